@@ -1,0 +1,58 @@
+"""Messages for users, in the form that compilers print and editors parse."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    file: str
+    line: int
+    column: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" + (f":{self.column}" if self.column else "")
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    message: str
+    location: Location | None = None
+    help: str | None = None
+    severity: Literal["error", "warning", "note"] = "error"
+
+    def __str__(self) -> str:
+        lines = [f"{self.location or 'anywarp'}: {self.severity}: {self.message}"]
+        if self.location:
+            lines += _excerpt(self.location)
+        if self.help:
+            lines.append(f"help: {self.help}")
+        return "\n".join(lines)
+
+
+class AnywarpError(Exception):
+    """A failure that the user can act on. Commands print it without a traceback."""
+
+    def __init__(
+        self, message: str, location: Location | None = None, help: str | None = None
+    ) -> None:
+        self.diagnostic = Diagnostic(message, location, help)
+        super().__init__(str(self.diagnostic))
+
+
+def _excerpt(location: Location) -> list[str]:
+    """The source line with a caret under the column, or nothing if it cannot be read."""
+    try:
+        with open(location.file, encoding="utf-8-sig", errors="replace") as source:
+            text = next(line for n, line in enumerate(source, 1) if n == location.line).rstrip()
+    except (OSError, StopIteration):
+        return []
+    if not text.replace("\t", " ").isprintable():
+        return []
+    lines = [f"{location.line:5} | {text}"]
+    if location.column:
+        indent = "".join(c if c == "\t" else " " for c in text[: location.column - 1])
+        lines.append(f"{'':5} | {indent}^")
+    return lines

@@ -1,0 +1,32 @@
+// CUDA's keywords, and the width that this translation unit sees.
+#pragma once
+
+#ifdef __CUDA__
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((device, annotate("anywarp.managed")))
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+#else
+#define __host__
+#define __device__
+#define __global__
+#define __shared__
+#define __constant__
+#define __managed__
+#define __launch_bounds__(...)
+#endif
+
+#define __forceinline__ __inline__ __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+
+#define __ANYWARP_DEVICE static __device__ __forceinline__
+#define __ANYWARP_HOST_DEVICE static __host__ __device__ __forceinline__
+
+#if defined(__ANYWARP_WARP_SIZE__) && __ANYWARP_WARP_SIZE__ == 64
+typedef unsigned long long cudaLaneMask_t;
+#else
+typedef unsigned int cudaLaneMask_t;
+#endif
