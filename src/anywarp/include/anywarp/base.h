@@ -9,6 +9,7 @@
 #define __constant__ __attribute__((constant))
 #define __managed__ __attribute__((device, annotate("anywarp.managed")))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
+// __noinline__ is a keyword of clang's CUDA mode. As a macro it would break libstdc++.
 #else
 #define __host__
 #define __device__
@@ -21,9 +22,18 @@
 
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
+#define __builtin_align__(bytes) __align__(bytes)
+
+// Hints to a GPU's code generator, which change no result.
+#define __grid_constant__
+#define __maxnreg__(registers)
 
 #define __ANYWARP_DEVICE static __device__ __forceinline__
 #define __ANYWARP_HOST_DEVICE static __host__ __device__ __forceinline__
+
+// For functions that programs often define for themselves, such as min or a double atomicAdd.
+// Being a template, ours neither clashes with theirs nor wins over it.
+#define __ANYWARP_YIELDING template <int = 0> static __forceinline__
 
 #if defined(__ANYWARP_WARP_SIZE__) && __ANYWARP_WARP_SIZE__ == 64
 typedef unsigned long long cudaLaneMask_t;

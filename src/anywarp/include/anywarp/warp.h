@@ -37,15 +37,12 @@ template <class T>
 __ANYWARP_DEVICE T shuffle(Shuffle kind, cudaLaneMask_t mask, T value, unsigned operand,
                            int segment) {
   const unsigned source = shuffle_source(kind, operand, segment);
-  if constexpr (sizeof(T) == 4) {
-    const unsigned bits = __builtin_bit_cast(unsigned, value);
-    return __builtin_bit_cast(T, __anywarp_permute(width, kind, mask, bits, source));
-  } else {
-    const unsigned long long bits = __builtin_bit_cast(unsigned long long, value);
-    const unsigned long long low = __anywarp_permute(width, kind, mask, (unsigned)bits, source);
-    const unsigned long long high = __anywarp_permute(width, kind, mask, bits >> 32, source);
-    return __builtin_bit_cast(T, high << 32 | low);
-  }
+  unsigned words[2];
+  __builtin_memcpy(words, &value, sizeof value);
+  words[0] = __anywarp_permute(width, kind, mask, words[0], source);
+  if (sizeof value == 8) words[1] = __anywarp_permute(width, kind, mask, words[1], source);
+  __builtin_memcpy(&value, words, sizeof value);
+  return value;
 }
 
 template <class T>
@@ -57,6 +54,8 @@ __ANYWARP_DEVICE cudaLaneMask_t match(Match kind, cudaLaneMask_t mask, T value) 
 
 }  // namespace __anywarp
 
+// clang has a builtin of this name, which cannot be redefined and would give an NVVM intrinsic.
+#define __syncthreads __anywarp_syncthreads
 __ANYWARP_DEVICE void __syncthreads() { __anywarp_barrier(0, 0, 0, 1); }
 __ANYWARP_DEVICE int __syncthreads_count(int vote) { return __anywarp_barrier(0, 0, vote != 0, 1); }
 __ANYWARP_DEVICE int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0; }

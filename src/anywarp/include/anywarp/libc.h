@@ -1,0 +1,42 @@
+// The parts of the C and C++ libraries that device code may call, math aside.
+#pragma once
+
+#include "prelude.h"
+#include "primitives.h"
+
+// Programs written for nvcc count on getting these unasked.
+#include <assert.h>
+#include <limits.h>
+#include <new>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+extern "C" {
+// clang packs the arguments of printf and calls vprintf, which the compiler binds.
+__device__ int printf(const char* format, ...) __attribute__((format(printf, 1, 2)));
+__device__ int vprintf(const char* format, const char* arguments);
+}
+
+__ANYWARP_DEVICE void* memcpy(void* to, const void* from, size_t bytes) {
+  return __builtin_memcpy(to, from, bytes);
+}
+__ANYWARP_DEVICE void* memset(void* to, int value, size_t bytes) {
+  return __builtin_memset(to, value, bytes);
+}
+
+__attribute__((noreturn)) __ANYWARP_DEVICE void __trap() { __anywarp_trap(); }
+// With no debugger attached, a breakpoint ends the kernel as a trap does.
+__ANYWARP_DEVICE void __brkpt() { __anywarp_trap(); }
+
+__attribute__((noreturn)) __ANYWARP_DEVICE void __assert_fail(const char* text, const char* file,
+                                                              unsigned line, const char* function) {
+  __anywarp_assertion_failed(text, file, line, function);
+  __anywarp_trap();
+}
+
+// A sleep may be as short as zero, so it only has to let other threads run.
+__ANYWARP_DEVICE void __nanosleep(unsigned) { __anywarp_pause(); }
+__ANYWARP_DEVICE long long clock64() { return __anywarp_nanoseconds(); }
+__ANYWARP_DEVICE clock_t clock() { return __anywarp_nanoseconds(); }

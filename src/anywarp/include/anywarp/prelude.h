@@ -1,0 +1,12 @@
+// What has to be declared before any standard header. Plain C and C++ get only the keywords.
+#pragma once
+
+#include "base.h"
+
+#ifdef __CUDA__
+// clang's <new> builds the device's operator new on these.
+extern "C" {
+__device__ void* malloc(__SIZE_TYPE__ bytes) noexcept __attribute__((malloc));
+__device__ void free(void* pointer) noexcept;
+}
+#endif

@@ -1,0 +1,47 @@
+// CUDA's short vector types and dim3, for C, C++ and CUDA.
+#pragma once
+
+#include "anywarp/base.h"
+
+#define __ANYWARP_VECTOR(name, alignment, fields) \
+  typedef struct __align__(alignment) name { fields; } name;
+
+// Pairs and quadruples are aligned to their size, up to 16 bytes. Triples are packed.
+#define __ANYWARP_VECTORS(name, T)                                                           \
+  typedef struct name##1 { T x; } name##1;                                                   \
+  typedef struct name##3 { T x, y, z; } name##3;                                             \
+  __ANYWARP_VECTOR(name##2, 2 * sizeof(T), T x; T y)                                         \
+  __ANYWARP_VECTOR(name##4, sizeof(T) < 4 ? 4 * sizeof(T) : 16, T x; T y; T z; T w)
+
+#define __ANYWARP_WIDE_VECTORS(name, T)                  \
+  __ANYWARP_VECTORS(name, T)                             \
+  __ANYWARP_VECTOR(name##4_16a, 16, T x; T y; T z; T w) \
+  __ANYWARP_VECTOR(name##4_32a, 32, T x; T y; T z; T w)
+
+__ANYWARP_VECTORS(char, signed char)
+__ANYWARP_VECTORS(uchar, unsigned char)
+__ANYWARP_VECTORS(short, short)
+__ANYWARP_VECTORS(ushort, unsigned short)
+__ANYWARP_VECTORS(int, int)
+__ANYWARP_VECTORS(uint, unsigned int)
+__ANYWARP_VECTORS(float, float)
+__ANYWARP_WIDE_VECTORS(long, long)
+__ANYWARP_WIDE_VECTORS(ulong, unsigned long)
+__ANYWARP_WIDE_VECTORS(longlong, long long)
+__ANYWARP_WIDE_VECTORS(ulonglong, unsigned long long)
+__ANYWARP_WIDE_VECTORS(double, double)
+
+#undef __ANYWARP_VECTOR
+#undef __ANYWARP_VECTORS
+#undef __ANYWARP_WIDE_VECTORS
+
+typedef struct dim3 {
+  unsigned int x, y, z;
+#ifdef __cplusplus
+  __host__ __device__ constexpr dim3(unsigned int width = 1, unsigned int height = 1,
+                                     unsigned int depth = 1)
+      : x(width), y(height), z(depth) {}
+  __host__ __device__ constexpr dim3(uint3 size) : x(size.x), y(size.y), z(size.z) {}
+  __host__ __device__ constexpr operator uint3() const { return uint3{x, y, z}; }
+#endif
+} dim3;
