@@ -1,0 +1,7 @@
+// CUDA's keywords and calling conventions.
+#pragma once
+
+#include "anywarp/base.h"
+
+#define CUDARTAPI
+#define CUDART_CB
