@@ -1,0 +1,1 @@
+"""A small typed form of LLVM IR, with the analyses and repairs that every pass shares."""

@@ -1,0 +1,83 @@
+"""LLVM's optimiser and code generator, through llvmlite."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from llvmlite import binding
+
+#: Partial unrolling multiplies the code that we then widen, and gains nothing before that.
+_OPTIONS = ("-unroll-runtime=false", "-unroll-allow-partial=false")
+
+
+@dataclass(frozen=True, slots=True)
+class Machine:
+    triple: str
+    processor: str
+    features: str = ""
+
+
+class Unit:
+    """A module while LLVM holds it."""
+
+    def __init__(self, text: str, machine: Machine) -> None:
+        self._machine = _target_machine(machine)
+        self._context = binding.create_context()
+        self._module = binding.parse_assembly(text, self._context)
+        self._module.verify()
+
+    def __str__(self) -> str:
+        return str(self._module)
+
+    def run(self, passes: Sequence[str]) -> Unit:
+        """Run passes by llvmlite's names for them."""
+        manager = binding.create_new_module_pass_manager()
+        for name in passes:
+            getattr(manager, f"add_{name}_pass")()
+        manager.run(self._module, self._pass_builder(unroll=False))
+        return self
+
+    def optimize(self, *, unroll: bool) -> Unit:
+        """Run the standard pipeline, without LLVM's own vectorizers."""
+        builder = self._pass_builder(unroll)
+        builder.getModulePassManager().run(self._module, builder)
+        return self
+
+    def object_code(self) -> bytes:
+        return bytes(self._machine.emit_object(self._module))
+
+    def assembly(self) -> str:
+        return str(self._machine.emit_assembly(self._module))
+
+    def _pass_builder(self, unroll: bool) -> binding.PassBuilder:
+        options = binding.create_pipeline_tuning_options(speed_level=2)
+        options.loop_vectorization = options.slp_vectorization = options.loop_interleaving = False
+        options.loop_unrolling = unroll
+        return binding.create_pass_builder(self._machine, options)
+
+
+def data_layout(machine: Machine) -> str:
+    return str(_target_machine(machine).target_data)
+
+
+def host_machine() -> Machine:
+    features = binding.get_host_cpu_features().flatten()
+    return Machine(binding.get_process_triple(), binding.get_host_cpu_name(), features)
+
+
+@cache
+def _target_machine(machine: Machine) -> binding.TargetMachine:
+    _initialize()
+    return binding.Target.from_triple(machine.triple).create_target_machine(
+        machine.processor, machine.features, opt=2, reloc="pic", codemodel="small"
+    )
+
+
+@cache
+def _initialize() -> None:
+    binding.initialize_all_targets()
+    binding.initialize_all_asmprinters()
+    for option in _OPTIONS:
+        binding.set_option("anywarp", option)

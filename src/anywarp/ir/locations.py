@@ -1,0 +1,44 @@
+"""From debug metadata to places in the user's source."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from anywarp.diagnostics import Location
+from anywarp.ir.tokens import unescape
+from anywarp.ir.values import Module
+
+_HEADERS = str(Path(__file__).parent.parent / "include")
+_FIELD = re.compile(r'(\w+): ("[^"]*"|[!\w]+)')
+
+
+def locate(module: Module, node: str) -> Location | None:
+    """The place of an instruction or function: the innermost one outside our own headers."""
+    innermost = None
+    while node:
+        fields = _fields(module, node)
+        file, in_headers = _file(module, fields)
+        if line := int(fields.get("line", 0)):
+            location = Location(file, line, int(fields.get("column", 0)))
+            if not in_headers:
+                return location
+            innermost = innermost or location
+        node = fields.get("inlinedAt", "")
+    return innermost
+
+
+def _fields(module: Module, node: str) -> dict[str, str]:
+    return dict(_FIELD.findall(module.metadata.get(node, "")))
+
+
+def _file(module: Module, scope: dict[str, str]) -> tuple[str, bool]:
+    while scope and "file" not in scope:
+        scope = _fields(module, scope.get("scope", ""))
+    fields = _fields(module, scope.get("file", ""))
+    name, directory = (
+        os.fsdecode(unescape(fields.get(key, '""')[1:-1])) for key in ("filename", "directory")
+    )
+    path = Path(directory, name)
+    return name if Path(directory) == Path.cwd() else str(path), path.is_relative_to(_HEADERS)
