@@ -1,0 +1,63 @@
+"""The `anywarp` command. Each subcommand is a module here with a `main(arguments)`.
+
+A cached `anywarp run` should feel like starting the program itself, and its time is nearly all
+imports. So only the chosen command is loaded, and the parser is the standard library's.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from importlib import import_module
+from typing import Final, NoReturn
+
+from anywarp import __version__
+from anywarp.cli.parser import Parser
+from anywarp.diagnostics import AnywarpError, Diagnostic
+
+_COMMANDS: Final = {
+    "run": "build a CUDA program and run it on the CPU",
+    "devices": "list the devices and the warp sizes that each can show",
+    "setup": "fetch and build ahead of time what the first run would",
+}
+_COULD_NOT_DO_THE_JOB: Final = 2
+
+
+def main() -> NoReturn:
+    try:
+        _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+    except AnywarpError as error:
+        _fail(str(error))
+    except KeyboardInterrupt:
+        _die_of(signal.SIGINT)
+    except BrokenPipeError:
+        _die_of(signal.SIGPIPE)
+    except OSError as error:  # a full disk, a working folder that has been deleted, and the like
+        subject = f"{error.filename}: " if error.filename else ""
+        _fail(str(Diagnostic(f"{subject}{error.strerror or error}")))
+    sys.exit(0)
+
+
+def _dispatch(arguments: list[str]) -> None:
+    if not arguments or arguments[0] not in _COMMANDS:
+        parser = Parser("anywarp", "Run unmodified CUDA on the CPU, at any warp size.")
+        parser.add_argument("--version", action="version", version=f"anywarp {__version__}")
+        commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+        for name, summary in _COMMANDS.items():
+            commands.add_parser(name, help=summary, description=summary)
+        parser.parse_args(arguments[:1] or ["--help"])  # prints the help, the version or an error
+    import_module(f"{__name__}.{arguments[0]}").main(arguments[1:])
+
+
+def _fail(message: str) -> NoReturn:
+    print(message, file=sys.stderr)
+    sys.exit(_COULD_NOT_DO_THE_JOB)
+
+
+def _die_of(cause: signal.Signals) -> NoReturn:
+    """A shell stops a loop only if its child was killed by the signal, not if it exited."""
+    signal.signal(cause, signal.SIG_DFL)
+    os.kill(os.getpid(), cause)
+    sys.exit(128 + cause)

@@ -1,0 +1,24 @@
+"""The argument parser that the commands share."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any, NoReturn
+
+from anywarp.diagnostics import AnywarpError
+
+
+class Parser(argparse.ArgumentParser):
+    """Fails in the form of our other errors, and takes no abbreviations: they would be promises."""
+
+    def __init__(self, prog: str, description: str, **settings: Any) -> None:
+        super().__init__(
+            prog,
+            description=description,
+            allow_abbrev=False,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            **settings,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise AnywarpError(message, help=f"see `{self.prog} --help`")

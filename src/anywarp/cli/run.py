@@ -1,0 +1,149 @@
+"""`anywarp run`: build a program, then become it."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import Final, NoReturn, get_args
+
+from anywarp.cli.parser import Parser
+from anywarp.devices import DEFAULT_DEVICE, find_device
+from anywarp.diagnostics import AnywarpError
+from anywarp.driver.build import Program, build_program
+from anywarp.driver.files import is_input_name
+from anywarp.driver.flags import parse_flags
+from anywarp.driver.options import BuildOptions, CompileOptions
+from anywarp.image import ExecutorChoice, KernelReport
+
+_COMPILER_FLAGS: Final = """\
+compiler flags, as for nvcc or clang:
+  -I DIR, -D NAME[=VALUE], -U NAME, -include FILE, -std=c++NN, -x cu
+  -arch=sm_NN           set __CUDA_ARCH__ (default: 800)
+  -G                    do not optimise device code
+  --fmad=false          do not fuse a*b+c in device code
+  -O0 to -O3, -g, -Xcompiler FLAGS
+                        for host code (default: -O2)
+  -L DIR, -l NAME, -Xlinker FLAGS
+
+examples:
+  anywarp run reduce.cu --device cpu64                  with 64-lane warps
+  anywarp run reduce.cu --device cpu64 --warp-size 32   emulating 32 lanes on them
+  anywarp run main.cpp kernels.cu -Iinclude -- input.txt
+"""
+
+
+def main(arguments: list[str]) -> NoReturn:
+    split = arguments.index("--") if "--" in arguments else len(arguments)
+    # A file's name may start with a dash. Behind a NUL, which no argument holds, it is no flag.
+    ours = [f"\0{word}" if _is_dashed_file(word) else word for word in arguments[:split]]
+    options, parser = BuildOptions(), _parser()
+    chosen, others = parser.parse_known_args(parse_flags(ours, options))
+    if unknown := [word for word in others if word.startswith("-")]:
+        parser.error(f"unknown flag '{unknown[0]}'")
+    if not (files := [word.removeprefix("\0") for word in others]):
+        parser.error("no file to run")
+    options.compile.device = find_device(chosen.device)
+    options.compile.executor = chosen.executor
+    if chosen.output:
+        _refuse_to_overwrite(chosen.output, files)
+
+    program = build_program(files, options, warn=sys.stderr.write)
+    if chosen.verbose:
+        _describe(program, options.compile)
+    if chosen.output:
+        _keep(program, chosen.output)
+    if "ANYWARP_DEVICE" in os.environ:  # it may name another device, which --device overrode
+        os.environ["ANYWARP_DEVICE"] = options.compile.device.name
+    # Programs look for their data beside argv[0], so it is where a Makefile would put them.
+    name = chosen.output or os.path.join(".", os.path.splitext(files[0])[0])
+    _become(program, [name, *arguments[split + 1 :]], chosen.output)
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        "anywarp run",
+        "Build CUDA, C++ and C files into a program, and run it on the CPU.",
+        usage="%(prog)s FILE... [options] [compiler flags] [-- ARGS]",
+        epilog=_COMPILER_FLAGS,
+    )
+    parser.add_argument(
+        "--device",
+        metavar="D",
+        default=os.environ.get("ANYWARP_DEVICE") or DEFAULT_DEVICE.name,
+        help="cpu8, cpu16, cpu32 or cpu64 (default: %(default)s)",
+    )
+    parser.add_argument(  # only for the help: `parse_flags` has taken it by now
+        "--warp-size",
+        metavar="N|native",
+        help="the width that the program sees (default: native, the device's own)",
+    )
+    parser.add_argument(
+        "--executor",
+        choices=get_args(ExecutorChoice),
+        default="auto",
+        help="run warps as vectors or threads one by one (default: auto, by kernel)",
+    )
+    parser.add_argument("-o", dest="output", metavar="FILE", help="also keep the program as FILE")
+    parser.add_argument(
+        "-v", "--verbose", action="store_true", help="say how each kernel runs, and why"
+    )
+    return parser
+
+
+def _is_dashed_file(word: str) -> bool:
+    return word.startswith("-") and is_input_name(word) and os.path.isfile(word)
+
+
+def _describe(program: Program, options: CompileOptions) -> None:
+    device, size = options.device, options.warp_size
+    mode = "native" if size == device.width else "emulated"
+    origin = "cached" if program.cached else "built"
+    lines = [f"{origin} for {device.name}, warp size {size} ({mode})"]
+    lines += (f"kernel {kernel.name}: {_executor(kernel)}" for kernel in program.kernels)
+    sys.stderr.writelines(f"anywarp: {line}\n" for line in lines)
+
+
+def _executor(kernel: KernelReport) -> str:
+    if kernel.executor == "simd":
+        return f"simd, {kernel.lanes} lanes"
+    why = ": ".join(str(part) for part in (kernel.location, kernel.reason) if part)
+    return f"threads ({why})" if why else "threads"
+
+
+def _refuse_to_overwrite(output: str, files: list[str]) -> None:
+    for name in files:
+        with suppress(OSError):
+            if os.path.samefile(output, name):
+                raise AnywarpError(f"-o would overwrite the input file '{name}'")
+
+
+def _keep(program: Program, path: str) -> None:
+    try:
+        if os.path.isfile(path):  # a program that is running cannot be written to
+            os.unlink(path)
+        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o777)) as file:
+            file.write(program.executable)
+    except OSError as error:
+        raise AnywarpError(f"cannot write '{path}': {error.strerror}") from error
+
+
+def _become(program: Program, argv: list[str], path: str | None) -> NoReturn:
+    """Replace this process, so that stdio, signals and the exit status are the program's own.
+
+    Unless it was kept at `path`, it runs from memory: there is then no file to clean up, and
+    none for another process to evict from the cache first.
+    """
+    sys.stderr.flush()
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    try:
+        if path and os.path.isfile(path):
+            os.execv(path, argv)
+        with open(os.memfd_create(os.path.basename(argv[0])[:32]), "wb") as memory:
+            memory.write(program.executable)
+            memory.flush()
+            os.execve(memory.fileno(), argv, os.environ)
+    except OSError as error:
+        raise AnywarpError(f"cannot start the program: {error.strerror}") from error

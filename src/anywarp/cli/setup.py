@@ -1,0 +1,23 @@
+"""`anywarp setup`: do now what the first run would, for a container image or before a flight."""
+
+from __future__ import annotations
+
+from anywarp.cache import directories
+from anywarp.cli.parser import Parser
+from anywarp.devices import find_device
+from anywarp.driver.runtime import runtime_objects
+from anywarp.toolchain import find_toolchain
+
+
+def main(arguments: list[str]) -> None:
+    parser = Parser("anywarp setup", "Find or install clang and lld, and compile the runtime.")
+    parser.add_argument(
+        "targets", nargs="*", metavar="TARGET", help="devices to prepare for (default: the CPU's)"
+    )
+    for name in parser.parse_args(arguments).targets:
+        find_device(name)  # all that are supported need the same things
+    toolchain = find_toolchain()
+    runtime_objects(toolchain)
+    print(f"clang  {toolchain.clang} ({toolchain.version})")
+    print(f"lld    {toolchain.lld}")
+    print(f"cache  {directories.writable_root() or 'none that can be written'}")

@@ -1,0 +1,5 @@
+"""From a command line's files and flags to a program.
+
+`build` is the way in, and all that a cache hit needs. It imports the modules that run tools only
+on a miss: `unit` compiles one file, with `frontend` calling clang, and `link` joins the objects.
+"""

@@ -1,0 +1,174 @@
+"""Run clang over a user's source, in nvcc's dialect as far as clang can be led to it."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final
+
+from anywarp.driver import nvidia
+from anywarp.driver.dependencies import read_dependency_file
+from anywarp.driver.files import as_operand
+from anywarp.driver.messages import files_with_errors
+from anywarp.driver.options import INCLUDE_DIR, CompileOptions, Source
+from anywarp.driver.respell import Overlay
+from anywarp.toolchain import Toolchain
+from anywarp.toolchain.process import run_tool
+
+# What nvcc and gcc let pass, and so what real programs do.
+_LENIENT: Final = (
+    "-fno-strict-aliasing",
+    "-fno-strict-return",  # falling off the end of a function is no trap
+    "-Wno-unknown-warning-option",  # builds pass gcc's
+    "-Wno-ignored-optimization-argument",
+    "-Wno-register",
+    "-Wno-vla-cxx-extension",
+    "-Wno-reserved-user-defined-literal",  # "%"PRId64
+    "-Wno-missing-template-arg-list-after-template-kw",
+    "-Wno-invalid-constexpr",
+    "-Wno-c++20-extensions",  # among them most missing `typename`s
+    "-Wno-pass-failed",  # a `#pragma unroll` is only a hint
+    "-Wno-error=c++11-narrowing",
+    "-Wno-error=c++11-narrowing-const-reference",
+)
+_LENIENT_C: Final = (
+    "-Wno-error=implicit-function-declaration",
+    "-Wno-error=implicit-int",
+    "-Wno-error=int-conversion",
+    "-Wno-error=incompatible-pointer-types",
+)
+# nvcc hardly looks into a template until it is used. This flag does the same, but can change what
+# a name in a valid program means, so it is only for a file that fails without it.
+_LATE_TEMPLATES: Final = (
+    "-fdelayed-template-parsing",
+    "-Wno-delayed-template-parsing-in-cxx20",
+)
+
+_CUDA: Final = (
+    "-nocudainc",
+    "-nocudalib",
+    f"--cuda-path={os.devnull}",  # or clang would adapt itself to an installed toolkit
+    "--cuda-gpu-arch=sm_80",
+    "--cuda-feature=+ptx80",
+    *("-Xclang", "-target-sdk-version=12.4"),  # selects the current launch and registration calls
+    "-D__CUDACC__",
+    "-D__CUDACC_VER_MAJOR__=13",
+    "-D__CUDACC_VER_MINOR__=0",
+    "-D__CUDACC_VER_BUILD__=0",
+    "-D__CUDACC_RELAXED_CONSTEXPR__",
+    "-D__CUDACC_EXTENDED_LAMBDA__",
+    *("-include", "cuda_runtime.h"),
+)
+# The IR of an optimised build, before LLVM has deleted what we must define or report.
+_UNOPTIMIZED_IR: Final = ("-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm")
+# A host compiler does not fuse unless asked to, and programs compare its results with the GPU's.
+_HOST: Final = ("-O2", "-fPIC", "-ffp-contract=off")
+
+
+@dataclass(frozen=True, slots=True)
+class Pass:
+    """One run of clang. `output` exists only if it went well."""
+
+    ok: bool
+    messages: str
+    output: Path
+    read: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Frontend:
+    source: Source
+    options: CompileOptions
+    toolchain: Toolchain
+    scratch: Path
+
+    def device_ir(self) -> Pass:
+        flags = [
+            *self._cuda_flags(),
+            "--cuda-device-only",
+            *_redefine("__CUDA_ARCH__", self.options.cuda_arch),
+            *("-O2", *_UNOPTIMIZED_IR, "-gline-tables-only"),
+            "-fdebug-compilation-dir=.",  # keeps each file's name as the user wrote it
+        ]
+        return self._run(flags, "device.ll")
+
+    def host_ir(self, embedded: Path) -> Pass:
+        """The host's side, whose constructor registers the bytes of the file `embedded`."""
+        flags = [
+            *self._cuda_flags(),
+            "--cuda-host-only",
+            *("-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(embedded)),
+            *self.host_flags(),
+            *_UNOPTIMIZED_IR,
+        ]
+        return self._run(flags, "host.ll")
+
+    def plain_object(self) -> Pass:
+        return self._run([*self.host_flags(), "-c"], "unit.o")
+
+    def host_flags(self) -> list[str]:
+        return [*_HOST, *self.options.host_flags]
+
+    def include_dirs(self) -> list[tuple[str, str]]:
+        """Ours follow the user's, as a toolkit's do. A real toolkit's are left out."""
+        given = self.options.include_dirs
+        kept = [(flag, path) for flag, path in given if not nvidia.holds_toolkit_headers(path)]
+        return [*kept, ("-isystem", str(INCLUDE_DIR))]
+
+    def _cuda_flags(self) -> list[str]:
+        return [*_CUDA, *_redefine("__CUDA_ARCH_LIST__", self.options.cuda_arch)]
+
+    def _language_flags(self) -> list[str]:
+        options = self.options
+        flags = ["-x", self.source.language, *_LENIENT]
+        if self.source.language == "c":
+            flags += [*_LENIENT_C, *options.c_flags]
+        else:
+            flags.append(f"-std={options.standard}")
+        flags += [
+            "-D__ANYWARP__",
+            f"-D__ANYWARP_WARP_SIZE__={options.warp_size}",
+            f"-D__SCALE_WARP_SIZE__={options.warp_size}",
+            "-DSCALE_WARP_SIZE_NATIVE=0",
+        ]
+        if options.mode:
+            chosen = "SCALE_WARP_SIZE_NATIVE" if options.mode == "native" else options.mode
+            flags.append(f"-DSCALE_WARP_SIZE={chosen}")
+        for flag, path in self.include_dirs():
+            flags += [flag, path]
+        return flags
+
+    def _run(self, flags: list[str], output_name: str) -> Pass:
+        """Run clang, and again for as long as there is something left to put right for it."""
+        output = self.scratch / output_name
+        dependencies = output.with_suffix(".d")
+        name, operand = self.source.name, as_operand(self.source.name)
+        command = [
+            *self.toolchain.compiler,
+            *self._language_flags(),
+            *flags,
+            *self.options.common_flags,
+            "-Qunused-arguments",
+            "-fno-crash-diagnostics",
+            "-Werror=invalid-source-encoding",  # so that such a header gets a clean copy
+            *("-MD", "-MT", "unit", "-MF", str(dependencies), "-o", str(output), operand),
+        ]
+        if operand != name:
+            command.append(f"-ffile-prefix-map={operand[:3]}={name[0]}")
+        overlay = Overlay(output.with_suffix(".overlay"))
+        overlay.cover(name)
+        while not (outcome := run_tool([*command, *overlay.flags()])).ok:
+            if [file for file in files_with_errors(outcome.output) if overlay.cover(file)]:
+                continue
+            if _LATE_TEMPLATES[0] in command or self.source.language == "c":
+                break
+            command += _LATE_TEMPLATES
+        messages = re.sub(f"(?m)^{re.escape(operand)}:", lambda _: f"{name}:", outcome.output)
+        read = read_dependency_file(dependencies) if outcome.ok else []
+        return Pass(outcome.ok, messages, output, read)
+
+
+def _redefine(macro: str, value: int) -> list[str]:
+    return [f"-U{macro}", f"-D{macro}={value}"]

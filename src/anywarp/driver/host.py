@@ -1,0 +1,62 @@
+"""Finish the host's side of a CUDA file, and put the device images into it.
+
+clang wants the images before it starts on the host code. It gets a placeholder instead, so that
+the two sides can be compiled at once; only the assembler has to wait for the real container.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Final
+
+from anywarp import container
+from anywarp.driver.messages import ToolError
+from anywarp.toolchain import Toolchain
+from anywarp.toolchain.process import run_tool
+
+PLACEHOLDER: Final = b"anywarp: the device images go here"
+
+_SYMBOL: Final = "__anywarp_container"
+_DEFINITION: Final = re.compile(rb'^(@[\w.]+) = private constant \S+ x i8\] c"%s.*' % PLACEHOLDER, re.M)
+# The label is local, so that every object can use the same one.
+_CONTAINER_ASSEMBLY: Final = f"""
+    .section {container.SECTION},"a",%progbits
+    .balign {container.ALIGNMENT}
+{_SYMBOL}:
+    .incbin "container.bin"
+"""
+
+
+def generate_assembly(ir: Path, flags: Sequence[str], toolchain: Toolchain) -> str:
+    """Optimise the host IR into `host.s` beside it. Returns the warnings."""
+    ir.write_bytes(_refer_to_container(ir.read_bytes()))
+    quiet = ["-Qunused-arguments", "-Wno-pass-failed", "-Wno-ignored-optimization-argument"]
+    outcome = run_tool([*toolchain.compiler, *flags, *quiet, "-S", ir, "-o", ir.with_name("host.s")])
+    if not outcome.ok:
+        raise ToolError(outcome.output)
+    return outcome.output
+
+
+def assemble(scratch: Path, images: bytes, toolchain: Toolchain) -> bytes:
+    """The object file of `host.s` in `scratch`, holding the container `images`."""
+    (scratch / "container.bin").write_bytes(images)
+    with open(scratch / "host.s", "a", encoding="ascii") as assembly:
+        assembly.write(_CONTAINER_ASSEMBLY)
+    command = [*toolchain.compiler, "-Qunused-arguments", "-c", "host.s", "-o", "unit.o"]
+    outcome = run_tool(command, cwd=scratch)
+    if not outcome.ok:
+        raise ToolError(outcome.output)
+    return (scratch / "unit.o").read_bytes()
+
+
+def _refer_to_container(ir: bytes) -> bytes:
+    """Make the placeholder's global an outside symbol, which the wrapper then points at."""
+    found = _DEFINITION.search(ir)
+    if found is None:  # the file has neither kernels nor device variables
+        return ir
+    symbol = f"@{_SYMBOL}".encode()
+    # The old global stays, unused, because unnamed ones must be numbered without a gap.
+    wrapper = re.compile(rb"^(@__cuda_fatbin_wrapper = .*? ptr )%s\b" % re.escape(found[1]), re.M)
+    return wrapper.sub(rb"\1" + symbol, ir) + b"\n%s = external hidden constant i8\n" % symbol

@@ -1,0 +1,130 @@
+"""Link device images and programs, and explain what was missing when that fails."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Final
+
+from anywarp.cache.inputs import Inputs
+from anywarp.cache.store import Product
+from anywarp.diagnostics import AnywarpError, Diagnostic
+from anywarp.driver import nvidia
+from anywarp.driver.dependencies import link_inputs, read_dependency_file
+from anywarp.driver.files import as_operand
+from anywarp.driver.messages import ToolError
+from anywarp.driver.options import LinkOptions
+from anywarp.driver.runtime import SYSTEM_LIBRARIES, runtime_objects
+from anywarp.toolchain import Toolchain
+from anywarp.toolchain.process import run_tool
+
+_UNDEFINED: Final = re.compile(r"error: undefined (?:hidden |protected )?symbol: (.*)")
+_DRIVER_SUMMARY: Final = re.compile(r"^.*error: linker command failed.*\n?", re.M)
+
+
+def link_image(code: bytes, scratch: Path, toolchain: Toolchain) -> bytes:
+    """The shared object that the runtime loads for the back end's object `code`."""
+    (scratch / "image.o").write_bytes(code)
+    flags = ["-shared", "-nostartfiles", "-nostdlib++", "-static-libgcc", "-Qunused-arguments"]
+    strict = "-Wl,-z,defs,-z,noexecstack,-Bsymbolic,--as-needed"
+    command = [*toolchain.linker, *flags, strict, "image.o", "-lm", "-lc", "-o", "image.so"]
+    outcome = run_tool(command, cwd=scratch)
+    if outcome.ok:
+        return (scratch / "image.so").read_bytes()
+    if undefined := _UNDEFINED.findall(outcome.output):
+        raise AnywarpError(
+            f"device code uses {', '.join(f'`{name}`' for name in undefined)}, "
+            "which this file does not define",
+            help="device code is not linked across files: include the definition here",
+        )
+    raise ToolError(outcome.output)
+
+
+def link_program(
+    files: Sequence[tuple[str, bytes | str]], options: LinkOptions, toolchain: Toolchain
+) -> tuple[Product, Inputs | None]:
+    """Link `files` with the runtime. Each is a name with its object, or with the name again."""
+    _refuse_nvidia_libraries(options.libraries)
+    runtime = runtime_objects(toolchain)
+    started = time.time_ns()
+    with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
+        labels: dict[str, str] = {}
+
+        def place(label: str, part: bytes | str) -> str:
+            if isinstance(part, str):
+                return as_operand(part)
+            path = f"{scratch}/{len(labels)}.o"
+            Path(path).write_bytes(part)
+            labels[path] = label
+            return path
+
+        output, dependencies = Path(scratch, "program"), Path(scratch, "program.d")
+        command = [
+            *toolchain.linker,
+            *toolchain.link_flags,
+            "-Qunused-arguments",
+            "-Wno-ignored-optimization-argument",
+            *(place(*file) for file in files),
+            *options.flags,
+            *(f"-L{folder}" for folder in options.library_dirs),
+            *(f"-l{name}" for name in options.libraries),
+            # These objects act as a static library: only those that are needed come in.
+            *("-Wl,--start-lib", *(place(*item) for item in runtime.items()), "-Wl,--end-lib"),
+            *SYSTEM_LIBRARIES,
+            *_run_paths(files, options),
+            *("-Xlinker", f"--dependency-file={dependencies}", "-o", str(output)),
+        ]
+        outcome = run_tool(command)
+        messages = _DRIVER_SUMMARY.sub("", outcome.output)
+        for path, label in labels.items():
+            messages = messages.replace(path, label)
+        if not outcome.ok:
+            raise _explain(messages, [name for name, _ in files])
+        read = [path for path in read_dependency_file(dependencies) if path not in labels]
+        product = Product(output.read_bytes(), {"warnings": messages})
+    return product, link_inputs(read, [*options.library_dirs, *toolchain.library_dirs], started)
+
+
+def _refuse_nvidia_libraries(libraries: Sequence[str]) -> None:
+    """If one is installed it would link, and then hand our pointers to a GPU."""
+    for name in libraries:
+        if nvidia.LIBRARY.fullmatch(name):
+            raise AnywarpError(f"anywarp does not provide the CUDA library {name} (-l{name})")
+
+
+def _run_paths(files: Sequence[tuple[str, bytes | str]], options: LinkOptions) -> Iterator[str]:
+    """The program runs at once, so it has to find shared libraries where the linker did."""
+    beside = (os.path.dirname(name) for name, _ in files if re.search(r"\.so[.\d]*$", name))
+    for folder in dict.fromkeys(map(os.path.abspath, [*beside, *options.library_dirs])):
+        yield from ("-Xlinker", "-rpath", "-Xlinker", folder)
+
+
+def _explain(messages: str, names: Sequence[str]) -> AnywarpError:
+    undefined = _UNDEFINED.findall(messages)
+    if "main" in undefined:
+        empty = [name for name in names if os.path.getsize(name) == 0]
+        cause = f": '{empty[0]}' is empty" if empty else f" in {', '.join(names)}"
+        return AnywarpError(f"there is no `main` function to run{cause}")
+    if not undefined:
+        return ToolError(messages)
+    explained = []
+    for block in re.split(r"(?m)^(?=\S*lld\S*: )", messages):
+        found = _UNDEFINED.search(block)
+        explained.append(_undefined_symbol(found[1], block) if found else block)
+    return ToolError("".join(explained))
+
+
+def _undefined_symbol(symbol: str, block: str) -> str:
+    symbol = symbol.replace("__device_stub__", "")
+    users = dict.fromkeys(re.findall(r"(?m)^>>> {2,}(.+):\((.+)\)(?: in archive .*)?$", block))
+    where = ", ".join(f"`{function}` in {file}" for file, function in users)
+    if nvidia.API_NAME.fullmatch(symbol):
+        advice = f"`{symbol}` is not in the part of the CUDA API that anywarp supports"
+    else:
+        advice = "add the file that defines it to the command, or its library with -l"
+    message = f"undefined symbol `{symbol}`" + (f", used by {where}" if where else "")
+    return f"{Diagnostic(message, help=advice)}\n"

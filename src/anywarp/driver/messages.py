@@ -1,0 +1,90 @@
+"""Pass on what clang and lld say: once, and with our own gaps named as ours."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Final
+
+from anywarp.diagnostics import AnywarpError
+from anywarp.driver import nvidia
+
+_HEADLINE: Final = re.compile(r"^(?:(.+?):\d+:\d+|[\w+.-]+): (?:fatal )?(error|warning): (.*)", re.M)
+_INCLUDED_FROM: Final = "In file included from "
+_TALLY: Final = re.compile(r"\d+ (?:warning|error)s? (?:and \d+ errors? )?generated.*\n?")
+_UNKNOWN_NAME: Final = re.compile(
+    r"(?:use of undeclared identifier|unknown type name|no template named|"
+    r"call to undeclared function) '(\w+)'|no member named '(\w+)' in the global namespace"
+)
+
+
+class ToolError(AnywarpError):
+    """A failure that clang or lld has already put into words."""
+
+    def __init__(self, output: str) -> None:
+        headlines = (found[3] for found in _HEADLINE.finditer(output) if found[2] == "error")
+        super().__init__(next(headlines, "the build failed"))
+        self.output = output
+
+    def __str__(self) -> str:
+        return self.output.rstrip() or super().__str__()
+
+
+def merge(*outputs: str) -> str:
+    """clang's messages from several passes over one file, less those of an earlier pass."""
+    seen: set[str] = set()
+    kept = []
+    for output in outputs:
+        messages = [(_identity(message), message) for message in _split(output)]
+        kept += [message + _help(message) for identity, message in messages if identity not in seen]
+        seen.update(identity for identity, _ in messages)
+    return "".join(kept)
+
+
+def files_with_errors(output: str) -> set[str]:
+    located = {found[1] for found in _HEADLINE.finditer(output) if found[1] and found[2] == "error"}
+    return located | set(re.findall(r"byte order mark detected in '(.*)', but", output))
+
+
+def _split(output: str) -> Iterator[str]:
+    """Each message, with the include stack before it and the excerpt and notes after it."""
+    message = stack = ""
+    for line in output.splitlines(keepends=True):
+        if line.startswith(_INCLUDED_FROM):
+            stack += line
+        elif not _TALLY.fullmatch(line):
+            if message and _HEADLINE.match(line):
+                yield message
+                message = ""
+            message += stack + line
+            stack = ""
+    if message:
+        yield message
+
+
+def _identity(message: str) -> str:
+    found = _HEADLINE.search(message)
+    return found[0] if found else message
+
+
+def _help(message: str) -> str:
+    found = _HEADLINE.search(message)
+    gap = _gap(found[3], message) if found and found[2] == "error" else None
+    return f"help: {gap}\n" if gap else ""
+
+
+def _gap(headline: str, message: str) -> str | None:
+    """What the error says about anywarp, if the fault may be ours and not the program's."""
+    if (found := re.match(r"'(.+)' file not found", headline)) and nvidia.HEADER.fullmatch(found[1]):
+        return f"anywarp does not provide the CUDA header <{found[1]}>"
+    if found := _UNKNOWN_NAME.match(headline):
+        name = found[1] or found[2]
+        if nvidia.API_NAME.fullmatch(name):
+            return f"`{name}` is not in the part of the CUDA API that anywarp supports"
+        if nvidia.DEVICE_NAME.fullmatch(name):
+            return f"`{name}` is not among the CUDA device functions and types that anywarp supports"
+    host_only = re.match(r"(?:reference to __host__ function|no matching function for call to) "
+                         r"'(\w+)'", headline)  # fmt: skip
+    if host_only and "__host__ function" in message and re.search(r"/math(calls)?\.h:", message):
+        return f"anywarp does not provide `{host_only[1]}` as a device function"
+    return None

@@ -1,0 +1,90 @@
+"""Show clang a clean copy of any file that it cannot read as it stands.
+
+The copies are laid over the originals in clang's virtual file system, so messages, `__FILE__` and
+relative includes keep the user's names. Lines and columns stay where they were.
+"""
+
+from __future__ import annotations
+
+import codecs
+import json
+import os
+import re
+from pathlib import Path
+from typing import Final
+
+from anywarp.diagnostics import AnywarpError
+
+# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
+_MARKS: Final = (
+    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
+    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
+)
+
+# nvcc takes `kernel << <grid, block >> > (...)`, which is how Visual Studio formats a launch.
+_SPACED_LAUNCH: Final = re.compile(
+    r"""
+      //[^\n]* | /\*.*?\*/ | R"(?P<fence>\w*)\(.*?\)(?P=fence)"  # comments and literals stay,
+    | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
+    | \boperator\s*<<                                            # as does `operator<< <T>`
+    | (?P<open><[ \t]*<[ \t]*<) (?P<shape>[^;]*?) (?P<close>>[ \t]*>[ \t]*>) (?=[\s\\]*\()
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class Overlay:
+    """The clean copies for one run of clang, kept in `folder`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._copies: dict[str, Path] = {}
+
+    def cover(self, name: str) -> bool:
+        """Lay a clean copy over the file, and say whether that changes what clang will see."""
+        path = os.path.abspath(name)
+        if path in self._copies or not os.path.isfile(path):
+            return False
+        original = Path(path).read_bytes()
+        clean = _SPACED_LAUNCH.sub(_close_up, decode(original, name)).encode()
+        if clean == original.removeprefix(codecs.BOM_UTF8):
+            return False
+        self._folder.mkdir(exist_ok=True)
+        self._copies[path] = self._folder / str(len(self._copies))
+        self._copies[path].write_bytes(clean)
+        return True
+
+    def flags(self) -> list[str]:
+        if not self._copies:
+            return []
+        roots = [
+            {"type": "file", "name": path, "external-contents": str(copy)}
+            for path, copy in self._copies.items()
+        ]
+        overlay = {"version": 0, "use-external-names": False, "roots": roots}
+        description = self._folder / "overlay.json"
+        description.write_bytes(os.fsencode(json.dumps(overlay, ensure_ascii=False)))
+        return ["-ivfsoverlay", str(description)]
+
+
+def decode(data: bytes, name: str) -> str:
+    """The text of a source file: by its byte order mark, else UTF-8, else Latin-1."""
+    encoding = next((encoding for marks, encoding in _MARKS if data.startswith(marks)), None)
+    try:
+        text = data.decode(encoding or "utf-8-sig")
+    except UnicodeDecodeError as error:
+        if encoding:
+            raise AnywarpError(f"'{name}' is not valid {encoding.upper()}") from error
+        text = data.decode("latin-1")
+    if "\0" in text:
+        raise AnywarpError(
+            f"'{name}' is a binary file, not source code",
+            help="if it is text, save it as UTF-8, or as UTF-16 with a byte order mark",
+        )
+    return text
+
+
+def _close_up(found: re.Match[str]) -> str:
+    if not found["open"]:
+        return found[0]
+    return "<<<".ljust(len(found["open"])) + found["shape"] + ">>>".rjust(len(found["close"]))

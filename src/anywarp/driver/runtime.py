@@ -1,0 +1,60 @@
+"""Compile the runtime that programs are linked with.
+
+It ships as source, so one wheel serves every machine and matches that machine's C++ library.
+"""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+from typing import Final
+
+from anywarp.cache import directories, store
+from anywarp.driver.dependencies import compile_inputs, read_dependency_file
+from anywarp.driver.messages import ToolError
+from anywarp.driver.options import INCLUDE_DIR, PACKAGE_DIR
+from anywarp.driver.parallel import gather
+from anywarp.toolchain import Toolchain
+from anywarp.toolchain.process import run_tool
+
+SYSTEM_LIBRARIES: Final = ("-lpthread", "-ldl", "-lm")
+
+_SOURCE_DIR: Final = PACKAGE_DIR / "runtime"
+_FLAGS: Final = ("-std=c++17", "-O2", "-fPIC", "-I", str(INCLUDE_DIR))
+
+
+def runtime_objects(toolchain: Toolchain) -> dict[str, bytes]:
+    """Each object of the runtime, by a name for it. An edit compiles only what it touches."""
+    sources = sorted(_SOURCE_DIR.rglob("*.cpp"))
+    keys = {source: store.key("runtime", source, _FLAGS, toolchain) for source in sources}
+    objects = {source: found.data for source in sources if (found := store.load(keys[source]))}
+    if missing := [source for source in sources if source not in objects]:
+        if sys.stderr.isatty():
+            print("anywarp: compiling the runtime (only this once)", file=sys.stderr)
+        with directories.exclusive("runtime"):
+            built = gather(partial(_compile, source, keys[source], toolchain) for source in missing)
+        objects.update(zip(missing, built, strict=True))
+    return {_object_name(source): objects[source] for source in sources}
+
+
+def _compile(source: Path, key: str, toolchain: Toolchain) -> bytes:
+    if found := store.load(key):  # another process made it while we waited for the lock
+        return found.data
+    started = time.time_ns()
+    with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
+        output, dependencies = Path(scratch, "runtime.o"), Path(scratch, "runtime.d")
+        listing = ["-MD", "-MT", "runtime", "-MF", str(dependencies)]
+        outcome = run_tool([*toolchain.compiler, *_FLAGS, *listing, "-c", source, "-o", output])
+        if not outcome.ok:
+            raise ToolError(outcome.output + "anywarp: error: cannot compile anywarp's runtime")
+        code, read = output.read_bytes(), read_dependency_file(dependencies)
+    used = compile_inputs(read, [], [str(PACKAGE_DIR), *toolchain.include_dirs], started)
+    store.save(key, store.Product(code), used)
+    return code
+
+
+def _object_name(source: Path) -> str:
+    return "-".join(source.relative_to(PACKAGE_DIR).with_suffix(".o").parts)
