@@ -1,0 +1,85 @@
+"""Install packages from conda-forge into a folder, without root and without conda."""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import rattler
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeElapsedColumn
+
+
+class InstallError(Exception):
+    """Says why the packages could not be had."""
+
+
+def is_installed(prefix: Path) -> bool:
+    return os.path.isfile(_marker(prefix))
+
+
+def install(specs: Sequence[str], prefix: Path) -> None:
+    """Fill `prefix`. It counts as installed only at the very end, so an interruption is harmless.
+
+    The caller keeps other processes out. Finished downloads are kept for another attempt.
+    """
+    downloads = prefix.with_name(f"{prefix.name}.downloads")
+    shutil.rmtree(prefix, ignore_errors=True)
+    try:
+        asyncio.run(_install(specs, prefix, downloads))
+    except Exception as error:  # rattler's exceptions have no base class of their own
+        raise InstallError(str(error).strip().partition("\n")[0]) from error
+    shutil.rmtree(downloads, ignore_errors=True)
+    _marker(prefix).touch()
+
+
+def _marker(prefix: Path) -> Path:
+    return prefix / "installed"
+
+
+async def _install(specs: Sequence[str], prefix: Path, downloads: Path) -> None:
+    console = Console(stderr=True)
+    columns = (TextColumn("{task.description}"), BarColumn(), DownloadColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=console, disable=not console.is_terminal) as progress:
+        reporter = _Reporter(progress)
+        records = await rattler.solve(
+            [os.environ.get("ANYWARP_CONDA_CHANNEL") or "conda-forge"],
+            specs,
+            gateway=rattler.Gateway(cache_dir=downloads / "index"),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        reporter.expect({record.name.normalized: record.size or 0 for record in records})
+        await rattler.install(records, prefix, cache_dir=downloads / "packages", reporter=reporter)
+
+
+class _Reporter(rattler.InstallerReporter):
+    """One bar for all packages. rattler passes each hook the token that the one before returned."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self._task = progress.add_task("choosing packages", total=None)
+        self._sizes: dict[str, int] = {}
+        self._names: dict[int, str] = {}
+        self._received: dict[int, int] = {}
+
+    def expect(self, sizes: dict[str, int]) -> None:
+        self._sizes = sizes
+        self._progress.update(self._task, description="installing", total=sum(sizes.values()))
+
+    def on_populate_cache_start(self, operation: int, package_name: str) -> int:
+        self._names[operation] = package_name
+        return operation
+
+    def on_download_start(self, cache_entry: int) -> int:
+        return cache_entry
+
+    def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
+        self._received[download_idx] = progress
+        self._progress.update(self._task, completed=sum(list(self._received.values())))
+
+    def on_populate_cache_complete(self, cache_entry: int) -> None:
+        size = self._sizes.get(self._names.get(cache_entry, ""), 0)
+        self.on_download_progress(cache_entry, size, size)

@@ -1,0 +1,35 @@
+"""Each program in `programs/` prints its `.expected`, on both executors and under emulation."""
+
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = sorted(Path(__file__).with_name("programs").glob("*.cu"))
+
+EMULATED = ("--device", "cpu64", "--warp-size", "32")
+THREADS = ("--executor", "threads")
+SETTINGS = {
+    "native": (),
+    "emulated": EMULATED,
+    "native-threads": THREADS,
+    "emulated-threads": (*EMULATED, *THREADS),
+}
+# Between them these two take each program through both modes and both executors.
+EVERY_TIME = {"native", "emulated-threads"}
+# Where lanes must be kept apart inside one vector, emulation is checked on SIMD every time too.
+WARP_HEAVY = {"core_shuffle", "core_partial_masks", "core_barrier_exit", "app_radix_sort"}
+
+
+def cases():
+    for program in PROGRAMS:
+        for name, flags in SETTINGS.items():
+            quick = name in EVERY_TIME or (name == "emulated" and program.stem in WARP_HEAVY)
+            marks = () if quick else pytest.mark.sweep
+            yield pytest.param(program, flags, id=f"{program.stem}-{name}", marks=marks)
+
+
+@pytest.mark.parametrize(("program", "flags"), list(cases()))
+def test_program_prints_what_is_expected(run_cuda, program, flags):
+    result = run_cuda(program, *flags)
+    assert result.returncode == 0, result.stderr
+    assert result.stdout == program.with_suffix(".expected").read_text(encoding="utf-8")
