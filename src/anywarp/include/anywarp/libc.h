@@ -7,6 +7,7 @@
 // Programs written for nvcc count on getting these unasked.
 #include <assert.h>
 #include <limits.h>
+#include <math.h>
 #include <new>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +26,37 @@ __ANYWARP_DEVICE void* memcpy(void* to, const void* from, size_t bytes) {
 __ANYWARP_DEVICE void* memset(void* to, int value, size_t bytes) {
   return __builtin_memset(to, value, bytes);
 }
+
+// clang's <new> has the other forms. An over-aligned object keeps malloc's pointer just below it.
+#ifdef __cpp_aligned_new
+__device__ inline void* operator new(size_t bytes, std::align_val_t alignment) {
+  const size_t step = size_t(alignment) < sizeof(void*) ? sizeof(void*) : size_t(alignment);
+  char* const block = (char*)malloc(bytes + step);
+  if (!block) return block;
+  void** const object = (void**)(block + (step - size_t(block) % step));
+  object[-1] = block;
+  return object;
+}
+__device__ inline void operator delete(void* object, std::align_val_t) noexcept {
+  if (object) free(((void**)object)[-1]);
+}
+__device__ inline void* operator new[](size_t bytes, std::align_val_t alignment) {
+  return operator new(bytes, alignment);
+}
+__device__ inline void operator delete[](void* object, std::align_val_t alignment) noexcept {
+  operator delete(object, alignment);
+}
+__device__ inline void operator delete(void* object, size_t, std::align_val_t alignment) noexcept {
+  operator delete(object, alignment);
+}
+__device__ inline void operator delete[](void* object, size_t, std::align_val_t alignment) noexcept {
+  operator delete(object, alignment);
+}
+#endif
+
+// A vtable names these in place of a pure or deleted function.
+extern "C" inline __device__ void __cxa_pure_virtual() { __anywarp_trap(); }
+extern "C" inline __device__ void __cxa_deleted_virtual() { __anywarp_trap(); }
 
 __attribute__((noreturn)) __ANYWARP_DEVICE void __trap() { __anywarp_trap(); }
 // With no debugger attached, a breakpoint ends the kernel as a trap does.

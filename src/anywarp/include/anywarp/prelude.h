@@ -4,6 +4,8 @@
 #include "base.h"
 
 #ifdef __CUDA__
+#include "math/standard.h"
+
 // clang's <new> builds the device's operator new on these.
 extern "C" {
 __device__ void* malloc(__SIZE_TYPE__ bytes) noexcept __attribute__((malloc));

@@ -1,0 +1,143 @@
+// Sines, cosines, tangents and their inverses.
+#pragma once
+
+#include "bits.h"
+#include "libm.h"
+
+#pragma STDC FP_CONTRACT OFF
+namespace __anywarp {
+namespace math {
+
+template <class T> __ANYWARP_HOST_DEVICE constexpr Pair<T> half_pi() {
+  return constant<T>(1.5707963267948966, 6.123233995736766e-17);
+}
+
+// (sin(r) - r) / r^3 and (cos(r) - 1) / r^2 for |r| <= pi / 4, where z = r^2.
+__ANYWARP_HOST_DEVICE float sin_tail(float z) {
+  return polynomial(z, -0.000195104483f, 0.00833212864f, -0.166666538f);
+}
+__ANYWARP_HOST_DEVICE double sin_tail(double z) {
+  return polynomial(z, 1.5893387277455667e-10, -2.5050700694762285e-08, 2.75573133350261e-06,
+                    -0.00019841269828810954, 0.008333333333321213, -0.16666666666666627);
+}
+__ANYWARP_HOST_DEVICE float cos_tail(float z) {
+  return polynomial(z, 2.44307666e-05f, -0.00138873025f, 0.0416666456f, -0.5f);
+}
+__ANYWARP_HOST_DEVICE double cos_tail(double z) {
+  return polynomial(z, -1.1357313396283104e-11, 2.0875679306271218e-09, -2.755731403799489e-07,
+                    2.480158728842923e-05, -0.00138888888888725, 0.04166666666666659, -0.5);
+}
+
+template <class T> struct Direction { T sin, cos; };
+
+// Turns a direction by right angles, and mirrors it if `sign` is negative.
+template <class T>
+__ANYWARP_HOST_DEVICE Direction<T> turn(Direction<T> from, Bits<T> quarters, T sign) {
+  constexpr int to_sign = 8 * sizeof(T) - 2;
+  const bool odd = quarters & 1;
+  const Bits<T> sin_sign = ((quarters << to_sign) ^ bits(sign)) & bits(T(-0.0));
+  const Bits<T> cos_sign = ((quarters + 1) << to_sign) & bits(T(-0.0));
+  return {from_bits<T>(bits(select(odd, from.cos, from.sin)) ^ sin_sign),
+          from_bits<T>(bits(select(odd, from.sin, from.cos)) ^ cos_sign)};
+}
+
+// Cody and Waite's reduction with pi / 2 in three parts, which is too few for a huge angle.
+template <class T> __ANYWARP_HOST_DEVICE bool is_huge_angle(T x) {
+  return __builtin_expect(fabs(x) > T(sizeof(T) == 4 ? 0x1p17 : 0x1p30), false);
+}
+template <class T> __ANYWARP_HOST_DEVICE Direction<T> direction(T x) {
+  constexpr Pair<T> quarter = half_pi<T>();
+  constexpr T third_part = sizeof(T) == 4 ? -1.71512451e-15 : -1.4973849048591698e-33;
+  const Integer<T> n = nearest_integer(fabs(x), T(0.6366197723675814));
+  const T rough = fma(n.value, -quarter.low, fma(n.value, -quarter.high, fabs(x)));
+  const T r = fma(n.value, -third_part, rough), z = r * r;
+  return turn<T>({fma(r * z, sin_tail(z), r), fma(z, cos_tail(z), T(1))}, n.number, x);
+}
+
+template <class T> __ANYWARP_HOST_DEVICE T sin(T x) {
+  return is_huge_angle(x) ? T(libm::sin(x)) : direction(x).sin;
+}
+template <class T> __ANYWARP_HOST_DEVICE T cos(T x) {
+  return is_huge_angle(x) ? T(libm::cos(x)) : direction(x).cos;
+}
+template <class T> __ANYWARP_HOST_DEVICE Direction<T> sincos(T x) {
+  return is_huge_angle(x) ? Direction<T>{T(libm::sin(x)), T(libm::cos(x))} : direction(x);
+}
+__ANYWARP_HOST_DEVICE float tan(float x) {
+  const Direction<float> both = sincos(x);
+  return both.sin / both.cos;
+}
+__ANYWARP_HOST_DEVICE double tan(double x) { return libm::tan(x); }
+
+// The direction at x half turns. This reduction is exact for any x.
+template <class T> __ANYWARP_HOST_DEVICE Direction<T> sincospi(T x) {
+  constexpr Pair<T> quarter = half_pi<T>();
+  const T within_turn = fma(floor(fabs(x) / 2), T(-2), fabs(x));
+  const Integer<T> n = nearest_integer(within_turn, T(2));
+  const T quarters = fma(within_turn, T(2), -n.value);
+  const Pair<T> r = exact_product(quarters, quarter.high);
+  const T low = fma(quarters, quarter.low, r.low), z = r.high * r.high;
+  const T sin = r.high + fma(r.high * z, sin_tail(z), low);
+  const T cos = fma(z, cos_tail(z), T(1));
+  const Direction<T> both = turn<T>({sin, cos}, n.number, x);
+  // At whole and half numbers IEEE 754 fixes the sign of the zero.
+  return {select(both.sin == 0, copysign(T(0), x), both.sin), both.cos + 0};
+}
+template <class T> __ANYWARP_HOST_DEVICE T sinpi(T x) { return sincospi(x).sin; }
+template <class T> __ANYWARP_HOST_DEVICE T cospi(T x) { return sincospi(x).cos; }
+
+// For __sinf and its kin, which promise a small absolute error and so need no slow path.
+__ANYWARP_HOST_DEVICE Direction<float> fast_sincos(float x) {
+  constexpr Pair<float> per_radian = constant<float>(0.6366197723675814, 0);
+  const float size = at_most(fabs(x), 0x1p22f) + (x - x);  // infinity gives NaN
+  const Integer<float> n = nearest_integer(size, per_radian.high);
+  const float quarters = fma(size, per_radian.low, fma(size, per_radian.high, -n.value));
+  const float r = quarters * half_pi<float>().high, z = r * r;
+  return turn<float>({fma(r * z, sin_tail(z), r), fma(z, cos_tail(z), 1.0f)}, n.number, x);
+}
+
+// quarters * pi / 2 + angle
+__ANYWARP_HOST_DEVICE float add_right_angles(float quarters, float angle) {
+  constexpr Pair<float> quarter = half_pi<float>();
+  return fma(quarters, quarter.high, fma(quarters, quarter.low, angle));
+}
+
+__ANYWARP_HOST_DEVICE float atan2(float y, float x) {
+  const float rise = fabs(y), run = fabs(x);
+  const bool steep = rise > run, backwards = signbit(x);
+  const float ratio = select(steep, run, rise) / select(steep, rise, run);
+  const float t = select(rise == run, select(rise == 0, 0.0f, 1.0f), ratio), z = t * t;
+  const float angle = fma(t * z, polynomial(z, -0.00182722951f, 0.0110645127f, -0.0314558297f,
+                                            0.0582346693f, -0.0841946527f, 0.109575778f,
+                                            -0.142652452f, 0.199986383f, -0.333333015f), t);
+  const float quarters = select(steep, 1.0f, select(backwards, 2.0f, 0.0f));
+  return copysign(add_right_angles(quarters, select(steep != backwards, -angle, angle)), y);
+}
+__ANYWARP_HOST_DEVICE float atan(float x) { return atan2(x, 1.0f); }
+
+// Near 1 the arcsine is steep, so there this gives acos(|x|) by the half-angle formula.
+struct Arc { bool is_cosine; float angle; };
+__ANYWARP_HOST_DEVICE Arc arc(float x) {
+  const bool steep = fabs(x) > 0.6f;
+  const float z = select(steep, (1 - fabs(x)) / 2, x * x), t = select(steep, sqrt(z), fabs(x));
+  const float angle = fma(t * z, polynomial(z, 0.0561648645f, -0.00127378351f, 0.0367501639f,
+                                            0.0438099839f, 0.075049147f, 0.166665703f), t);
+  return {steep, select(steep, 2 * angle, angle)};
+}
+__ANYWARP_HOST_DEVICE float asin(float x) {
+  const Arc found = arc(x);
+  return copysign(select(found.is_cosine, add_right_angles(1, -found.angle), found.angle), x);
+}
+__ANYWARP_HOST_DEVICE float acos(float x) {
+  const Arc found = arc(x);
+  const float quarters = select(found.is_cosine, select(x < 0, 2.0f, 0.0f), 1.0f);
+  return add_right_angles(quarters, copysign(found.angle, select(found.is_cosine, x, -x)));
+}
+__ANYWARP_HOST_DEVICE double atan2(double y, double x) { return libm::atan2(y, x); }
+__ANYWARP_HOST_DEVICE double atan(double x) { return libm::atan(x); }
+__ANYWARP_HOST_DEVICE double asin(double x) { return libm::asin(x); }
+__ANYWARP_HOST_DEVICE double acos(double x) { return libm::acos(x); }
+
+}  // namespace math
+}  // namespace __anywarp
+#pragma STDC FP_CONTRACT DEFAULT
