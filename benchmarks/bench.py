@@ -60,7 +60,9 @@ def time_anywarp(name: str, flags: list[str]) -> tuple[float | None, list[str]]:
     faults = re.findall(r"kernel .*: threads.*", done.stderr)
     if not faults and ": simd" not in done.stderr:
         faults.append("no kernel ran on the SIMD executor")
-    if not math.isclose(float(printed[2]), CHECKSUMS[name], rel_tol=1e-9 if name in EXACT else 1e-4):
+    if not math.isclose(
+        float(printed[2]), CHECKSUMS[name], rel_tol=1e-9 if name in EXACT else 1e-4
+    ):
         faults.append(f"the checksum is {printed[2]}, not {CHECKSUMS[name]:.9e}")
     return float(printed[1]), faults
 

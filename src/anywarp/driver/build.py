@@ -19,7 +19,7 @@ from anywarp.driver.files import classify
 from anywarp.driver.options import PACKAGE_DIR, BuildOptions, CompileOptions, Source
 from anywarp.image import KernelReport
 from anywarp.toolchain import Toolchain, find_toolchain
-from anywarp.toolchain.find import environment
+from anywarp.toolchain.environment import significant_variables
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +36,7 @@ def build_program(
     options.compile.image_options()  # an impossible width is reported before any download
     files = [classify(name, options.language) for name in names]
     toolchain = find_toolchain()
-    setting = store.key(toolchain, environment(), os.getcwd(), _processor(), _own_files())
+    setting = store.key(toolchain, significant_variables(), os.getcwd(), _processor(), _own_files())
 
     sources = [file for file in files if isinstance(file, Source)]
     keys = {source: store.key(setting, source, options.compile) for source in sources}

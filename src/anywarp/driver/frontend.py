@@ -15,7 +15,8 @@ from anywarp.driver.messages import files_with_errors
 from anywarp.driver.options import INCLUDE_DIR, CompileOptions, Source
 from anywarp.driver.respell import Overlay
 from anywarp.toolchain import Toolchain
-from anywarp.toolchain.process import run_tool
+from anywarp.toolchain.environment import holds_toolkit_headers
+from anywarp.toolchain.process import Outcome, run_tool
 
 # What nvcc and gcc let pass, and so what real programs do.
 _LENIENT: Final = (
@@ -39,12 +40,17 @@ _LENIENT_C: Final = (
     "-Wno-error=int-conversion",
     "-Wno-error=incompatible-pointer-types",
 )
-# nvcc hardly looks into a template until it is used. This flag does the same, but can change what
-# a name in a valid program means, so it is only for a file that fails without it.
-_LATE_TEMPLATES: Final = (
-    "-fdelayed-template-parsing",
-    "-Wno-delayed-template-parsing-in-cxx20",
-)
+# Flags that take more of nvcc's dialect, but can change the meaning of a valid program. Each is
+# used only on a file that has failed with an error that its pattern matches.
+_CONCESSIONS: Final = {
+    # nvcc hardly looks into a template until it is used.
+    r":\d+: error: ": ("-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"),
+    # It needs no `this->` for a member of a dependent base, and seldom `typename`. Nor does MSVC.
+    r"from dependent base class|missing 'typename'": (
+        *("-Xclang", "-fms-compatibility", "-Xclang", "-fms-compatibility-version=19.40"),
+        "-Wno-microsoft",
+    ),
+}
 
 _CUDA: Final = (
     "-nocudainc",
@@ -114,7 +120,7 @@ class Frontend:
     def include_dirs(self) -> list[tuple[str, str]]:
         """Ours follow the user's, as a toolkit's do. A real toolkit's are left out."""
         given = self.options.include_dirs
-        kept = [(flag, path) for flag, path in given if not nvidia.holds_toolkit_headers(path)]
+        kept = [(flag, path) for flag, path in given if not holds_toolkit_headers(path)]
         return [*kept, ("-isystem", str(INCLUDE_DIR))]
 
     def _cuda_flags(self) -> list[str]:
@@ -141,13 +147,13 @@ class Frontend:
         return flags
 
     def _run(self, flags: list[str], output_name: str) -> Pass:
-        """Run clang, and again for as long as there is something left to put right for it."""
         output = self.scratch / output_name
         dependencies = output.with_suffix(".d")
         name, operand = self.source.name, as_operand(self.source.name)
         command = [
             *self.toolchain.compiler,
             *self._language_flags(),
+            *nvidia.hide_headers(self.toolchain.include_dirs, output.with_suffix(".hidden")),
             *flags,
             *self.options.common_flags,
             "-Qunused-arguments",
@@ -157,17 +163,23 @@ class Frontend:
         ]
         if operand != name:
             command.append(f"-ffile-prefix-map={operand[:3]}={name[0]}")
-        overlay = Overlay(output.with_suffix(".overlay"))
-        overlay.cover(name)
-        while not (outcome := run_tool([*command, *overlay.flags()])).ok:
-            if [file for file in files_with_errors(outcome.output) if overlay.cover(file)]:
-                continue
-            if _LATE_TEMPLATES[0] in command or self.source.language == "c":
-                break
-            command += _LATE_TEMPLATES
+        outcome = self._persist(command, Overlay(output.with_suffix(".overlay")))
         messages = re.sub(f"(?m)^{re.escape(operand)}:", lambda _: f"{name}:", outcome.output)
         read = read_dependency_file(dependencies) if outcome.ok else []
         return Pass(outcome.ok, messages, output, read)
+
+    def _persist(self, command: list[str], overlay: Overlay) -> Outcome:
+        """Run clang, and again for as long as there is something left to put right for it."""
+        overlay.cover(self.source.name)
+        untried = dict(_CONCESSIONS) if self.source.language == "cuda" else {}
+        while not (outcome := run_tool([*command, *overlay.flags()])).ok:
+            if [file for file in files_with_errors(outcome.output) if overlay.cover(file)]:
+                continue
+            called_for = [pattern for pattern in untried if re.search(pattern, outcome.output)]
+            if not called_for:
+                break
+            command = [*command, *(flag for pattern in called_for for flag in untried.pop(pattern))]
+        return outcome
 
 
 def _redefine(macro: str, value: int) -> list[str]:

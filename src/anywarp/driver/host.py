@@ -19,7 +19,9 @@ from anywarp.toolchain.process import run_tool
 PLACEHOLDER: Final = b"anywarp: the device images go here"
 
 _SYMBOL: Final = "__anywarp_container"
-_DEFINITION: Final = re.compile(rb'^(@[\w.]+) = private constant \S+ x i8\] c"%s.*' % PLACEHOLDER, re.M)
+_DEFINITION: Final = re.compile(
+    rb'^(@[\w.]+) = private constant \S+ x i8\] c"%s.*' % PLACEHOLDER, re.MULTILINE
+)
 # The label is local, so that every object can use the same one.
 _CONTAINER_ASSEMBLY: Final = f"""
     .section {container.SECTION},"a",%progbits
@@ -33,7 +35,9 @@ def generate_assembly(ir: Path, flags: Sequence[str], toolchain: Toolchain) -> s
     """Optimise the host IR into `host.s` beside it. Returns the warnings."""
     ir.write_bytes(_refer_to_container(ir.read_bytes()))
     quiet = ["-Qunused-arguments", "-Wno-pass-failed", "-Wno-ignored-optimization-argument"]
-    outcome = run_tool([*toolchain.compiler, *flags, *quiet, "-S", ir, "-o", ir.with_name("host.s")])
+    outcome = run_tool(
+        [*toolchain.compiler, *flags, *quiet, "-S", ir, "-o", ir.with_name("host.s")]
+    )
     if not outcome.ok:
         raise ToolError(outcome.output)
     return outcome.output
@@ -58,5 +62,6 @@ def _refer_to_container(ir: bytes) -> bytes:
         return ir
     symbol = f"@{_SYMBOL}".encode()
     # The old global stays, unused, because unnamed ones must be numbered without a gap.
-    wrapper = re.compile(rb"^(@__cuda_fatbin_wrapper = .*? ptr )%s\b" % re.escape(found[1]), re.M)
-    return wrapper.sub(rb"\1" + symbol, ir) + b"\n%s = external hidden constant i8\n" % symbol
+    wrapper = rb"(?m)^(@__cuda_fatbin_wrapper = .*? ptr )%s\b" % re.escape(found[1])
+    declaration = b"\n%s = external hidden constant i8\n" % symbol
+    return re.sub(wrapper, rb"\1" + symbol, ir) + declaration

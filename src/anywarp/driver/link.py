@@ -23,7 +23,7 @@ from anywarp.toolchain import Toolchain
 from anywarp.toolchain.process import run_tool
 
 _UNDEFINED: Final = re.compile(r"error: undefined (?:hidden |protected )?symbol: (.*)")
-_DRIVER_SUMMARY: Final = re.compile(r"^.*error: linker command failed.*\n?", re.M)
+_DRIVER_SUMMARY: Final = re.compile(r"^.*error: linker command failed.*\n?", re.MULTILINE)
 
 
 def link_image(code: bytes, scratch: Path, toolchain: Toolchain) -> bytes:

@@ -9,7 +9,9 @@ from typing import Final
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver import nvidia
 
-_HEADLINE: Final = re.compile(r"^(?:(.+?):\d+:\d+|[\w+.-]+): (?:fatal )?(error|warning): (.*)", re.M)
+_HEADLINE: Final = re.compile(
+    r"^(?:(.+?):\d+:\d+|[\w+.-]+): (?:fatal )?(error|warning): (.*)", re.MULTILINE
+)
 _INCLUDED_FROM: Final = "In file included from "
 _TALLY: Final = re.compile(r"\d+ (?:warning|error)s? (?:and \d+ errors? )?generated.*\n?")
 _UNKNOWN_NAME: Final = re.compile(
@@ -75,14 +77,18 @@ def _help(message: str) -> str:
 
 def _gap(headline: str, message: str) -> str | None:
     """What the error says about anywarp, if the fault may be ours and not the program's."""
-    if (found := re.match(r"'(.+)' file not found", headline)) and nvidia.HEADER.fullmatch(found[1]):
+    if (found := re.match(r"'(.+)' file not found", headline)) and nvidia.HEADER.fullmatch(
+        found[1]
+    ):
         return f"anywarp does not provide the CUDA header <{found[1]}>"
     if found := _UNKNOWN_NAME.match(headline):
         name = found[1] or found[2]
         if nvidia.API_NAME.fullmatch(name):
             return f"`{name}` is not in the part of the CUDA API that anywarp supports"
         if nvidia.DEVICE_NAME.fullmatch(name):
-            return f"`{name}` is not among the CUDA device functions and types that anywarp supports"
+            return (
+                f"`{name}` is not among the CUDA device functions and types that anywarp supports"
+            )
     host_only = re.match(r"(?:reference to __host__ function|no matching function for call to) "
                          r"'(\w+)'", headline)  # fmt: skip
     if host_only and "__host__ function" in message and re.search(r"/math(calls)?\.h:", message):

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
+from pathlib import Path
 from typing import Final
+
+from anywarp.toolchain.environment import holds_toolkit_headers
 
 _LIBRARIES: Final = "cublas|cufft|curand|cusparse|cusolver|cudnn|cufile|cupti|nccl|npp|nvrtc|nvjpeg"
 
@@ -25,6 +29,14 @@ DEVICE_NAME: Final = re.compile(
 )
 
 
-def holds_toolkit_headers(folder: str) -> bool:
-    """NVIDIA's headers fix the mask width at 32, and cannot be mixed with ours."""
-    return os.path.isfile(os.path.join(folder, "crt", "host_config.h"))
+def hide_headers(system_dirs: Sequence[str], folder: Path) -> list[str]:
+    """Flags that keep out a toolkit which, as Debian's does, lives among the system's headers.
+
+    Those folders cannot be left off the search path, so each header is masked from `folder`.
+    """
+    toolkits = filter(holds_toolkit_headers, system_dirs)
+    names = [name for found in toolkits for name in os.listdir(found) if HEADER.fullmatch(name)]
+    for name in names:
+        folder.mkdir(exist_ok=True)
+        (folder / name).write_text(f"#error '{name}' file not found\n")
+    return ["-isystem", str(folder)] if names else []

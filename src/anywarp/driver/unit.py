@@ -1,7 +1,7 @@
 """Compile one source file to one ordinary ELF object.
 
-    device pass ── back end ── shared object ── container ──┐
-    host pass ──── optimiser ── assembly ───────────────────┴── object
+device pass ── back end ── shared object ── container ──┐
+host pass ──── optimiser ── assembly ───────────────────┴── object
 """
 
 from __future__ import annotations

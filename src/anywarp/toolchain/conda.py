@@ -44,7 +44,7 @@ async def _install(specs: Sequence[str], prefix: Path, downloads: Path) -> None:
     console = Console(stderr=True)
     columns = (TextColumn("{task.description}"), BarColumn(), DownloadColumn(), TimeElapsedColumn())
     with Progress(*columns, console=console, disable=not console.is_terminal) as progress:
-        reporter = _Reporter(progress)
+        reporter = _Reporter(progress)  # type: ignore[abstract]  # the other hooks do nothing
         records = await rattler.solve(
             [os.environ.get("ANYWARP_CONDA_CHANNEL") or "conda-forge"],
             specs,

@@ -5,28 +5,12 @@ from __future__ import annotations
 import glob
 import os
 from dataclasses import asdict
-from typing import Final
 
 from anywarp import __version__
 from anywarp.cache import inputs, store
 from anywarp.diagnostics import AnywarpError
+from anywarp.toolchain.environment import significant_variables
 from anywarp.toolchain.model import LLVM_VERSION, Toolchain
-
-# The variables by which the environment changes what clang and lld do.
-_ENVIRONMENT: Final = (
-    "CPATH",
-    "C_INCLUDE_PATH",
-    "CPLUS_INCLUDE_PATH",
-    "LIBRARY_PATH",
-    "LD_RUN_PATH",
-    "COMPILER_PATH",
-    "CCC_OVERRIDE_OPTIONS",
-    "SOURCE_DATE_EPOCH",
-)
-
-
-def environment() -> list[str | None]:
-    return [os.environ.get(name) for name in _ENVIRONMENT]
 
 
 def find_toolchain() -> Toolchain:
@@ -39,7 +23,7 @@ def find_toolchain() -> Toolchain:
         choice,
         [(path, inputs.signature(path)) for pair in candidates for path in pair if path],
         sorted(glob.glob("/usr/lib/gcc/*/*/libstdc++.*")),  # clang takes the newest
-        environment(),
+        significant_variables(),
     )
     if known := store.load(key):
         toolchain = Toolchain(**known.notes)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Final
 
 from anywarp.diagnostics import AnywarpError
+from anywarp.toolchain.environment import tool_environment
 
 # Callers start a thread for whatever can overlap; this alone bounds the load and the memory.
 _SLOTS: Final = threading.Semaphore(max(2, len(os.sched_getaffinity(0))))
@@ -29,6 +30,7 @@ def run_tool(command: Sequence[str | Path], cwd: Path | None = None) -> Outcome:
             done = subprocess.run(
                 command,
                 cwd=cwd,
+                env=tool_environment(),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

@@ -1,0 +1,50 @@
+import struct
+
+import pytest
+
+from anywarp import container
+from anywarp.diagnostics import AnywarpError, Location
+from anywarp.image import KernelReport
+
+KERNELS = (
+    KernelReport("_Z3sumPi", "sum", "simd", lanes=32),
+    KernelReport("_Z4lockv", "lock", "threads", reason="spins", location=Location("é.cu", 4, 2)),
+)
+ENTRIES = [
+    container.Entry("cpu32", container.Kind.CPU_SHARED_OBJECT, 32, b"odd length!", KERNELS),
+    container.Entry("cpu64", container.Kind.CPU_SHARED_OBJECT, 16, b"\0\1\2", ()),
+]
+PACKED = container.pack(ENTRIES)
+
+
+def test_entries_survive_a_round_trip():
+    assert container.unpack(PACKED + b"the next object's") == ENTRIES
+
+
+def test_layout_is_the_one_that_the_runtime_reads():
+    assert struct.unpack_from("<8sIIQ", PACKED) == (b"ANYWARP\0", 1, 2, len(PACKED))
+    device, kind, warp_size, offset, size = struct.unpack_from("<32sIIQQ", PACKED, 24 + 72)
+    assert (device, kind, warp_size) == (b"cpu64".ljust(32, b"\0"), 1, 16)
+    assert PACKED[offset : offset + size] == b"\0\1\2"
+    assert offset % 16 == len(PACKED) % 16 == 0
+
+
+def test_every_truncation_is_refused():
+    for size in range(len(PACKED)):
+        with pytest.raises(AnywarpError, match="truncated"):
+            container.unpack(PACKED[:size])
+
+
+@pytest.mark.parametrize(
+    ("offset", "patch", "message"),
+    [
+        (0, b"\x7fELF", "not a container"),
+        (8, b"\2", "format 2, but this anywarp reads format 1"),
+        (12, b"\xff\xff", "truncated"),
+        (24 + 32, b"\x63", "damaged"),
+        (PACKED.index(b'{"kernels"'), b"]", "damaged"),
+    ],
+)
+def test_foreign_newer_and_damaged_containers_are_refused(offset, patch, message):
+    with pytest.raises(AnywarpError, match=message):
+        container.unpack(PACKED[:offset] + patch + PACKED[offset + len(patch) :])

@@ -1,0 +1,141 @@
+"""Source files as people save and write them, and files that are no program at all."""
+
+import pytest
+
+from anywarp.driver.respell import Overlay
+
+GREETING = """// größe
+#include <cstdio>
+#include "text.h"
+#warning here
+__global__ void greet() { printf("%s %s:%d é\\n", TEXT, __FILE__, __LINE__); }
+int main() { greet<<<1, 1>>>(); return cudaDeviceSynchronize(); }
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "newline"),
+    [
+        ("my prógram $HOME.CU", "utf-8-sig", "\r\n"),
+        ("-dash.cu", "latin-1", "\n"),
+        ("sub dir/wide é.cu", "utf-16", "\r\n"),
+    ],
+)
+def test_encodings_and_names_make_no_difference(anywarp, write, name, encoding, newline):
+    source = write(name, GREETING.replace("\n", newline).encode(encoding))
+    write(source.with_name("text.h"), f'#define TEXT "süß"{newline}'.encode(encoding))
+    result = anywarp("run", name)
+    assert (result.returncode, result.stdout) == (0, f"süß {name}:5 é\n"), result.stderr
+    assert result.stderr.startswith(f"{name}:4:2: warning: here")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "cannot read 'a.cu': No such file"),
+        (b"", "there is no `main` function to run: 'a.cu' is empty"),
+        (b"\x7fELF\2\1\1\0\0", "'a.cu' is a binary file"),
+        (b"\xff\xfea", "'a.cu' is not valid UTF-16"),
+        (b"int main() {\n  return 1 +;\n}", "a.cu:2:13: error: expected expression"),
+    ],
+)
+def test_a_file_that_is_no_program_gets_one_message(anywarp, write, content, message):
+    if content is not None:
+        write("a.cu", content)
+    result = anywarp("run", "a.cu")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr
+    assert result.stderr.count("error") == 1
+
+
+@pytest.mark.parametrize(("name", "message"), [("inner", "folder"), ("inner/a.txt", "-x cu")])
+def test_other_things_than_sources_are_explained(anywarp, write, name, message):
+    write("inner/a.txt", "")
+    result = anywarp("run", name)
+    assert result.returncode == 2
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("#include <cudnn.h>", "does not provide the CUDA header <cudnn.h>"),
+        ("int main() { cudaGLSetGLDevice(0); }", "`cudaGLSetGLDevice` is not in the part"),
+        ("__global__ void k() { __cluster_barrier_wait(); }", "`__cluster_barrier_wait` is not"),
+    ],
+)
+def test_what_anywarp_lacks_is_named_as_such(run_cuda, source, message):
+    result = run_cuda(f"\n{source}\n")
+    assert result.returncode == 2
+    assert result.stderr.startswith("test.cu:2:")
+    assert message in result.stderr
+
+
+def test_an_undefined_symbol_is_named_with_its_user(run_cuda):
+    result = run_cuda("int helper(int);\nint main() { return helper(1); }")
+    assert result.returncode == 2
+    assert "undefined symbol `helper(int)`, used by `main` in test.cu" in result.stderr
+
+
+def test_a_toolkit_on_the_include_path_is_not_used(run_cuda, write):
+    write("toolkit/crt/host_config.h", "")
+    toolkit = write("toolkit/cuda_runtime.h", "#error NVIDIA's").parent
+    result = run_cuda("int main() { return cudaSuccess; }", "-Itoolkit", env={"CPATH": toolkit})
+    assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_nvccs_dialect_is_accepted(run_cuda, write):
+    write("launch.h", "inline void launch(int* p) { k << <1, 1 >> > (p); }")
+    result = run_cuda("""
+        #include <algorithm>
+        #include <complex>
+        template <class T> struct Base { T kept = 3; using Type = T; };
+        template <class T> struct Derived : Base<T> {
+          __device__ Base<T>::Type get() { return kept; }
+        };
+        template <class T> void never_used() { no_such_name; }
+        __device__ int forgets_to_return(int* p) { *p = 1; }
+        __global__ void k(int* p) {
+          register int n = Derived<int>().get();
+          forgets_to_return(p);
+          std::complex<float> z(n, *p);
+          *p += std::max(n, 2) + (int)(z * z).real();
+        }
+        #include "launch.h"
+        int main() {
+          int* p;
+          cudaMallocManaged(&p, sizeof *p);
+          launch(p);
+          cudaDeviceSynchronize();
+          return *p;
+        }
+    """)
+    assert result.returncode == 12, result.stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'puts("k << <1, 1>> >()");',
+        "// k << <1, 1>> >()",
+        "friend S& operator<< <A<B<T>> >(S&, T);",
+        "k<<<n, sizeof(A<B<int>>)>>>();",
+        "k<<<1, Size<Box<int> >>>>();",
+    ],
+)
+def test_only_spaced_launches_are_respelled(write, tmp_path, text):
+    assert not Overlay(tmp_path / "overlay").cover(str(write("a.cu", text)))
+
+
+def test_host_code_is_optimised_but_not_fused(anywarp, write):
+    write(
+        "a.c",
+        """
+        volatile double a = 1 + 0x1p-30, c = -(1 + 0x1p-29);
+        #if defined(__x86_64__)
+        __attribute__((target("fma")))
+        #endif
+        int main() { return __OPTIMIZE__ + 2 * (a * a + c != 0); }
+        """,
+    )
+    assert anywarp("run", "a.c").returncode == 1
