@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <utility>
 
 extern "C" {
 // clang packs the arguments of printf and calls vprintf, which the compiler binds.
