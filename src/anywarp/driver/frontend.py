@@ -46,9 +46,9 @@ _CONCESSIONS: Final = {
     # nvcc hardly looks into a template until it is used.
     r":\d+: error: ": ("-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"),
     # It needs no `this->` for a member of a dependent base, and seldom `typename`. Nor does MSVC.
-    r"from dependent base class|missing 'typename'": (
+    r"undeclared identifier|from dependent base class|missing 'typename'": (
         *("-Xclang", "-fms-compatibility", "-Xclang", "-fms-compatibility-version=19.40"),
-        "-Wno-microsoft",
+        *("-Xclang", "-fms-define-stdc", "-Wno-microsoft"),
     ),
 }
 

@@ -115,11 +115,10 @@ def _explain(messages: str, names: Sequence[str]) -> AnywarpError:
     for block in re.split(r"(?m)^(?=\S*lld\S*: )", messages):
         found = _UNDEFINED.search(block)
         explained.append(_undefined_symbol(found[1], block) if found else block)
-    return ToolError("".join(explained))
+    return ToolError("".join(explained).replace("__device_stub__", ""))
 
 
 def _undefined_symbol(symbol: str, block: str) -> str:
-    symbol = symbol.replace("__device_stub__", "")
     users = dict.fromkeys(re.findall(r"(?m)^>>> {2,}(.+):\((.+)\)(?: in archive .*)?$", block))
     where = ", ".join(f"`{function}` in {file}" for file, function in users)
     if nvidia.API_NAME.fullmatch(symbol):

@@ -44,8 +44,12 @@ def merge(*outputs: str) -> str:
 
 
 def files_with_errors(output: str) -> set[str]:
-    located = {found[1] for found in _HEADLINE.finditer(output) if found[1] and found[2] == "error"}
-    return located | set(re.findall(r"byte order mark detected in '(.*)', but", output))
+    """The files that hold the text which clang objects to."""
+    patterns = (
+        r"^(.+?):\d+:\d+: (?:error|fatal error|note: expanded from)",
+        r"byte order mark detected in '(.*)', but",
+    )
+    return {name for pattern in patterns for name in re.findall(pattern, output, re.MULTILINE)}
 
 
 def _split(output: str) -> Iterator[str]:
