@@ -35,6 +35,7 @@ typedef enum cudaError {
 #define cudaDeviceSyncMemops 0x80
 #define cudaDeviceMask 0xff
 
+#define cudaInitDeviceFlagsAreValid 0x01
 #define cudaPeerAccessDefault 0x00
 
 enum cudaLimit {

@@ -1,0 +1,65 @@
+// The process's state, and the calls that report errors.
+#include "entry.h"
+
+namespace anywarp {
+
+Process& Process::instance() {
+  static Process* process = new Process;
+  return *process;
+}
+
+Context& Process::context() {
+  if (!context_) context_ = new Context(open_cpu_device(), registry, mutex);
+  return *context_;
+}
+
+bool Process::may_call() const {
+  return !this_thread().in_callback && !(context_ && context_->device.runs_on_this_thread());
+}
+
+ThreadState& this_thread() {
+  static thread_local ThreadState state;
+  return state;
+}
+
+cudaError_t record(cudaError_t result) {
+  if (result != cudaSuccess && result != cudaErrorNotReady) this_thread().last_error = result;
+  return result;
+}
+
+}  // namespace anywarp
+
+using namespace anywarp;
+
+cudaError_t cudaPeekAtLastError() {
+  Process& process = Process::instance();
+  Lock lock(process.mutex);
+  Context* context = process.context_if_open();
+  return context && context->sticky_error() ? context->sticky_error() : this_thread().last_error;
+}
+
+cudaError_t cudaGetLastError() {
+  cudaError_t error = cudaPeekAtLastError();
+  this_thread().last_error = cudaSuccess;
+  return error;
+}
+
+const char* cudaGetErrorName(cudaError_t error) {
+  switch (int(error)) {
+#define __ANYWARP_ERROR(name, value, text) \
+  case name: return #name;
+#include <anywarp/error_codes.h>
+#undef __ANYWARP_ERROR
+  }
+  return "unrecognized error code";
+}
+
+const char* cudaGetErrorString(cudaError_t error) {
+  switch (int(error)) {
+#define __ANYWARP_ERROR(name, value, text) \
+  case name: return text;
+#include <anywarp/error_codes.h>
+#undef __ANYWARP_ERROR
+  }
+  return "unrecognized error code";
+}

@@ -1,0 +1,199 @@
+// Launching kernels, their attributes, and occupancy.
+#include "../support/report.h"
+#include "entry.h"
+
+using namespace anywarp;
+
+namespace {
+
+constexpr size_t kSharedGranule = 128;
+
+struct Configuration {
+  abi::Dim3 grid, block;
+  size_t shared_bytes;
+  cudaStream_t stream;
+};
+
+// What <<<...>>> has pushed. It is a stack because evaluating an argument may launch a kernel.
+// An array has no destructor, so it still works while the process exits.
+struct ConfigurationStack {
+  static constexpr unsigned kDepth = 64;
+  Configuration entries[kDepth];
+  unsigned size;
+};
+
+thread_local ConfigurationStack pushed;
+
+abi::Dim3 plain(dim3 size) { return {size.x, size.y, size.z}; }
+
+bool fits(abi::Dim3 size, abi::Dim3 most) {
+  return size.x - 1 < most.x && size.y - 1 < most.y && size.z - 1 < most.z;
+}
+
+// Threads, blocks and shared memory limit occupancy. A device's register count never does.
+uint32_t resident_blocks(const Function& function, uint32_t threads, size_t dynamic_shared) {
+  const Kernel& kernel = function.kernel;
+  if (threads > kernel.max_threads || dynamic_shared > function.max_dynamic_shared_bytes) return 0;
+  size_t shared = kernel.static_shared_bytes + dynamic_shared + limits::kSharedReserved;
+  uint32_t by_shared = limits::kSharedPerProcessor / round_up(shared, kSharedGranule);
+  uint32_t by_threads = limits::kThreadsPerProcessor / round_up(threads, kernel.warp_size);
+  return smaller(limits::kBlocksPerProcessor, smaller(by_shared, by_threads));
+}
+
+template <class Body> cudaError_t with_function(const void* host, Body body) {
+  return with_context([&](Context& context) -> cudaError_t {
+    Function* function;
+    cudaError_t error = context.modules.find_function(host, function);
+    return error ? error : body(context, *function);
+  });
+}
+
+cudaError_t launch(const void* host, const Configuration& config, void** arguments,
+                   bool cooperative) {
+  return with_function(host, [&](Context& context, const Function& function) {
+    const Kernel kernel = function.kernel;
+    if (!fits(config.grid, limits::kGridSize) || !fits(config.block, limits::kBlockSize) ||
+        volume(config.block) > kernel.max_threads ||
+        config.shared_bytes > function.max_dynamic_shared_bytes ||
+        (!arguments && kernel.parameter_count > 0))
+      return cudaErrorInvalidValue;
+    if (cooperative) {
+      uint64_t blocks = resident_blocks(function, volume(config.block), config.shared_bytes);
+      if (volume(config.grid) > blocks * context.device.processor_count())
+        return cudaErrorCooperativeLaunchTooLarge;
+    }
+    StreamRef stream = context.streams.find(config.stream);
+    if (!stream) return cudaErrorInvalidResourceHandle;
+    context.enqueue(stream).launch(
+        {&kernel, config.grid, config.block, uint32_t(config.shared_bytes), arguments});
+    return cudaSuccess;
+  });
+}
+
+}  // namespace
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
+                                     cudaStream_t stream) {
+  if (pushed.size == ConfigurationStack::kDepth) {
+    report_error("launches are nested more than %u deep in one another's arguments", pushed.size);
+    return record(cudaErrorLaunchMaxDepthExceeded);
+  }
+  pushed.entries[pushed.size++] = {plain(grid), plain(block), shared_bytes, stream};
+  return 0;
+}
+
+// Without a configuration the sizes are zero, which the launch then refuses.
+extern "C" cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes,
+                                                  cudaStream_t* stream) {
+  bool is_missing = pushed.size == 0;
+  Configuration top = is_missing ? Configuration{} : pushed.entries[--pushed.size];
+  *grid = {top.grid.x, top.grid.y, top.grid.z};
+  *block = {top.block.x, top.block.y, top.block.z};
+  *shared_bytes = top.shared_bytes;
+  *stream = top.stream;
+  return record(is_missing ? cudaErrorMissingConfiguration : cudaSuccess);
+}
+
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                             size_t shared_bytes, cudaStream_t stream) {
+  return launch(kernel, {plain(grid), plain(block), shared_bytes, stream}, arguments, false);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+  return launch(kernel, {plain(grid), plain(block), shared_bytes, stream}, arguments, true);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel,
+                                void** arguments) {
+  if (!config || (config->numAttrs && !config->attrs)) return record(cudaErrorInvalidValue);
+  bool cooperative = false;
+  for (unsigned i = 0; i < config->numAttrs; ++i) {
+    const cudaLaunchAttribute& attribute = config->attrs[i];
+    switch (attribute.id) {
+      case cudaLaunchAttributeCooperative: cooperative = attribute.val.cooperative; break;
+      // These permit an earlier start, and never require one.
+      case cudaLaunchAttributeIgnore:
+      case cudaLaunchAttributeProgrammaticStreamSerialization:
+      case cudaLaunchAttributePriority: break;
+      default: return record(cudaErrorNotSupported);
+    }
+  }
+  Configuration plain_config = {plain(config->gridDim), plain(config->blockDim),
+                                config->dynamicSmemBytes, config->stream};
+  return launch(kernel, plain_config, arguments, cooperative);
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
+  return with_function(kernel, [&](Context&, const Function& function) {
+    cudaFuncAttributes result = {};
+    result.sharedSizeBytes = function.kernel.static_shared_bytes;
+    result.constSizeBytes = function.module->constant_bytes();
+    result.localSizeBytes = function.kernel.private_bytes;
+    result.maxThreadsPerBlock = function.kernel.max_threads;
+    result.numRegs = function.kernel.registers;
+    result.ptxVersion = result.binaryVersion = function.module->cuda_arch() / 10;
+    result.maxDynamicSharedSizeBytes = function.max_dynamic_shared_bytes;
+    result.preferredShmemCarveout = function.shared_carveout;
+    return answer(attributes, result);
+  });
+}
+
+cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
+  return with_function(
+      kernel, [&](Context&, const Function& function) { return answer(name, function.name); });
+}
+
+cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
+  return with_function(kernel, [&](Context&, Function& function) {
+    size_t shared = size_t(value) + function.kernel.static_shared_bytes;
+    if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value >= 0 &&
+        shared <= limits::kSharedPerBlockOptIn)
+      function.max_dynamic_shared_bytes = value;
+    else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout &&
+             value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared)
+      function.shared_carveout = value;
+    else
+      return cudaErrorInvalidValue;
+    return cudaSuccess;
+  });
+}
+
+cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache config) {
+  return with_function(kernel, [&](Context&, const Function&) {
+    return valid_if(unsigned(config) <= cudaFuncCachePreferEqual);
+  });
+}
+
+cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig config) {
+  return with_function(kernel, [&](Context&, const Function&) {
+    return valid_if(unsigned(config) <= cudaSharedMemBankSizeEightByte);
+  });
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
+                                                          int threads, size_t shared_bytes) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, kernel, threads,
+                                                                shared_bytes, cudaOccupancyDefault);
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel,
+                                                                   int threads, size_t shared_bytes,
+                                                                   unsigned flags) {
+  return with_function(kernel, [&](Context&, const Function& function) {
+    if (threads <= 0 || !has_only(flags, cudaOccupancyDisableCachingOverride))
+      return cudaErrorInvalidValue;
+    return answer(blocks, resident_blocks(function, threads, shared_bytes));
+  });
+}
+
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, const void* kernel,
+                                                      int blocks, int threads) {
+  return with_function(kernel, [&](Context&, const Function& function) {
+    if (threads <= 0 || blocks <= 0 || uint32_t(blocks) > resident_blocks(function, threads, 0))
+      return cudaErrorInvalidValue;
+    size_t share = limits::kSharedPerProcessor / blocks / kSharedGranule * kSharedGranule;
+    size_t left = share - limits::kSharedReserved - function.kernel.static_shared_bytes;
+    return answer(shared_bytes, smaller(left, function.max_dynamic_shared_bytes));
+  });
+}

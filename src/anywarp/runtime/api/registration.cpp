@@ -1,0 +1,69 @@
+// The calls that the compiler adds to a translation unit, to announce its device code.
+#include <dlfcn.h>
+#include <link.h>
+
+#include "entry.h"
+
+using namespace anywarp;
+
+namespace {
+
+struct ContainerWrapper {
+  int magic, version;
+  const void* data;
+};
+
+bool is_in_main_program(const void* address) {
+  Dl_info info;
+  link_map* object = nullptr;
+  bool found = dladdr1(address, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
+  return !found || !object->l_prev;
+}
+
+Binary& binary_of(void** handle) { return *reinterpret_cast<Binary*>(handle); }
+
+}  // namespace
+
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* wrapper) {
+  bool in_main_program = is_in_main_program(wrapper);
+  Process& process = Process::instance();
+  Lock lock(process.mutex);
+  const void* container = static_cast<ContainerWrapper*>(wrapper)->data;
+  return reinterpret_cast<void**>(process.registry.add(container, in_main_program));
+}
+
+void __cudaRegisterFunction(void** handle, const void* stub, const char*, const char* name, int,
+                            uint3*, uint3*, dim3*, dim3*, int*) {
+  Process& process = Process::instance();
+  Lock lock(process.mutex);
+  process.registry.add_kernel(binary_of(handle), {stub, name});
+}
+
+void __cudaRegisterVar(void** handle, void* host_copy, const char*, const char* name, int, size_t,
+                       int, int) {
+  Lock lock(Process::instance().mutex);
+  binary_of(handle).variables.push_back({host_copy, name});
+}
+
+void __cudaRegisterFatBinaryEnd(void** handle) {
+  Process& process = Process::instance();
+  Lock lock(process.mutex);
+  process.context().modules.load_if_it_has_variables(binary_of(handle));
+}
+
+// Called at exit, and when a shared library is closed.
+void __cudaUnregisterFatBinary(void** handle) {
+  Process& process = Process::instance();
+  Lock lock(process.mutex);
+  Context& context = process.context();
+  bool is_idle = process.may_call() && context.drain();
+  // The program's own kernels stay, for the static destructors that have yet to run.
+  Binary& binary = binary_of(handle);
+  if (binary.is_in_main_program) return;
+  context.modules.unload(binary, !is_idle);
+  process.registry.remove(&binary);
+}
+
+}  // extern "C"

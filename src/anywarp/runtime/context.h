@@ -1,0 +1,62 @@
+// All that the runtime API knows about one device.
+#pragma once
+
+#include "allocations.h"
+#include "modules.h"
+#include "streams.h"
+#include "support/threading.h"
+
+namespace anywarp {
+
+// What a program can set and read back.
+struct Preferences {
+  Settings device;
+  size_t printf_bytes = kMiB;
+  size_t pending_launches = 2048;
+  size_t fetch_granularity = 64;
+  unsigned flags = cudaDeviceMapHost;
+  cudaFuncCache cache = cudaFuncCachePreferNone;
+};
+
+// Every method is called with `mutex` held. Those that wait let go of it meanwhile, so a pointer
+// into one of the tables does not survive them.
+class Context {
+ public:
+  Context(Device& opened, const Registry& registry, Mutex& mutex)
+      : device(opened),
+        allocations(opened),
+        modules(opened, registry, allocations),
+        streams(opened),
+        mutex_(mutex) {}
+
+  // A kernel's failure, from the synchronisation that met it until the device is reset.
+  cudaError_t sticky_error() const { return sticky_error_; }
+
+  // The queue of a stream, ready for one more piece of work.
+  Queue& enqueue(const StreamRef& stream);
+
+  // These return the sticky error. A null stream stands for the whole device.
+  cudaError_t synchronize(const Stream* stream);
+  cudaError_t wait(MarkerRef marker);
+  // The host has learnt that work is done, so it gets that work's output and errors.
+  cudaError_t observe();
+
+  // Gives running work a moment to end, as when the process exits. Returns whether it did.
+  bool drain();
+  void reset();
+
+  Device& device;
+  Allocations allocations;
+  Modules modules;
+  Streams streams;
+  Preferences preferences;
+
+ private:
+  void wait_quietly(const MarkerRef& marker);
+
+  Mutex& mutex_;
+  cudaError_t sticky_error_ = cudaSuccess;
+  bool drain_timed_out_ = false;
+};
+
+}  // namespace anywarp

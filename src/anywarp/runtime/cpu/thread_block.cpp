@@ -1,0 +1,216 @@
+#include "thread_block.h"
+
+#include "../device.h"
+
+namespace anywarp::cpu {
+namespace {
+
+// How long a block may poll before the worker looks at its other blocks.
+constexpr unsigned kPollsPerTurn = 1024;
+
+// A polling lane is often about to leave its loop, and then the warp should reconverge with it.
+// But it may be waiting for a converging lane, so those go on alone after this many rounds.
+constexpr unsigned kConvergencePatience = 32;
+
+void release(Warp& warp, uint64_t& waiting, uint64_t group) {
+  waiting &= ~group;
+  warp.runnable |= group;
+}
+
+template <class Predicate> uint64_t lanes_where(const Warp& warp, uint64_t among, Predicate holds) {
+  uint64_t found = 0;
+  for (unsigned index : Bits{among}) found |= uint64_t(holds(warp.lanes[index])) << index;
+  return found;
+}
+
+// Completes each collective that all of its live members have reached with the same mask.
+bool settle_meetings(Warp& warp) {
+  for (uint64_t unseen = warp.meeting; unseen;) {
+    const Lane& first = warp.lanes[lowest_bit(unseen)];
+    uint64_t needed = first.members & warp.live;
+    uint64_t group = lanes_where(warp, needed & warp.meeting, [&](const Lane& lane) {
+      return lane.operation == first.operation && (lane.members & warp.live) == needed;
+    });
+    unseen &= ~group;
+    if (group != needed) continue;
+    complete_collective(warp, group);
+    release(warp, warp.meeting, group);
+  }
+  return warp.runnable;
+}
+
+// Lanes that reach one instruction with differing masks are a bug, but hardware lets them through.
+bool settle_mismatched_meeting(Warp& warp) {
+  for (uint64_t unseen = warp.meeting; unseen;) {
+    const Lane& first = warp.lanes[lowest_bit(unseen)];
+    uint64_t group = lanes_where(warp, unseen, [&](const Lane& lane) {
+      return lane.site == first.site && lane.operation == first.operation;
+    });
+    unseen &= ~group;
+    auto differs = [&](const Lane& lane) { return (lane.members ^ first.members) & warp.live; };
+    if (!lanes_where(warp, group, [&](const Lane& lane) { return differs(lane) != 0; })) continue;
+    complete_collective(warp, group);
+    release(warp, warp.meeting, group);
+    return true;
+  }
+  return false;
+}
+
+bool settle_convergence(Warp& warp) {
+  if (!warp.converging) return false;
+  if (warp.polling && ++warp.rounds_waited < kConvergencePatience) return false;
+  const abi::Site* earliest = warp.lanes[lowest_bit(warp.converging)].site;
+  for (unsigned index : Bits{warp.converging})
+    if (warp.lanes[index].site->order < earliest->order) earliest = warp.lanes[index].site;
+  uint64_t group = lanes_where(warp, warp.converging,
+                               [&](const Lane& lane) { return lane.site == earliest; });
+  for (unsigned index : Bits{group}) warp.lanes[index].result = group;
+  release(warp, warp.converging, group);
+  return true;
+}
+
+// Tries to get lanes of a stalled warp going, with no help from other warps.
+bool settle(Warp& warp) {
+  if (settle_meetings(warp) || settle_convergence(warp)) return true;
+  return warp.meeting == warp.live && settle_mismatched_meeting(warp);
+}
+
+}  // namespace
+
+void ThreadBlock::shape(unsigned hardware_width, unsigned warp_size) {
+  hardware_width_ = hardware_width;
+  warp_size_ = warp_size;
+  unsigned threads = volume(block.size);
+  lanes_.resize(threads);
+  warps_.assign(divide_up(threads, hardware_width), Warp{});
+  barriers_in_use_ = low_bits(kBarriers);
+
+  abi::Dim3 index = {0, 0, 0};
+  Lane* lane = lanes_.data();
+  for (Warp& warp : warps_) {
+    warp.lanes = lane;
+    warp.launched = low_bits(smaller<unsigned>(hardware_width, threads - (lane - lanes_.data())));
+    for (unsigned position : Bits{warp.launched}) {
+      lane->thread = {&block, index, position};
+      lane->warp = &warp;
+      lane++->stack = nullptr;
+      if (++index.x == block.size.x) index.x = 0, ++index.y;
+      if (index.y == block.size.y) index.y = 0, ++index.z;
+    }
+  }
+}
+
+void ThreadBlock::start(abi::Dim3 index) {
+  block.index = index;
+  for (Warp& warp : warps_) warp.live = warp.runnable = warp.launched;
+  // The last block may have signalled a barrier that nobody waited at.
+  for (unsigned id : Bits{barriers_in_use_}) {
+    barriers_[id] = {};
+    for (Warp& warp : warps_) warp.arrived[id] = 0;
+  }
+  barriers_in_use_ = 0;
+  live_ = lanes_.size();
+  cursor_ = polling_ = polls_in_turn_ = 0;
+  doomed_ = false;
+}
+
+void ThreadBlock::retire(Lane& lane) {
+  lane.warp->live &= ~lane.bit();
+  --live_;
+  for (unsigned id : Bits{barriers_in_use_}) open_if_complete(id, 0);
+}
+
+void ThreadBlock::converge(Lane& lane) {
+  lane.warp->converging |= lane.bit();
+  lane.warp->rounds_waited = 0;
+}
+
+void ThreadBlock::poll(Lane& lane) {
+  lane.warp->polling |= lane.bit();
+  ++polling_;
+}
+
+void ThreadBlock::arrive(Lane& lane, unsigned id, unsigned count, bool vote, bool wait) {
+  Barrier& barrier = barriers_[id];
+  barrier.needed = count;
+  barrier.votes += vote;
+  ++barrier.arrived;
+  barriers_in_use_ |= bit(id);
+  lane.warp->arrived[id] |= lane.bit();
+  if (wait) lane.warp->at_barrier[id] |= lane.bit();
+  open_if_complete(id, 0);
+}
+
+// `excused` threads will never come, but count towards a barrier that names a number.
+bool ThreadBlock::open_if_complete(unsigned id, unsigned excused) {
+  Barrier& barrier = barriers_[id];
+  if (barrier.needed ? barrier.arrived + excused < barrier.needed : barrier.arrived < live_)
+    return false;
+  for (Warp& warp : warps_) {
+    for (unsigned index : Bits{warp.at_barrier[id]}) warp.lanes[index].result = barrier.votes;
+    release(warp, warp.at_barrier[id], warp.at_barrier[id]);
+    warp.arrived[id] = 0;
+  }
+  barrier = {};
+  barriers_in_use_ &= ~bit(id);
+  cursor_ = 0;
+  return true;
+}
+
+unsigned ThreadBlock::absent_from_arrived_warps(unsigned id) const {
+  unsigned absent = 0;
+  for (const Warp& warp : warps_) {
+    for (unsigned first = 0; first < hardware_width_; first += warp_size_) {
+      uint64_t logical_warp = low_bits(warp_size_) << first;
+      if (warp.arrived[id] & logical_warp)
+        absent += count_bits(logical_warp & ~warp.live & ~warp.arrived[id]);
+    }
+  }
+  return absent;
+}
+
+// Hardware counts arrivals in whole warps, however many of their lanes are alive.
+bool ThreadBlock::open_barriers_of_partial_warps() {
+  for (unsigned id : Bits{barriers_in_use_})
+    if (barriers_[id].needed && open_if_complete(id, absent_from_arrived_warps(id))) return true;
+  return false;
+}
+
+// The last resorts, when no thread can run or will ever be able to.
+bool ThreadBlock::break_stall() {
+  for (Warp& warp : warps_)
+    if (settle_mismatched_meeting(warp)) return true;
+  unsigned absent = round_up(lanes_.size(), warp_size_) - live_;
+  for (unsigned id : Bits{barriers_in_use_})
+    if (open_if_complete(id, absent)) return true;
+  return false;
+}
+
+Lane* ThreadBlock::search() {
+  for (;;) {
+    for (; cursor_ < warps_.size(); ++cursor_) {
+      Warp& warp = warps_[cursor_];
+      if (warp.runnable || settle(warp)) return take_lowest(warp);
+    }
+    cursor_ = 0;
+    if (doomed_) return stop(Pause::Stuck);
+    if (live_ == 0) return stop(Pause::Finished);
+    if (open_barriers_of_partial_warps()) continue;
+    if (polling_ == 0) {
+      if (break_stall()) continue;
+      return stop(Pause::Stuck);
+    }
+    for (Warp& warp : warps_) release(warp, warp.polling, warp.polling);
+    polls_in_turn_ += polling_;
+    polling_ = 0;
+    if (polls_in_turn_ >= kPollsPerTurn) return stop(Pause::Polling);
+  }
+}
+
+Lane* ThreadBlock::stop(Pause reason) {
+  pause_ = reason;
+  polls_in_turn_ = 0;
+  return nullptr;
+}
+
+}  // namespace anywarp::cpu

@@ -1,0 +1,115 @@
+// The threads of one block in the threads executor: who waits for what, and who runs next.
+//
+// This is bookkeeping only; the executor does the switching. The order is fixed, so a run can be
+// repeated: the lowest runnable lane of the lowest warp goes first. Lanes merely note what they
+// bring to a collective, and the meetings of a warp are settled once none of its lanes can run.
+#pragma once
+
+#include <vector>
+
+#include "../image_abi.h"
+#include "../support/numbers.h"
+#include "../support/processor.h"
+
+namespace anywarp::cpu {
+
+constexpr unsigned kBarriers = 16;
+
+enum class Primitive : uint32_t { Ballot, Permute, Match, Reduce, Sync };
+
+// Lanes meet when they bring the same operation and the same members.
+constexpr uint64_t operation(Primitive primitive, uint32_t kind) {
+  return uint64_t(primitive) << 32 | kind;
+}
+
+struct Warp;
+
+struct Lane {
+  abi::Thread thread;  // first, so that a service can get from it to the rest
+  Warp* warp;
+  char* stack;  // null before the thread starts and after it ends
+  Continuation continuation;
+
+  // What the lane is waiting at, and what it is given when that ends.
+  const abi::Site* site;
+  uint64_t operation, members, value;
+  uint32_t source;
+  uint64_t result;
+
+  uint64_t bit() const { return anywarp::bit(thread.lane); }
+};
+
+// Sets of lanes. A live lane is running or in exactly one of the sets from `runnable` on.
+struct Warp {
+  Lane* lanes;
+  uint64_t launched, live;
+  uint64_t runnable, meeting, converging, polling;
+  uint64_t at_barrier[kBarriers];
+  uint64_t arrived[kBarriers];  // those at a barrier, and those that signalled it and went on
+  unsigned rounds_waited;       // by converging lanes, for polling ones
+};
+
+// Gives each lane of `group` the result of the collective that they all wait at.
+void complete_collective(Warp& warp, uint64_t group);
+
+class ThreadBlock {
+ public:
+  // Why `next` found no lane.
+  enum class Pause { Finished, Polling, Stuck };
+
+  abi::Block block;
+
+  // Lays out the threads for `block.size`. `warp_size` is the width that the kernel sees.
+  void shape(unsigned hardware_width, unsigned warp_size);
+  void start(abi::Dim3 index);
+
+  Lane* next() {
+    Warp& warp = warps_[cursor_];
+    return warp.runnable ? take_lowest(warp) : search();
+  }
+  Pause pause() const { return pause_; }
+
+  // The running lane stops for one of these reasons. Then the caller asks for the next.
+  void retire(Lane& lane);
+  void meet(Lane& lane) { lane.warp->meeting |= lane.bit(); }
+  void converge(Lane& lane);
+  void poll(Lane& lane);
+  void arrive(Lane& lane, unsigned id, unsigned count, bool vote, bool wait);
+  // The lane has failed. The others run as far as they can, so that their failures are heard too.
+  void doom() { doomed_ = true; }
+
+  bool is_doomed() const { return doomed_; }
+  unsigned live_count() const { return live_; }
+  const std::vector<Warp>& warps() const { return warps_; }
+
+ private:
+  struct Barrier {
+    unsigned arrived, votes;
+    unsigned needed;  // 0: every live thread
+  };
+
+  static Lane* take_lowest(Warp& warp) {
+    Lane* lane = warp.lanes + lowest_bit(warp.runnable);
+    warp.runnable &= warp.runnable - 1;
+    return lane;
+  }
+
+  Lane* search();
+  Lane* stop(Pause reason);
+  bool open_if_complete(unsigned id, unsigned excused);
+  unsigned absent_from_arrived_warps(unsigned id) const;
+  bool open_barriers_of_partial_warps();
+  bool break_stall();
+
+  std::vector<Lane> lanes_;
+  std::vector<Warp> warps_;
+  Barrier barriers_[kBarriers];
+  uint64_t barriers_in_use_;
+  unsigned hardware_width_, warp_size_;
+  unsigned cursor_;  // no warp below it can run
+  unsigned live_, polling_, polls_in_turn_;
+  bool doomed_;
+  Pause pause_;
+};
+
+}  // namespace anywarp::cpu

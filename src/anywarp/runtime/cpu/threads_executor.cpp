@@ -1,0 +1,206 @@
+#include "threads_executor.h"
+
+#include <sched.h>
+
+#include <algorithm>
+
+#include "deadlock.h"
+#include "grid.h"
+#include "worker.h"
+
+namespace anywarp::cpu {
+namespace {
+
+// Room for calls and recursion. Our frames are larger than a GPU's, so its limit is multiplied.
+constexpr size_t kLeastCallStack = 256 * kKiB;
+constexpr size_t kFrameGrowth = 8;
+
+// What a worker holds at most while blocks wait for later ones. A program that assumes a large GPU
+// needs far more than one multiprocessor's worth.
+constexpr size_t kMostResidentThreads = 32768;
+constexpr size_t kMostResidentBlocks = 1024;
+
+ResidentBlock& resident_block(abi::Thread* thread) {
+  return *reinterpret_cast<ResidentBlock*>(thread->block);
+}
+
+Lane& lane_at(abi::Thread* thread, const abi::Site* site) {
+  Lane& lane = *reinterpret_cast<Lane*>(thread);
+  lane.site = site;
+  return lane;
+}
+
+uint64_t collective(abi::Thread* thread, const abi::Site* site, Primitive primitive, uint32_t kind,
+                    uint64_t members, uint64_t value, uint32_t source = 0) {
+  Lane& lane = lane_at(thread, site);
+  if (!(members & lane.bit())) return 0;
+  lane.operation = operation(primitive, kind);
+  lane.members = members;
+  lane.value = value;
+  lane.source = source;
+  ResidentBlock& block = resident_block(thread);
+  block.threads.meet(lane);
+  return block.executor->suspend(lane);
+}
+
+}  // namespace
+
+void run_threads(Worker& worker) { worker.threads.run(worker); }
+
+void ThreadsExecutor::run(Worker& worker) {
+  Grid& grid = *worker.grid;
+  worker_ = &worker;
+  run_thread_ = grid.entry().run;
+  resident_count_ = shaped_count_ = 0;
+  size_t call_stack = larger(kLeastCallStack, kFrameGrowth * grid.device().settings.stack_bytes);
+  stacks_.reset(grid.kernel().private_bytes + call_stack);
+
+  while (!grid.device().has_failed() && (resident_count_ > 0 || admit_block())) {
+    if (give_turns()) continue;
+    // Every resident block is polling, perhaps for one that has not started.
+    size_t wanted = 1 + resident_count_ / 4, admitted = 0;
+    while (admitted < wanted && admit_block()) ++admitted;
+    if (admitted == 0) sched_yield();
+  }
+  worker.block = nullptr;
+  if (slots_.size() > limits::kBlocksPerProcessor) slots_.resize(1);
+}
+
+bool ThreadsExecutor::admit_block() {
+  Grid& grid = *worker_->grid;
+  if (resident_count_ > 0) {
+    size_t threads = resident_count_ * volume(slots_[0]->threads.block.size);
+    if (threads >= kMostResidentThreads || resident_count_ == kMostResidentBlocks) return false;
+  }
+  ParallelTask::Claim claim = grid.claim(1);
+  if (claim.count == 0) return false;
+
+  if (resident_count_ == slots_.size()) slots_.emplace_back(new ResidentBlock{{}, this, {}});
+  ResidentBlock& slot = *slots_[resident_count_];
+  if (resident_count_ == shaped_count_) {
+    if (!grid.set_up(slot.threads.block, slot.shared)) {
+      grid.fail_for_lack_of_memory();
+      return false;
+    }
+    slot.threads.shape(grid.hardware_width(), grid.kernel().warp_size);
+    ++shaped_count_;
+  }
+  slot.threads.start(grid.block_index(claim.first));
+  ++resident_count_;
+  return true;
+}
+
+// Runs each resident block until it pauses. Returns whether any thread finished.
+bool ThreadsExecutor::give_turns() {
+  bool progressed = false;
+  for (size_t i = 0; i < resident_count_;) {
+    ThreadBlock& block = slots_[i]->threads;
+    running_ = &block;
+    worker_->block = &block.block;
+    unsigned live_before = block.live_count();
+    if (Lane* lane = block.next()) switch_continuation(between_turns_, continuation_of(lane));
+    progressed |= block.live_count() < live_before;
+
+    switch (block.pause()) {
+      case ThreadBlock::Pause::Polling:
+        ++i;
+        break;
+      case ThreadBlock::Pause::Finished:
+        std::rotate(&slots_[i], &slots_[i] + 1, slots_.data() + resident_count_--);
+        break;
+      case ThreadBlock::Pause::Stuck:
+        if (worker_->grid->fail(cudaErrorLaunchFailure)) explain_deadlock(*worker_->grid, block);
+        worker_->abandon();
+    }
+  }
+  return progressed;
+}
+
+const Continuation& ThreadsExecutor::continuation_of(Lane* lane) {
+  if (!lane) return between_turns_;
+  if (!lane->stack) give_stack(*lane);
+  return lane->continuation;
+}
+
+void ThreadsExecutor::give_stack(Lane& lane) {
+  if (!stacks_.has_free()) probe_stack();
+  lane.stack = stacks_.take();
+  if (!lane.stack) {
+    worker_->grid->fail_for_lack_of_memory();
+    worker_->abandon();
+  }
+  prepare_continuation(lane.continuation, lane.stack, stacks_.stack_bytes(), run_fiber, &lane);
+}
+
+void ThreadsExecutor::run_fiber(void* first_lane) {
+  Lane* lane = static_cast<Lane*>(first_lane);
+  ResidentBlock& block = resident_block(&lane->thread);
+  ThreadsExecutor& self = *block.executor;
+  char* stack = lane->stack;
+  do {
+    lane->stack = stack;
+    self.run_thread_(&lane->thread);
+    lane->stack = nullptr;
+    block.threads.retire(*lane);
+    lane = block.threads.next();
+  } while (lane && !lane->stack);
+  self.stacks_.give_back(stack);
+  resume_continuation(self.continuation_of(lane));
+}
+
+uint64_t ThreadsExecutor::suspend(Lane& lane) {
+  Lane* next = running_->next();
+  if (next != &lane) switch_continuation(lane.continuation, continuation_of(next));
+  return lane.result;
+}
+
+void ThreadsExecutor::park() {
+  running_->doom();
+  resume_continuation(continuation_of(running_->next()));
+}
+
+void provide_thread_services(abi::Services& services) {
+  using abi::Site;
+  using abi::Thread;
+
+  services.ballot = [](Thread* thread, const Site* site, uint32_t kind, uint64_t members,
+                       uint32_t vote) {
+    return collective(thread, site, Primitive::Ballot, kind, members, vote);
+  };
+  services.permute = [](Thread* thread, const Site* site, uint32_t kind, uint64_t members,
+                        uint32_t value, uint32_t source) -> uint32_t {
+    return collective(thread, site, Primitive::Permute, kind, members, value, source);
+  };
+  services.match = [](Thread* thread, const Site* site, uint32_t kind, uint64_t members,
+                      uint64_t value) {
+    return collective(thread, site, Primitive::Match, kind, members, value);
+  };
+  services.reduce = [](Thread* thread, const Site* site, abi::Reduction kind, uint64_t members,
+                       uint32_t value) -> uint32_t {
+    return collective(thread, site, Primitive::Reduce, uint32_t(kind), members, value);
+  };
+  services.sync = [](Thread* thread, const Site* site, uint64_t members) {
+    collective(thread, site, Primitive::Sync, 0, members, 0);
+  };
+  services.active = [](Thread* thread, const Site* site) {
+    Lane& lane = lane_at(thread, site);
+    ResidentBlock& block = resident_block(thread);
+    block.threads.converge(lane);
+    return block.executor->suspend(lane);
+  };
+  services.barrier = [](Thread* thread, const Site* site, uint32_t id, uint32_t count,
+                        uint32_t vote, uint32_t wait) -> uint32_t {
+    Lane& lane = lane_at(thread, site);
+    ResidentBlock& block = resident_block(thread);
+    block.threads.arrive(lane, id % kBarriers, count, vote != 0, wait != 0);
+    return wait ? block.executor->suspend(lane) : 0;
+  };
+  services.yield = [](Thread* thread, const Site* site) {
+    Lane& lane = lane_at(thread, site);
+    ResidentBlock& block = resident_block(thread);
+    block.threads.poll(lane);
+    block.executor->suspend(lane);
+  };
+}
+
+}  // namespace anywarp::cpu

@@ -1,0 +1,141 @@
+// What the runtime API needs from a device. The CPU's implementation is under cpu/.
+#pragma once
+
+#include <driver_types.h>
+
+#include <memory>
+
+#include "image_abi.h"
+#include "support/numbers.h"
+
+namespace anywarp {
+
+// An H100's limits, which every device shows.
+namespace limits {
+constexpr uint32_t kThreadsPerBlock = 1024;
+constexpr abi::Dim3 kBlockSize = {1024, 1024, 64};
+constexpr abi::Dim3 kGridSize = {0x7fffffff, 65535, 65535};
+constexpr uint32_t kThreadsPerProcessor = 2048;
+constexpr uint32_t kBlocksPerProcessor = 32;
+constexpr uint32_t kRegisters = 65536;
+constexpr size_t kSharedPerBlock = 48 * kKiB;
+constexpr size_t kSharedPerBlockOptIn = 227 * kKiB;
+constexpr size_t kSharedPerProcessor = 228 * kKiB;
+constexpr size_t kSharedReserved = kKiB;
+constexpr size_t kStackPerThread = 512 * kKiB;
+constexpr size_t kAllocationAlignment = 256;
+constexpr size_t kPitchAlignment = 512;
+constexpr size_t kPitch = 0x7fffffff;
+}  // namespace limits
+
+constexpr uint64_t volume(abi::Dim3 size) { return uint64_t(size.x) * size.y * size.z; }
+
+struct Kernel {
+  const void* handle;  // the device's own description
+  const abi::Parameter* parameters;
+  uint32_t parameter_count, parameter_bytes;
+  uint32_t static_shared_bytes, private_bytes, registers;
+  uint32_t max_threads;
+  uint32_t warp_size;  // the width that the kernel sees
+};
+
+struct Variable {
+  void* address;
+  size_t bytes;
+  bool managed;
+};
+
+// A loaded image. Destroying it unloads it.
+class Module {
+ public:
+  virtual ~Module() = default;
+  virtual bool find_kernel(const char* symbol, Kernel& kernel) const = 0;
+  // A managed variable moves into `host_copy`, with its initial value.
+  virtual bool bind_variable(const char* symbol, void* host_copy, Variable& variable) = 0;
+  virtual uint32_t cuda_arch() const = 0;
+  virtual size_t constant_bytes() const = 0;
+};
+
+struct Launch {
+  const Kernel* kernel;
+  abi::Dim3 grid, block;
+  uint32_t dynamic_shared_bytes;
+  void** arguments;  // copied before Queue::launch returns
+};
+
+// Rows of bytes in memory. A plain range is one row of one slice.
+struct Region {
+  char* start;
+  size_t row_pitch, slice_pitch;
+};
+
+// A point in a queue.
+class Marker {
+ public:
+  virtual ~Marker() = default;
+  virtual bool reached() const = 0;
+  virtual void wait() = 0;
+  // When a marker made by Queue::timestamp was reached.
+  virtual uint64_t nanoseconds() const = 0;
+};
+
+using MarkerRef = std::shared_ptr<Marker>;
+
+// Work that runs in order, and goes on running if the queue is destroyed. Once the device has a
+// fault, only host calls still run. One thread at a time may use a queue.
+class Queue {
+ public:
+  virtual ~Queue() = default;
+  virtual void launch(const Launch& launch) = 0;
+  virtual void copy(Region to, Region from, cudaExtent extent) = 0;
+  // Like `copy`, but it has finished with `from` when it returns.
+  virtual void copy_staged(void* to, const void* from, size_t bytes) = 0;
+  virtual void fill(Region to, unsigned char value, cudaExtent extent) = 0;
+  virtual void call(void (*function)(void*), void* argument) = 0;
+  virtual void wait_for(const MarkerRef& marker) = 0;
+  virtual MarkerRef timestamp() = 0;
+  // The end of the work so far, or null if it is all done.
+  virtual MarkerRef end() = 0;
+};
+
+// The limits that a program can set.
+struct Settings {
+  size_t stack_bytes = kKiB;
+  size_t heap_bytes = 8 * kMiB;
+};
+
+struct MemoryUsage {
+  size_t available, total;
+};
+
+// Calls are serialised by the context, except `fault` and `flush_output`.
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual unsigned processor_count() const = 0;
+  virtual MemoryUsage memory_usage() const = 0;
+
+  // Null when memory has run out.
+  virtual void* allocate(size_t bytes, cudaMemoryType type) = 0;
+  virtual void release(void* pointer, size_t bytes, cudaMemoryType type) = 0;
+
+  // Says why on stderr when it fails.
+  virtual cudaError_t load(const void* code, size_t bytes, std::unique_ptr<Module>& module) = 0;
+  virtual std::unique_ptr<Queue> create_queue() = 0;
+  // The device is idle.
+  virtual cudaError_t configure(const Settings& settings) = 0;
+
+  // The error that ended a launch. It stays until `reset`.
+  virtual cudaError_t fault() const = 0;
+  // Writes what kernels have printed to stdout.
+  virtual void flush_output() = 0;
+  // True in a signal handler that interrupted a kernel: waiting for work there would never end.
+  virtual bool runs_on_this_thread() const = 0;
+  // Forgets the fault, the heap and the settings. The device is idle.
+  virtual void reset() = 0;
+};
+
+// A device lasts as long as the process, because its threads do.
+Device& open_cpu_device();
+
+}  // namespace anywarp

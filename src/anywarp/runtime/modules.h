@@ -1,0 +1,60 @@
+// The registered binaries as one context has loaded them: on first use, or for one that has
+// variables at once, since the host may read a managed variable without calling us.
+#pragma once
+
+#include <map>
+
+#include "allocations.h"
+#include "device.h"
+#include "registry.h"
+
+namespace anywarp {
+
+// A kernel, and what the program has set on it.
+struct Function {
+  Kernel kernel;
+  const char* name;
+  const Module* module;
+  size_t max_dynamic_shared_bytes;
+  int shared_carveout;
+};
+
+class Modules {
+ public:
+  Modules(Device& device, const Registry& registry, Allocations& allocations)
+      : device_(device), registry_(registry), allocations_(allocations) {}
+
+  cudaError_t find_function(const void* host, Function*& function);
+  cudaError_t find_variable(const void* host, Variable& variable);
+  // The __CUDA_ARCH__ of the program's code.
+  uint32_t cuda_arch();
+
+  void load_if_it_has_variables(const Binary& binary);
+  // Code that may still be running is forgotten, but stays in memory.
+  void unload(const Binary& binary, bool may_be_running);
+  // Gives every variable its initial value again.
+  void reload_all();
+
+ private:
+  struct Loaded {
+    cudaError_t error;
+    std::unique_ptr<Module> module;
+  };
+  struct BoundVariable {
+    Variable variable;
+    const Module* module;
+  };
+
+  const Loaded& load(const Binary& binary);
+  cudaError_t open(const Binary& binary, std::unique_ptr<Module>& module);
+  void bind_variables(const Binary& binary, Module& module);
+
+  Device& device_;
+  const Registry& registry_;
+  Allocations& allocations_;
+  std::map<const Binary*, Loaded> loaded_;
+  std::map<const void*, Function> functions_;
+  std::map<const void*, BoundVariable> variables_;
+};
+
+}  // namespace anywarp

@@ -1,0 +1,86 @@
+#include "streams.h"
+
+#include <pthread.h>
+
+namespace anywarp {
+namespace {
+
+uint64_t serial(const void* handle) { return reinterpret_cast<uintptr_t>(handle); }
+
+}  // namespace
+
+StreamRef Streams::make(unsigned flags, int priority) {
+  return StreamRef(new Stream{device_.create_queue(), next_handle_++, flags, priority, 0, nullptr});
+}
+
+cudaStream_t Streams::create(unsigned flags, int priority) {
+  StreamRef stream = make(flags, priority);
+  by_handle_[stream->id] = stream;
+  return reinterpret_cast<cudaStream_t>(stream->id);
+}
+
+StreamRef Streams::find(cudaStream_t handle) {
+  if (!handle || handle == cudaStreamLegacy) return legacy_;
+  if (handle == cudaStreamPerThread) {
+    StreamRef& own = by_thread_[pthread_self()];
+    if (!own) own = make(cudaStreamDefault, 0);
+    return own;
+  }
+  auto found = by_handle_.find(serial(handle));
+  return found == by_handle_.end() ? nullptr : found->second;
+}
+
+bool Streams::destroy(cudaStream_t handle) { return by_handle_.erase(serial(handle)); }
+
+cudaEvent_t Streams::create_event(unsigned flags) {
+  events_[next_handle_] = {flags, nullptr};
+  return reinterpret_cast<cudaEvent_t>(next_handle_++);
+}
+
+Event* Streams::find(cudaEvent_t handle) {
+  auto found = events_.find(serial(handle));
+  return found == events_.end() ? nullptr : &found->second;
+}
+
+bool Streams::destroy(cudaEvent_t handle) { return events_.erase(serial(handle)); }
+
+bool Streams::are_ordered(const Stream& a, const Stream& b) const {
+  bool one_is_legacy = (&a == legacy_.get()) != (&b == legacy_.get());
+  return one_is_legacy && !((a.flags | b.flags) & cudaStreamNonBlocking);
+}
+
+void Streams::forget_idle_streams() {
+  for (size_t i = busy_.size(); i-- > 0;)
+    if (!busy_[i]->queue->end()) busy_.erase(busy_.begin() + i);
+}
+
+void Streams::begin_work(const StreamRef& stream) {
+  forget_idle_streams();
+  bool is_listed = false;
+  for (const StreamRef& other : busy_) {
+    is_listed |= other == stream;
+    if (!are_ordered(*stream, *other)) continue;
+    if (MarkerRef end = other->queue->end()) stream->queue->wait_for(end);
+  }
+  if (!is_listed) busy_.push_back(stream);
+}
+
+std::vector<MarkerRef> Streams::unfinished(const Stream* stream) {
+  std::vector<MarkerRef> markers;
+  for (const StreamRef& other : busy_) {
+    bool counts = !stream || stream == other.get() ||
+                  (stream == legacy_.get() && are_ordered(*stream, *other));
+    if (MarkerRef end = counts ? other->queue->end() : nullptr) markers.push_back(std::move(end));
+  }
+  return markers;
+}
+
+void Streams::clear() {
+  by_handle_.clear();
+  by_thread_.clear();
+  busy_.clear();
+  events_.clear();
+  legacy_ = make(cudaStreamDefault, 0);
+}
+
+}  // namespace anywarp

@@ -1,0 +1,62 @@
+// A context's streams and events, and the order that the legacy default stream imposes.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "device.h"
+
+namespace anywarp {
+
+struct Stream {
+  std::unique_ptr<Queue> queue;
+  uint64_t id;
+  unsigned flags;
+  int priority;
+  // These hold a host back that runs too far ahead of the device.
+  unsigned submissions;
+  MarkerRef checkpoint;
+};
+
+using StreamRef = std::shared_ptr<Stream>;
+
+struct Event {
+  unsigned flags;
+  MarkerRef marker;  // null before it is recorded, and for an untimed one with nothing to wait for
+};
+
+// A handle is a serial number, never reused, so that a stale one is an error and not a crash.
+class Streams {
+ public:
+  explicit Streams(Device& device) : device_(device) { clear(); }
+
+  cudaStream_t create(unsigned flags, int priority);
+  // Null for a bad handle.
+  StreamRef find(cudaStream_t handle);
+  bool destroy(cudaStream_t handle);
+
+  cudaEvent_t create_event(unsigned flags);
+  Event* find(cudaEvent_t handle);
+  bool destroy(cudaEvent_t handle);
+
+  // Precedes each submission: makes the stream wait for those that it is implicitly ordered after.
+  void begin_work(const StreamRef& stream);
+  // What the host must wait for to synchronise with a stream, or given null with the device.
+  std::vector<MarkerRef> unfinished(const Stream* stream);
+
+  void clear();
+
+ private:
+  StreamRef make(unsigned flags, int priority);
+  bool are_ordered(const Stream& a, const Stream& b) const;
+  void forget_idle_streams();
+
+  Device& device_;
+  uint64_t next_handle_ = 0x100;
+  StreamRef legacy_;
+  std::map<uint64_t, StreamRef> by_handle_, by_thread_;
+  std::vector<StreamRef> busy_;  // destroyed ones too
+  std::map<uint64_t, Event> events_;
+};
+
+}  // namespace anywarp

@@ -1,0 +1,98 @@
+#include "report.h"
+
+#include <cxxabi.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+namespace anywarp {
+namespace {
+
+void finish_line(const char* format, va_list arguments) {
+  vfprintf(stderr, format, arguments);
+  fputc('\n', stderr);
+}
+
+bool is_known(const abi::Site* site) { return site && site->file && site->line; }
+
+// The caller frees the result, which is null if the line cannot be read.
+char* read_source_line(const abi::Site& site) {
+  FILE* file = fopen(site.file, "re");
+  if (!file) return nullptr;
+  char* text = nullptr;
+  size_t capacity = 0;
+  uint32_t line = 0;
+  while (line < site.line && getline(&text, &capacity, file) >= 0) ++line;
+  fclose(file);
+  if (line < site.line) {
+    free(text);
+    return nullptr;
+  }
+  text[strcspn(text, "\r\n")] = '\0';
+  return text;
+}
+
+void cut_parameters(char* signature) {
+  int depth = 0;
+  for (char* c = signature + strlen(signature); c-- != signature;) {
+    depth += (*c == ')') - (*c == '(');
+    if (depth > 0) continue;
+    if (*c == '(') *c = '\0';
+    return;
+  }
+}
+
+}  // namespace
+
+#define FINISH_LINE(format)       \
+  va_list arguments;              \
+  va_start(arguments, format);    \
+  finish_line(format, arguments); \
+  va_end(arguments)
+
+void report_error(const char* format, ...) {
+  fputs("anywarp: error: ", stderr);
+  FINISH_LINE(format);
+}
+
+void report_help(const char* format, ...) {
+  fputs("help: ", stderr);
+  FINISH_LINE(format);
+}
+
+void report_at(const abi::Site* site, const char* severity, const char* format, ...) {
+  if (is_known(site))
+    fprintf(stderr, "%s:%u:%u: %s: ", site->file, site->line, site->column, severity);
+  else
+    fprintf(stderr, "anywarp: %s: ", severity);
+  FINISH_LINE(format);
+}
+
+void report_source(const abi::Site* site, const char* format, ...) {
+  if (char* text = is_known(site) ? read_source_line(*site) : nullptr) {
+    fprintf(stderr, "%5u | %s\n      | ", site->line, text);
+    for (uint32_t i = 0; i + 1 < site->column && text[i]; ++i)
+      fputc(text[i] == '\t' ? '\t' : ' ', stderr);
+    fputs("^ ", stderr);
+    free(text);
+  } else {
+    fputs("      | ", stderr);
+  }
+  FINISH_LINE(format);
+}
+
+#undef FINISH_LINE
+
+SourceName::SourceName(const char* symbol) : demangled_(nullptr), text_(symbol) {
+  // Without this check the extern "C" kernel `f` would be demangled as the type `float`.
+  if (strncmp(symbol, "_Z", 2) != 0) return;
+  demangled_ = __cxxabiv1::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
+  if (!demangled_) return;
+  cut_parameters(demangled_);
+  text_ = strncmp(demangled_, "void ", 5) == 0 ? demangled_ + 5 : demangled_;
+}
+
+SourceName::~SourceName() { free(demangled_); }
+
+}  // namespace anywarp
