@@ -124,7 +124,9 @@ class Builder:
 
     def alloca(self, content: Type, align: int = 0) -> Instruction:
         """A stack slot, placed in the entry block so that it is made once."""
-        slot = Instruction("alloca", PTR, subject=content, align=align or min(content.alignment, 64))
+        slot = Instruction(
+            "alloca", PTR, subject=content, align=align or min(content.alignment, 64)
+        )
         entry = self.function.blocks[0]
         entry.body.insert(0, slot)
         return slot
@@ -133,7 +135,9 @@ class Builder:
         if index == 0:
             return pointer
         index = Int(I64, index) if isinstance(index, int) else index
-        type = like(index.type, pointer.type) if pointer.type == pointer.type.scalar else pointer.type
+        type = (
+            like(index.type, pointer.type) if pointer.type == pointer.type.scalar else pointer.type
+        )
         return self.emit(Instruction("getelementptr", type, [pointer, index], subject=element))
 
     def load(self, type: Type, pointer: Value, align: int = 0) -> Instruction:

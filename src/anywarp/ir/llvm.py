@@ -9,7 +9,7 @@ from functools import cache
 from llvmlite import binding
 
 #: Partial unrolling multiplies the code that we then widen, and gains nothing before that.
-_OPTIONS = ("-unroll-runtime=false", "-unroll-allow-partial=false")
+_OPTIONS = ("-unroll-runtime=false", "-unroll-allow-partial=false", "-unroll-threshold=400")
 
 
 @dataclass(frozen=True, slots=True)

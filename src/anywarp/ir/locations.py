@@ -8,7 +8,7 @@ from pathlib import Path
 
 from anywarp.diagnostics import Location
 from anywarp.ir.tokens import unescape
-from anywarp.ir.values import Module
+from anywarp.ir.values import Function, Module
 
 _HEADERS = str(Path(__file__).parent.parent / "include")
 _FIELD = re.compile(r'(\w+): ("[^"]*"|[!\w]+)')
@@ -27,6 +27,12 @@ def locate(module: Module, node: str) -> Location | None:
             innermost = innermost or location
         node = fields.get("inlinedAt", "")
     return innermost
+
+
+def source_name(module: Module, function: Function) -> str:
+    """The name that the function has in the source, with its template arguments."""
+    quoted = _fields(module, function.debug).get("name")
+    return os.fsdecode(unescape(quoted[1:-1])) if quoted else function.name
 
 
 def _fields(module: Module, node: str) -> dict[str, str]:

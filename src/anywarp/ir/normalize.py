@@ -12,11 +12,12 @@ from anywarp.ir.values import Block, Function, Instruction, Int, Value, poison
 
 
 def normalize(function: Function) -> None:
-    """Leave every block reachable, no two edges alike, and each loop one header and one latch.
+    """Leave every block reachable, no two edges alike, and each loop reducible.
 
+    A loop is then entered by one plain jump, and has one latch, which no inner loop holds.
     Needs a function without switches.
     """
-    _remove_unreachable(function)
+    remove_unreachable_blocks(function)
     for block in function.blocks:
         if len(block.successors) == 2 and block.successors[0] is block.successors[1]:
             for phi in block.successors[0].phis:
@@ -27,8 +28,12 @@ def normalize(function: Function) -> None:
         _funnel(function, entries)
         function.blocks = blocks_in_order(function)
         repair_dominance(function)
-    for loop in loop_nest(function).loops():
-        if len(loop.latches) > 1:
+    sources = predecessors(function.blocks)
+    for loop in list(loop_nest(function).loops()):
+        entries = [(block, loop.header) for block in sources[loop.header] if block not in loop]
+        if len(entries) > 1 or len(entries[0][0].successors) > 1:
+            _funnel(function, entries)
+        if len(loop.latches) > 1 or any(loop.latches[0] in inner for inner in loop.inner):
             _funnel(function, [(latch, loop.header) for latch in loop.latches])
     function.blocks = blocks_in_order(function)
 
@@ -58,11 +63,13 @@ def close_loops(function: Function) -> None:
             for exit, phi in closers.items():
                 exit.phis.append(phi)
                 home[phi] = exit
-                readers += [(phi, n, block) for n, block in enumerate(phi.blocks) if block not in loop]
+                readers += [
+                    (phi, n, block) for n, block in enumerate(phi.blocks) if block not in loop
+                ]
             home.update(Definitions(sources, dict(closers)).bind(readers).items())
 
 
-def _remove_unreachable(function: Function) -> None:
+def remove_unreachable_blocks(function: Function) -> None:
     function.blocks = blocks_in_order(function)
     sources = predecessors(function.blocks)
     for block in function.blocks:
@@ -105,8 +112,10 @@ def _funnel(function: Function, edges: list[Edge]) -> None:
             test.body = [chosen, Instruction("br", VOID, [chosen], [target, tests[number + 1]])]
         for phi in target.phis:
             inputs = [phi.incoming(s) if t is target else poison(phi.type) for s, t in edges]
-            hub.phis.append(Instruction("phi", phi.type, inputs, list(stubs)))
+            if len(set(inputs)) > 1:
+                hub.phis.append(Instruction("phi", phi.type, inputs, list(stubs)))
+                inputs = [hub.phis[-1]]
             kept = [source for source in phi.blocks if (source, target) not in edges]
-            phi.operands = [*map(phi.incoming, kept), hub.phis[-1]]
+            phi.operands = [*map(phi.incoming, kept), inputs[0]]
             phi.blocks = [*kept, test]
     function.blocks += [*stubs, *tests]

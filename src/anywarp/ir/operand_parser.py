@@ -139,7 +139,9 @@ class OperandParser:
             if isinstance(element, Int):
                 return Int(type, element.value)
             return Aggregate(type, (element,) * type.count)
-        return self._expression(tokens, token, type) if token in _EXPRESSIONS else Literal(type, token)
+        return (
+            self._expression(tokens, token, type) if token in _EXPRESSIONS else Literal(type, token)
+        )
 
     def _expression(self, tokens: Tokens, op: str, type: Type) -> Expression:
         self.flags(tokens)

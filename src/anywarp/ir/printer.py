@@ -66,7 +66,9 @@ class _Printer:
         header = " ".join(filter(None, words))
         if not function.blocks:
             return [header]
-        lines = [header + (f" !dbg {function.debug} {{" if function.debug and self._debug else " {")]
+        lines = [
+            header + (f" !dbg {function.debug} {{" if function.debug and self._debug else " {")
+        ]
         for block in function.blocks:
             lines.append(self._names[id(block)][1:] + ":")
             lines += map(self._statement, block)
@@ -75,7 +77,10 @@ class _Printer:
     def _parameter(self, argument: Argument) -> str:
         words = [str(argument.type), argument.attributes]
         if argument.by_value:
-            words += [f"byval({argument.by_value})", argument.align and f"align {argument.align}" or ""]
+            words += [
+                f"byval({argument.by_value})",
+                argument.align and f"align {argument.align}" or "",
+            ]
         return " ".join(filter(None, [*words, self._names[id(argument)]]))
 
     def _statement(self, inst: Instruction) -> str:

@@ -100,7 +100,8 @@ def repair_dominance(function: Function) -> None:
 
 def remove_dead_code(function: Function) -> None:
     def removable(inst: Instruction) -> bool:
-        return inst.is_pure or inst.op in ("phi", "alloca") or (inst.op == "load" and not inst.flags)
+        plain_load = inst.op == "load" and not inst.flags
+        return inst.is_pure or plain_load or inst.op in ("phi", "alloca", "restore", "votes")
 
     pending = [inst for inst in function.instructions() if not removable(inst)]
     live = set(pending)

@@ -78,12 +78,12 @@ struct Services {
 
 enum class Executor : uint32_t { Simd, Threads };
 
-// One compiled form of a kernel. It fits a one-dimensional block, and any block whose size.x is
-// a multiple of `row_multiple`. A launch takes the first that fits; the last always does.
+// One compiled form of a kernel. A launch takes the first that fits its block; the last always does.
 struct Entry {
   void (*run)(void*);  // SIMD: runs a whole Block*. Threads: runs one Thread*.
   Executor executor;
-  uint32_t row_multiple;
+  uint32_t row_multiple;     // fits a block of several rows if this divides size.x
+  uint32_t length_multiple;  // fits a one-dimensional block if this divides size.x
   // Block::scratch is aligned to 256 bytes and holds, uninitialised,
   // scratch_fixed + scratch_per_vector * ceil(size.x / lanes) * size.y * size.z bytes.
   uint32_t lanes;

@@ -16,7 +16,8 @@ const abi::Entry& choose_entry(const abi::Kernel& kernel, abi::Dim3 block) {
   bool is_one_row = block.y == 1 && block.z == 1;
   const abi::Entry* entry = kernel.entries;
   const abi::Entry* last = entry + kernel.entry_count - 1;
-  while (entry != last && !is_one_row && block.x % entry->row_multiple != 0) ++entry;
+  while (entry != last && block.x % (is_one_row ? entry->length_multiple : entry->row_multiple))
+    ++entry;
   return *entry;
 }
 

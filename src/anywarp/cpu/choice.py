@@ -1,0 +1,177 @@
+"""Choose how each kernel runs. The choice never changes a defined result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from anywarp.cpu.simd.analysis import Analysis
+from anywarp.cpu.simd.form import Form, flatten_block
+from anywarp.cpu.target import Target
+from anywarp.cpu.threads import shows_lockstep
+from anywarp.cpu.waiting import CallGraph, polling_loops
+from anywarp.diagnostics import AnywarpError
+from anywarp.image import ImageOptions
+from anywarp.ir.locations import locate
+from anywarp.ir.normalize import close_loops
+from anywarp.ir.types import I32, ArrayType, StructType, Type, VectorType
+from anywarp.ir.values import Block, Function, Instruction, Int, Module
+from anywarp.lower import operations as ops
+from anywarp.lower.modes import lower_warps
+from anywarp.lower.program import Kernel
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    reason: str
+    debug: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """A launch takes the first SIMD form that fits its block, else the threads executor."""
+
+    forms: tuple[Form, ...] = ()
+    obstacle: Obstacle | None = None  # why there is no form
+
+    @property
+    def needs_threads(self) -> bool:
+        return not self.forms or not self.forms[-1].fits_every_block
+
+
+def plan_kernel(
+    module: Module, kernel: Kernel, calls: CallGraph, options: ImageOptions, target: Target
+) -> Plan:
+    """Needs the logical warp operations: lockstep is judged at the width that the program sees."""
+    if options.executor == "threads":
+        return Plan(obstacle=Obstacle("--executor threads asks for it"))
+    function = module.functions[kernel.symbol]
+    obstacle = next(_obstacles(function, calls), None)
+    plan = Plan(obstacle=obstacle) if obstacle else _forms(module, function, options, target)
+    if plan.obstacle and options.executor == "simd":
+        raise AnywarpError(
+            f"`{kernel.name}` cannot run in lockstep: {plan.obstacle.reason}",
+            locate(module, plan.obstacle.debug) or kernel.location,
+            "leave out `--executor simd`, and this kernel alone will run as threads",
+        )
+    return plan
+
+
+def _obstacles(function: Function, calls: CallGraph) -> Iterator[Obstacle]:
+    """What rules out lockstep for any shape of block."""
+    for _, read in polling_loops(function, calls):
+        yield Obstacle("a loop waits on memory that another thread may write", read.debug)
+    for block in function.blocks:
+        for inst in block:
+            if reason := _unsupported(inst, in_entry=block is function.blocks[0]):
+                yield Obstacle(reason, inst.debug)
+            for callee in calls.reached_by(inst):
+                waits = any(polling_loops(callee, calls))
+                if waits or any(map(_needs_scheduler, callee.instructions())):
+                    yield Obstacle(
+                        "a recursive, indirect or very large call may involve other threads",
+                        inst.debug,
+                    )
+
+
+def _unsupported(inst: Instruction, in_entry: bool) -> str | None:
+    if ops.operation(inst) is ops.BARRIER:
+        number, count, _, wait = inst.arguments
+        if (number, count, wait) != (Int(I32, 0), Int(I32, 0), Int(I32, 1)):
+            return "it uses a named barrier"
+    if inst.op == "alloca" and (inst.operands or not in_entry):
+        return "it allocates stack at run time"
+    if _holds_vector(inst.type) or any(_holds_vector(operand.type) for operand in inst.operands):
+        return "it computes with the compiler's vector types"
+    return None
+
+
+def _holds_vector(type: Type) -> bool:
+    if isinstance(type, ArrayType):
+        return _holds_vector(type.element)
+    if isinstance(type, StructType):
+        return any(map(_holds_vector, type.members))
+    return isinstance(type, VectorType)
+
+
+def _observes_warp(inst: Instruction) -> bool:
+    return shows_lockstep(inst) or inst.callee.startswith("anywarp.warp.")
+
+
+def _needs_scheduler(inst: Instruction) -> bool:
+    return _observes_warp(inst) or ops.operation(inst) in (ops.BARRIER, ops.PAUSE)
+
+
+def _forms(module: Module, function: Function, options: ImageOptions, target: Target) -> Plan:
+    instructions = list(function.instructions())
+    has_rows = any(ops.operation(inst) in ops.THREAD_INDEX[1:] for inst in instructions)
+    if not any(map(_observes_warp, instructions)):
+        # Two registers hide latency, but the rows of a 2-D block are seldom over 16 threads long.
+        lanes = max(target.register_bits // 16, 8)
+        return Plan((Form(min(lanes, 16) if has_rows else lanes),))
+
+    width, warp = options.hardware_width, options.warp_size
+    for length in (1, warp):
+        obstacle = _meeting(module, function, Form(warp, warp, length))
+        if obstacle is None:
+            break
+    else:
+        return Plan(obstacle=obstacle)
+    forms = [Form(width, width, length)]
+    if has_rows:
+        flat = Form(width, flat=True)
+        if not _meeting(module, function, replace(flat, lanes=warp)):
+            forms.append(flat)
+        elif warp < width:
+            forms.append(replace(flat, row_multiple=warp, length_multiple=length))
+    return Plan(tuple(forms))
+
+
+def _meeting(module: Module, kernel: Function, form: Form) -> Obstacle | None:
+    """A collective that lanes sitting idle may be bound for, if `form`'s vector is the warp.
+
+    On a GPU it waits for them, wherever they call it from. In lockstep it would go on without.
+    """
+    function = kernel.copy()
+    lower_warps(module, function, form.lanes)
+    collectives = {
+        block: [inst for inst in block.body if ops.operation(inst) in ops.COLLECTIVES]
+        for block in function.blocks
+    }
+    if not any(collectives.values()):
+        return None
+    if form.flat:
+        flatten_block(module, function)
+    close_loops(function)
+    analysis = Analysis([function], form)
+    for block, calls in collectives.items():
+        waiting = [call for call in calls if not analysis.names_active_lanes(call.arguments[1])]
+        ahead = list(_collectives_ahead(analysis.divergence.idle_at(block))) if waiting else []
+        for call in waiting:
+            if any(_may_meet(call, other) for other in ahead):
+                return Obstacle(
+                    "lanes on different paths may meet in one warp operation", call.debug
+                )
+    return None
+
+
+def _collectives_ahead(starts: set[Block]) -> Iterator[Instruction]:
+    """The collectives that lanes at `starts` can reach before a barrier."""
+    seen, pending = set(starts), list(starts)
+    while pending:
+        block = pending.pop()
+        for inst in block.body:
+            if ops.operation(inst) is ops.BARRIER:
+                break
+            if ops.operation(inst) in ops.COLLECTIVES:
+                yield inst
+        else:
+            pending += [successor for successor in block.successors if successor not in seen]
+            seen.update(block.successors)
+
+
+def _may_meet(one: Instruction, other: Instruction) -> bool:
+    """Lanes meet only in the same operation, of the same kind, with the same mask."""
+    pairs = zip(one.arguments[:2], other.arguments[:2], strict=True)
+    differ = any(isinstance(a, Int) and isinstance(b, Int) and a != b for a, b in pairs)
+    return one.callee == other.callee and not differ

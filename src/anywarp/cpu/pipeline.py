@@ -1,0 +1,93 @@
+"""From clang's device IR to an image for the CPU."""
+
+from __future__ import annotations
+
+import sys
+
+from anywarp.cpu.choice import Plan, plan_kernel
+from anywarp.cpu.descriptor import Entry, describe_image, describe_kernel, describe_variable
+from anywarp.cpu.memory import place_shared, redirect_managed
+from anywarp.cpu.services import Services
+from anywarp.cpu.simd.pipeline import vectorize
+from anywarp.cpu.target import Target, find_target
+from anywarp.cpu.threads import lower_to_thread, mark_scheduling_points
+from anywarp.cpu.waiting import CallGraph
+from anywarp.image import CompiledImage, ImageOptions, KernelReport
+from anywarp.ir.llvm import Unit, data_layout
+from anywarp.ir.locations import locate
+from anywarp.ir.printer import print_module
+from anywarp.ir.references import remove_unreachable
+from anywarp.ir.values import Module, Variable
+from anywarp.lower.modes import lower_warps
+from anywarp.lower.operations import MATH_PREFIX
+from anywarp.lower.pipeline import lower
+from anywarp.lower.program import Kernel
+
+#: Passes recurse along chains of blocks and of values, which unrolled kernels make long.
+_RECURSION_LIMIT = 200_000
+
+
+def compile_image(text: str, options: ImageOptions) -> CompiledImage:
+    target = find_target(options.processor)
+    module, reports = build_module(text, options, target)
+    unit = Unit(print_module(module, debug=False), target.machine).optimize(unroll=False)
+    return CompiledImage(unit.object_code(), reports)
+
+
+def build_module(
+    text: str, options: ImageOptions, target: Target
+) -> tuple[Module, tuple[KernelReport, ...]]:
+    """The image as IR for `target`, not yet optimised for it."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    module, interface = lower(text, options)
+    footprints = place_shared(module, interface)
+    redirects = redirect_managed(module, interface)
+    calls, services, scalar = CallGraph(module), Services(module), module.definitions
+    plans = {k: plan_kernel(module, k, calls, options, target) for k in interface.kernels}
+    for function in scalar:
+        lower_warps(module, function, options.hardware_width)
+
+    kernels = []
+    for kernel, plan in plans.items():
+        function = module.functions[kernel.symbol]
+        entries = [vectorize(module, function, form, target, services) for form in plan.forms]
+        entries += [Entry(function)] if plan.needs_threads else []
+        footprint = footprints[kernel.symbol]
+        kernels.append(describe_kernel(module, kernel, entries, footprint, options.warp_size))
+    threaded = [f for f in scalar if not f.is_kernel]
+    threaded += [module.functions[k.symbol] for k, plan in plans.items() if plan.needs_threads]
+    for function in threaded:
+        mark_scheduling_points(module, function, calls)
+    for function in threaded:
+        lower_to_thread(module, function, services)
+
+    variables = [
+        describe_variable(module, module.variables[name], redirects.get(name))
+        for name in interface.variables
+    ]
+    _seal(module, describe_image(module, options, kernels, variables, services.table), target)
+    return module, tuple(_report(module, kernel, plan) for kernel, plan in plans.items())
+
+
+def _seal(module: Module, image: Variable, target: Target) -> None:
+    """Export the image alone, and keep the program's names clear of the C library's."""
+    remove_unreachable(module, [image])
+    module.triple, module.layout = target.machine.triple, data_layout(target.machine)
+    for function in module.functions.values():
+        if function.blocks:
+            function.name, function.linkage = f"device.{function.name}", "internal"
+            function.attributes = target.attributes | {"noinline"}
+        else:
+            function.name = function.name.removeprefix(MATH_PREFIX)
+            function.attributes &= {"memory(none)", "nounwind", "willreturn"}
+    for variable in module.variables.values():
+        if variable is not image:
+            variable.name, variable.linkage = f"device.{variable.name}", "internal"
+
+
+def _report(module: Module, kernel: Kernel, plan: Plan) -> KernelReport:
+    if plan.forms:
+        return KernelReport(kernel.symbol, kernel.name, "simd", plan.forms[0].lanes)
+    assert plan.obstacle is not None
+    location = locate(module, plan.obstacle.debug) or kernel.location
+    return KernelReport(kernel.symbol, kernel.name, "threads", 1, plan.obstacle.reason, location)

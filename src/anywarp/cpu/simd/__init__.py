@@ -1,0 +1,1 @@
+"""The SIMD executor: one warp as one vector, with a mask of the lanes that are active."""

@@ -1,0 +1,250 @@
+"""What stands for each scalar value in the vector code, and the widening of arithmetic.
+
+A value with a shape is kept as its base alone, and its vector is built only where one is needed.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from anywarp.cpu.simd.analysis import Analysis
+from anywarp.cpu.simd.shapes import Shape, own_shape
+from anywarp.cpu.simd.vectors import VectorBuilder
+from anywarp.ir.opcodes import DIVISIONS
+from anywarp.ir.types import F64, I1, I64, VOID, PointerType, StructType, Type
+from anywarp.ir.values import TRUE, Instruction, Int, Value, is_undefined, poison
+
+#: Intrinsics that work lane by lane on vectors.
+_WIDE_INTRINSIC = re.compile(
+    r"llvm\.(sqrt|fma|fabs|copysign|floor|ceil|trunc|rint|nearbyint|round|roundeven|canonicalize"
+    r"|m(?:in|ax)(?:num|imum|imumnum)|[su](?:min|max|cmp)|abs|ctpop|ctlz|cttz|bitreverse|bswap"
+    r"|fsh[lr]|[su](?:add|sub|mul)\.(?:sat|with\.overflow)|fpto[su]i\.sat|is\.fpclass)((?:\.\w+)+)"
+)
+_TAKE_A_FLAG = ("abs", "ctlz", "cttz", "is.fpclass")
+
+
+def has_vector_form(inst: Instruction) -> bool:
+    return inst.is_pure and (inst.op != "call" or bool(_WIDE_INTRINSIC.fullmatch(inst.callee)))
+
+
+class Lanes:
+    def __init__(self, builder: VectorBuilder, shapes: Analysis) -> None:
+        self.builder = builder
+        self.shapes = shapes
+        self.bases: dict[Value, Value] = {}
+        self._holds: dict[Value, Value] = {}  # of a speculative shape
+        self._drifts: dict[Value, Value] = {}  # how far the lanes are from a shape that fails
+
+    def base(self, value: Value) -> Value:
+        return self.bases[value] if isinstance(value, Instruction) else self.bases.get(value, value)
+
+    def holds(self, value: Value) -> Value:
+        return self._holds.get(value, TRUE)
+
+    def vector(self, value: Value) -> Value:
+        builder = self.builder
+        if value not in builder.available:
+            if is_undefined(value):
+                return poison(builder.wide(value.type))
+            if not self.shapes[value].speculative:
+                vector = self._series(value)
+            elif (source := self._drift_source(value)) in self._drifts:
+                vector = builder.advance(self._series(value), self._drifts[source])
+            else:
+                assert isinstance(value, Instruction)
+                vector = self._widen(value)
+            builder.available[value] = vector
+        return builder.available[value]
+
+    def define(self, value: Value, result: Value) -> None:
+        """Record a vector, or a base, as the value's shape calls for."""
+        (self.builder.available if self.shapes[value].varying else self.bases)[value] = result
+
+    def define_speculative(self, value: Value, base: Value, holds: Value, vector: Value) -> None:
+        self.bases[value], self._holds[value], self.builder.available[value] = base, holds, vector
+
+    # Passing a value through memory, as phis and barriers do
+
+    def part_types(self, type: Type, shape: Shape) -> list[Type]:
+        if shape.varying:
+            return [self.builder.wide(type)]
+        return [type, I1, self.builder.wide(_integer(type))] if shape.speculative else [type]
+
+    def parts(self, value: Value, shape: Shape) -> list[Value]:
+        """`value`, in the form of `shape`, which is at least as general as its own."""
+        if shape.varying:
+            return [self.vector(value)]
+        if not shape.speculative:
+            return [self.base(value)]
+        return [self.base(value), self.holds(value), self._drift(value)]
+
+    def assemble(self, value: Value, shape: Shape, parts: Sequence[Value]) -> None:
+        if shape.varying:
+            self.builder.available[value] = parts[0]
+            return
+        self.bases[value] = parts[0]
+        if shape.speculative:
+            self._holds[value], self._drifts[value] = parts[1:]
+        if self.shapes[value].varying:
+            vector = self.builder.series(parts[0], shape.stride or 0)
+            drifted = self.builder.advance(vector, parts[2]) if shape.speculative else vector
+            self.builder.available[value] = drifted
+
+    def _series(self, value: Value) -> Value:
+        stride = self.shapes[value].stride
+        assert stride is not None
+        return self.builder.series(self.base(value), stride)
+
+    def _drift_source(self, value: Value) -> Value:
+        """Adding a value of sure shape leaves the drift alone, so a loop need not update it."""
+        while isinstance(value, Instruction) and value.op in ("add", "getelementptr"):
+            first, *others = value.operands
+            if not self.shapes[first].speculative or any(
+                self.shapes[o].speculative for o in others
+            ):
+                break
+            value = first
+        return value
+
+    def _drift(self, value: Value) -> Value:
+        builder, type = self.builder, _integer(value.type)
+        if not self.shapes[value].speculative:
+            return Int(builder.wide(type), 0)
+        value = self._drift_source(value)
+        if value in self._drifts:
+            return self._drifts[value]
+        actual, expected = (
+            builder.cast("ptrtoint", v, type) for v in (self.vector(value), self._series(value))
+        )
+        return builder.binary("sub", actual, expected)
+
+    # Arithmetic
+
+    def compute(self, inst: Instruction, mask: Value) -> None:
+        """Emit an instruction that has a vector form."""
+        shape = self.shapes[inst]
+        if shape.varying:
+            divides = inst.op in DIVISIONS
+            self.define(inst, self._divide(inst, mask) if divides else self._widen(inst))
+        elif shape.speculative:
+            self._speculate(inst, mask)
+        else:
+            self.define(inst, self.scalar(inst, [self.base(operand) for operand in inst.operands]))
+
+    def scalar(self, inst: Instruction, operands: list[Value]) -> Value:
+        """Flags speak of active lanes, and a base may belong to an idle one. So they go."""
+        copy = inst.copy()
+        copy.operands = operands
+        if inst.is_pure and not all(self.shapes[operand].uniform for operand in inst.operands):
+            copy.op, copy.flags = "add" if "disjoint" in inst.flags else inst.op, ()
+            if inst.callee.startswith(tuple(f"llvm.{name}." for name in _TAKE_A_FLAG[:3])):
+                copy.operands[-1] = Int(I1, 0)
+        return self.builder.emit(copy)
+
+    def _speculate(self, inst: Instruction, mask: Value) -> None:
+        builder, stride = self.builder, self.shapes[inst].stride or 0
+        shapes = [self.shapes[operand] for operand in inst.operands]
+        first = [self.base(operand) for operand in inst.operands]
+        holds: Value = TRUE
+        for operand in inst.operands:
+            holds = builder.both(holds, self.holds(operand))
+        if inst.op in DIVISIONS:
+            holds = builder.both(holds, builder.compare("sgt", first[1], 0))
+            first[1] = builder.select(holds, first[1], 1)
+        self.bases[inst] = base = self.scalar(inst, first)
+
+        if own_shape(inst, shapes, builder.lanes).speculative:
+            # These operations are monotonic between wraps, so the two end lanes speak for all.
+            last = list(first)
+            for position, shape in enumerate(shapes):
+                if shape.stride:
+                    span = Int(_integer(first[position].type), shape.stride * (builder.lanes - 1))
+                    last[position] = builder.advance(first[position], span)
+                    if inst.op in DIVISIONS or inst.op == "call":
+                        signed = (inst.callee[5:] or inst.op).startswith("s")
+                        order = ("s" if signed else "u") + ("lt" if shape.stride > 0 else "gt")
+                        ends = first[position], last[position]
+                        holds = builder.both(holds, builder.compare(order, *ends))
+            expected = builder.advance(base, Int(_integer(base.type), stride * (builder.lanes - 1)))
+            holds = builder.both(holds, builder.compare("eq", self.scalar(inst, last), expected))
+        self._holds[inst] = holds
+        if inst.op in DIVISIONS:  # too slow to redo at each use
+            (builder.available[inst],) = builder.usually(
+                holds, lambda: [self._series(inst)], lambda: [self._divide(inst, mask)]
+            )
+
+    def _widen(self, inst: Instruction) -> Value:
+        builder = self.builder
+        if match := _WIDE_INTRINSIC.fullmatch(inst.callee):
+            values, flags = inst.arguments, []
+            if match[1] in _TAKE_A_FLAG:
+                values, flags = values[:1], values[1:]
+            arguments = [*map(self.vector, values), *flags]
+            name = match[1] + match[2].replace(".", f".v{builder.lanes}")
+            return builder.intrinsic(name, builder.wide(inst.type), arguments, overloads=[])
+        copy = inst.copy()
+        copy.type = builder.wide(inst.type)
+        copy.flags = tuple(flag for flag in inst.flags if flag == "nneg")
+        scalars = {"getelementptr": len(inst.operands), "select": 1}.get(inst.op, 0)
+        copy.operands = [
+            self.base(value) if n < scalars and self.shapes[value].uniform else self.vector(value)
+            for n, value in enumerate(inst.operands)
+        ]
+        if inst.op == "select" and isinstance(copy.type, StructType):
+            return builder.blend(*copy.operands)
+        if inst.op == "getelementptr" and all(o.type == o.type.scalar for o in copy.operands):
+            copy.operands[0] = self.vector(inst.operands[0])
+        return builder.emit(copy)
+
+    def _divide(self, inst: Instruction, mask: Value) -> Value:
+        builder, (dividend, divisor) = self.builder, map(self.vector, inst.operands)
+        if isinstance(divisor, Int) and divisor.signed not in (0, -1):
+            return builder.binary(inst.op, dividend, divisor)
+        divisor = builder.select(mask, divisor, 1)
+        if inst.type.bits > 32:
+            return builder.binary(inst.op, builder.freeze(dividend), divisor)
+        # Vector units have no integer division, and a double holds every such quotient exactly.
+        there, back = ("sitofp", "fptosi") if inst.op[0] == "s" else ("uitofp", "fptoui")
+        ratio = builder.binary("fdiv", *(builder.cast(there, v, F64) for v in (dividend, divisor)))
+        quotient = builder.cast(back, ratio, inst.type)
+        if inst.op.endswith("div"):
+            return quotient
+        return builder.binary("sub", dividend, builder.mul(quotient, divisor))
+
+    # One lane at a time
+
+    def serially(
+        self,
+        mask: Value,
+        operands: Sequence[Value],
+        result: Type,
+        build: Callable[[list[Value], Value], Value],
+    ) -> Value:
+        """Run `build` on the operands and the number of each active lane. Collects its results."""
+        builder, buffers = self.builder, {}
+        for position, operand in enumerate(operands):
+            if self.shapes[operand].varying or self.shapes[operand].speculative:
+                buffers[operand] = builder.buffer(operand.type, position)
+                buffers[operand].write(self.vector(operand))
+        results = None if result == VOID else builder.buffer(result, "result")
+        with builder.each_lane(mask) as lane:
+            scalars = [
+                buffers[operand].read(lane) if operand in buffers else self._at(operand, lane)
+                for operand in operands
+            ]
+            value = build(scalars, lane)
+            if results:
+                results.write(value, lane)
+        return results.read() if results else value
+
+    def _at(self, value: Value, lane: Value) -> Value:
+        builder, stride = self.builder, self.shapes[value].stride
+        if not stride:
+            return self.base(value)
+        distance = builder.mul(builder.resize(lane, _integer(value.type)), stride)
+        return builder.advance(self.base(value), distance)
+
+
+def _integer(type: Type) -> Type:
+    return I64 if isinstance(type, PointerType) else type

@@ -1,0 +1,91 @@
+"""The threads executor: each thread runs the scalar code, and the runtime switches among them.
+
+Every function gains the thread as its first argument, and the primitives become calls into the
+runtime's scheduler. Nothing here is shared with the vectorizer, so each can judge the other.
+"""
+
+from __future__ import annotations
+
+from anywarp.cpu import abi
+from anywarp.cpu.services import BLOCK_FIELDS, Services
+from anywarp.cpu.waiting import CallGraph, polling_loops
+from anywarp.ir.builder import Builder, at_entry, rewrite
+from anywarp.ir.loops import loop_nest
+from anywarp.ir.types import PTR
+from anywarp.ir.values import Argument, Block, Function, Instruction, Module, Value
+from anywarp.lower import operations as ops
+
+_THREAD_FIELDS = {
+    **{op: f"index_{axis}" for op, axis in zip(ops.THREAD_INDEX, "xyz", strict=True)},
+    ops.LANE: "lane",
+}
+_SCHEDULED = {
+    ops.BALLOT: "ballot",
+    ops.PERMUTE: "permute",
+    ops.MATCH: "match",
+    ops.REDUCE: "reduce",
+    ops.SYNC: "sync",
+    ops.ACTIVE: "active",
+    ops.BARRIER: "barrier",
+    ops.PAUSE: "yield",
+}
+
+
+def shows_lockstep(inst: Instruction) -> bool:
+    """Whether a program can tell, from this, in what order the lanes of a warp get here."""
+    return "volatile" in inst.flags or ops.operation(inst) in (ops.PRINT, ops.ACTIVE)
+
+
+def mark_scheduling_points(module: Module, function: Function, calls: CallGraph) -> None:
+    """Have polling loops give way, and warps regroup wherever a GPU's lockstep would show."""
+    latches = {
+        loop.latches[0]: ops.ACTIVE
+        for loop in loop_nest(function).loops()
+        if any(calls.may_do(inst, shows_lockstep) for block in loop.blocks for inst in block.body)
+    }
+    polls = {loop.latches[0]: read.debug for loop, read in polling_loops(function, calls)}
+    latches |= dict.fromkeys(polls, ops.PAUSE)
+    ends = {latch.terminator: latch for latch in latches}
+
+    def rule(builder: Builder, inst: Instruction) -> None:
+        if latch := ends.get(inst):
+            builder.debug = polls.get(latch, inst.debug)
+            latches[latch](builder)
+        elif shows_lockstep(inst) and ops.operation(inst) is not ops.ACTIVE:
+            ops.ACTIVE(builder)
+
+    rewrite(module, function, rule)
+
+
+def lower_to_thread(module: Module, function: Function, services: Services) -> None:
+    """Needs hardware primitives. A kernel becomes an entry that takes only the thread."""
+    thread = Argument(PTR)
+    blocks: list[Block] = list(loop_nest(function).blocks_in_lockstep_order())
+    order = {inst: n for n, inst in enumerate(inst for block in blocks for inst in block.body)}
+
+    def rule(builder: Builder, inst: Instruction) -> Value | None:
+        if inst.op != "call":
+            return None
+        operation = ops.operation(inst)
+        if operation in _THREAD_FIELDS:
+            return abi.THREAD.read(builder, thread, _THREAD_FIELDS[operation])
+        if operation in BLOCK_FIELDS:
+            block = abi.THREAD.read(builder, thread, "block")
+            return abi.BLOCK.read(builder, block, BLOCK_FIELDS[operation])
+        if operation in _SCHEDULED:
+            arguments = inst.arguments[operation is ops.SYNC :]
+            site = services.site(inst.debug, order[inst])
+            return services.call(
+                builder, _SCHEDULED[operation], [thread, site, *arguments], inst.type
+            )
+        return services.scalar_call(builder, inst, inst.operands, thread)
+
+    rewrite(module, function, rule)
+    if function.is_kernel:
+        with at_entry(module, function) as builder:
+            parameters = abi.BLOCK.read(
+                builder, abi.THREAD.read(builder, thread, "block"), "params"
+            )
+        function.replace_uses({function.arguments[0]: parameters})
+        function.arguments, function.is_kernel = [], False
+    function.arguments = [thread, *function.arguments]

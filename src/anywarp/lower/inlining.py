@@ -1,0 +1,38 @@
+"""Ask LLVM to inline every call that it can: lockstep needs a kernel in one piece."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from anywarp.ir.cfg import cycles, reverse_postorder
+from anywarp.ir.values import Function, Module
+
+#: A function stays apart if its copies would add more instructions than this.
+GROWTH_LIMIT = 30_000
+
+
+def mark_for_inlining(module: Module) -> None:
+    calls = {function: _callees(function) for function in module.definitions}
+    recursive = {function for cycle in cycles(list(calls), calls.__getitem__) for function in cycle}
+    sites = Counter(callee for callees in calls.values() for callee in callees)
+
+    def successors(caller: Function | None) -> list[Function]:
+        return list(calls) if caller is None else calls[caller]
+
+    inlined_size: dict[Function, int] = {}
+    for function in filter(None, reversed(reverse_postorder(None, successors))):
+        size = sum(len(block.body) for block in function.blocks)
+        size += sum(inlined_size.get(callee, 0) for callee in calls[function])
+        primitive = "alwaysinline" in function.attributes and size < GROWTH_LIMIT // 100
+        affordable = primitive or size * (sites[function] - 1) <= GROWTH_LIMIT
+        function.attributes = {"convergent", "nounwind"}
+        if function.is_kernel or function in recursive or not affordable:
+            function.attributes.add("noinline")
+        else:
+            function.attributes.add("alwaysinline")
+            inlined_size[function] = size
+
+
+def _callees(function: Function) -> list[Function]:
+    targets = (inst.operands[0] for inst in function.instructions() if inst.callee)
+    return [target for target in targets if isinstance(target, Function) and target.blocks]

@@ -1,0 +1,94 @@
+"""The operations that stand for what LLVM has no instruction for.
+
+Each is a call of a declared function. `include/anywarp/primitives.h` declares those that the
+headers use. The hardware primitives are all that a back end has to supply.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Final
+
+from anywarp.ir.builder import Builder
+from anywarp.ir.types import I32, I64, PTR, VOID, Type
+from anywarp.ir.values import Instruction, Value
+
+OPERATIONS: Final[dict[str, Operation]] = {}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Operation:
+    name: str
+    result: Type = VOID
+    parameters: tuple[Type, ...] = ()
+    fixed: bool = False  # gives one thread the same answer throughout a launch
+    promise: str = ""  # about the result, as an LLVM attribute
+
+    def __post_init__(self) -> None:
+        OPERATIONS[self.name] = self
+
+    def __call__(self, builder: Builder, *arguments: Value) -> Instruction:
+        callee = builder.module.declare(self.name, self.result, self.parameters, self.attributes)
+        callee.result_attributes = self.promise
+        return builder.call(callee, arguments)
+
+    @property
+    def attributes(self) -> set[str]:
+        if self.fixed:
+            return {"memory(none)", "nounwind", "speculatable", "willreturn"}
+        return {"convergent", "nomerge", "nounwind"} | ({"noreturn"} if self is TRAP else set())
+
+
+def operation(value: Value) -> Operation | None:
+    return OPERATIONS.get(value.callee) if isinstance(value, Instruction) else None
+
+
+def _per_axis(name: str, low: int, highs: tuple[int, int, int]) -> tuple[Operation, ...]:
+    return tuple(
+        Operation(f"anywarp.{name}.{axis}", I32, fixed=True, promise=f"range(i32 {low}, {high})")
+        for axis, high in zip("xyz", highs, strict=True)
+    )
+
+
+# Where the thread is.
+THREAD_INDEX: Final = _per_axis("thread.index", 0, (1024, 1024, 64))
+BLOCK_SIZE: Final = _per_axis("block.size", 1, (1025, 1025, 65))
+BLOCK_INDEX: Final = _per_axis("block.index", 0, (2**31 - 1, 65535, 65535))
+GRID_SIZE: Final = _per_axis("grid.size", 1, (-(2**31), 65536, 65536))
+
+# Hardware primitives. Masks name lanes of the hardware warp; collectives take (kind, members, ...).
+LANE: Final = Operation("anywarp.lane", I32, fixed=True)
+ACTIVE: Final = Operation("anywarp.active", I64)
+SYNC: Final = Operation("anywarp.sync", VOID, (I32, I64))
+BALLOT: Final = Operation("anywarp.ballot", I64, (I32, I64, I32))
+PERMUTE: Final = Operation("anywarp.permute", I32, (I32, I64, I32, I32))
+MATCH: Final = Operation("anywarp.match", I64, (I32, I64, I64))
+REDUCE: Final = Operation("anywarp.reduce", I32, (I32, I64, I32))
+BARRIER: Final = Operation("anywarp.barrier", I32, (I32, I32, I32, I32))  # id, count, vote, wait
+COLLECTIVES: Final = frozenset({SYNC, BALLOT, PERMUTE, MATCH, REDUCE})
+
+#: The kinds of REDUCE, by number.
+REDUCTIONS: Final = ("add", "smin", "smax", "umin", "umax", "and", "or", "xor")
+
+# The same for the warp that the program sees, whose width comes first.
+WARP_LANE: Final = Operation("anywarp.warp.lane", I32, (I32,), True, "range(i32 0, 64)")
+WARP_ACTIVE: Final = Operation("anywarp.warp.active", I64, (I32,))
+WARP_SYNC: Final = Operation("anywarp.warp.sync", VOID, (I32, I64))
+WARP_COLLECTIVES: Final = {
+    Operation(hardware.name.replace(".", ".warp."), hardware.result, (I32, *hardware.parameters)): (
+        hardware
+    )
+    for hardware in (BALLOT, PERMUTE, MATCH, REDUCE)
+}
+
+# Services.
+PAUSE: Final = Operation("anywarp.pause")
+NANOSECONDS: Final = Operation("anywarp.nanoseconds", I64)
+TRAP: Final = Operation("anywarp.trap")
+ASSERTION_FAILED: Final = Operation("anywarp.assertion_failed", VOID, (PTR, PTR, I32, PTR))
+PRINT: Final = Operation("vprintf", I32, (PTR, PTR))
+ALLOCATE: Final = Operation("malloc", PTR, (I64,))
+RELEASE: Final = Operation("free", VOID, (PTR,))
+
+#: A function of the C math library is declared under its name with this prefix.
+MATH_PREFIX: Final = "anywarp.libm."

@@ -1,0 +1,109 @@
+"""From clang's unoptimised device IR to optimised IR of one thread, which back ends share."""
+
+from __future__ import annotations
+
+from anywarp.diagnostics import AnywarpError
+from anywarp.image import ImageOptions
+from anywarp.ir.builder import DELETED, Builder, rewrite
+from anywarp.ir.llvm import Machine, Unit
+from anywarp.ir.locations import locate
+from anywarp.ir.normalize import normalize
+from anywarp.ir.parser import InstructionError, parse_module
+from anywarp.ir.printer import print_module
+from anywarp.ir.references import expose_globals, remove_unreachable
+from anywarp.ir.ssa import remove_dead_code
+from anywarp.ir.tokens import ParseError
+from anywarp.ir.types import VOID
+from anywarp.ir.values import Block, Instruction, Literal, Module, Value
+from anywarp.lower.arithmetic import define_arithmetic
+from anywarp.lower.builtins import copy_builtins, define_builtins, read_builtin
+from anywarp.lower.fusion import forbid_fusion, fuse_multiply_add
+from anywarp.lower.inlining import mark_for_inlining
+from anywarp.lower.operations import OPERATIONS, TRAP
+from anywarp.lower.parameters import copy_by_value_arguments, pack_parameters
+from anywarp.lower.program import Interface, read_interface
+from anywarp.lower.support import check_support
+
+#: We optimise as for a GPU, whose cost model keeps branches structured and indices narrow.
+_GPU = Machine("nvptx64-nvidia-cuda", "sm_80")
+_HINTS = ("llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias.", "llvm.invariant.end")
+_ABSTRACT_METHODS = ("__cxa_pure_virtual", "__cxa_deleted_virtual")
+
+
+def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
+    """The result holds logical warp operations, and its control flow is normalised."""
+    module = _parse(Unit(text, _GPU).run(["global_dead_code_eliminate", "sroa"]))
+    interface = read_interface(module)
+    _isolate(module, interface)
+    define_builtins(module, options.warp_size)
+    for kernel in interface.kernels:
+        pack_parameters(module, kernel)
+    for function in module.definitions:
+        copy_by_value_arguments(module, function)
+        rewrite(module, function, read_builtin)
+        rewrite(module, function, define_arithmetic)
+        rewrite(module, function, _drop_loop_hint)
+    mark_for_inlining(module)
+
+    unit = Unit(print_module(module), _GPU).run(["always_inliner", "sroa"])
+    module = _parse(
+        (unit.optimize(unroll=True) if options.optimize else unit).run(["lower_switch"])
+    )
+
+    for function in module.definitions:
+        normalize(function)
+        expose_globals(module, function)
+        rewrite(module, function, _drop_hint)
+        rewrite(module, function, read_builtin)
+        if options.fuse_multiply_add:
+            rewrite(module, function, fuse_multiply_add)
+        rewrite(module, function, forbid_fusion)
+        remove_dead_code(function)
+        copy_builtins(module, function)
+    remove_unreachable(module, interface.roots(module))
+    check_support(module)
+    return module, interface
+
+
+def _parse(unit: Unit) -> Module:
+    try:
+        return parse_module(str(unit))
+    except InstructionError as error:
+        location = locate(error.module, error.debug)
+        raise AnywarpError(f"in device code, {error}", location, "rewrite this line") from None
+    except ParseError as error:
+        raise AnywarpError(f"in device code, {error}") from None
+
+
+def _isolate(module: Module, interface: Interface) -> None:
+    """Keep what the host can reach, and let the optimiser treat the rest as its own."""
+    roots = interface.roots(module)
+    remove_unreachable(module, roots)
+    for name in module.functions.keys() & _ABSTRACT_METHODS:
+        builder = Builder(module, module.functions[name], Block())
+        builder.start(builder.block)
+        TRAP(builder)
+        builder.emit(Instruction("unreachable", VOID))
+    for function in module.functions.values():
+        function.linkage = "" if function.is_kernel or not function.blocks else "internal"
+        if not function.blocks and (operation := OPERATIONS.get(function.name)):
+            function.attributes = operation.attributes
+            function.result_attributes = operation.promise
+    for variable in module.variables.values():
+        variable.linkage = "" if variable in roots else "internal"
+
+
+def _drop_loop_hint(_: Builder, inst: Instruction) -> None:
+    """`#pragma unroll` is advice about a GPU's registers, and LLVM warns when it cannot obey."""
+    inst.metadata = ""
+
+
+def _drop_hint(_: Builder, inst: Instruction) -> Value | None:
+    """Remove what only informs the optimiser, and the empty `asm` that only restrains it."""
+    inst.metadata = ""
+    callee = inst.operands[0] if inst.op == "call" else None
+    if isinstance(callee, Literal) and inst.type == VOID and ' "" ,' in callee.text:
+        return DELETED
+    if inst.callee.startswith(("llvm.expect.", "llvm.invariant.start")):
+        return inst.arguments[-1] if "invariant" in inst.callee else inst.arguments[0]
+    return DELETED if inst.callee.startswith(_HINTS) else None

@@ -1,0 +1,94 @@
+"""What the host sees of a module: its kernels and variables."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from enum import IntEnum
+
+from anywarp.diagnostics import AnywarpError, Location
+from anywarp.ir.locations import locate, source_name
+from anywarp.ir.references import Global, globals_in
+from anywarp.ir.types import align_up
+from anywarp.ir.values import Aggregate, Function, Literal, Module, Variable
+
+MAX_PARAMETER_BYTES = 32764
+
+
+class AddressSpace(IntEnum):
+    GLOBAL = 1
+    SHARED = 3
+    CONSTANT = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Kernel:
+    symbol: str
+    name: str
+    location: Location | None
+    parameters: tuple[tuple[int, int], ...]  # the offset and size of each in the packed arguments
+    max_threads: int  # from __launch_bounds__, or 0
+
+    @property
+    def parameter_bytes(self) -> int:
+        return sum(self.parameters[-1]) if self.parameters else 0
+
+
+@dataclass(frozen=True, slots=True)
+class Interface:
+    kernels: tuple[Kernel, ...]
+    variables: tuple[str, ...]
+    managed: frozenset[str]
+
+    def roots(self, module: Module) -> list[Global]:
+        kernels: list[Global] = [module.functions[kernel.symbol] for kernel in self.kernels]
+        return kernels + [module.variables[name] for name in self.variables]
+
+
+def read_interface(module: Module) -> Interface:
+    used = set(globals_in(_initializer(module, "llvm.compiler.used")))
+    variables = [
+        variable.name
+        for variable in module.variables.values()
+        if variable.type.space in (AddressSpace.GLOBAL, AddressSpace.CONSTANT)
+        and variable.initializer is not None
+        and (variable.linkage != "internal" or variable in used)
+    ]
+    managed = _annotated(module, "anywarp.managed")
+    kernels = tuple(_kernel(module, function) for function in module.kernels)
+    return Interface(kernels, tuple(variables), managed.intersection(variables))
+
+
+def _kernel(module: Module, function: Function) -> Kernel:
+    parameters, end = [], 0
+    for argument in function.arguments:
+        type = argument.by_value or argument.type
+        offset = align_up(end, argument.align if argument.by_value else type.alignment)
+        parameters.append((offset, type.size))
+        end = offset + type.size
+    name, location = source_name(module, function), locate(module, function.debug)
+    if end > MAX_PARAMETER_BYTES:
+        raise AnywarpError(
+            f"the parameters of `{name}` take {end} bytes, and the limit is {MAX_PARAMETER_BYTES}",
+            location,
+            "pass a pointer to the data instead",
+        )
+    bound = re.search(r'"nvvm.maxntid"="(\d+)', " ".join(function.attributes))
+    return Kernel(function.name, name, location, tuple(parameters), int(bound[1]) if bound else 0)
+
+
+def _initializer(module: Module, name: str) -> Aggregate | None:
+    variable = module.variables.get(name)
+    value = variable and variable.initializer
+    return value if isinstance(value, Aggregate) else None
+
+
+def _annotated(module: Module, text: str) -> frozenset[str]:
+    annotations = _initializer(module, "llvm.global.annotations")
+    names = set()
+    for entry in annotations.operands if annotations else ():
+        target, label, *_ = globals_in(entry)
+        content = label.initializer if isinstance(label, Variable) else None
+        if isinstance(content, Literal) and content.text == f'c"{text}\\00"':
+            names.add(target.name)
+    return frozenset(names)
