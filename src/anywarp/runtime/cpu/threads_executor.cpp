@@ -15,10 +15,11 @@ namespace {
 constexpr size_t kLeastCallStack = 256 * kKiB;
 constexpr size_t kFrameGrowth = 8;
 
-// What a worker holds at most while blocks wait for later ones. A program that assumes a large GPU
-// needs far more than one multiprocessor's worth.
-constexpr size_t kMostResidentThreads = 32768;
-constexpr size_t kMostResidentBlocks = 1024;
+// While blocks wait for later ones, a worker readily holds this many multiprocessors' worth. A
+// program may assume all of an H100's, but their stacks take a gigabyte, so that needs a long stall.
+constexpr size_t kProcessorsReadilyHeld = 16;
+constexpr size_t kProcessorsOfGpu = 132;
+constexpr uint64_t kLongStall = 1000 * kMillisecond;
 
 ResidentBlock& resident_block(abi::Thread* thread) {
   return *reinterpret_cast<ResidentBlock*>(thread->block);
@@ -55,23 +56,35 @@ void ThreadsExecutor::run(Worker& worker) {
   size_t call_stack = larger(kLeastCallStack, kFrameGrowth * grid.device().settings.stack_bytes);
   stacks_.reset(grid.kernel().private_bytes + call_stack);
 
+  uint64_t stalled_since = 0;
   while (!grid.device().has_failed() && (resident_count_ > 0 || admit_block())) {
-    if (give_turns()) continue;
-    // Every resident block is polling, perhaps for one that has not started.
-    size_t wanted = 1 + resident_count_ / 4, admitted = 0;
-    while (admitted < wanted && admit_block()) ++admitted;
-    if (admitted == 0) sched_yield();
+    if (give_turns()) {
+      stalled_since = 0;
+      continue;
+    }
+    uint64_t now = now_nanoseconds();
+    if (!stalled_since) stalled_since = now;
+    if (!widen(now - stalled_since)) sched_yield();
   }
   worker.block = nullptr;
   if (slots_.size() > limits::kBlocksPerProcessor) slots_.resize(1);
 }
 
+// Every resident block is polling, perhaps for one that has not started. Starts some more.
+bool ThreadsExecutor::widen(uint64_t stalled_for) {
+  size_t processors = kProcessorsReadilyHeld;
+  if (stalled_for > kLongStall)
+    processors = larger(processors, divide_up(kProcessorsOfGpu, worker_->grid->worker_count()));
+  size_t per_processor = smaller<size_t>(
+      limits::kBlocksPerProcessor, limits::kThreadsPerProcessor / volume(running_->block.size));
+  size_t before = resident_count_;
+  size_t wanted = smaller(before + 1 + before / 2, processors * per_processor);
+  while (resident_count_ < wanted && admit_block()) {}
+  return resident_count_ > before;
+}
+
 bool ThreadsExecutor::admit_block() {
   Grid& grid = *worker_->grid;
-  if (resident_count_ > 0) {
-    size_t threads = resident_count_ * volume(slots_[0]->threads.block.size);
-    if (threads >= kMostResidentThreads || resident_count_ == kMostResidentBlocks) return false;
-  }
   ParallelTask::Claim claim = grid.claim(1);
   if (claim.count == 0) return false;
 

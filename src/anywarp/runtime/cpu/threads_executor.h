@@ -36,6 +36,7 @@ class ThreadsExecutor {
   const StackPool& stacks() const { return stacks_; }
 
  private:
+  bool widen(uint64_t stalled_for);
   bool admit_block();
   bool give_turns();
   const Continuation& continuation_of(Lane* lane);
