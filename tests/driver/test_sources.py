@@ -84,6 +84,12 @@ def test_a_toolkit_on_the_include_path_is_not_used(run_cuda, write):
     assert (result.returncode, result.stderr) == (0, "")
 
 
+def test_only_the_portable_full_mask_narrows_silently(run_cuda):
+    result = run_cuda("__global__ void k() { __syncwarp(~0ull); __syncwarp(~1ull); } int main() {}")
+    assert result.stderr.count("warning:") == 1
+    assert "4294967294" in result.stderr
+
+
 def test_nvccs_dialect_is_accepted(run_cuda, write):
     write("launch.h", "inline void launch(int* p) { k << <1, 1 >> > (p); }")
     result = run_cuda("""

@@ -14,6 +14,8 @@ _HEADLINE: Final = re.compile(
 )
 _INCLUDED_FROM: Final = "In file included from "
 _TALLY: Final = re.compile(r"\d+ (?:warning|error)s? (?:and \d+ errors? )?generated.*\n?")
+# `~0ull` is the portable way to name every lane, and losing its upper half at 32 is the point.
+_FULL_MASK_NARROWED: Final = re.compile(rf"warning: .* to 'cudaLaneMask_t' .* from {2**64 - 1} to")
 _UNKNOWN_NAME: Final = re.compile(
     r"(?:use of undeclared identifier|unknown type name|no template named|"
     r"call to undeclared function) '(\w+)'|no member named '(\w+)' in the global namespace"
@@ -37,9 +39,9 @@ def merge(*outputs: str) -> str:
     seen: set[str] = set()
     kept = []
     for output in outputs:
-        messages = [(_identity(message), message) for message in _split(output)]
-        kept += [message + _help(message) for identity, message in messages if identity not in seen]
-        seen.update(identity for identity, _ in messages)
+        messages = [text for text in _split(output) if not _FULL_MASK_NARROWED.search(text)]
+        kept += [text + _help(text) for text in messages if _identity(text) not in seen]
+        seen.update(map(_identity, messages))
     return "".join(kept)
 
 
