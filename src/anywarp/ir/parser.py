@@ -73,7 +73,8 @@ class _ModuleParser:
         return variables, functions
 
     def _declare_variable(self, tokens: Tokens) -> tuple[Variable, Tokens]:
-        name, words, space = unquote(tokens.take()), [], 0
+        name, space = unquote(tokens.take()), 0
+        words: list[str] = []
         while not words or words[-1] not in ("global", "constant", "alias"):
             if tokens.peek() == "addrspace":
                 space = self._operands.space(tokens)

@@ -9,7 +9,7 @@ import struct
 
 from anywarp.ir.builder import Builder
 from anywarp.ir.opcodes import DIVISIONS, SHIFTS
-from anywarp.ir.types import F32, F64, I32, IntType, Type
+from anywarp.ir.types import F32, F64, I32, I64, IntType, Type
 from anywarp.ir.values import Instruction, Int, Literal, Value
 
 
@@ -47,6 +47,8 @@ def _guard_division(builder: Builder, inst: Instruction) -> Value | None:
     harmless = builder.compare("ugt", builder.add(divisor, int(signed)), int(signed))
     result = builder.binary(inst.op, dividend, builder.select(harmless, divisor, 1))
     special: Value = Int(inst.type, -1)
+    if inst.type == I64:  # the hardware divides in 32 bits when both operands fit
+        special = builder.select(builder.compare("ugt", dividend, 2**32 - 1), special, 2**32 - 1)
     if signed:
         nothing = Int(inst.type, 0)
         by_minus_one = builder.binary("sub", nothing, dividend) if inst.op == "sdiv" else nothing

@@ -52,11 +52,16 @@ def read_interface(module: Module) -> Interface:
         for variable in module.variables.values()
         if variable.type.space in (AddressSpace.GLOBAL, AddressSpace.CONSTANT)
         and variable.initializer is not None
-        and (variable.linkage != "internal" or variable in used)
+        and (variable.linkage != "internal" or variable in used or _is_named_constant(variable))
     ]
     managed = _annotated(module, "anywarp.managed")
     kernels = tuple(_kernel(module, function) for function in module.kernels)
     return Interface(kernels, tuple(variables), managed.intersection(variables))
+
+
+def _is_named_constant(variable: Variable) -> bool:
+    """A `const` at namespace scope is internal, and the host may still ask for it."""
+    return variable.constant and variable.name.startswith(("_ZL", "_ZN"))
 
 
 def _kernel(module: Module, function: Function) -> Kernel:
