@@ -32,9 +32,7 @@ def minimax(fit: Fit, terms: int) -> tuple[list[Real], Real]:
     grid = [(x, fit.target(x), abs(fit.weight(x))) for x in nodes]
     peaks = [grid[(2 * i + 1) * GRID_POINTS // (2 * terms + 2)] for i in range(terms + 1)]
     for _ in range(EXCHANGES):
-        rows = [
-            [x**k for k in range(terms)] + [(-1) ** i / w] for i, (x, _, w) in enumerate(peaks)
-        ]
+        rows = [[x**k for k in range(terms)] + [(-1) ** i / w] for i, (x, _, w) in enumerate(peaks)]
         coefficients = list(mp.lu_solve(rows, [y for _, y, _ in peaks]))[:terms]
         errors = {x: (mp.polyval(coefficients[::-1], x) - y) * w for x, y, w in grid}
         signed = [(errors[point[0]], point) for point in grid]

@@ -24,7 +24,8 @@ template <class T> Triple<T> hard_triple(int i) {
   using Limits = std::numeric_limits<T>;
   const T edges[16] = {0, -T(0), 1, -1, 0.5, -2.5, 3, 1 + Limits::epsilon(), Limits::min(),
                        Limits::denorm_min(), -3 * Limits::denorm_min(), Limits::max(),
-                       -Limits::max(), Limits::infinity(), -Limits::infinity(), Limits::quiet_NaN()};
+                       -Limits::max(), Limits::infinity(), -Limits::infinity(),
+                       Limits::quiet_NaN()};
   if (i < 4096) return {edges[i % 16], edges[i / 16 % 16], edges[i / 256]};
   const int reach = i % 2 ? 70 : Limits::max_exponent + Limits::digits;
   const auto any = [&] { return random_real<T>(int(random_bits() % (2 * reach)) - reach); };

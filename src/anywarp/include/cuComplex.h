@@ -11,32 +11,32 @@ typedef double2 cuDoubleComplex;
 typedef cuFloatComplex cuComplex;
 
 // `f` is the suffix of the single-precision names, ours and the C library's.
-#define __ANYWARP_COMPLEX(Complex, T, f)                                                 \
-  __ANYWARP_HOST_DEVICE Complex make_##Complex(T real, T imaginary) {                    \
-    Complex made = {real, imaginary};                                                    \
-    return made;                                                                         \
-  }                                                                                      \
-  __ANYWARP_HOST_DEVICE T cuCreal##f(Complex z) { return z.x; }                          \
-  __ANYWARP_HOST_DEVICE T cuCimag##f(Complex z) { return z.y; }                          \
-  __ANYWARP_HOST_DEVICE T cuCabs##f(Complex z) { return hypot##f(z.x, z.y); }            \
+#define __ANYWARP_COMPLEX(Complex, T, f)                                                   \
+  __ANYWARP_HOST_DEVICE Complex make_##Complex(T real, T imaginary) {                      \
+    Complex made = {real, imaginary};                                                      \
+    return made;                                                                           \
+  }                                                                                        \
+  __ANYWARP_HOST_DEVICE T cuCreal##f(Complex z) { return z.x; }                            \
+  __ANYWARP_HOST_DEVICE T cuCimag##f(Complex z) { return z.y; }                            \
+  __ANYWARP_HOST_DEVICE T cuCabs##f(Complex z) { return hypot##f(z.x, z.y); }              \
   __ANYWARP_HOST_DEVICE Complex cuConj##f(Complex z) { return make_##Complex(z.x, -z.y); } \
-  __ANYWARP_HOST_DEVICE Complex cuCadd##f(Complex a, Complex b) {                        \
-    return make_##Complex(a.x + b.x, a.y + b.y);                                         \
-  }                                                                                      \
-  __ANYWARP_HOST_DEVICE Complex cuCsub##f(Complex a, Complex b) {                        \
-    return make_##Complex(a.x - b.x, a.y - b.y);                                         \
-  }                                                                                      \
-  __ANYWARP_HOST_DEVICE Complex cuCmul##f(Complex a, Complex b) {                        \
-    return make_##Complex(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);                 \
-  }                                                                                      \
-  __ANYWARP_HOST_DEVICE Complex cuCfma##f(Complex a, Complex b, Complex c) {             \
-    return make_##Complex(a.x * b.x + c.x - a.y * b.y, a.x * b.y + c.y + a.y * b.x);     \
-  }                                                                                      \
-  /* Scaling the divisor to about 1 keeps its square in range. */                        \
-  __ANYWARP_HOST_DEVICE Complex cuCdiv##f(Complex a, Complex b) {                        \
-    const T size = fmax##f(fabs##f(b.x), fabs##f(b.y));                                  \
-    const T x = b.x / size, y = b.y / size, below = b.x * x + b.y * y;                   \
-    return make_##Complex((a.x * x + a.y * y) / below, (a.y * x - a.x * y) / below);     \
+  __ANYWARP_HOST_DEVICE Complex cuCadd##f(Complex a, Complex b) {                          \
+    return make_##Complex(a.x + b.x, a.y + b.y);                                           \
+  }                                                                                        \
+  __ANYWARP_HOST_DEVICE Complex cuCsub##f(Complex a, Complex b) {                          \
+    return make_##Complex(a.x - b.x, a.y - b.y);                                           \
+  }                                                                                        \
+  __ANYWARP_HOST_DEVICE Complex cuCmul##f(Complex a, Complex b) {                          \
+    return make_##Complex(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);                   \
+  }                                                                                        \
+  __ANYWARP_HOST_DEVICE Complex cuCfma##f(Complex a, Complex b, Complex c) {               \
+    return make_##Complex(a.x * b.x + c.x - a.y * b.y, a.x * b.y + c.y + a.y * b.x);       \
+  }                                                                                        \
+  /* Scaling the divisor to about 1 keeps its square in range. */                          \
+  __ANYWARP_HOST_DEVICE Complex cuCdiv##f(Complex a, Complex b) {                          \
+    const T size = fmax##f(fabs##f(b.x), fabs##f(b.y));                                    \
+    const T x = b.x / size, y = b.y / size, below = b.x * x + b.y * y;                     \
+    return make_##Complex((a.x * x + a.y * y) / below, (a.y * x - a.x * y) / below);       \
   }
 
 __ANYWARP_COMPLEX(cuFloatComplex, float, f)

@@ -7,14 +7,14 @@
   typedef struct __align__(alignment) name { fields; } name;
 
 // Pairs and quadruples are aligned to their size, up to 16 bytes. Triples are packed.
-#define __ANYWARP_VECTORS(name, T)                                                           \
-  typedef struct name##1 { T x; } name##1;                                                   \
-  typedef struct name##3 { T x, y, z; } name##3;                                             \
-  __ANYWARP_VECTOR(name##2, 2 * sizeof(T), T x; T y)                                         \
+#define __ANYWARP_VECTORS(name, T)                   \
+  typedef struct name##1 { T x; } name##1;           \
+  typedef struct name##3 { T x, y, z; } name##3;     \
+  __ANYWARP_VECTOR(name##2, 2 * sizeof(T), T x; T y) \
   __ANYWARP_VECTOR(name##4, sizeof(T) < 4 ? 4 * sizeof(T) : 16, T x; T y; T z; T w)
 
-#define __ANYWARP_WIDE_VECTORS(name, T)                  \
-  __ANYWARP_VECTORS(name, T)                             \
+#define __ANYWARP_WIDE_VECTORS(name, T)                 \
+  __ANYWARP_VECTORS(name, T)                            \
   __ANYWARP_VECTOR(name##4_16a, 16, T x; T y; T z; T w) \
   __ANYWARP_VECTOR(name##4_32a, 32, T x; T y; T z; T w)
 

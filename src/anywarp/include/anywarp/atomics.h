@@ -1,26 +1,26 @@
 // Atomic functions and memory fences.
 #pragma once
 
-#include "base.h"
+#include "../vector_types.h"
 
 // Each function comes at three scopes, and the widest serves for all of them.
-#define __ANYWARP_SCOPES(T, name, parameters, ...)                  \
+#define __ANYWARP_SCOPES(T, name, parameters, ...)                         \
   __ANYWARP_YIELDING __device__ T name parameters { __VA_ARGS__; }         \
   __ANYWARP_YIELDING __device__ T name##_block parameters { __VA_ARGS__; } \
   __ANYWARP_YIELDING __device__ T name##_system parameters { __VA_ARGS__; }
 
-#define __ANYWARP_UPDATE(T, name, operation)          \
-  __ANYWARP_SCOPES(T, name, (T* address, T value),    \
+#define __ANYWARP_UPDATE(T, name, operation)       \
+  __ANYWARP_SCOPES(T, name, (T* address, T value), \
                    return __atomic_fetch_##operation(address, value, __ATOMIC_RELAXED))
 
-#define __ANYWARP_EXCHANGE(T)                                                     \
-  __ANYWARP_SCOPES(T, atomicExch, (T* address, T value), T old;                   \
+#define __ANYWARP_EXCHANGE(T)                                   \
+  __ANYWARP_SCOPES(T, atomicExch, (T* address, T value), T old; \
                    __atomic_exchange(address, &value, &old, __ATOMIC_RELAXED); return old)
 
-#define __ANYWARP_COMPARE_AND_SWAP(T)                                                        \
-  __ANYWARP_SCOPES(T, atomicCAS, (T* address, T expected, T value),                          \
-                   __atomic_compare_exchange_n(address, &expected, value, false,             \
-                                               __ATOMIC_RELAXED, __ATOMIC_RELAXED);          \
+#define __ANYWARP_COMPARE_AND_SWAP(T)                                               \
+  __ANYWARP_SCOPES(T, atomicCAS, (T* address, T expected, T value),                 \
+                   __atomic_compare_exchange_n(address, &expected, value, false,    \
+                                               __ATOMIC_RELAXED, __ATOMIC_RELAXED); \
                    return expected)
 
 #define __ANYWARP_ORDER_AND_BITS(T)   \
@@ -51,6 +51,13 @@ __ANYWARP_COMPARE_AND_SWAP(unsigned short)
 __ANYWARP_COMPARE_AND_SWAP(int)
 __ANYWARP_COMPARE_AND_SWAP(unsigned)
 __ANYWARP_COMPARE_AND_SWAP(unsigned long long)
+
+// Only each component is atomic.
+__ANYWARP_SCOPES(float2, atomicAdd, (float2* address, float2 value),
+                 return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)})
+__ANYWARP_SCOPES(float4, atomicAdd, (float4* address, float4 value),
+                 return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y),
+                         atomicAdd(&address->z, value.z), atomicAdd(&address->w, value.w)})
 
 #undef __ANYWARP_SCOPES
 #undef __ANYWARP_UPDATE

@@ -41,7 +41,8 @@ template <class T> __ANYWARP_DEVICE Complex<T> divide(Complex<T> a, Complex<T> b
   const int exponent = frexp(fmax(fabs(b.real), fabs(b.imaginary))).exponent;
   const Complex<T> unit = b.scaled(-exponent), above = a * unit.conjugate();
   const T below = unit.real * unit.real + unit.imaginary * unit.imaginary;
-  const Complex<T> plain = Complex<T>{above.real / below, above.imaginary / below}.scaled(-exponent);
+  const Complex<T> ratio = {above.real / below, above.imaginary / below};
+  const Complex<T> plain = ratio.scaled(-exponent);
   if (!plain.is_lost()) return plain;
   if (below == 0) return a * copysign(T(infinity), b.real);
   if (a.is_infinite() && b.is_bounded()) return a.bearing() * unit.conjugate() * T(infinity);
@@ -52,10 +53,10 @@ template <class T> __ANYWARP_DEVICE Complex<T> divide(Complex<T> a, Complex<T> b
 }  // namespace math
 }  // namespace __anywarp
 
-#define __ANYWARP_COMPLEX(T, name, function)                                             \
-  extern "C" inline __device__ _Complex T name(T a, T b, T c, T d) {                     \
-    const __anywarp::math::Complex<T> z = __anywarp::math::function<T>({a, b}, {c, d});  \
-    return __builtin_complex(z.real, z.imaginary);                                       \
+#define __ANYWARP_COMPLEX(T, name, function)                                            \
+  extern "C" inline __device__ _Complex T name(T a, T b, T c, T d) {                    \
+    const __anywarp::math::Complex<T> z = __anywarp::math::function<T>({a, b}, {c, d}); \
+    return __builtin_complex(z.real, z.imaginary);                                      \
   }
 
 __ANYWARP_COMPLEX(float, __mulsc3, multiply)

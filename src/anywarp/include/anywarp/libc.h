@@ -50,7 +50,8 @@ __device__ inline void operator delete[](void* object, std::align_val_t alignmen
 __device__ inline void operator delete(void* object, size_t, std::align_val_t alignment) noexcept {
   operator delete(object, alignment);
 }
-__device__ inline void operator delete[](void* object, size_t, std::align_val_t alignment) noexcept {
+__device__ inline void operator delete[](void* object, size_t,
+                                         std::align_val_t alignment) noexcept {
   operator delete(object, alignment);
 }
 #endif

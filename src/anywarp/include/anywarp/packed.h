@@ -65,24 +65,24 @@ __ANYWARP_DEVICE unsigned dot(unsigned a, unsigned b, unsigned sum) {
 }  // namespace __anywarp
 
 // Defines name2 on halves and name4 on bytes.
-#define __ANYWARP_VIDEO(name, sign, operation, finish, parameters, ...)                         \
-  template <class Field = sign short> __ANYWARP_DEVICE unsigned name##2 parameters {            \
-    return __anywarp::packed::each<Field>(__anywarp::packed::operation,                         \
-                                          __anywarp::packed::finish, __VA_ARGS__);              \
-  }                                                                                             \
-  template <class Field = sign char> __ANYWARP_DEVICE unsigned name##4 parameters {             \
-    return __anywarp::packed::each<Field>(__anywarp::packed::operation,                         \
-                                          __anywarp::packed::finish, __VA_ARGS__);              \
+#define __ANYWARP_VIDEO(name, sign, operation, finish, parameters, ...)              \
+  template <class Field = sign short> __ANYWARP_DEVICE unsigned name##2 parameters { \
+    return __anywarp::packed::each<Field>(__anywarp::packed::operation,              \
+                                          __anywarp::packed::finish, __VA_ARGS__);   \
+  }                                                                                  \
+  template <class Field = sign char> __ANYWARP_DEVICE unsigned name##4 parameters {  \
+    return __anywarp::packed::each<Field>(__anywarp::packed::operation,              \
+                                          __anywarp::packed::finish, __VA_ARGS__);   \
   }
 #define __ANYWARP_UNARY(name, operation, finish) \
   __ANYWARP_VIDEO(name, signed, operation, finish, (unsigned a), 0, a)
 #define __ANYWARP_BINARY(name, sign, operation, finish) \
   __ANYWARP_VIDEO(name, sign, operation, finish, (unsigned a, unsigned b), a, b)
-#define __ANYWARP_EITHER_SIGN(name, operation, finish)  \
-  __ANYWARP_BINARY(name##s, signed, operation, finish)  \
+#define __ANYWARP_EITHER_SIGN(name, operation, finish) \
+  __ANYWARP_BINARY(name##s, signed, operation, finish) \
   __ANYWARP_BINARY(name##u, unsigned, operation, finish)
-#define __ANYWARP_ORDER(name, operation)                \
-  __ANYWARP_EITHER_SIGN(__vcmp##name, operation, wrap)  \
+#define __ANYWARP_ORDER(name, operation)               \
+  __ANYWARP_EITHER_SIGN(__vcmp##name, operation, wrap) \
   __ANYWARP_EITHER_SIGN(__vset##name, operation, lowest_bit)
 
 __ANYWARP_UNARY(__vabs, distance, wrap)
@@ -116,12 +116,12 @@ __ANYWARP_ORDER(ge, greater_or_equal)
 #undef __ANYWARP_EITHER_SIGN
 #undef __ANYWARP_ORDER
 
-#define __ANYWARP_DOT(T, name, Field, Byte, Fields, Bytes, shift)                       \
-  __ANYWARP_DEVICE T name(T a, T b, T sum) {                                            \
-    return __anywarp::packed::dot<Field, Byte>(a, unsigned(b) >> shift, sum);           \
-  }                                                                                     \
-  __ANYWARP_DEVICE T name(Fields a, Bytes b, T sum) {                                   \
-    return name(__builtin_bit_cast(T, a), __builtin_bit_cast(T, b), sum);               \
+#define __ANYWARP_DOT(T, name, Field, Byte, Fields, Bytes, shift)             \
+  __ANYWARP_DEVICE T name(T a, T b, T sum) {                                  \
+    return __anywarp::packed::dot<Field, Byte>(a, unsigned(b) >> shift, sum); \
+  }                                                                           \
+  __ANYWARP_DEVICE T name(Fields a, Bytes b, T sum) {                         \
+    return name(__builtin_bit_cast(T, a), __builtin_bit_cast(T, b), sum);     \
   }
 
 __ANYWARP_DOT(int, __dp4a, signed char, signed char, char4, char4, 0)
@@ -152,38 +152,38 @@ template <class Field> struct Halves {
 }  // namespace packed
 }  // namespace __anywarp
 
-#define __ANYWARP_DPX(View, T, name, parameters, ...)                           \
+#define __ANYWARP_DPX(View, T, name, parameters, ...)                                     \
   template <class As = __anywarp::packed::View> __ANYWARP_HOST_DEVICE T name parameters { \
-    return __VA_ARGS__;                                                         \
+    return __VA_ARGS__;                                                                   \
   }
-#define __ANYWARP_PLAIN(View, T, op, type)                                                 \
-  __ANYWARP_DPX(View, T, __vi##op##3_##type, (T a, T b, T c), As::op(As::op(a, b), c))     \
+#define __ANYWARP_PLAIN(View, T, op, type)                                             \
+  __ANYWARP_DPX(View, T, __vi##op##3_##type, (T a, T b, T c), As::op(As::op(a, b), c)) \
   __ANYWARP_DPX(View, T, __viadd##op##_##type, (T a, T b, T c), As::op(As::add(a, b), c))
-#define __ANYWARP_RECTIFIED(View, T, op, type)                                             \
-  __ANYWARP_DPX(View, T, __vi##op##_##type##_relu, (T a, T b), As::max(As::op(a, b), 0))   \
-  __ANYWARP_DPX(View, T, __vi##op##3_##type##_relu, (T a, T b, T c),                       \
-                As::max(__vi##op##3_##type<As>(a, b, c), 0))                               \
-  __ANYWARP_DPX(View, T, __viadd##op##_##type##_relu, (T a, T b, T c),                     \
+#define __ANYWARP_RECTIFIED(View, T, op, type)                                           \
+  __ANYWARP_DPX(View, T, __vi##op##_##type##_relu, (T a, T b), As::max(As::op(a, b), 0)) \
+  __ANYWARP_DPX(View, T, __vi##op##3_##type##_relu, (T a, T b, T c),                     \
+                As::max(__vi##op##3_##type<As>(a, b, c), 0))                             \
+  __ANYWARP_DPX(View, T, __viadd##op##_##type##_relu, (T a, T b, T c),                   \
                 As::max(__viadd##op##_##type<As>(a, b, c), 0))
 // These also say where the first operand was chosen.
-#define __ANYWARP_CHOICE(T, op, type)                                         \
-  __ANYWARP_DPX(Whole<T>, T, __vib##op##_##type, (T a, T b, bool* first),     \
+#define __ANYWARP_CHOICE(T, op, type)                                     \
+  __ANYWARP_DPX(Whole<T>, T, __vib##op##_##type, (T a, T b, bool* first), \
                 *first = As::op(a, b) == a, As::op(a, b))
-#define __ANYWARP_CHOICES(Field, op, type)                                                  \
-  __ANYWARP_DPX(Halves<Field>, unsigned, __vib##op##_##type,                                \
-                (unsigned a, unsigned b, bool* high, bool* low),                            \
+#define __ANYWARP_CHOICES(Field, op, type)                                                   \
+  __ANYWARP_DPX(Halves<Field>, unsigned, __vib##op##_##type,                                 \
+                (unsigned a, unsigned b, bool* high, bool* low),                             \
                 *high = (As::op(a, b) ^ a) >> 16 == 0, *low = (As::op(a, b) ^ a) << 16 == 0, \
                 As::op(a, b))
-#define __ANYWARP_EXTREME(op)                                   \
-  __ANYWARP_PLAIN(Whole<int>, int, op, s32)                     \
-  __ANYWARP_PLAIN(Whole<unsigned>, unsigned, op, u32)           \
-  __ANYWARP_PLAIN(Halves<short>, unsigned, op, s16x2)           \
-  __ANYWARP_PLAIN(Halves<unsigned short>, unsigned, op, u16x2)  \
-  __ANYWARP_RECTIFIED(Whole<int>, int, op, s32)                 \
-  __ANYWARP_RECTIFIED(Halves<short>, unsigned, op, s16x2)       \
-  __ANYWARP_CHOICE(int, op, s32)                                \
-  __ANYWARP_CHOICE(unsigned, op, u32)                           \
-  __ANYWARP_CHOICES(short, op, s16x2)                           \
+#define __ANYWARP_EXTREME(op)                                  \
+  __ANYWARP_PLAIN(Whole<int>, int, op, s32)                    \
+  __ANYWARP_PLAIN(Whole<unsigned>, unsigned, op, u32)          \
+  __ANYWARP_PLAIN(Halves<short>, unsigned, op, s16x2)          \
+  __ANYWARP_PLAIN(Halves<unsigned short>, unsigned, op, u16x2) \
+  __ANYWARP_RECTIFIED(Whole<int>, int, op, s32)                \
+  __ANYWARP_RECTIFIED(Halves<short>, unsigned, op, s16x2)      \
+  __ANYWARP_CHOICE(int, op, s32)                               \
+  __ANYWARP_CHOICE(unsigned, op, u32)                          \
+  __ANYWARP_CHOICES(short, op, s16x2)                          \
   __ANYWARP_CHOICES(unsigned short, op, u16x2)
 
 __ANYWARP_EXTREME(min)

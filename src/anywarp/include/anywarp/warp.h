@@ -12,7 +12,9 @@ constexpr unsigned long long whole_warp = ~0ull >> (64 - width);
 enum Vote { ballot_vote, all_vote, any_vote, uniform_vote };
 enum Match { match_any, match_all };
 enum Shuffle { shuffle_index, shuffle_up, shuffle_down, shuffle_xor };
-enum Reduction { add, signed_min, signed_max, unsigned_min, unsigned_max, bit_and, bit_or, bit_xor };
+enum Reduction {
+  add, signed_min, signed_max, unsigned_min, unsigned_max, bit_and, bit_or, bit_xor
+};
 
 __ANYWARP_DEVICE unsigned lane() { return __anywarp_lane(width); }
 __ANYWARP_DEVICE bool named_in(cudaLaneMask_t mask) { return mask >> lane() & 1; }
@@ -92,28 +94,28 @@ __ANYWARP_DEVICE cudaLaneMask_t __ballot(int vote) { return __ballot_sync(__acti
 __ANYWARP_DEVICE int __any(int vote) { return __any_sync(__activemask(), vote); }
 __ANYWARP_DEVICE int __all(int vote) { return __all_sync(__activemask(), vote); }
 
-#define __ANYWARP_SHUFFLE(T, name, kind, Operand)                                      \
-  __ANYWARP_DEVICE T name##_sync(cudaLaneMask_t mask, T value, Operand operand,        \
-                                 int width = __ANYWARP_WARP_SIZE__) {                  \
-    return __anywarp::shuffle(__anywarp::kind, mask, value, operand, width);           \
-  }                                                                                    \
+#define __ANYWARP_SHUFFLE(T, name, kind, Operand)                                        \
+  __ANYWARP_DEVICE T name##_sync(cudaLaneMask_t mask, T value, Operand operand,          \
+                                 int width = __ANYWARP_WARP_SIZE__) {                    \
+    return __anywarp::shuffle(__anywarp::kind, mask, value, operand, width);             \
+  }                                                                                      \
   __ANYWARP_DEVICE T name(T value, Operand operand, int width = __ANYWARP_WARP_SIZE__) { \
-    return name##_sync(__activemask(), value, operand, width);                         \
+    return name##_sync(__activemask(), value, operand, width);                           \
   }
 
-#define __ANYWARP_EXCHANGES(T)                                                              \
-  __ANYWARP_SHUFFLE(T, __shfl, shuffle_index, int)                                          \
-  __ANYWARP_SHUFFLE(T, __shfl_up, shuffle_up, unsigned)                                     \
-  __ANYWARP_SHUFFLE(T, __shfl_down, shuffle_down, unsigned)                                 \
-  __ANYWARP_SHUFFLE(T, __shfl_xor, shuffle_xor, int)                                        \
-  __ANYWARP_DEVICE cudaLaneMask_t __match_any_sync(cudaLaneMask_t mask, T value) {          \
-    return __anywarp::match(__anywarp::match_any, mask, value);                             \
-  }                                                                                         \
+#define __ANYWARP_EXCHANGES(T)                                                               \
+  __ANYWARP_SHUFFLE(T, __shfl, shuffle_index, int)                                           \
+  __ANYWARP_SHUFFLE(T, __shfl_up, shuffle_up, unsigned)                                      \
+  __ANYWARP_SHUFFLE(T, __shfl_down, shuffle_down, unsigned)                                  \
+  __ANYWARP_SHUFFLE(T, __shfl_xor, shuffle_xor, int)                                         \
+  __ANYWARP_DEVICE cudaLaneMask_t __match_any_sync(cudaLaneMask_t mask, T value) {           \
+    return __anywarp::match(__anywarp::match_any, mask, value);                              \
+  }                                                                                          \
   __ANYWARP_DEVICE cudaLaneMask_t __match_all_sync(cudaLaneMask_t mask, T value, int* all) { \
-    const cudaLaneMask_t same = __anywarp::match(__anywarp::match_all, mask, value);        \
-    const cudaLaneMask_t present = __anywarp::match(__anywarp::match_all, mask, 0);         \
-    *all = present != 0 && same == present;                                                 \
-    return *all ? present : 0;                                                              \
+    const cudaLaneMask_t same = __anywarp::match(__anywarp::match_all, mask, value);         \
+    const cudaLaneMask_t present = __anywarp::match(__anywarp::match_all, mask, 0);          \
+    *all = present != 0 && same == present;                                                  \
+    return *all ? present : 0;                                                               \
   }
 
 __ANYWARP_EXCHANGES(int)
@@ -125,9 +127,9 @@ __ANYWARP_EXCHANGES(unsigned long long)
 __ANYWARP_EXCHANGES(float)
 __ANYWARP_EXCHANGES(double)
 
-#define __ANYWARP_REDUCE(T, name, kind)                                        \
-  __ANYWARP_DEVICE T __reduce_##name##_sync(cudaLaneMask_t mask, T value) {    \
-    return __anywarp_reduce(__anywarp::width, __anywarp::kind, mask, value);   \
+#define __ANYWARP_REDUCE(T, name, kind)                                      \
+  __ANYWARP_DEVICE T __reduce_##name##_sync(cudaLaneMask_t mask, T value) {  \
+    return __anywarp_reduce(__anywarp::width, __anywarp::kind, mask, value); \
   }
 
 __ANYWARP_REDUCE(int, add, add)

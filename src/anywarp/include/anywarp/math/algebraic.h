@@ -78,7 +78,8 @@ struct Length { Pair<double> scaled; double factor; };
 __ANYWARP_HOST_DEVICE Length length(int count, const double* values) {
   double largest = 0;
   for (int i = 0; i < count; i++) largest = fmax(largest, fabs(values[i]));
-  const double factor = select(largest > 0x1p400, 0x1p-600, select(largest < 0x1p-400, 0x1p700, 1.0));
+  const bool huge = largest > 0x1p400, tiny = largest < 0x1p-400;
+  const double factor = select(huge, 0x1p-600, select(tiny, 0x1p700, 1.0));
   Pair<double> sum = {0, 0};
   for (int i = 0; i < count; i++) {
     const Pair<double> square = exact_product(values[i] * factor, values[i] * factor);

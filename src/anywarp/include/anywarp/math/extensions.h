@@ -3,14 +3,15 @@
 
 #include "standard.h"
 
-// The C library has some of these names, which vary with its version. On the host it wins.
+// Newer C libraries have some of these names too. On the host theirs then win.
 #define __ANYWARP_EXTENSION __ANYWARP_YIELDING __host__ __device__
 
-// The C library has had these for long, and they are not overloaded there.
-#define __ANYWARP_TRADITIONAL(name)                                              \
-  __ANYWARP_DEVICE float name##f(float x) { return __anywarp::math::name(x); }   \
-  __ANYWARP_DEVICE double name(double x) { return __anywarp::math::name(x); }    \
-  template <class T, class = typename __anywarp::Only<__is_same(T, float)>::Double> \
+// The host has these from the C library, all but the float overload. That one takes exactly a
+// float, so that an integer argument is not ambiguous.
+#define __ANYWARP_TRADITIONAL(name)                                            \
+  __ANYWARP_DEVICE float name##f(float x) { return __anywarp::math::name(x); } \
+  __ANYWARP_DEVICE double name(double x) { return __anywarp::math::name(x); }  \
+  template <class T, class = __anywarp::DoubleIf<__is_same(T, float)>>         \
   __ANYWARP_HOST_DEVICE float name(T x) { return __anywarp::math::name(x); }
 
 __ANYWARP_TRADITIONAL(exp10)
@@ -43,11 +44,11 @@ __ANYWARP_UNARY(rcbrt)
 __ANYWARP_UNARY(rsqrt)
 __ANYWARP_UNARY(sinpi)
 
-#define __ANYWARP_SINE_AND_COSINE(T, name, function)                       \
-  __ANYWARP_EXTENSION void name(T x, T* sine, T* cosine) {                 \
+#define __ANYWARP_SINE_AND_COSINE(T, name, function)                         \
+  __ANYWARP_EXTENSION void name(T x, T* sine, T* cosine) {                   \
     const __anywarp::math::Direction<T> both = __anywarp::math::function(x); \
-    *sine = both.sin;                                                      \
-    *cosine = both.cos;                                                    \
+    *sine = both.sin;                                                        \
+    *cosine = both.cos;                                                      \
   }
 
 __ANYWARP_SINE_AND_COSINE(float, sincosf, sincos)
@@ -57,22 +58,22 @@ __ANYWARP_SINE_AND_COSINE(float, sincospif, sincospi)
 __ANYWARP_SINE_AND_COSINE(float, sincospi, sincospi)
 __ANYWARP_SINE_AND_COSINE(double, sincospi, sincospi)
 
-#define __ANYWARP_LENGTH(T, name, function, parameters, ...)         \
-  __ANYWARP_EXTENSION T name parameters {                            \
-    const T sides[] = {__VA_ARGS__};                                 \
+#define __ANYWARP_LENGTH(T, name, function, parameters, ...)           \
+  __ANYWARP_EXTENSION T name parameters {                              \
+    const T sides[] = {__VA_ARGS__};                                   \
     return __anywarp::math::function(sizeof sides / sizeof(T), sides); \
   }
-#define __ANYWARP_LENGTHS(T, suffix)                                              \
-  __ANYWARP_LENGTH(T, rhypot##suffix, rnorm, (T x, T y), x, y)                    \
-  __ANYWARP_LENGTH(T, norm3d##suffix, norm, (T x, T y, T z), x, y, z)             \
-  __ANYWARP_LENGTH(T, rnorm3d##suffix, rnorm, (T x, T y, T z), x, y, z)           \
-  __ANYWARP_LENGTH(T, norm4d##suffix, norm, (T x, T y, T z, T w), x, y, z, w)     \
-  __ANYWARP_LENGTH(T, rnorm4d##suffix, rnorm, (T x, T y, T z, T w), x, y, z, w)   \
-  __ANYWARP_EXTENSION T norm##suffix(int count, const T* sides) {                 \
-    return __anywarp::math::norm(count, sides);                                   \
-  }                                                                               \
-  __ANYWARP_EXTENSION T rnorm##suffix(int count, const T* sides) {                \
-    return __anywarp::math::rnorm(count, sides);                                  \
+#define __ANYWARP_LENGTHS(T, suffix)                                            \
+  __ANYWARP_LENGTH(T, rhypot##suffix, rnorm, (T x, T y), x, y)                  \
+  __ANYWARP_LENGTH(T, norm3d##suffix, norm, (T x, T y, T z), x, y, z)           \
+  __ANYWARP_LENGTH(T, rnorm3d##suffix, rnorm, (T x, T y, T z), x, y, z)         \
+  __ANYWARP_LENGTH(T, norm4d##suffix, norm, (T x, T y, T z, T w), x, y, z, w)   \
+  __ANYWARP_LENGTH(T, rnorm4d##suffix, rnorm, (T x, T y, T z, T w), x, y, z, w) \
+  __ANYWARP_EXTENSION T norm##suffix(int count, const T* sides) {               \
+    return __anywarp::math::norm(count, sides);                                 \
+  }                                                                             \
+  __ANYWARP_EXTENSION T rnorm##suffix(int count, const T* sides) {              \
+    return __anywarp::math::rnorm(count, sides);                                \
   }
 
 __ANYWARP_LENGTHS(float, f)
@@ -82,15 +83,15 @@ __ANYWARP_EXTENSION float fdividef(float x, float y) { return x / y; }
 __ANYWARP_EXTENSION double fdivide(double x, double y) { return x / y; }
 
 // A signed and an unsigned integer of one size compare as unsigned.
-#define __ANYWARP_INTEGER_EXTREMES(prefix, T, X, Y)                            \
+#define __ANYWARP_INTEGER_EXTREMES(prefix, T, X, Y)                           \
   __ANYWARP_EXTENSION T prefix##min(X x, Y y) { return (T)y < (T)x ? y : x; } \
   __ANYWARP_EXTENSION T prefix##max(X x, Y y) { return (T)y > (T)x ? y : x; }
-#define __ANYWARP_MIXED_EXTREMES(T)                               \
-  __ANYWARP_INTEGER_EXTREMES(, T, T, T)                           \
+#define __ANYWARP_MIXED_EXTREMES(T)                                \
+  __ANYWARP_INTEGER_EXTREMES(, T, T, T)                            \
   __ANYWARP_INTEGER_EXTREMES(, unsigned T, unsigned T, unsigned T) \
-  __ANYWARP_INTEGER_EXTREMES(, unsigned T, unsigned T, T)         \
+  __ANYWARP_INTEGER_EXTREMES(, unsigned T, unsigned T, T)          \
   __ANYWARP_INTEGER_EXTREMES(, unsigned T, T, unsigned T)
-#define __ANYWARP_REAL_EXTREMES(T, X, Y)                                          \
+#define __ANYWARP_REAL_EXTREMES(T, X, Y)                                         \
   __ANYWARP_EXTENSION T min(X x, Y y) { return __anywarp::math::fmin<T>(x, y); } \
   __ANYWARP_EXTENSION T max(X x, Y y) { return __anywarp::math::fmax<T>(x, y); }
 

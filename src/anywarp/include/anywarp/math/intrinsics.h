@@ -28,42 +28,43 @@ __ANYWARP_DEVICE float __fdividef(float x, float y) {
 __ANYWARP_DEVICE float __frsqrt_rn(float x) { return 1 / sqrt(double(x)); }
 __ANYWARP_DEVICE float __saturatef(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
 
-#define __ANYWARP_ARITHMETIC(T, letter, fma_name, mode)                                     \
-  __ANYWARP_ROUNDED(T, __##letter##add_##mode, (T a, T b), sum, mode, a, b)                 \
-  __ANYWARP_ROUNDED(T, __##letter##sub_##mode, (T a, T b), sum, mode, a, -b)                \
-  __ANYWARP_ROUNDED(T, __##letter##mul_##mode, (T a, T b), product, mode, a, b)             \
-  __ANYWARP_ROUNDED(T, __##letter##div_##mode, (T a, T b), quotient, mode, a, b)            \
-  __ANYWARP_ROUNDED(T, __##letter##rcp_##mode, (T x), quotient, mode, T(1), x)              \
-  __ANYWARP_ROUNDED(T, __##letter##sqrt_##mode, (T x), root, mode, x)                       \
+#define __ANYWARP_ARITHMETIC(T, letter, fma_name, mode)                          \
+  __ANYWARP_ROUNDED(T, __##letter##add_##mode, (T a, T b), sum, mode, a, b)      \
+  __ANYWARP_ROUNDED(T, __##letter##sub_##mode, (T a, T b), sum, mode, a, -b)     \
+  __ANYWARP_ROUNDED(T, __##letter##mul_##mode, (T a, T b), product, mode, a, b)  \
+  __ANYWARP_ROUNDED(T, __##letter##div_##mode, (T a, T b), quotient, mode, a, b) \
+  __ANYWARP_ROUNDED(T, __##letter##rcp_##mode, (T x), quotient, mode, T(1), x)   \
+  __ANYWARP_ROUNDED(T, __##letter##sqrt_##mode, (T x), root, mode, x)            \
   __ANYWARP_ROUNDED(T, fma_name##mode, (T a, T b, T c), fused, mode, a, b, c)
 
 // The parameter puts off instantiating the arithmetic until a program uses it.
-#define __ANYWARP_ROUNDED(T, name, parameters, function, mode, ...)          \
-  template <__anywarp::math::Rounding rounding = __anywarp::math::mode>      \
-  __ANYWARP_DEVICE T name parameters {                                       \
-    return __anywarp::math::function<rounding>(__VA_ARGS__);                 \
+#define __ANYWARP_ROUNDED(T, name, parameters, function, mode, ...)     \
+  template <__anywarp::math::Rounding rounding = __anywarp::math::mode> \
+  __ANYWARP_DEVICE T name parameters {                                  \
+    return __anywarp::math::function<rounding>(__VA_ARGS__);            \
   }
 
 // The cast that follows the rounding saturates.
-#define __ANYWARP_CONVERSIONS(T, Whole, name, mode)                                   \
-  __ANYWARP_ROUNDED(Whole, __##T##2##name##_##mode, (T x), to_integer, mode, x)       \
-  template <__anywarp::math::Rounding rounding = __anywarp::math::mode>               \
-  __ANYWARP_DEVICE T __##name##2##T##_##mode(Whole n) {                               \
-    return __anywarp::math::from_integer<rounding, T>(n);                             \
+#define __ANYWARP_CONVERSIONS(T, Whole, name, mode)                             \
+  __ANYWARP_ROUNDED(Whole, __##T##2##name##_##mode, (T x), to_integer, mode, x) \
+  template <__anywarp::math::Rounding rounding = __anywarp::math::mode>         \
+  __ANYWARP_DEVICE T __##name##2##T##_##mode(Whole n) {                         \
+    return __anywarp::math::from_integer<rounding, T>(n);                       \
   }
 
-#define __ANYWARP_MODE(mode)                                                                 \
-  __ANYWARP_ARITHMETIC(float, f, __fmaf_, mode)                                              \
-  __ANYWARP_ARITHMETIC(double, d, __fma_, mode)                                              \
-  __ANYWARP_ROUNDED(float, __fmaf_ieee_##mode, (float a, float b, float c), fused, mode, a, b, c) \
-  __ANYWARP_ROUNDED(float, __double2float_##mode, (double x), narrow, mode, x)               \
-  __ANYWARP_CONVERSIONS(float, int, int, mode)                                               \
-  __ANYWARP_CONVERSIONS(float, unsigned, uint, mode)                                         \
-  __ANYWARP_CONVERSIONS(float, long long, ll, mode)                                          \
-  __ANYWARP_CONVERSIONS(float, unsigned long long, ull, mode)                                \
-  __ANYWARP_CONVERSIONS(double, int, int, mode)                                              \
-  __ANYWARP_CONVERSIONS(double, unsigned, uint, mode)                                        \
-  __ANYWARP_CONVERSIONS(double, long long, ll, mode)                                         \
+#define __ANYWARP_MODE(mode)                                                             \
+  __ANYWARP_ARITHMETIC(float, f, __fmaf_, mode)                                          \
+  __ANYWARP_ARITHMETIC(double, d, __fma_, mode)                                          \
+  __ANYWARP_ROUNDED(float, __fmaf_ieee_##mode, (float a, float b, float c), fused, mode, \
+                    a, b, c)                                                             \
+  __ANYWARP_ROUNDED(float, __double2float_##mode, (double x), narrow, mode, x)           \
+  __ANYWARP_CONVERSIONS(float, int, int, mode)                                           \
+  __ANYWARP_CONVERSIONS(float, unsigned, uint, mode)                                     \
+  __ANYWARP_CONVERSIONS(float, long long, ll, mode)                                      \
+  __ANYWARP_CONVERSIONS(float, unsigned long long, ull, mode)                            \
+  __ANYWARP_CONVERSIONS(double, int, int, mode)                                          \
+  __ANYWARP_CONVERSIONS(double, unsigned, uint, mode)                                    \
+  __ANYWARP_CONVERSIONS(double, long long, ll, mode)                                     \
   __ANYWARP_CONVERSIONS(double, unsigned long long, ull, mode)
 
 __ANYWARP_MODE(rn)

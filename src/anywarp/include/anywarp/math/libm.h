@@ -8,7 +8,7 @@
 #else
 #define __ANYWARP_SYMBOL(name) name
 #endif
-#define __ANYWARP_LIBM(name, ...) \
+#define __ANYWARP_LIBM(name, ...)                                              \
   __host__ __device__ __attribute__((const, nothrow)) double name(__VA_ARGS__) \
       __asm__(__ANYWARP_SYMBOL(#name));
 

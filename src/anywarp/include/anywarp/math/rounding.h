@@ -53,7 +53,8 @@ template <Rounding mode> __ANYWARP_DEVICE float root(float x) {
 template <Rounding mode> __ANYWARP_DEVICE double product(double a, double b) {
   if (mode == rn) return a * b;
   const Parts<double> x = frexp(a), y = frexp(b);
-  return directed<mode>(a * b, fma(x.mantissa, y.mantissa, -ldexp(a * b, -x.exponent - y.exponent)));
+  const double residual = fma(x.mantissa, y.mantissa, -ldexp(a * b, -x.exponent - y.exponent));
+  return directed<mode>(a * b, residual);
 }
 template <Rounding mode> __ANYWARP_DEVICE double quotient(double a, double b) {
   if (mode == rn) return a / b;

@@ -13,14 +13,14 @@
 namespace __anywarp {
 template <bool> struct Only {};
 template <> struct Only<true> { using Double = double; };
-template <class T> using DoubleIfInteger = typename Only<__is_integral(T)>::Double;
+template <bool condition> using DoubleIf = typename Only<condition>::Double;
 }  // namespace __anywarp
 
 // Defines namef, name(float) and name(double). `signature` is one of the macros below.
-#define __ANYWARP_OVERLOADS(signature, name, ...)                     \
-  __ANYWARP_DEVICE signature(float, name##f) { return __VA_ARGS__; }  \
-  __ANYWARP_DEVICE signature(float, name) { return __VA_ARGS__; }     \
-  __ANYWARP_DEVICE signature(double, name) { return __VA_ARGS__; }    \
+#define __ANYWARP_OVERLOADS(signature, name, ...)                    \
+  __ANYWARP_DEVICE signature(float, name##f) { return __VA_ARGS__; } \
+  __ANYWARP_DEVICE signature(float, name) { return __VA_ARGS__; }    \
+  __ANYWARP_DEVICE signature(double, name) { return __VA_ARGS__; }   \
   namespace std { using ::name; }
 
 #define __ANYWARP_OF_X(T, name) T name(T x)
@@ -36,10 +36,10 @@ template <class T> using DoubleIfInteger = typename Only<__is_integral(T)>::Doub
 #define __ANYWARP_LONG_LONG_OF_X(T, name) long long name(T x)
 
 // <cmath> brings two arguments of mixed types to these overloads, but not one integer.
-#define __ANYWARP_UNARY(name)                                                  \
-  template <class T> __ANYWARP_DEVICE __anywarp::DoubleIfInteger<T> name(T x) { \
-    return __anywarp::math::name(double(x));                                   \
-  }                                                                            \
+#define __ANYWARP_UNARY(name)                                                           \
+  template <class T> __ANYWARP_DEVICE __anywarp::DoubleIf<__is_integral(T)> name(T x) { \
+    return __anywarp::math::name(double(x));                                            \
+  }                                                                                     \
   __ANYWARP_OVERLOADS(__ANYWARP_OF_X, name, __anywarp::math::name(x))
 #define __ANYWARP_BINARY(name) \
   __ANYWARP_OVERLOADS(__ANYWARP_OF_X_Y, name, __anywarp::math::name(x, y))
@@ -92,7 +92,8 @@ __ANYWARP_BINARY(remainder)
 __ANYWARP_OVERLOADS(__ANYWARP_OF_X_Y_Z, fma, __anywarp::math::fma(x, y, z))
 __ANYWARP_OVERLOADS(__ANYWARP_OF_X_INT, ldexp, __anywarp::math::ldexp(x, n))
 __ANYWARP_OVERLOADS(__ANYWARP_OF_X_INT, scalbn, ldexp(x, n))
-__ANYWARP_OVERLOADS(__ANYWARP_OF_X_LONG, scalbln, ldexp(x, __anywarp::math::clamp(n, -9999l, 9999l)))
+__ANYWARP_OVERLOADS(__ANYWARP_OF_X_LONG, scalbln,
+                    ldexp(x, __anywarp::math::clamp(n, -9999l, 9999l)))
 __ANYWARP_OVERLOADS(__ANYWARP_OF_X_OUT, modf, __anywarp::math::modf(x, out))
 __ANYWARP_OVERLOADS(__ANYWARP_OF_X_OUT_INT, frexp, __anywarp::math::frexp(x, out))
 __ANYWARP_OVERLOADS(__ANYWARP_OF_X_Y_OUT_INT, remquo, __anywarp::math::remquo(x, y, out))
