@@ -99,7 +99,10 @@ __ANYWARP_HOST_DEVICE double normcdf(double x) {
   return fma(exp(-t.high * t.high), -lost / half_root_pi, erfc(t.high)) / 2;
 }
 
-__ANYWARP_HOST_DEVICE double jn(int n, double x) { return n < 0 ? not_a_number : libm::jn(n, x); }
+// CUDA has no negative orders, and its higher ones tend to +0 at both ends.
+__ANYWARP_HOST_DEVICE double jn(int n, double x) {
+  return n < 0 ? not_a_number : libm::jn(n, n > 1 && x == -infinity ? infinity : x);
+}
 __ANYWARP_HOST_DEVICE double yn(int n, double x) { return n < 0 ? not_a_number : libm::yn(n, x); }
 
 // The modified Bessel function of order 0 or 1 at x >= 0: its power series, or the asymptotic one.
