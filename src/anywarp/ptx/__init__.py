@@ -1,0 +1,1 @@
+"""Inline PTX: its syntax, and its meaning in terms of the logical warp operations."""
