@@ -80,16 +80,17 @@ bool settle(Warp& warp) {
 void ThreadBlock::shape(unsigned hardware_width, unsigned warp_size) {
   hardware_width_ = hardware_width;
   warp_size_ = warp_size;
-  unsigned threads = volume(block.size);
-  lanes_.resize(threads);
-  warps_.assign(divide_up(threads, hardware_width), Warp{});
+  thread_count_ = volume(block.size);
+  lanes_.resize(thread_count_ + kPrefetchDistance);
+  warps_.assign(divide_up(thread_count_, hardware_width), Warp{});
   barriers_in_use_ = low_bits(kBarriers);
 
   abi::Dim3 index = {0, 0, 0};
   Lane* lane = lanes_.data();
   for (Warp& warp : warps_) {
     warp.lanes = lane;
-    warp.launched = low_bits(smaller<unsigned>(hardware_width, threads - (lane - lanes_.data())));
+    unsigned left = thread_count_ - (lane - lanes_.data());
+    warp.launched = low_bits(smaller(hardware_width, left));
     for (unsigned position : Bits{warp.launched}) {
       lane->thread = {&block, index, position};
       lane->warp = &warp;
@@ -109,7 +110,7 @@ void ThreadBlock::start(abi::Dim3 index) {
     for (Warp& warp : warps_) warp.arrived[id] = 0;
   }
   barriers_in_use_ = 0;
-  live_ = lanes_.size();
+  live_ = thread_count_;
   cursor_ = polling_ = polls_in_turn_ = 0;
   doomed_ = false;
 }
@@ -130,22 +131,8 @@ void ThreadBlock::poll(Lane& lane) {
   ++polling_;
 }
 
-void ThreadBlock::arrive(Lane& lane, unsigned id, unsigned count, bool vote, bool wait) {
+void ThreadBlock::open(unsigned id) {
   Barrier& barrier = barriers_[id];
-  barrier.needed = count;
-  barrier.votes += vote;
-  ++barrier.arrived;
-  barriers_in_use_ |= bit(id);
-  lane.warp->arrived[id] |= lane.bit();
-  if (wait) lane.warp->at_barrier[id] |= lane.bit();
-  open_if_complete(id, 0);
-}
-
-// `excused` threads will never come, but count towards a barrier that names a number.
-bool ThreadBlock::open_if_complete(unsigned id, unsigned excused) {
-  Barrier& barrier = barriers_[id];
-  if (barrier.needed ? barrier.arrived + excused < barrier.needed : barrier.arrived < live_)
-    return false;
   for (Warp& warp : warps_) {
     for (unsigned index : Bits{warp.at_barrier[id]}) warp.lanes[index].result = barrier.votes;
     release(warp, warp.at_barrier[id], warp.at_barrier[id]);
@@ -154,7 +141,6 @@ bool ThreadBlock::open_if_complete(unsigned id, unsigned excused) {
   barrier = {};
   barriers_in_use_ &= ~bit(id);
   cursor_ = 0;
-  return true;
 }
 
 unsigned ThreadBlock::absent_from_arrived_warps(unsigned id) const {
@@ -180,7 +166,7 @@ bool ThreadBlock::open_barriers_of_partial_warps() {
 bool ThreadBlock::break_stall() {
   for (Warp& warp : warps_)
     if (settle_mismatched_meeting(warp)) return true;
-  unsigned absent = round_up(lanes_.size(), warp_size_) - live_;
+  unsigned absent = round_up(thread_count_, warp_size_) - live_;
   for (unsigned id : Bits{barriers_in_use_})
     if (open_if_complete(id, absent)) return true;
   return false;

@@ -74,7 +74,16 @@ class ThreadBlock {
   void meet(Lane& lane) { lane.warp->meeting |= lane.bit(); }
   void converge(Lane& lane);
   void poll(Lane& lane);
-  void arrive(Lane& lane, unsigned id, unsigned count, bool vote, bool wait);
+  void arrive(Lane& lane, unsigned id, unsigned count, bool vote, bool wait) {
+    Barrier& barrier = barriers_[id];
+    barrier.needed = count;
+    barrier.votes += vote;
+    ++barrier.arrived;
+    barriers_in_use_ |= bit(id);
+    lane.warp->arrived[id] |= lane.bit();
+    if (wait) lane.warp->at_barrier[id] |= lane.bit();
+    open_if_complete(id, 0);
+  }
   // The lane has failed. The others run as far as they can, so that their failures are heard too.
   void doom() { doomed_ = true; }
 
@@ -88,24 +97,37 @@ class ThreadBlock {
     unsigned needed;  // 0: every live thread
   };
 
+  // A block's stacks are on more pages than the first-level TLB holds, so a switch would stall.
+  static constexpr unsigned kPrefetchDistance = 3;
+
   static Lane* take_lowest(Warp& warp) {
     Lane* lane = warp.lanes + lowest_bit(warp.runnable);
     warp.runnable &= warp.runnable - 1;
+    prefetch_continuation(lane[kPrefetchDistance].continuation);
     return lane;
+  }
+
+  // `excused` threads will never come, but count towards a barrier that names a number.
+  bool open_if_complete(unsigned id, unsigned excused) {
+    const Barrier& barrier = barriers_[id];
+    if (barrier.needed ? barrier.arrived + excused < barrier.needed : barrier.arrived < live_)
+      return false;
+    open(id);
+    return true;
   }
 
   Lane* search();
   Lane* stop(Pause reason);
-  bool open_if_complete(unsigned id, unsigned excused);
+  void open(unsigned id);
   unsigned absent_from_arrived_warps(unsigned id) const;
   bool open_barriers_of_partial_warps();
   bool break_stall();
 
-  std::vector<Lane> lanes_;
+  std::vector<Lane> lanes_;  // and a few unused ones, to prefetch from
   std::vector<Warp> warps_;
   Barrier barriers_[kBarriers];
   uint64_t barriers_in_use_;
-  unsigned hardware_width_, warp_size_;
+  unsigned thread_count_, hardware_width_, warp_size_;
   unsigned cursor_;  // no warp below it can run
   unsigned live_, polling_, polls_in_turn_;
   bool doomed_;

@@ -129,13 +129,13 @@ bool ThreadsExecutor::give_turns() {
   return progressed;
 }
 
-const Continuation& ThreadsExecutor::continuation_of(Lane* lane) {
+inline const Continuation& ThreadsExecutor::continuation_of(Lane* lane) {
   if (!lane) return between_turns_;
   if (!lane->stack) give_stack(*lane);
   return lane->continuation;
 }
 
-void ThreadsExecutor::give_stack(Lane& lane) {
+__attribute__((noinline)) void ThreadsExecutor::give_stack(Lane& lane) {
   if (!stacks_.has_free()) probe_stack();
   lane.stack = stacks_.take();
   if (!lane.stack) {

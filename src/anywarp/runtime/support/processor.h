@@ -42,6 +42,14 @@ void prepare_continuation(Continuation& start, char* stack, size_t bytes, void (
 void switch_continuation(Continuation& save, const Continuation& next)
     __asm__("anywarp_switch_continuation") __attribute__((visibility("hidden")));
 
+// Starts fetching what resuming it will read first. Harmless if it is stale.
+inline void prefetch_continuation([[maybe_unused]] const Continuation& later) {
+#ifndef ANYWARP_USE_UCONTEXT
+  for (int line = 0; line < 3; ++line)
+    __builtin_prefetch(static_cast<const char*>(later.stack_pointer) + 64 * line);
+#endif
+}
+
 [[noreturn]] inline void resume_continuation(const Continuation& next) {
   Continuation never_resumed;
   switch_continuation(never_resumed, next);
