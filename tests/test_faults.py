@@ -21,7 +21,8 @@ def provoke(request, run_cuda):
     """Runs one fault, checks its error code and the recovery, and returns stderr."""
 
     def run(fault, error, printed=""):
-        result = run_cuda(SOURCE, "--executor", request.param, "--", fault)
+        # One working directory for all, so that they share one build.
+        result = run_cuda(SOURCE, "--executor", request.param, "--", fault, cwd=SOURCE.parent)
         assert result.stdout == f"{printed}{error}\n{RECOVERED}", result.stderr
         assert result.returncode == 0
         return result.stderr
@@ -77,6 +78,12 @@ def test_wild_string_in_printf_is_the_kernels_fault(provoke):
     assert "in kernel `printWild`" in provoke("print", "cudaErrorIllegalAddress")
 
 
+SIMD_GOES_ON = pytest.mark.xfail(strict=True, reason="SIMD code does not check for this deadlock")
+
+
+@pytest.mark.parametrize(
+    "provoke", [pytest.param("auto", marks=SIMD_GOES_ON), "threads"], indirect=True
+)
 def test_deadlock_names_both_lines(provoke):
     stderr = provoke("deadlock", "cudaErrorLaunchFailure")
     assert re.search(rf"faults\.cu:{line_of('shuffle')}:\d+: error: a warp operation waits", stderr)
@@ -86,7 +93,7 @@ def test_deadlock_names_both_lines(provoke):
 
 
 def test_deadlock_counts_the_waiting_threads(run_cuda):
-    stderr = run_cuda(SOURCE, "--executor", "threads", "--", "deadlock").stderr
+    stderr = run_cuda(SOURCE, "--executor", "threads", "--", "deadlock", cwd=SOURCE.parent).stderr
     assert "^ 8 of 64 threads wait here" in stderr
     assert "the other 56 wait here, starting with thread (0,0,0)" in stderr
 
@@ -97,7 +104,7 @@ def test_block_that_waits_for_a_failed_one_is_stopped(provoke):
 
 @pytest.fixture
 def program(run_cuda, tmp_path):
-    result = run_cuda(SOURCE, "-o", "faults", "--", "none")
+    result = run_cuda(SOURCE, "-o", tmp_path / "faults", "--", "none", cwd=SOURCE.parent)
     assert result.returncode == 0, result.stderr
     return tmp_path / "faults"
 

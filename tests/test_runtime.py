@@ -16,7 +16,9 @@ THREADS = ("--executor", "threads")
 @pytest.fixture
 def scene(run_cuda):
     def run(name, *flags, workers=3):
-        result = run_cuda(SCENES, *flags, "--", name, env={"ANYWARP_WORKERS": workers})
+        # One working directory for all, so that they share one build.
+        settings = {"cwd": SCENES.parent, "env": {"ANYWARP_WORKERS": workers}}
+        result = run_cuda(SCENES, *flags, "--", name, **settings)
         assert result.returncode == 0, result.stderr
         return result.stdout
 
@@ -51,7 +53,7 @@ def test_properties_name_the_device_its_architecture_and_its_workers(scene):
 
 
 def test_bad_worker_count_is_ignored_with_a_warning(run_cuda):
-    result = run_cuda(SCENES, "--", "formats", env={"ANYWARP_WORKERS": "many"})
+    result = run_cuda(SCENES, "--", "formats", cwd=SCENES.parent, env={"ANYWARP_WORKERS": "many"})
     assert result.returncode == 0
     assert "ignoring ANYWARP_WORKERS=many" in result.stderr
 

@@ -171,7 +171,8 @@ cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
   return with_context([&](Context& context) {
     void* address = const_cast<void*>(pointer);
-    cudaPointerAttributes result = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, address};
+    cudaPointerAttributes result = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr,
+                                    address};
     if (const Allocation* found = context.allocations.find(pointer))
       result = {found->type, 0, address, found->type == cudaMemoryTypeDevice ? nullptr : address};
     return answer(attributes, result);

@@ -56,7 +56,8 @@ void describe_textures(cudaDeviceProp& p) {
   for (int* sizes : {p.maxTexture1DLayered, p.maxSurface1DLayered}) set(sizes, {32768, 2048});
   for (int* sizes : {p.maxTexture2D, p.maxSurface2D}) set(sizes, {131072, 65536});
   for (int* sizes : {p.maxTexture2DMipmap, p.maxTexture2DGather}) set(sizes, {32768, 32768});
-  for (int* sizes : {p.maxTexture2DLayered, p.maxSurface2DLayered}) set(sizes, {32768, 32768, 2048});
+  for (int* sizes : {p.maxTexture2DLayered, p.maxSurface2DLayered})
+    set(sizes, {32768, 32768, 2048});
   for (int* sizes : {p.maxTexture3D, p.maxSurface3D}) set(sizes, {16384, 16384, 16384});
   for (int* sizes : {p.maxTextureCubemapLayered, p.maxSurfaceCubemapLayered})
     set(sizes, {32768, 2046});

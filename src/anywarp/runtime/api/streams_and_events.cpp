@@ -73,13 +73,14 @@ cudaError_t cudaStreamDestroy(cudaStream_t handle) {
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t handle, unsigned* flags) {
-  return with_stream(handle,
-                     [&](Context&, const StreamRef& stream) { return answer(flags, stream->flags); });
+  return with_stream(
+      handle, [&](Context&, const StreamRef& stream) { return answer(flags, stream->flags); });
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t handle, int* priority) {
-  return with_stream(
-      handle, [&](Context&, const StreamRef& stream) { return answer(priority, stream->priority); });
+  return with_stream(handle, [&](Context&, const StreamRef& stream) {
+    return answer(priority, stream->priority);
+  });
 }
 
 cudaError_t cudaStreamGetDevice(cudaStream_t handle, int* device) {
@@ -176,8 +177,8 @@ cudaError_t cudaEventQuery(cudaEvent_t handle) {
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t handle) {
-  return with_event(handle,
-                    [](Context& context, const Event& event) { return context.wait(event.marker); });
+  return with_event(
+      handle, [](Context& context, const Event& event) { return context.wait(event.marker); });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {

@@ -26,7 +26,9 @@ bool is_whole_elf(const char* code, size_t bytes) {
   ElfW(Ehdr) header;
   if (bytes < sizeof header || memcmp(code, ELFMAG, SELFMAG) != 0) return false;
   memcpy(&header, code, sizeof header);
-  auto holds = [=](size_t offset, size_t size) { return offset <= bytes && size <= bytes - offset; };
+  auto holds = [=](size_t offset, size_t size) {
+    return offset <= bytes && size <= bytes - offset;
+  };
   ElfW(Phdr) segment;
   if (!holds(header.e_phoff, header.e_phnum * sizeof segment)) return false;
   for (size_t i = 0; i < header.e_phnum; ++i) {
@@ -64,7 +66,7 @@ class Library {
 
  private:
   // The file stays open, because the loader knows a library by its path and would mistake the
-  // next image with this descriptor for this one. The path has our id so that debuggers can read it.
+  // next image with this descriptor for this one. A debugger needs our process id in the path.
   void open_from_memory(const char* code, size_t bytes) {
     file_ = memfd_create("anywarp-image", MFD_CLOEXEC);
     if (file_ < 0 || !write_all(file_, code, bytes)) return;

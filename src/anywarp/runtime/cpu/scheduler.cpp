@@ -105,8 +105,6 @@ void Scheduler::publish(TaskRef task) {
   if (!has_threads_) start_threads();
   ready_.push_back(std::move(task));
   changes_.fetch_add(1, std::memory_order_relaxed);
-  if (spare_is_dormant_) wake_spare_.wake_one();
-  spare_is_dormant_ = false;
 }
 
 // The oldest task that a free worker could join.
@@ -152,7 +150,8 @@ void Scheduler::recruit() {
   if (!find_work(kAnyQueue)) return;
   changes_.fetch_add(1, std::memory_order_relaxed);
   if (spinning_eager_ == 0 && sleeping_eager_ > 0) wake_eager_.wake_one();
-  if (sleeping_hosts_ > 0) wake_spare_.wake_one();
+  if (sleeping_hosts_ > 0 || spare_is_dormant_) wake_spare_.wake_one();
+  spare_is_dormant_ = false;
 }
 
 // False if nothing has happened, so that the caller may sleep without missing anything.
@@ -185,10 +184,10 @@ void Scheduler::run_eager_thread() {
 void Scheduler::run_spare_thread() {
   for (;;) {
     uint64_t seen = changes_.load(std::memory_order_relaxed);
-    wake_spare_.wait_at_most(mutex_, kSpareInterval);
+    if (sleeping_hosts_ == 0) wake_spare_.wait_at_most(mutex_, kSpareInterval);
     while (work_once(kAnyQueue) || (sleeping_hosts_ > 0 && spin_for_change(nullptr))) {}
     // Only after a quiet interval, or each launch of a series would pay for waking it.
-    spare_is_dormant_ = ready_.empty() && changes_.load(std::memory_order_relaxed) == seen;
+    spare_is_dormant_ = changes_.load(std::memory_order_relaxed) == seen;
     while (spare_is_dormant_) wake_spare_.wait(mutex_);
   }
 }

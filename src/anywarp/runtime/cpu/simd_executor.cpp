@@ -8,6 +8,8 @@ namespace {
 
 // Long enough to hide the cost of a claim and to let the prefetchers get going.
 constexpr uint64_t kChunkTime = 100 * kMicrosecond;
+// Less work than this is not worth sharing out.
+constexpr uint64_t kShortestChunkTime = 2 * kMicrosecond;
 
 size_t scratch_bytes(const abi::Entry& entry, abi::Dim3 size) {
   size_t vectors = divide_up(size.x, entry.lanes) * size.y * size.z;
@@ -24,9 +26,10 @@ void advance(abi::Dim3& index, abi::Dim3 grid) {
 
 // Chunks grow while blocks prove cheap, and shrink near the end so that workers finish together.
 uint64_t next_chunk(const Grid& grid, ParallelTask::Claim last, uint64_t elapsed) {
-  uint64_t timely = last.count * kChunkTime / (elapsed + 1);
+  auto blocks_in = [&](uint64_t time) { return last.count * time / (elapsed + 1); };
   uint64_t fair = (grid.pieces() - last.first - last.count) / (2 * grid.worker_count());
-  return larger<uint64_t>(1, smaller(smaller(timely, fair), 4 * last.count));
+  uint64_t wanted = smaller(blocks_in(kChunkTime), larger(fair, blocks_in(kShortestChunkTime)));
+  return larger<uint64_t>(1, smaller(wanted, 4 * last.count));
 }
 
 }  // namespace

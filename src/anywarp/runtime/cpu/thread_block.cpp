@@ -47,8 +47,10 @@ bool settle_mismatched_meeting(Warp& warp) {
       return lane.site == first.site && lane.operation == first.operation;
     });
     unseen &= ~group;
-    auto differs = [&](const Lane& lane) { return (lane.members ^ first.members) & warp.live; };
-    if (!lanes_where(warp, group, [&](const Lane& lane) { return differs(lane) != 0; })) continue;
+    auto differs = [&](const Lane& lane) -> bool {
+      return (lane.members ^ first.members) & warp.live;
+    };
+    if (!lanes_where(warp, group, differs)) continue;
     complete_collective(warp, group);
     release(warp, warp.meeting, group);
     return true;

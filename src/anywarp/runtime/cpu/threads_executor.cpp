@@ -16,7 +16,7 @@ constexpr size_t kLeastCallStack = 256 * kKiB;
 constexpr size_t kFrameGrowth = 8;
 
 // While blocks wait for later ones, a worker readily holds this many multiprocessors' worth. A
-// program may assume all of an H100's, but their stacks take a gigabyte, so that needs a long stall.
+// program may assume all of an H100's, but that takes a gigabyte, so it needs a long stall.
 constexpr size_t kProcessorsReadilyHeld = 16;
 constexpr size_t kProcessorsOfGpu = 132;
 constexpr uint64_t kLongStall = 1000 * kMillisecond;
