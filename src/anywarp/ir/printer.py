@@ -79,7 +79,7 @@ class _Printer:
         if argument.by_value:
             words += [
                 f"byval({argument.by_value})",
-                argument.align and f"align {argument.align}" or "",
+                (argument.align and f"align {argument.align}") or "",
             ]
         return " ".join(filter(None, [*words, self._names[id(argument)]]))
 

@@ -1,4 +1,4 @@
-"""Turn reads of `threadIdx` and its kin, which the headers declare as variables, into operations."""
+"""Turn reads of `threadIdx` and its kin, which are declared as variables, into operations."""
 
 from __future__ import annotations
 

@@ -6,9 +6,10 @@ from typing import Final
 
 from anywarp.cpu.memory import is_shared
 from anywarp.cpu.simd.lanes import Lanes
+from anywarp.cpu.simd.vectors import as_integer
 from anywarp.cpu.target import Target
-from anywarp.ir.types import PTR, VOID, Type, VectorType
-from anywarp.ir.values import Instruction, Int, Value, poison
+from anywarp.ir.types import I8, I64, PTR, VOID, ArrayType, Type, VectorType
+from anywarp.ir.values import Instruction, Int, Value, int_vector, poison
 
 #: Up to this many elements apart, one wide access with gaps beats a gather or a scatter.
 _WIDEST_STEP: Final = 4
@@ -115,7 +116,7 @@ class Access:
         places = [step * lane - min(step, 0) * (count - 1) for lane in range(count)]
         owner = dict(zip(places, range(count), strict=True))
         spread = [owner.get(place, count) for place in range(abs(step) * count)]
-        type = VectorType(element, len(spread))
+        type = VectorType(as_integer(element), len(spread))
 
         def to_memory(vector: Value, gap: Value) -> Value:
             return vector if step == 1 else builder.shuffle(vector, spread, gap)
@@ -150,13 +151,24 @@ class Access:
         element = inst.type if inst.op == "load" else inst.operands[0].type
         if not _packs(inst, element) or element.bits not in self._target.gathered_bits:
             return self._serial(inst, mask)
-        type, addresses = builder.wide(element), lanes.vector(inst.address)
+        type, addresses = builder.wide(element), self._pointers(inst.address)
         overloads = [type, addresses.type]
         if inst.op == "load":
             return self._masked("gather", type, [addresses, mask, poison(type)], overloads)
         return self._masked(
             "scatter", VOID, [lanes.vector(inst.operands[0]), addresses, mask], overloads
         )
+
+    def _pointers(self, address: Value) -> Value:
+        """Keeps a scalar base and a narrow index apart, as gather instructions take them."""
+        lanes, builder, shape = self._lanes, self._builder, self._lanes.shapes[address]
+        if shape.stride is not None and not shape.speculative:
+            steps = int_vector(I64, (shape.stride * lane for lane in range(builder.lanes)))
+            return builder.offset(lanes.base(address), steps)
+        base, terms = lanes.split_address(address)
+        if len(terms) != 1 or base.type == I64:
+            return builder.cast("inttoptr", lanes.vector(address), PTR)
+        return builder.offset(base, terms[0][0], ArrayType(I8, terms[0][1]))
 
     def _serial(self, inst: Instruction, mask: Value) -> Value:
         lanes = self._lanes

@@ -127,7 +127,7 @@ class Analysis:
         return UNIFORM if op.fixed or op in (ops.ACTIVE, ops.BARRIER, ops.NANOSECONDS) else VARYING
 
     def _find_parting(self) -> bool:
-        """A region's suspensions all lead to one block: is that a join? Returns whether newly so."""
+        """Whether the block that a region's suspensions lead to has just become a join."""
         if self.parted:
             return False
         for nest in self.nests:

@@ -118,7 +118,7 @@ class Collectives:
     def _by_group(
         self, keys: Value, taking: Value, build: Callable[[Value, Value], Value]
     ) -> Value:
-        """Give each group of lanes with one key the scalar that `build` makes from key and group."""
+        """Give the lanes that share a key the scalar that `build` makes of key and group."""
         builder = self._builder
         bits, before, loop, body, after = (
             builder.bits(taking),

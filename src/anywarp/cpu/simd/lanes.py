@@ -10,9 +10,10 @@ from collections.abc import Callable, Sequence
 
 from anywarp.cpu.simd.analysis import Analysis
 from anywarp.cpu.simd.shapes import Shape, own_shape
-from anywarp.cpu.simd.vectors import VectorBuilder
+from anywarp.cpu.simd.vectors import VectorBuilder, as_integer
+from anywarp.ir.addresses import offset_terms
 from anywarp.ir.opcodes import DIVISIONS
-from anywarp.ir.types import F64, I1, I64, VOID, PointerType, StructType, Type
+from anywarp.ir.types import F64, I1, I64, VOID, Type
 from anywarp.ir.values import TRUE, Instruction, Int, Value, is_undefined, poison
 
 #: Intrinsics that work lane by lane on vectors.
@@ -69,7 +70,7 @@ class Lanes:
     def part_types(self, type: Type, shape: Shape) -> list[Type]:
         if shape.varying:
             return [self.builder.wide(type)]
-        return [type, I1, self.builder.wide(_integer(type))] if shape.speculative else [type]
+        return [type, I1, self.builder.wide(as_integer(type))] if shape.speculative else [type]
 
     def parts(self, value: Value, shape: Shape) -> list[Value]:
         """`value`, in the form of `shape`, which is at least as general as its own."""
@@ -108,16 +109,13 @@ class Lanes:
         return value
 
     def _drift(self, value: Value) -> Value:
-        builder, type = self.builder, _integer(value.type)
+        builder, type = self.builder, as_integer(value.type)
         if not self.shapes[value].speculative:
             return Int(builder.wide(type), 0)
         value = self._drift_source(value)
         if value in self._drifts:
             return self._drifts[value]
-        actual, expected = (
-            builder.cast("ptrtoint", v, type) for v in (self.vector(value), self._series(value))
-        )
-        return builder.binary("sub", actual, expected)
+        return builder.binary("sub", self.vector(value), self._series(value))
 
     # Arithmetic
 
@@ -159,14 +157,16 @@ class Lanes:
             last = list(first)
             for position, shape in enumerate(shapes):
                 if shape.stride:
-                    span = Int(_integer(first[position].type), shape.stride * (builder.lanes - 1))
+                    span = Int(as_integer(first[position].type), shape.stride * (builder.lanes - 1))
                     last[position] = builder.advance(first[position], span)
                     if inst.op in DIVISIONS or inst.op == "call":
                         signed = (inst.callee[5:] or inst.op).startswith("s")
                         order = ("s" if signed else "u") + ("lt" if shape.stride > 0 else "gt")
                         ends = first[position], last[position]
                         holds = builder.both(holds, builder.compare(order, *ends))
-            expected = builder.advance(base, Int(_integer(base.type), stride * (builder.lanes - 1)))
+            expected = builder.advance(
+                base, Int(as_integer(base.type), stride * (builder.lanes - 1))
+            )
             holds = builder.both(holds, builder.compare("eq", self.scalar(inst, last), expected))
         self._holds[inst] = holds
         if inst.op in DIVISIONS:  # too slow to redo at each use
@@ -183,19 +183,48 @@ class Lanes:
             arguments = [*map(self.vector, values), *flags]
             name = match[1] + match[2].replace(".", f".v{builder.lanes}")
             return builder.intrinsic(name, builder.wide(inst.type), arguments, overloads=[])
+        if inst.op == "getelementptr":
+            base, terms = self.split_address(inst)
+            total = builder.broadcast(base)
+            for term, scale in terms:
+                total = builder.add(total, builder.mul(builder.resize(term, I64, "sext"), scale))
+            return total
+        if inst.op in ("ptrtoint", "ptrtoaddr", "inttoptr", "addrspacecast"):
+            return builder.resize(self.vector(inst.operands[0]), as_integer(inst.type))
+        if inst.op == "select":
+            condition, *choices = inst.operands
+            which = (
+                self.base(condition) if self.shapes[condition].uniform else self.vector(condition)
+            )
+            return builder.blend(which, *map(self.vector, choices))
         copy = inst.copy()
-        copy.type = builder.wide(inst.type)
+        copy.type, copy.operands = builder.wide(inst.type), list(map(self.vector, inst.operands))
         copy.flags = tuple(flag for flag in inst.flags if flag == "nneg")
-        scalars = {"getelementptr": len(inst.operands), "select": 1}.get(inst.op, 0)
-        copy.operands = [
-            self.base(value) if n < scalars and self.shapes[value].uniform else self.vector(value)
-            for n, value in enumerate(inst.operands)
-        ]
-        if inst.op == "select" and isinstance(copy.type, StructType):
-            return builder.blend(*copy.operands)
-        if inst.op == "getelementptr" and all(o.type == o.type.scalar for o in copy.operands):
-            copy.operands[0] = self.vector(inst.operands[0])
         return builder.emit(copy)
+
+    def split_address(self, address: Value) -> tuple[Value, list[tuple[Value, int]]]:
+        """An address as a scalar, and the vectors to add to it, each with its scale.
+
+        The scalar is a pointer if the lanes share one, and otherwise just a distance.
+        """
+        builder, uniform, varying, distance = self.builder, [], [], 0
+        while isinstance(address, Instruction) and address.op == "getelementptr":
+            if self.shapes[address].uniform or len(varying) > 1:
+                break
+            constant, terms = offset_terms(address)
+            distance += constant
+            for index, scale in terms:
+                (uniform if self.shapes[index].uniform else varying).append((index, scale))
+            address = address.operands[0]
+        base = self.base(address) if self.shapes[address].uniform else Int(I64, 0)
+        varying += [] if self.shapes[address].uniform else [(address, 1)]
+        for index, scale in uniform:
+            base = builder.advance(
+                base, builder.mul(builder.resize(self.base(index), I64, "sext"), scale)
+            )
+        return builder.advance(base, Int(I64, distance)), [
+            (self.vector(v), scale) for v, scale in varying
+        ]
 
     def _divide(self, inst: Instruction, mask: Value) -> Value:
         builder, (dividend, divisor) = self.builder, map(self.vector, inst.operands)
@@ -242,9 +271,5 @@ class Lanes:
         builder, stride = self.builder, self.shapes[value].stride
         if not stride:
             return self.base(value)
-        distance = builder.mul(builder.resize(lane, _integer(value.type)), stride)
+        distance = builder.mul(builder.resize(lane, as_integer(value.type)), stride)
         return builder.advance(self.base(value), distance)
-
-
-def _integer(type: Type) -> Type:
-    return I64 if isinstance(type, PointerType) else type

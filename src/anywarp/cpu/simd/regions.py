@@ -84,7 +84,7 @@ class _Splitter:
             while pending:
                 if (block := pending.pop()) not in seen:
                     seen.add(block)
-                    pending += sources[block]
+                    pending.extend(sources[block])
                     if block in live:
                         live[block].append(value)
         return live

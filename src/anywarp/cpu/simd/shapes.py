@@ -67,7 +67,7 @@ def arithmetic_shape(inst: Instruction, operands: Sequence[Shape], lanes: int) -
 
 
 def own_shape(inst: Instruction, operands: Sequence[Shape], lanes: int) -> Shape:
-    """The shape if the operands' shapes all hold. It is speculative if it needs a test of its own."""
+    """The shape if the operands' shapes all hold: speculative if it needs a test of its own."""
     terms = [
         _Term(value, shape, lanes) for value, shape in zip(inst.operands, operands, strict=True)
     ]

@@ -23,7 +23,11 @@ _LIKELY = '!prof !{!"branch_weights", i32 1000, i32 1}'
 
 
 class VectorBuilder(Builder):
-    """A widened struct or array is one of vectors, field by field."""
+    """A widened struct or array is one of vectors, field by field.
+
+    A widened pointer is a vector of integers: LLVM 22 crashes on differences and comparisons of
+    pointer vectors that come from a scalar base.
+    """
 
     def __init__(self, module: Module, function: Function, lanes: int) -> None:
         super().__init__(module, function, Block())
@@ -38,11 +42,11 @@ class VectorBuilder(Builder):
     def wide(self, type: Type) -> Type:
         if isinstance(type, ArrayType | StructType):
             return StructType(tuple(map(self.wide, type.fields)))
-        return VectorType(type, self.lanes)
+        return VectorType(as_integer(type), self.lanes)
 
     def broadcast(self, value: Value) -> Value:
         if not isinstance(value.type, ArrayType | StructType):
-            return self.splat(value, self.lanes)
+            return self.splat(self.cast("ptrtoint", value, as_integer(value.type)), self.lanes)
         fields = [self.broadcast(self.field(value, n)) for n in range(len(value.type.fields))]
         return self.aggregate(self.wide(value.type), fields)
 
@@ -51,13 +55,11 @@ class VectorBuilder(Builder):
         if stride == 0:
             return self.broadcast(base)
         steps = [stride * lane for lane in range(self.lanes)]
-        if isinstance(base.type, PointerType):
-            return self.offset(base, int_vector(I64, steps))
-        return self.add(self.broadcast(base), int_vector(base.type, steps))
+        return self.add(self.broadcast(base), int_vector(as_integer(base.type), steps))
 
     def advance(self, value: Value, distance: Value) -> Value:
         """Add to an integer or a pointer."""
-        if isinstance(value.type.scalar, PointerType):
+        if isinstance(value.type, PointerType):
             return self.offset(value, distance)
         return self.add(value, distance)
 
@@ -110,7 +112,7 @@ class VectorBuilder(Builder):
         fast: Callable[[], Sequence[Value]],
         slow: Callable[[], Sequence[Value]],
     ) -> list[Value]:
-        """The results of `fast` if `condition` holds, which it mostly does, else those of `slow`."""
+        """The results of `fast` if `condition` holds, as it mostly does, else of `slow`."""
         if isinstance(condition, Int):
             return list(fast() if condition.value else slow())
         sides, after, outcomes = (Block(), Block()), Block(), []
@@ -144,7 +146,7 @@ class VectorBuilder(Builder):
             parts = [self.buffer(field, (purpose, n)) for n, field in enumerate(type.fields)]
             return Buffer(self, type, parts)
         if (type, purpose) not in self._buffers:
-            self._buffers[type, purpose] = self.alloca(VectorType(_stored(type), self.lanes))
+            self._buffers[type, purpose] = self.alloca(self.wide(_stored(type)))
         return Buffer(self, type, self._buffers[type, purpose])
 
 
@@ -157,12 +159,13 @@ class Buffer:
     def write(self, value: Value, lane: Value | None = None) -> None:
         """Write one lane, or all of them."""
         builder, stored = self._builder, _stored(self._type)
+        padded = stored != self._type
         if isinstance(self._place, list):
             for position, part in enumerate(self._place):
                 part.write(builder.field(value, position), lane)
         else:
             address = builder.offset(self._place, lane or 0, stored)
-            builder.store(builder.cast("zext", value, stored), address)
+            builder.store(builder.cast("zext", value, stored) if padded else value, address)
 
     def read(self, lane: Value | None = None) -> Value:
         builder, stored = self._builder, _stored(self._type)
@@ -171,7 +174,11 @@ class Buffer:
             return builder.aggregate(type, [part.read(lane) for part in self._place])
         address = builder.offset(self._place, lane or 0, stored)
         value = builder.load(stored if lane else builder.wide(stored), address)
-        return builder.cast("trunc", value, self._type)
+        return value if stored == self._type else builder.cast("trunc", value, self._type)
+
+
+def as_integer(type: Type) -> Type:
+    return I64 if isinstance(type, PointerType) else type
 
 
 def _stored(type: Type) -> Type:

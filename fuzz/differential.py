@@ -1,0 +1,105 @@
+"""Run random kernels on the SIMD executor and on the threads executor, and compare.
+
+A kernel on which they disagree is shrunk and saved as a program of its own.
+"""
+
+import argparse
+import copy
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from kernels import KernelWriter
+from programs import program
+
+KERNELS_PER_PROGRAM = 8
+MODES = [
+    ["--device", f"cpu{hardware}", "--warp-size", str(width)]
+    for hardware in (32, 64, 16, 8)
+    for width in (64, 32, 16, 8)
+    if width <= hardware
+]
+
+
+def make_kernels(batch):
+    seeds = range(batch * KERNELS_PER_PROGRAM, (batch + 1) * KERNELS_PER_PROGRAM)
+    writers = {f"kernel{seed}": KernelWriter(seed) for seed in seeds}
+    return {name: (writer, writer.kernel()) for name, writer in writers.items()}
+
+
+def run(kernels, flags):
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "fuzz.cu")
+        source.write_text(program(kernels))
+        command = [sys.executable, "-m", "anywarp", "run", source, "-w", "-v", *flags]
+        return subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
+
+
+def compare(kernels, flags, counts=None):
+    """The kernels that went wrong, and what the compiler said."""
+    oracle, tested = run(kernels, [*flags, "--executor", "threads"]), run(kernels, flags)
+    if counts is not None:
+        counts.update(kernels=len(kernels), simd=tested.stderr.count(": simd"))
+    if oracle.returncode or tested.returncode:
+        return list(kernels), oracle.stderr + tested.stderr
+    pairs = zip(oracle.stdout.splitlines(), tested.stdout.splitlines(), strict=True)
+    wrong = [a.split()[0] for a, b in pairs if a != b or not a.endswith("cudaSuccess")]
+    return list(dict.fromkeys(wrong)), oracle.stderr + tested.stderr
+
+
+def smaller(statements):
+    """Copies of `statements` that each lack one statement, the largest cuts first."""
+    for position in range(len(statements)):
+        yield statements[:position] + statements[position + 1 :]
+    for position, statement in enumerate(statements):
+        for part in ("body", "other"):
+            for inner in smaller(getattr(statement, part) or []):
+                changed = copy.copy(statement)
+                setattr(changed, part, inner)
+                yield [*statements[:position], changed, *statements[position + 1 :]]
+
+
+def shrink(name, writer, statements, flags):
+    while True:
+        for candidate in smaller(statements):
+            if compare({name: (writer, candidate)}, flags)[0]:
+                statements = candidate
+                break
+        else:
+            return statements
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--first", type=int, default=0, help="the first batch")
+    parser.add_argument(
+        "--batches", type=int, default=100, help=f"of {KERNELS_PER_PROGRAM} kernels"
+    )
+    parser.add_argument("--failures", type=Path, default=Path("build/fuzz"))
+    parser.add_argument("--no-shrink", action="store_true")
+    parser.add_argument("flags", nargs="*", help="for the compiler, after `--`")
+    chosen = parser.parse_args()
+
+    counts = Counter()
+    for batch in range(chosen.first, chosen.first + chosen.batches):
+        kernels, flags = make_kernels(batch), [*MODES[batch % len(MODES)], *chosen.flags]
+        for name in compare(kernels, flags, counts)[0]:
+            wrong, messages = compare({name: kernels[name]}, flags)
+            if not wrong:  # it only shared a program with the culprit
+                continue
+            counts["failures"] += 1
+            writer, statements = kernels[name]
+            if not chosen.no_shrink:
+                statements = shrink(name, writer, statements, flags)
+            chosen.failures.mkdir(parents=True, exist_ok=True)
+            path = chosen.failures / f"{name}.cu"
+            path.write_text(f"// {' '.join(flags)}\n" + program({name: (writer, statements)}))
+            print(f"{path}: fails with {' '.join(flags)}\n{messages[-600:]}", flush=True)
+    print(f"{counts['kernels']} kernels, {counts['simd']} on SIMD, {counts['failures']} failures")
+    return 1 if counts["failures"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,264 @@
+"""Random CUDA kernels that end, and have no races and no undefined behaviour.
+
+A thread reads the input anywhere, but writes only cells of its own. Shared memory changes hands
+only at barriers that the whole block reaches, and a collective gets the mask of exactly the lanes
+that reach it.
+"""
+
+import random
+from dataclasses import dataclass, field, replace
+
+INPUT_SIZE = 4096
+CELLS = 8  # of the output, for each thread
+
+
+@dataclass
+class Statement:
+    """`head { body } middle { other } tail`, or a line of its own if it has no body."""
+
+    head: str
+    body: list["Statement"] | None = None
+    middle: str = ""
+    other: list["Statement"] = field(default_factory=list)
+    tail: str = ""
+
+    def lines(self):
+        yield self.head
+        for part, after in ((self.body or [], self.middle), (self.other, self.tail)):
+            for statement in part:
+                yield from ("  " + line for line in statement.lines())
+            if after:
+                yield after
+
+
+@dataclass(frozen=True)
+class Place:
+    """What a statement may do where it stands."""
+
+    depth: int = 0
+    whole_block: bool = True  # every thread that has not returned comes here, equally often
+    mask: str | None = "ALL"  # names the lanes that come here, if known
+    jumps: tuple[str, ...] = ()
+    counters: tuple[str, ...] = ()
+
+
+class KernelWriter:
+    def __init__(self, seed):
+        self.random = rng = random.Random(seed)
+        self.names = 0
+        # Barriers under divergent control put the block out of step, which rules the others out.
+        self.stray_barriers = rng.random() < 0.15
+        self.collectives = not self.stray_barriers and rng.random() < 0.5
+        self.exchanges = not self.stray_barriers and rng.random() < 0.6
+        self.rows = rng.random() < 0.4
+
+    def kernel(self):
+        return self.block(Place(), self.random.randint(4, 9))
+
+    def pick(self, *choices):
+        return self.random.choice(choices)
+
+    def name(self, prefix):
+        self.names += 1
+        return f"{prefix}{self.names}"
+
+    # Expressions, all of type unsigned
+
+    def constant(self):
+        return f"{self.pick(0, 1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 33, 63, 64, 100, 255, 256)}u"
+
+    def uniform(self, place):
+        return self.pick("n", "u", "blockIdx.x", "blockDim.x", self.constant(), *place.counters)
+
+    def linear(self, place, depth=2):
+        """A value that tends to have a stride."""
+        if depth == 0 or self.random.random() < 0.25:
+            return self.pick("t", "g", "s", "threadIdx.x", "threadIdx.y" if self.rows else "g")
+        a, k, u = self.linear(place, depth - 1), self.constant(), self.uniform(place)
+        return self.pick(
+            f"({a} + {u})", f"({a} + {k})", f"({u} - {a})", f"({a} - {k})", f"({a} * {k})",
+            f"({a} << {self.pick(1, 2, 27)})", f"({a} >> {self.pick(1, 3, 5, 6)})",
+            f"({a} & {k})", f"({a} & ~{k})", f"({a} | {k})", f"({a} ^ {k})",
+            f"({a} / ({u} + 40))", f"({a} % ({u} + 40))", f"min({a}, {u} + 50)", f"max({a}, {u})",
+            f"unsigned(int({a} - 70) / int({u} % 99 + 33))",
+            f"unsigned(int({a} - 70) % int({u} % 99 + 33))",
+            f"unsigned(max(int({a} - 20), 0))", f"unsigned(int({a} - 40) >> 5)",
+            f"unsigned((unsigned char)({a} + 250))", f"unsigned((signed char)({a} + 100))",
+            f"({a} + {self.linear(place, depth - 1)})",
+        )  # fmt: skip
+
+    def load(self, place):
+        index, scale = self.linear(place), self.pick(1, 1, 1, 2, 3, 4, 5)
+        narrow = f"(short)({index} + 32700)", f"(unsigned char)({index})", f"(signed char)({index})"
+        return self.pick(
+            f"in[{index} % {INPUT_SIZE}]",
+            f"in[min({index}, {INPUT_SIZE - 1}u)]",
+            f"({index} < 700 ? in[{index} * {scale}] : 5u)",
+            f"({index} - 9 < 700 ? in[2000 - int({index} - 9)] : 6u)",
+            f"middle[{self.pick(*narrow)} / {self.pick(16, 32)}]",
+            f"middle[{self.pick(*narrow[1:])}]",
+            f"((const unsigned char*)in)[{index} % {INPUT_SIZE}]",
+            f"unsigned(((const short*)in)[{index} % {INPUT_SIZE}])",
+            f"unsigned(((const unsigned long long*)in)[{index} % 2048] >> 20)",
+            f"in[{self.variable()} % {INPUT_SIZE}]",
+            "*p",
+        )
+
+    def variable(self):
+        return self.pick("a", "b", "c")
+
+    def value(self, place, depth=2):
+        roll = self.random.random()
+        if depth == 0 or roll < 0.15:
+            return self.pick(self.variable(), self.variable(), self.uniform(place), "t", "s")
+        if roll < 0.3:
+            return self.load(place)
+        if roll < 0.4:
+            return self.linear(place)
+        x, y = self.value(place, depth - 1), self.value(place, depth - 1)
+        return self.pick(
+            f"({x} + {y})", f"({x} - {y})", f"({x} * {y})", f"({x} ^ {y})", f"({x} & {y})",
+            f"({x} >> ({y} & 31))", f"({x} << ({y} & 31))", f"({x} / ({y} | 1))",
+            f"({y} ? {x} % {y} : 9u)", f"unsigned(int({x}) / (int({y} & 255) + 1))",
+            f"unsigned(__popc({x}) + __clz({y}))", f"__umulhi({x}, {y})",
+            f"unsigned(((unsigned long long){x} << 20) / ({y} | 1))",
+            f"unsigned(__fmaf_rn({x} & 1023, 0.37f, {y} & 255))",
+            f"({self.condition(place, depth - 1)} ? {x} : {y})",
+            f"local[{x} % 6]", f"recurse({x} % 4, {y})",
+        )  # fmt: skip
+
+    def condition(self, place, depth=1):
+        comparison = self.pick("<", "<=", ">", ">=", "==", "!=")
+        return self.pick(
+            f"({self.linear(place, 1)} {comparison} {self.uniform(place)})",
+            f"(int({self.linear(place, 1)}) {comparison} int({self.constant()}))",
+            f"({self.value(place, depth)} % {self.pick(2, 3, 5)} == 0)",
+            f"({self.value(place, depth)} & {self.pick(1, 4, 6)})",
+            self.uniform_condition(place),
+        )
+
+    def uniform_condition(self, place):
+        counters = place.counters if place.whole_block else ()
+        return f"(({self.pick('n', 'u', 'blockIdx.x', *counters)} + {self.constant()}) % 3 != 0)"
+
+    # Statements
+
+    def block(self, place, length=None):
+        length = length or self.random.randint(1, 3)
+        return [self.statement(place) for _ in range(length)]
+
+    def statement(self, place):
+        kinds = [self.assignment] * 4 + [self.store] * 2 + [self.jump] * (1 + len(place.jumps))
+        if place.depth < 3:
+            kinds += [self.branch] * 3 + [self.loop] * 2 + [self.switch, self.goto]
+        if self.stray_barriers or (self.exchanges and place.whole_block):
+            kinds += [self.barrier] * 3
+        if self.collectives and place.mask:
+            kinds += [self.collective] * 3
+        return self.pick(*kinds)(place)
+
+    def assignment(self, place):
+        target, value = self.variable(), self.value(place)
+        return Statement(self.pick(
+            f"{target} = {value};", f"{target} += {value};", f"{target} = {target} * 31 + {value};",
+            f"s += {self.uniform(place)};", f"s = {self.linear(place)};",
+            f"local[{self.value(place, 1)} % 6] = {value};",
+            f"p = in + {self.linear(place)} % 2048;", "if (p < in + 4000) p += u % 8;",
+        ))  # fmt: skip
+
+    def store(self, place):
+        value, cell = self.value(place), self.random.randrange(3, CELLS - 1)
+        return Statement(self.pick(
+            f"out[{cell} * total + g] += {value};",
+            f"out[{cell} * total + g] = {value};",
+            f"((unsigned char*)(out + {cell} * total))[g * 4 + 1] = {value};",
+            f"out[{CELLS} * total - 1 - g] ^= {value};",
+            f"atomicAdd(&sums[{self.pick('0', f'{self.value(place, 1)} % 8')}], {value});",
+        ))  # fmt: skip
+
+    def jump(self, place):
+        return Statement(f"if ({self.condition(place)}) {self.pick('FINISH;', *place.jumps * 3)}")
+
+    def apart(self, place, **changes):
+        return replace(place, depth=place.depth + 1, whole_block=False, mask=None, **changes)
+
+    def branch(self, place):
+        if self.random.random() < 0.3:
+            head, inner = f"if ({self.uniform_condition(place)}) {{", place
+            sides = [replace(inner, depth=place.depth + 1)] * 2
+        elif self.collectives and place.mask and not place.jumps:
+            taken, mask = self.name("taken"), self.name("mask")
+            head = (
+                f"{{ bool {taken} = {self.condition(place)};"
+                f" auto {mask} = __ballot_sync({place.mask}, {taken}); if ({taken}) {{"
+            )
+            masks = mask, f"({place.mask} & ~{mask})"
+            sides = [replace(self.apart(place), mask=mask) for mask in masks]
+        else:
+            head, sides = f"if ({self.condition(place)}) {{", [self.apart(place)] * 2
+        other = self.block(sides[1]) if self.random.random() < 0.5 else []
+        tail = "}}" if head.startswith("{") else "}"
+        return Statement(head, self.block(sides[0]), "} else {", other, tail)
+
+    def loop(self, place):
+        i = self.name("i")
+        inside = replace(place, depth=place.depth + 1, counters=(*place.counters, i))
+        if place.whole_block and self.random.random() < 0.5:
+            head = f"for (unsigned {i} = 0; {i} < {self.pick('2', 'n % 4', 'u % 3 + 1')}; {i}++) {{"
+            return Statement(head, self.block(inside), tail="}")
+        inside = self.apart(inside, jumps=(*place.jumps, "break;", "continue;"))
+        inside = replace(inside, depth=place.depth + 1)
+        head = self.pick(
+            f"for (unsigned {i} = {self.value(place, 1)} % 5; {i} < 5; {i}++) {{",
+            f"for (unsigned {i} = t; {i} < n; {i} += blockDim.x + 30) {{",
+            f"for (unsigned {i} = 0; {i} < n % 5; {i}++) {{",
+        )
+        return Statement(head, self.block(inside), tail="}")
+
+    def switch(self, place):
+        inside = self.apart(place)
+        head = f"switch ({self.value(place, 1)} % 5) {{ case 0: case 3: {{"
+        middle = self.pick("} break; case 1: {", "} case 1: {")
+        return Statement(head, self.block(inside), middle, self.block(inside), "} default: c++; }")
+
+    def goto(self, place):
+        """A jump out of anything, or into the middle of a cycle, which makes it irreducible."""
+        label = self.name("label")
+        if self.random.random() < 0.5:
+            inside = self.apart(place, jumps=(*place.jumps, f"goto {label};"))
+            return Statement("{", self.block(inside), tail=f"}} {label}:;")
+        inside, fuel = self.apart(place), self.name("fuel")
+        return Statement(
+            f"{{ unsigned {fuel} = {self.value(place, 1)} % 3;"
+            f" if ({self.condition(place)}) goto {label}; {label}_top: {{",
+            self.block(inside),
+            f"}} {label}: {{",
+            self.block(inside),
+            f"}} if ({fuel}--) goto {label}_top; }}",
+        )
+
+    def barrier(self, place):
+        target = self.variable()
+        if self.stray_barriers or self.random.random() < 0.3:
+            return Statement(f"{target} += __syncthreads_count({self.condition(place)});")
+        if self.random.random() < 0.25:
+            update = f"atomicAdd(&tile[{self.value(place, 1)} % threads], {self.value(place)});"
+        else:
+            update = f"tile[t] = {self.value(place)};"
+        read = f"{target} += tile[{self.linear(place)} % threads];"
+        return Statement(f"{update} __syncthreads(); {read} __syncthreads();")
+
+    def collective(self, place):
+        mask, value, lane = place.mask, self.value(place, 1), self.pick("1", "3", "u", "t * 5", "b")
+        segment = self.pick("warpSize", "warpSize", "8", "4")
+        shuffle = self.pick("__shfl_sync", "__shfl_up_sync", "__shfl_down_sync", "__shfl_xor_sync")
+        call = self.pick(
+            f"named({mask}, {shuffle}, {value}, ({lane}) % {segment}, {segment})",
+            f"named({mask}, {shuffle}, {value}, ({lane}) % {segment}, {segment})",
+            f"fold(__ballot_sync({mask}, {self.condition(place)}))",
+            f"__any_sync({mask}, {self.condition(place)})",
+            f"__all_sync({mask}, {self.condition(place)})",
+            f"fold(__match_any_sync({mask}, {value} % 5))",
+            f"__reduce_{self.pick('add', 'min', 'max', 'xor')}_sync({mask}, {value})",
+        )
+        return Statement(f"{self.variable()} += {call};")
