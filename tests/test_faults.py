@@ -78,12 +78,7 @@ def test_wild_string_in_printf_is_the_kernels_fault(provoke):
     assert "in kernel `printWild`" in provoke("print", "cudaErrorIllegalAddress")
 
 
-SIMD_GOES_ON = pytest.mark.xfail(strict=True, reason="SIMD code does not check for this deadlock")
-
-
-@pytest.mark.parametrize(
-    "provoke", [pytest.param("auto", marks=SIMD_GOES_ON), "threads"], indirect=True
-)
+@pytest.mark.parametrize("provoke", ["auto", "threads"], indirect=True)
 def test_deadlock_names_both_lines(provoke):
     stderr = provoke("deadlock", "cudaErrorLaunchFailure")
     assert re.search(rf"faults\.cu:{line_of('shuffle')}:\d+: error: a warp operation waits", stderr)

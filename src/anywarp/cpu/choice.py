@@ -146,28 +146,32 @@ def _meeting(module: Module, kernel: Function, form: Form) -> Obstacle | None:
     analysis = Analysis([function], form)
     for block, calls in collectives.items():
         waiting = [call for call in calls if not analysis.names_active_lanes(call.arguments[1])]
-        ahead = list(_collectives_ahead(analysis.divergence.idle_at(block))) if waiting else []
+        idle = analysis.divergence.idle_at(block)
         for call in waiting:
-            if any(_may_meet(call, other) for other in ahead):
+            if _reaches_partner(call, idle, analysis):
                 return Obstacle(
                     "lanes on different paths may meet in one warp operation", call.debug
                 )
     return None
 
 
-def _collectives_ahead(starts: set[Block]) -> Iterator[Instruction]:
-    """The collectives that lanes at `starts` can reach before a barrier."""
+def _reaches_partner(call: Instruction, starts: set[Block], analysis: Analysis) -> bool:
+    """Whether lanes at `starts` can get to meet `call` before they must wait for its lanes."""
     seen, pending = set(starts), list(starts)
     while pending:
         block = pending.pop()
         for inst in block.body:
-            if ops.operation(inst) is ops.BARRIER:
+            operation = ops.operation(inst)
+            if operation in ops.COLLECTIVES and _may_meet(call, inst):
+                return True
+            if operation is ops.BARRIER or (
+                operation in ops.COLLECTIVES and analysis.names_all(inst.arguments[1])
+            ):
                 break
-            if ops.operation(inst) in ops.COLLECTIVES:
-                yield inst
         else:
             pending += [successor for successor in block.successors if successor not in seen]
             seen.update(block.successors)
+    return False
 
 
 def _may_meet(one: Instruction, other: Instruction) -> bool:

@@ -9,6 +9,7 @@ from anywarp.cpu import abi
 from anywarp.cpu.services import Services, needs_thread
 from anywarp.cpu.simd.access import Access
 from anywarp.cpu.simd.collectives import Collectives
+from anywarp.cpu.simd.deadlock import DeadlockWatch
 from anywarp.cpu.simd.lanes import Lanes, has_vector_form
 from anywarp.cpu.simd.scratch import Scratch
 from anywarp.cpu.target import Target
@@ -49,6 +50,7 @@ class Body:
         self._lanes, self._builder = lanes, lanes.builder
         self._scratch, self._around, self._services = scratch, around, services
         self._access, self._collectives = Access(lanes, target), Collectives(lanes)
+        self.watch = DeadlockWatch(region, lanes, services)
         self._used = {operand for inst in region.instructions() for operand in inst.operands}
 
     def emit(self, block: Block, mask: Value) -> None:
@@ -56,6 +58,10 @@ class Body:
             if inst.op == "suspend":
                 self._save([save for save in block.body if save.op == "save"], mask)
                 self._around.suspend(inst, mask)
+                self.watch.barrier(inst, mask)
+            elif ops.operation(inst) in ops.COLLECTIVES:
+                self.watch.collective(inst, block, mask)
+                self._collectives.emit(inst, mask)
             elif inst.op != "save":
                 self._instruction(inst, mask)
 
@@ -83,8 +89,6 @@ class Body:
         lanes, builder, operation = self._lanes, self._builder, ops.operation(inst)
         if operation in self._around.answers:
             lanes.define(inst, self._around.answers[operation])
-        elif operation in ops.COLLECTIVES:
-            self._collectives.emit(inst, mask)
         elif operation is ops.ACTIVE:
             lanes.define(inst, builder.resize(builder.bits(mask), I64))
         elif lanes.shapes[inst].uniform or operation is ops.TRAP:

@@ -147,6 +147,7 @@ class Rounds:
             self._regions[number], self._lanes, scratch, around, self._target, self._services
         )
         Linearizer(self._lanes, body.emit).emit(self._lanes.shapes.nests[number], mask)
+        body.watch.check(self._block)
 
     def _suspend(self, vector: Value, stop: Instruction, mask: Value) -> None:
         builder, (region,) = self._builder, stop.indices
