@@ -33,7 +33,7 @@ _CONTAINER_ASSEMBLY: Final = f"""
 
 def generate_assembly(ir: Path, flags: Sequence[str], toolchain: Toolchain) -> str:
     """Optimise the host IR into `host.s` beside it. Returns the warnings."""
-    ir.write_bytes(_refer_to_container(ir.read_bytes()))
+    ir.write_bytes(_register_early(_refer_to_container(ir.read_bytes())))
     quiet = ["-Qunused-arguments", "-Wno-pass-failed", "-Wno-ignored-optimization-argument"]
     outcome = run_tool(
         [*toolchain.compiler, *flags, *quiet, "-S", ir, "-o", ir.with_name("host.s")]
@@ -53,6 +53,11 @@ def assemble(scratch: Path, images: bytes, toolchain: Toolchain) -> bytes:
     if not outcome.ok:
         raise ToolError(outcome.output)
     return (scratch / "unit.o").read_bytes()
+
+
+def _register_early(ir: bytes) -> bytes:
+    """The program's static constructors may launch kernels, so registration goes before them."""
+    return ir.replace(b"i32 65535, ptr @__cuda_module_ctor,", b"i32 101, ptr @__cuda_module_ctor,")
 
 
 def _refer_to_container(ir: bytes) -> bytes:

@@ -31,12 +31,8 @@ cudaError_t record(cudaError_t result) {
 
 using namespace anywarp;
 
-cudaError_t cudaPeekAtLastError() {
-  Process& process = Process::instance();
-  Lock lock(process.mutex);
-  Context* context = process.context_if_open();
-  return context && context->sticky_error() ? context->sticky_error() : this_thread().last_error;
-}
+// On a GPU even a sticky error is cleared here, until the next call returns it again.
+cudaError_t cudaPeekAtLastError() { return this_thread().last_error; }
 
 cudaError_t cudaGetLastError() {
   cudaError_t error = cudaPeekAtLastError();

@@ -14,7 +14,6 @@ class Process {
 
   // Call this with the mutex held. The device is opened on first use.
   Context& context();
-  Context* context_if_open() const { return context_; }
   // False in a stream callback, or in a signal handler that interrupted a kernel.
   bool may_call() const;
 
