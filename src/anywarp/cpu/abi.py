@@ -45,6 +45,7 @@ THREAD: Final = Record(block=PTR, **_dim3("index"), lane=I32)
 SITE: Final = Record(file=PTR, line=I32, column=I32, order=I32)
 SERVICES: Final = Record(
     print=PTR, allocate=PTR, release=PTR, assertion_failed=PTR, trap=PTR, nanoseconds=PTR,
+    is_private=PTR, processor=PTR, processor_count=PTR,
     deadlock=PTR, ballot=PTR, permute=PTR, match=PTR, reduce=PTR, sync=PTR, active=PTR,
     barrier=PTR, **{"yield": PTR},
 )  # fmt: skip

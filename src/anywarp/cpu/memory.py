@@ -11,10 +11,9 @@ from anywarp.ir.builder import Builder, at_entry, rewrite
 from anywarp.ir.references import address_taken, globals_in, reachable, references
 from anywarp.ir.types import I8, PTR, align_up
 from anywarp.ir.values import Function, Instruction, Module, Value, Variable, zero
-from anywarp.lower.operations import Operation, operation
+from anywarp.lower.operations import SHARED_WINDOW, Operation, operation
 from anywarp.lower.program import AddressSpace, Interface, Kernel
 
-SHARED_WINDOW: Final = Operation("anywarp.shared", PTR, fixed=True)
 DYNAMIC_SHARED: Final = Operation("anywarp.shared.dynamic", PTR, fixed=True)
 
 MAX_STATIC_SHARED_BYTES: Final = 48 * 1024

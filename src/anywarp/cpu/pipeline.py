@@ -9,6 +9,7 @@ from anywarp.cpu.descriptor import Entry, describe_image, describe_kernel, descr
 from anywarp.cpu.memory import place_shared, redirect_managed
 from anywarp.cpu.services import Services
 from anywarp.cpu.simd.pipeline import vectorize
+from anywarp.cpu.spaces import classify_pointers
 from anywarp.cpu.target import Target, find_target
 from anywarp.cpu.threads import lower_to_thread, mark_scheduling_points
 from anywarp.cpu.waiting import CallGraph
@@ -41,6 +42,7 @@ def build_module(
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
     module, interface = lower(text, options)
     footprints = place_shared(module, interface)
+    classify_pointers(module)
     redirects = redirect_managed(module, interface)
     calls, services, scalar = CallGraph(module), Services(module), module.definitions
     plans = {k: plan_kernel(module, k, calls, options, target) for k in interface.kernels}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Final
 
 from anywarp.cpu import abi
-from anywarp.cpu.memory import DYNAMIC_SHARED, SHARED_WINDOW
+from anywarp.cpu.memory import DYNAMIC_SHARED
 from anywarp.diagnostics import Location
 from anywarp.ir.builder import Builder, c_string
 from anywarp.ir.locations import locate
@@ -19,8 +19,9 @@ BLOCK_FIELDS: Final = {
     **{op: f"index_{axis}" for op, axis in zip(ops.BLOCK_INDEX, "xyz", strict=True)},
     **{op: f"size_{axis}" for op, axis in zip(ops.BLOCK_SIZE, "xyz", strict=True)},
     **{op: f"grid_{axis}" for op, axis in zip(ops.GRID_SIZE, "xyz", strict=True)},
-    SHARED_WINDOW: "shared",
+    ops.SHARED_WINDOW: "shared",
     DYNAMIC_SHARED: "dynamic_shared",
+    ops.DYNAMIC_SHARED_BYTES: "dynamic_shared_bytes",
 }
 
 _PLAIN: Final = {
@@ -28,6 +29,9 @@ _PLAIN: Final = {
     ops.ALLOCATE: "allocate",
     ops.RELEASE: "release",
     ops.NANOSECONDS: "nanoseconds",
+    ops.IS_PRIVATE: "is_private",
+    ops.PROCESSOR: "processor",
+    ops.PROCESSOR_COUNT: "processor_count",
 }
 
 

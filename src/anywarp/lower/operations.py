@@ -81,7 +81,17 @@ WARP_COLLECTIVES: Final = {
     for hardware in (BALLOT, PERMUTE, MATCH, REDUCE)
 }
 
+# Memory spaces. A shared address is an offset from the start of the block's window.
+SHARED_WINDOW: Final = Operation("anywarp.shared", PTR, fixed=True)
+DYNAMIC_SHARED_BYTES: Final = Operation("anywarp.shared.dynamic.bytes", I32, fixed=True)
+IS_SHARED: Final = Operation("anywarp.is.shared", I32, (PTR,))
+IS_PRIVATE: Final = Operation("anywarp.is.private", I32, (PTR,))
+IS_CONSTANT: Final = Operation("anywarp.is.constant", I32, (PTR,))
+SPACE_TESTS: Final = (IS_SHARED, IS_PRIVATE, IS_CONSTANT)
+
 # Services.
+PROCESSOR: Final = Operation("anywarp.processor", I32, fixed=True)  # that runs this block
+PROCESSOR_COUNT: Final = Operation("anywarp.processor.count", I32, fixed=True)
 PAUSE: Final = Operation("anywarp.pause")
 NANOSECONDS: Final = Operation("anywarp.nanoseconds", I64)
 TRAP: Final = Operation("anywarp.trap")

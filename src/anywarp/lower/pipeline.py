@@ -23,6 +23,7 @@ from anywarp.lower.operations import OPERATIONS, TRAP
 from anywarp.lower.parameters import copy_by_value_arguments, pack_parameters
 from anywarp.lower.program import Interface, read_interface
 from anywarp.lower.support import check_support
+from anywarp.ptx.translate import check_refusals, has_ptx, translate_ptx
 
 #: We optimise as for a GPU, whose cost model keeps branches structured and indices narrow.
 _GPU = Machine("nvptx64-nvidia-cuda", "sm_80")
@@ -46,6 +47,11 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
     mark_for_inlining(module)
 
     unit = Unit(print_module(module), _GPU).run(["always_inliner", "sroa"])
+    refusals = []
+    if has_ptx(module):
+        module = _parse(unit.run(["global_dead_code_eliminate"]))
+        refusals = translate_ptx(module, options.warp_size)
+        unit = Unit(print_module(module), _GPU).run(["always_inliner", "sroa"])
     module = _parse(
         (unit.optimize(unroll=True) if options.optimize else unit).run(["lower_switch"])
     )
@@ -61,6 +67,7 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
         remove_dead_code(function)
         copy_builtins(module, function)
     remove_unreachable(module, interface.roots(module))
+    check_refusals(module, refusals)
     check_support(module)
     return module, interface
 

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import operator
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Final, NamedTuple
 
-from anywarp.ptx.syntax import Compound, Integer, Name, Operand, Real
+from anywarp.ptx.syntax import Compound, Integer, Name, Operand, Placeholder, Real
 
 
-def evaluate(operand: Operand, warp_size: int) -> int | float | None:
+def evaluate(
+    operand: Operand, warp_size: int, placeholders: Mapping[int | str, int] | None = None
+) -> int | float | None:
     """The value of `operand`, or None if it is not a constant or has no value."""
     try:
-        return _evaluate(operand, warp_size).value
+        value: float = _evaluate(operand, {**(placeholders or {}), "WARP_SZ": warp_size}).value
     except (ArithmeticError, LookupError, TypeError):
         return None
+    return value
 
 
 class _Number(NamedTuple):
@@ -45,7 +48,7 @@ _ARITHMETIC: Final[dict[str, Callable[..., Any]]] = {
 }
 
 
-def _evaluate(operand: Operand, warp_size: int) -> _Number:
+def _evaluate(operand: Operand, known: Mapping[int | str, int]) -> _Number:
     match operand:
         case Integer():
             return _wrap(operand.value, operand.unsigned)
@@ -54,10 +57,12 @@ def _evaluate(operand: Operand, warp_size: int) -> _Number:
         case Real():
             layout = ">f" if operand.bits == 32 else ">d"
             return _Number(struct.unpack(layout, bytes.fromhex(operand.text))[0])
-        case Name(text="WARP_SZ", selector=""):
-            return _Number(warp_size)
+        case Name(selector=""):
+            return _Number(known[operand.text])
+        case Placeholder(selector=""):
+            return _Number(known[operand.key])
         case Compound():
-            return _apply(operand.operator, [_evaluate(o, warp_size) for o in operand.operands])
+            return _apply(operand.operator, [_evaluate(o, known) for o in operand.operands])
     raise LookupError(operand)
 
 

@@ -51,6 +51,11 @@ struct Services {
   // Ends the launch, with cudaErrorAssert after a failed assertion. Does not return.
   void (*trap)(const Site*);
   uint64_t (*nanoseconds)();
+  // Whether the pointer is into some thread's arrays or stack.
+  uint32_t (*is_private)(const void* pointer);
+  // The number of the worker that runs this block, and how many workers there are.
+  uint32_t (*processor)();
+  uint32_t (*processor_count)();
   // The lanes that `collective` waits for wait at `barrier` instead. Does not return.
   void (*deadlock)(const Block*, const Site* collective, const Site* barrier);
 

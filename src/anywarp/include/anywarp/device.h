@@ -13,4 +13,5 @@
 #include "math/extensions.h"
 #include "math/intrinsics.h"
 #include "packed.h"
+#include "spaces.h"
 #include "warp.h"

@@ -46,6 +46,7 @@ class Workspace {
  public:
   // Aligned to a page. Null when memory has run out.
   char* reserve(size_t bytes);
+  bool covers(const void* address) const { return mapping_.covers_from_below(address); }
 
  private:
   Mapping mapping_;

@@ -62,7 +62,7 @@ void Scheduler::wait(Task& task) {
 
 void Scheduler::start_threads() {
   has_threads_ = true;
-  for (unsigned i = 0; i < worker_count_; ++i) idle_workers_.push_back(new Worker);
+  for (unsigned i = 0; i < worker_count_; ++i) idle_workers_.push_back(new Worker(i));
   for (unsigned i = 1; i < worker_count_; ++i) spawn<&Scheduler::run_eager_thread>("anywarp-work");
   spawn<&Scheduler::run_spare_thread>("anywarp-spare");
 }

@@ -67,6 +67,11 @@ void assertion_failed(abi::Thread* thread, const char* text, const char* file, u
   worker.abandon();
 }
 
+uint32_t is_private(const void* pointer) {
+  const Worker& worker = *Worker::current();
+  return worker.scratch.covers(pointer) || worker.is_stack_guard(pointer);
+}
+
 }  // namespace
 
 void provide_services(abi::Services& services) {
@@ -77,6 +82,9 @@ void provide_services(abi::Services& services) {
   services.trap = trap;
   services.nanoseconds = now_nanoseconds;
   services.deadlock = deadlock;
+  services.is_private = is_private;
+  services.processor = [] { return Worker::current()->number; };
+  services.processor_count = [] { return Worker::current()->grid->worker_count(); };
   provide_thread_services(services);
 }
 

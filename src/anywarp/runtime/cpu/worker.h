@@ -16,6 +16,8 @@ class Grid;
 
 class Worker {
  public:
+  explicit Worker(unsigned number) : number(number) {}
+
   struct Fault {
     int signal;  // 0 if there was none
     const void* address;
@@ -30,6 +32,8 @@ class Worker {
   Fault run(void (*body)(Worker&));
   [[noreturn]] void abandon();
   bool is_stack_guard(const void* address) const;
+
+  const unsigned number;
 
   // What is running, for services and reports.
   Grid* grid = nullptr;

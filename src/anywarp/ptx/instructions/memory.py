@@ -1,0 +1,163 @@
+"""Loads, stores and addresses."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from anywarp.ir.types import I64, PTR, IntType
+from anywarp.ir.values import Instruction, Value
+from anywarp.lower import operations as ops
+from anywarp.ptx.operands import Use
+from anywarp.ptx.registers import PtxError
+from anywarp.ptx.table import form
+from anywarp.ptx.terms import Term, join
+from anywarp.ptx.types import PRED, U32, U64
+
+SHARED: Final = "shared|shared::cta|shared::cluster"
+SCOPE: Final = "cta|cluster|gpu|sys"
+ORDERINGS: Final = {
+    "relaxed": "monotonic",
+    "acquire": "acquire",
+    "release": "release",
+    "acq_rel": "acq_rel",
+}
+
+_DATA: Final = "v2|v4|v8? b8|b16|b32|b64|b128|u8|u16|u32|u64|s8|s16|s32|s64|f32|f64"
+_PRIORITY: Final = "L2::evict_normal|L2::evict_first|L2::evict_last"
+_EVICTION: Final = (
+    "L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate? "
+    f"{_PRIORITY}? L2::cache_hint?"
+)
+_PREFETCH: Final = "L2::64B|L2::128B|L2::256B?"
+_READABLE: Final = f"global|local|const|{SHARED}?"
+_WRITABLE: Final = f"global|local|{SHARED}?"
+_TESTS: Final = {"shared": ops.IS_SHARED, "local": ops.IS_PRIVATE, "const": ops.IS_CONSTANT}
+_WIDEST_ATOMIC: Final = 128
+
+
+@form(
+    "ld",
+    f"weak|volatile? {_READABLE} ca|cg|cs|lu|cv? nc? {_EVICTION} {_PREFETCH} {_DATA}",
+    "d [a] policy?",
+)
+@form(
+    "ld",
+    f"mmio? relaxed|acquire {SCOPE} {_READABLE} {_EVICTION} {_PREFETCH} {_DATA}",
+    "d [a] policy?",
+)
+@form("ldu", f"global? {_DATA}", "d [a]")
+def load(use: Use) -> None:
+    """Cache hints change no result. A loop may poll with `.cv`, or `.cg` in a volatile `asm`."""
+    pointer, targets = use.pointer(1), use.vector(0, use.vector_length)
+    width, values = _access_width(use), []
+    for offset in range(0, use.type.bits * len(targets), width):
+        inst = use.builder.load(IntType(width), use.builder.offset(pointer, offset // 8))
+        _strengthen(use, inst, width)
+        values += Term(use.builder, inst, use.type.signed).split(use.type.bits)
+    for target, value in zip(targets, values, strict=True):
+        use.write(target, value)
+
+
+@form("st", f"weak|volatile? {_WRITABLE} wb|cg|cs|wt? {_EVICTION} {_DATA}", "[a] b policy?")
+@form("st", f"mmio? relaxed|release {SCOPE} {_WRITABLE} {_EVICTION} {_DATA}", "[a] b policy?")
+def store(use: Use) -> None:
+    pointer, width = use.pointer(0), _access_width(use)
+    values = [use.read(source) for source in use.vector(1, use.vector_length)]
+    step = width // use.type.bits
+    for first in range(0, len(values), step):
+        place = use.builder.offset(pointer, first * use.type.bits // 8)
+        _strengthen(use, use.builder.store(join(values[first : first + step]).value, place), width)
+
+
+@form(
+    "cp",
+    f"async ca|cg shared|shared::cta global L2::cache_hint? {_PREFETCH}",
+    "[to] [from] size filled? policy?",
+)
+def copy(use: Use) -> None:
+    """The copy is made at once, so there is never one to wait for."""
+    builder, size = use.builder, use.immediate(2)
+    if size not in (4, 8, 16):
+        raise use.wrong(use.operands[2], "is not 4, 8 or 16")
+    target, source = use.pointer(0, "shared"), use.pointer(1, "global")
+    filled = use.number(size)
+    if len(use.operands) - use.has("L2::cache_hint") > 3:
+        filled = filled.unless(use.read(3, PRED), 0) if use.is_predicate(3) else use.read(3, U32)
+    words = [use.frame.new_register(32) for _ in range(size // 4)]
+    for word in words:
+        word.write(use.number(0))
+    with builder.when(filled.nonzero().value):
+        for n, word in enumerate(words):
+            loaded = Term(builder, builder.load(IntType(32), builder.offset(source, 4 * n)))
+            word.write(loaded & ~(loaded.like(-1) << (filled.max(4 * n) - 4 * n) * 8))
+    for n, word in enumerate(words):
+        builder.store(word.read().value, builder.offset(target, 4 * n))
+
+
+@form("cp", "async commit_group|wait_all")
+@form("cp", "async wait_group", "count")
+@form("prefetch", f"global|local? L1|L2|{_PRIORITY}", "[a]")
+@form("prefetchu", "L1", "[a]")
+@form("applypriority", "global? L2::evict_normal", "[a] size")
+@form("discard", "global? L2", "[a] size")
+def hint(use: Use) -> None:
+    pass
+
+
+@form(
+    "createpolicy",
+    f"fractional|range global? {_PRIORITY}|L2::evict_unchanged L2::evict_first|L2::evict_unchanged?"
+    " b64",
+    "d a? b? c?",
+)
+@form("createpolicy", "cvt L2 b64", "d a")
+def create_policy(use: Use) -> Term:
+    return use.number(0, 64)
+
+
+@form("cvta", f"to? global|local|const|{SHARED} u64", "d a")
+def convert_address(use: Use) -> Term:
+    """A shared address is an offset into the block's window. Any other is its generic address."""
+    address = use.read(1)
+    if use.space != "shared":
+        return address
+    if use.has("to"):
+        return use.shared_offset(address)
+    return Term(use.builder, use.builder.cast("ptrtoint", use.shared_pointer(address), I64))
+
+
+@form("isspacep", f"global|local|const|{SHARED}", "p a")
+def is_in_space(use: Use) -> Term:
+    pointer = use.builder.cast("inttoptr", use.read(1, U64).value, PTR)
+
+    def test(space: str) -> Term:
+        return Term(use.builder, _TESTS[space](use.builder, pointer)).nonzero()
+
+    return test(use.space) if use.space in _TESTS else ~(test("shared") | test("local"))
+
+
+def atomic_load(use: Use, pointer: Value, width: int, ordering: str) -> Term:
+    inst = use.builder.load(IntType(width), pointer)
+    inst.flags, inst.ordering = ("atomic",), ordering
+    return Term(use.builder, inst)
+
+
+def _is_volatile(use: Use) -> bool:
+    coherent = use.has("cg") and use.asm.volatile and not use.has("nc")
+    return use.has("volatile", "cv", "mmio") or coherent
+
+
+def _access_width(use: Use) -> int:
+    """Programs count on a GPU moving a whole vector at once, as when a flag rides with its data."""
+    whole = use.type.bits * use.vector_length
+    if whole > 2 * _WIDEST_ATOMIC:
+        raise PtxError("a vector has at most 256 bits", help="")
+    strong = _is_volatile(use) or use.has(*ORDERINGS)
+    return min(whole, _WIDEST_ATOMIC) if strong else use.type.bits
+
+
+def _strengthen(use: Use, access: Instruction, width: int) -> None:
+    volatile = _is_volatile(use)
+    ordering = use.choice(ORDERINGS) or ("relaxed" if volatile and width > 64 else "")
+    access.flags = ("atomic",) * bool(ordering) + ("volatile",) * volatile
+    access.ordering = ORDERINGS.get(ordering, "")
