@@ -1,0 +1,39 @@
+"""What the SIMD executor makes of a kernel. Each file in `lockstep/` checks one behaviour."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from anywarp.cpu.pipeline import build_module
+from anywarp.cpu.target import find_target
+from anywarp.image import ImageOptions
+from anywarp.ir.llvm import Unit
+from anywarp.ir.printer import print_module
+from anywarp.ir.verifier import verify
+
+CASES = sorted(Path(__file__).with_name("lockstep").glob("*.ll"))
+PRELUDE = """
+target triple = "nvptx64-nvidia-cuda"
+@threadIdx = external addrspace(1) global [3 x i32]
+declare i32 @anywarp.barrier(i32, i32, i32, i32)
+declare i32 @anywarp.warp.lane(i32)
+declare i32 @anywarp.warp.permute(i32, i32, i64, i32, i32)
+"""
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
+def test_vector_code(case):
+    text = case.read_text()
+    setting = dict(re.findall(r"; (hardware|warp|processor): (\S+)", text))
+    options = ImageOptions(int(setting.get("hardware", 32)), int(setting.get("warp", 32)), "simd")
+    target = find_target(setting.get("processor", "x86-64-v4"))
+    module, _ = build_module(PRELUDE + text, options, target)
+    for function in module.definitions:
+        verify(function)
+    code = str(Unit(print_module(module, debug=False), target.machine).optimize(unroll=False))
+    command = [sys.executable, "-m", "filecheck", case]
+    checked = subprocess.run(command, input=code, capture_output=True, text=True, check=False)
+    assert checked.returncode == 0, checked.stdout + checked.stderr + code
