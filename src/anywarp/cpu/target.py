@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from anywarp.diagnostics import AnywarpError
 from anywarp.ir.llvm import Machine, host_machine
 
 
@@ -24,15 +25,25 @@ class Target:
         }
 
 
-#: The x86 levels, which name their features where a processor's own name does not.
-_LEVELS = {"x86-64-v3": {"+avx2"}, "x86-64-v4": {"+avx2", "+avx512bw"}}
+#: The baselines that users can build for, with the features that matter here.
+_BASELINES: dict[str, set[str]] = {
+    "x86-64": set(),
+    "x86-64-v2": set(),
+    "x86-64-v3": {"+avx2"},
+    "x86-64-v4": {"+avx2", "+avx512bw"},
+}
 
 
 def find_target(processor: str | None) -> Target:
     machine = host_machine()
     features = set(machine.features.split(","))
     if processor:
-        machine, features = Machine(machine.triple, processor), _LEVELS.get(processor, set())
+        if processor not in _BASELINES or not machine.triple.startswith("x86_64"):
+            raise AnywarpError(
+                f"cannot build for the processor '{processor}' on this machine",
+                help=f"unset ANYWARP_PROCESSOR, or on x86-64 choose from {', '.join(_BASELINES)}",
+            )
+        machine, features = Machine(machine.triple, processor), _BASELINES[processor]
     if "+avx512bw" in features:
         return Target(machine, 512, frozenset({8, 16, 32, 64}), True, frozenset({32, 64}))
     if "+avx2" in features:

@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+import os
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final, Literal
 
 import anywarp
 from anywarp.devices import DEFAULT_DEVICE, Device, WarpSizeChoice
 from anywarp.image import ExecutorChoice, ImageOptions
+from anywarp.toolchain import cccl
 
 PACKAGE_DIR: Final = Path(anywarp.__file__).parent
 INCLUDE_DIR: Final = PACKAGE_DIR / "include"
 
 _DEFAULT_ARCH: Final = 800
 _HIGHEST_ARCH: Final = 900
+_NVCC_WARP_SIZE: Final = 32
 
 Language = Literal["cuda", "c++", "c"]
+
+
+def own_include_dirs() -> list[str]:
+    """`anywarp/cccl` holds the few headers of ours that step in front of CCCL's."""
+    return [str(INCLUDE_DIR), str(INCLUDE_DIR / "anywarp" / "cccl"), str(cccl.include_dir())]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,21 +37,28 @@ class Source:
 class CompileOptions:
     """All that decides an object file, apart from its source. Its `repr` is in the cache key."""
 
-    device: Device = DEFAULT_DEVICE
+    targets: tuple[Device, ...] = (DEFAULT_DEVICE,)
+    as_nvcc: bool = False  # define __NVCC__, and emulate 32 lanes unless `mode` is set
     mode: WarpSizeChoice | None = None  # None unless the command line chose
     executor: ExecutorChoice = "auto"
     architectures: list[int] = field(default_factory=list)  # values of __CUDA_ARCH__
     standard: str = "gnu++17"
     include_dirs: list[tuple[str, str]] = field(default_factory=list)  # flag and folder
+    included_files: list[str] = field(default_factory=list)
+    macros: list[str] = field(default_factory=list)  # -D and -U flags, in order
     common_flags: list[str] = field(default_factory=list)  # for clang, in both passes
     host_flags: list[str] = field(default_factory=list)
     c_flags: list[str] = field(default_factory=list)
+    openmp: bool = False
     optimize_device: bool = True
     fuse_multiply_add: bool = True
+    processor: str | None = field(default_factory=lambda: os.environ.get("ANYWARP_PROCESSOR"))
 
     @property
     def warp_size(self) -> int:
-        return self.device.warp_size(self.mode or "native")
+        """The widest that any target shows the program, which is what its host code sees."""
+        mode = self.mode or (_NVCC_WARP_SIZE if self.as_nvcc else "native")
+        return max(target.warp_size(mode) for target in self.targets)
 
     @property
     def cuda_arch(self) -> int:
@@ -53,26 +68,52 @@ class CompileOptions:
         known = (arch for arch in self.architectures if arch <= _HIGHEST_ARCH)
         return max(known, default=_HIGHEST_ARCH)
 
+    def for_target(self, target: Device) -> CompileOptions:
+        return replace(self, targets=(target,))
+
     def image_options(self) -> ImageOptions:
+        """For the back end, which takes one target at a time."""
+        (target,) = self.targets
         return ImageOptions(
-            hardware_width=self.device.width,
+            hardware_width=target.width,
             warp_size=self.warp_size,
             executor=self.executor,
             cuda_arch=self.cuda_arch,
             optimize=self.optimize_device,
             fuse_multiply_add=self.fuse_multiply_add,
+            processor=self.processor,
         )
 
 
 @dataclass(slots=True)
 class LinkOptions:
     library_dirs: list[str] = field(default_factory=list)
-    libraries: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)  # for clang as the linker's driver
+    # How many flags come before each file, since `--whole-archive` and its like care.
+    places: dict[str, int] = field(default_factory=dict, compare=False)
+    shared: bool = False
+    openmp: bool = False
+    runs_at_once: bool = False  # so it must find shared libraries where the linker did
+
+    def place(self, name: str) -> str:
+        self.places.setdefault(name, len(self.flags))
+        return name
+
+
+@dataclass(slots=True)
+class RuleOptions:
+    """The Makefile rules that `-MD` and its kin ask for."""
+
+    wanted: bool = False
+    system_headers: bool = True
+    phony_headers: bool = False
+    file: str | None = None
+    targets: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
 class BuildOptions:
     compile: CompileOptions = field(default_factory=CompileOptions)
     link: LinkOptions = field(default_factory=LinkOptions)
+    rules: RuleOptions = field(default_factory=RuleOptions)
     language: Language | None = None  # from `-x`, in place of each source's suffix
