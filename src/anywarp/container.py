@@ -92,7 +92,8 @@ def _unpack_entry(data: bytes, row: tuple[Any, ...]) -> Entry:
 def kernel_from_json(fields: dict[str, Any]) -> KernelReport:
     """The inverse of `dataclasses.asdict`."""
     location = fields["location"] and Location(**fields["location"])
-    return KernelReport(**{**fields, "location": location})
+    parameters = tuple(map(tuple, fields["parameters"]))
+    return KernelReport(**{**fields, "location": location, "parameters": parameters})
 
 
 def _span(data: bytes, offset: int, size: int) -> bytes:

@@ -30,13 +30,14 @@ class Device:
         if choice > self.width:
             raise AnywarpError(
                 f"warp size {choice} is wider than the {self.width} lanes of device {self.name}",
-                help=f"use `--device cpu{choice}`, or a warp size of at most {self.width}",
+                help=f"build for cpu{choice}, or give `--warp-size {self.width}` or less",
             )
         return choice
 
 
 CPU_DEVICES: Final = tuple(Device(f"cpu{width}", width, "cpu") for width in (32, 64, 16, 8))
 DEFAULT_DEVICE: Final = CPU_DEVICES[0]
+DEFAULT_TARGETS: Final = CPU_DEVICES[:2]
 
 _AMD_DEVICES: Final = (
     *(Device(name, 64, "amd") for name in ("gfx906", "gfx90a", "gfx942", "gfx950")),
@@ -52,9 +53,14 @@ def find_device(name: str) -> Device:
     if device.kind != "cpu":
         raise AnywarpError(
             f"{name} is a GPU, and GPU devices are not supported yet",
-            help=f"`--device cpu{device.width}` runs the program with the same warp size",
+            help=f"the device cpu{device.width} runs the program with the same warp size",
         )
     return device
+
+
+def find_targets(names: str) -> tuple[Device, ...]:
+    """The devices in a list such as `cpu32,cpu64`, each once."""
+    return tuple(dict.fromkeys(find_device(name.strip()) for name in names.split(",")))
 
 
 def _look_up(name: str) -> Device:

@@ -31,6 +31,7 @@ class KernelReport:
     lanes: int = 1
     reason: str | None = None
     location: Location | None = None
+    parameters: tuple[tuple[int, int], ...] = ()  # the offset and size of each
 
 
 @dataclass(frozen=True, slots=True)

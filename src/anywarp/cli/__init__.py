@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import signal
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from typing import Final, NoReturn
 
@@ -19,24 +20,30 @@ from anywarp.diagnostics import AnywarpError, Diagnostic
 _COMMANDS: Final = {
     "run": "build a CUDA program and run it on the CPU",
     "devices": "list the devices and the warp sizes that each can show",
+    "env": "print shell commands that point Makefiles and CMake at anywarp",
     "setup": "fetch and build ahead of time what the first run would",
 }
 _COULD_NOT_DO_THE_JOB: Final = 2
 
 
 def main() -> NoReturn:
+    run_command(_dispatch, _COULD_NOT_DO_THE_JOB)
+
+
+def run_command(command: Callable[[list[str]], None], failure_status: int) -> NoReturn:
+    """Give `command` the arguments, and end the process without a traceback however it fails."""
     try:
-        _dispatch(sys.argv[1:])
+        command(sys.argv[1:])
         sys.stdout.flush()
     except AnywarpError as error:
-        _fail(str(error))
+        _fail(str(error), failure_status)
     except KeyboardInterrupt:
         _die_of(signal.SIGINT)
     except BrokenPipeError:
         _die_of(signal.SIGPIPE)
     except OSError as error:  # a full disk, a working folder that has been deleted, and the like
         subject = f"{error.filename}: " if error.filename else ""
-        _fail(str(Diagnostic(f"{subject}{error.strerror or error}")))
+        _fail(str(Diagnostic(f"{subject}{error.strerror or error}")), failure_status)
     sys.exit(0)
 
 
@@ -51,9 +58,9 @@ def _dispatch(arguments: list[str]) -> None:
     import_module(f"{__name__}.{arguments[0]}").main(arguments[1:])
 
 
-def _fail(message: str) -> NoReturn:
+def _fail(message: str, status: int) -> NoReturn:
     print(message, file=sys.stderr)
-    sys.exit(_COULD_NOT_DO_THE_JOB)
+    sys.exit(status)
 
 
 def _die_of(cause: signal.Signals) -> NoReturn:

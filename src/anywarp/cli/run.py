@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 import signal
 import sys
-from contextlib import suppress
 from typing import Final, NoReturn, get_args
 
 from anywarp.cli.parser import Parser
 from anywarp.devices import DEFAULT_DEVICE, find_device
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver.build import Program, build_program
-from anywarp.driver.files import is_input_name
+from anywarp.driver.files import is_input_name, refuse_to_overwrite, write_output
 from anywarp.driver.flags import parse_flags
 from anywarp.driver.options import BuildOptions, CompileOptions
 from anywarp.image import ExecutorChoice, KernelReport
@@ -44,18 +43,20 @@ def main(arguments: list[str]) -> NoReturn:
         parser.error(f"unknown flag '{unknown[0]}'")
     if not (files := [word.removeprefix("\0") for word in others]):
         parser.error("no file to run")
-    options.compile.device = find_device(chosen.device)
+    device = find_device(chosen.device)
+    options.compile.targets = (device,)
+    options.link.runs_at_once = True
     options.compile.executor = chosen.executor
     if chosen.output:
-        _refuse_to_overwrite(chosen.output, files)
+        refuse_to_overwrite(chosen.output, files)
 
     program = build_program(files, options, warn=sys.stderr.write)
     if chosen.verbose:
         _describe(program, options.compile)
     if chosen.output:
-        _keep(program, chosen.output)
+        write_output(chosen.output, program.executable, executable=True)
     if "ANYWARP_DEVICE" in os.environ:  # it may name another device, which --device overrode
-        os.environ["ANYWARP_DEVICE"] = options.compile.device.name
+        os.environ["ANYWARP_DEVICE"] = device.name
     # Programs look for their data beside argv[0], so it is where a Makefile would put them.
     name = chosen.output or os.path.join(".", os.path.splitext(files[0])[0])
     _become(program, [name, *arguments[split + 1 :]], chosen.output)
@@ -97,7 +98,7 @@ def _is_dashed_file(word: str) -> bool:
 
 
 def _describe(program: Program, options: CompileOptions) -> None:
-    device, size = options.device, options.warp_size
+    (device,), size = options.targets, options.warp_size
     mode = "native" if size == device.width else "emulated"
     origin = "cached" if program.cached else "built"
     lines = [f"{origin} for {device.name}, warp size {size} ({mode})"]
@@ -110,23 +111,6 @@ def _executor(kernel: KernelReport) -> str:
         return f"simd, {kernel.lanes} lanes"
     why = ": ".join(str(part) for part in (kernel.location, kernel.reason) if part)
     return f"threads ({why})" if why else "threads"
-
-
-def _refuse_to_overwrite(output: str, files: list[str]) -> None:
-    for name in files:
-        with suppress(OSError):
-            if os.path.samefile(output, name):
-                raise AnywarpError(f"-o would overwrite the input file '{name}'")
-
-
-def _keep(program: Program, path: str) -> None:
-    try:
-        if os.path.isfile(path):  # a program that is running cannot be written to
-            os.unlink(path)
-        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o777)) as file:
-            file.write(program.executable)
-    except OSError as error:
-        raise AnywarpError(f"cannot write '{path}': {error.strerror}") from error
 
 
 def _become(program: Program, argv: list[str], path: str | None) -> NoReturn:

@@ -6,11 +6,13 @@ from anywarp.cache import directories
 from anywarp.cli.parser import Parser
 from anywarp.devices import find_device
 from anywarp.driver.runtime import runtime_objects
-from anywarp.toolchain import find_toolchain
+from anywarp.toolchain import cccl, find_toolchain
 
 
 def main(arguments: list[str]) -> None:
-    parser = Parser("anywarp setup", "Find or install clang and lld, and compile the runtime.")
+    parser = Parser(
+        "anywarp setup", "Find or install clang and lld, fetch CCCL and compile the runtime."
+    )
     parser.add_argument(
         "targets", nargs="*", metavar="TARGET", help="devices to prepare for (default: the CPU's)"
     )
@@ -20,4 +22,5 @@ def main(arguments: list[str]) -> None:
     runtime_objects(toolchain)
     print(f"clang  {toolchain.clang} ({toolchain.version})")
     print(f"lld    {toolchain.lld}")
+    print(f"cccl   {cccl.install()}")
     print(f"cache  {directories.writable_root() or 'none that can be written'}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 
 from anywarp.cpu.choice import Plan, plan_kernel
 from anywarp.cpu.descriptor import Entry, describe_image, describe_kernel, describe_variable
@@ -88,8 +89,9 @@ def _seal(module: Module, image: Variable, target: Target) -> None:
 
 
 def _report(module: Module, kernel: Kernel, plan: Plan) -> KernelReport:
+    report = partial(KernelReport, kernel.symbol, kernel.name, parameters=kernel.parameters)
     if plan.forms:
-        return KernelReport(kernel.symbol, kernel.name, "simd", plan.forms[0].lanes)
+        return report("simd", plan.forms[0].lanes)
     assert plan.obstacle is not None
     location = locate(module, plan.obstacle.debug) or kernel.location
-    return KernelReport(kernel.symbol, kernel.name, "threads", 1, plan.obstacle.reason, location)
+    return report("threads", 1, plan.obstacle.reason, location)

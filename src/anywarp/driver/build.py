@@ -10,15 +10,15 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 from anywarp.cache import inputs, store
 from anywarp.cache.store import Product
 from anywarp.container import kernel_from_json
 from anywarp.driver.files import classify
-from anywarp.driver.options import PACKAGE_DIR, BuildOptions, CompileOptions, Source
+from anywarp.driver.options import PACKAGE_DIR, BuildOptions, Source
 from anywarp.image import KernelReport
-from anywarp.toolchain import Toolchain, find_toolchain
+from anywarp.toolchain import find_toolchain
 from anywarp.toolchain.environment import significant_variables
 
 
@@ -29,51 +29,67 @@ class Program:
     cached: bool  # no tool had to run
 
 
+class Builder:
+    """The steps of one command. `warn` is given the tools' warnings, stored ones too."""
+
+    def __init__(self, options: BuildOptions, warn: Callable[[str], object]) -> None:
+        _ = options.compile.warp_size  # an impossible width is reported before any download
+        self.options, self.warn = options, warn
+        self.toolchain = find_toolchain()
+        self.ran_a_tool = False
+        self._setting = store.key(
+            self.toolchain, significant_variables(), os.getcwd(), _processor(), own_version()
+        )
+
+    def objects(self, files: Sequence[Source | str]) -> dict[Source, Product]:
+        """The object of each source. Its notes hold its `kernels` and the files that it `read`."""
+        options = self.options.compile
+        keys = {f: store.key(self._setting, f, options) for f in files if isinstance(f, Source)}
+        objects = {source: found for source, key in keys.items() if (found := store.load(key))}
+        if stale := {source: key for source, key in keys.items() if source not in objects}:
+            objects |= self._compile(stale)
+        for source in keys:
+            self.warn(objects[source].notes["warnings"])
+        return {source: objects[source] for source in keys}
+
+    def link(self, files: Sequence[Source | str], objects: dict[Source, Product]) -> bytes:
+        parts: list[tuple[str, bytes | str]] = [
+            (file.name, objects[file].data) if isinstance(file, Source) else (file, file)
+            for file in files
+        ]
+        identities = [inputs.digest(part) if isinstance(part, bytes) else part for _, part in parts]
+        key = store.key(self._setting, identities, self.options.link)
+        if (linked := store.load(key)) is None:
+            from anywarp.driver.link import link_program
+
+            self.ran_a_tool = True
+            linked, used = link_program(parts, self.options.link, self.toolchain)
+            store.save(key, linked, used)
+        self.warn(linked.notes["warnings"])
+        return linked.data
+
+    def _compile(self, keys: dict[Source, str]) -> dict[Source, Product]:
+        from anywarp.driver.parallel import gather
+        from anywarp.driver.unit import compile_unit
+
+        def compile_and_keep(source: Source) -> Product:
+            product, used = compile_unit(source, self.options.compile, self.toolchain)
+            store.save(keys[source], product, used)
+            return product
+
+        self.ran_a_tool = True
+        return dict(zip(keys, gather(partial(compile_and_keep, s) for s in keys), strict=True))
+
+
 def build_program(
     names: Sequence[str], options: BuildOptions, warn: Callable[[str], object]
 ) -> Program:
-    """Build the files `names`. `warn` is given the tools' warnings, stored ones too."""
-    options.compile.image_options()  # an impossible width is reported before any download
     files = [classify(name, options.language) for name in names]
-    toolchain = find_toolchain()
-    setting = store.key(toolchain, significant_variables(), os.getcwd(), _processor(), _own_files())
-
-    sources = [file for file in files if isinstance(file, Source)]
-    keys = {source: store.key(setting, source, options.compile) for source in sources}
-    objects = {source: found for source, key in keys.items() if (found := store.load(key))}
-    if stale := {source: key for source, key in keys.items() if source not in objects}:
-        objects |= _compile(stale, options.compile, toolchain)
-    for source in keys:
-        warn(objects[source].notes["warnings"])
-
-    parts = [objects[file].data if isinstance(file, Source) else file for file in files]
-    identities = [inputs.digest(part) if isinstance(part, bytes) else part for part in parts]
-    key = store.key(setting, identities, options.link)
-    program = store.load(key)
-    cached = program is not None and not stale
-    if program is None:
-        from anywarp.driver.link import link_program
-
-        program, used = link_program(list(zip(names, parts, strict=True)), options.link, toolchain)
-        store.save(key, program, used)
-    warn(program.notes["warnings"])
-
-    kernels = (kernel for source in keys for kernel in objects[source].notes["kernels"])
-    return Program(program.data, tuple(map(kernel_from_json, kernels)), cached)
-
-
-def _compile(
-    keys: dict[Source, str], options: CompileOptions, toolchain: Toolchain
-) -> dict[Source, Product]:
-    from anywarp.driver.parallel import gather
-    from anywarp.driver.unit import compile_unit
-
-    def compile_and_keep(source: Source) -> Product:
-        product, used = compile_unit(source, options, toolchain)
-        store.save(keys[source], product, used)
-        return product
-
-    return dict(zip(keys, gather(partial(compile_and_keep, s) for s in keys), strict=True))
+    builder = Builder(options, warn)
+    objects = builder.objects(files)
+    executable = builder.link(files, objects)
+    kernels = (kernel for product in objects.values() for kernel in product.notes["kernels"])
+    return Program(executable, tuple(map(kernel_from_json, kernels)), not builder.ran_a_tool)
 
 
 def _processor() -> list[str]:
@@ -89,7 +105,8 @@ def _processor() -> list[str]:
     return lines
 
 
-def _own_files() -> list[tuple[str, str | None]]:
+@cache
+def own_version() -> str:
     """A version number would miss edits to a checkout, and upgrades of the code generator."""
     from importlib.util import find_spec
 
@@ -101,4 +118,4 @@ def _own_files() -> list[tuple[str, str | None]]:
     ]
     if (llvmlite := find_spec("llvmlite")) and llvmlite.origin:
         paths.append(llvmlite.origin)
-    return [(path, inputs.signature(path)) for path in sorted(paths)]
+    return store.key([(path, inputs.signature(path)) for path in sorted(paths)])

@@ -32,9 +32,9 @@ def compile_inputs(
     files = set(read)
     system = tuple(f"{folder}/" for folder in system_dirs)
     own = {file for file in files if not file.startswith(system)}
-    # A quoted include is first sought beside the file that has it, and `-include` in ".".
-    folders = {".", *include_dirs, *system_dirs, *(os.path.dirname(file) or "." for file in own)}
-    names = _names_within(files, folders)
+    # A quoted include is first sought beside the file that has it.
+    folders = {*include_dirs, *system_dirs, *(os.path.dirname(file) or "." for file in own)}
+    names = names_within(files, folders)
     for file in own:
         try:
             text = Path(file).read_bytes()
@@ -42,7 +42,7 @@ def compile_inputs(
             return None
         if _CLOCK_MACRO.search(text):
             return None
-        names.update(map(os.fsdecode, _HAS_INCLUDE.findall(text)))
+        names.update(headers_asked_about(text))
     return inputs.record(files, product(folders, names), since_ns)
 
 
@@ -56,7 +56,11 @@ def link_inputs(
     return inputs.record(files, product(library_dirs, names), since_ns)
 
 
-def _names_within(files: set[str], folders: set[str]) -> set[str]:
+def headers_asked_about(text: bytes) -> list[str]:
+    return [os.fsdecode(name) for name in _HAS_INCLUDE.findall(text)]
+
+
+def names_within(files: set[str], folders: set[str]) -> set[str]:
     """Every name by which an include could have reached one of `files` from one of `folders`."""
     absolute = [os.path.abspath(file) for file in files]
     names = {file for file in files if not os.path.isabs(file)}

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import importlib
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
 from anywarp import container
+from anywarp.diagnostics import AnywarpError
 from anywarp.driver.link import link_image
-from anywarp.driver.options import CompileOptions
+from anywarp.driver.options import CompileOptions, Source
 from anywarp.toolchain import Toolchain
 
 # The back end is Python and LLVM under one lock each, so threads would only interleave.
@@ -21,15 +23,37 @@ def preload_back_end() -> None:
     threading.Thread(target=importlib.import_module, args=["anywarp.cpu"], daemon=True).start()
 
 
+def has_kernels(ir: Path) -> bool:
+    return b" ptx_kernel " in ir.read_bytes()
+
+
 def compile_device(ir: Path, options: CompileOptions, toolchain: Toolchain) -> container.Entry:
+    """The image for the one target of `options`."""
     from anywarp.cpu import compile_image
 
     with _BACK_END:
         image = compile_image(ir.read_text(encoding="utf-8"), options.image_options())
     return container.Entry(
-        options.device.name,
+        options.targets[0].name,
         container.Kind.CPU_SHARED_OBJECT,
         options.warp_size,
         link_image(image.code, ir.parent, toolchain),
         image.kernels,
     )
+
+
+def require_same_kernels(entries: Sequence[container.Entry], source: Source) -> None:
+    """The host code is built once, at the widest width, and must be able to call every image."""
+    widest = max(entries, key=lambda entry: entry.warp_size)
+    for entry in entries:
+        layouts = {kernel.symbol: kernel.parameters for kernel in entry.kernels}
+        for kernel in widest.kernels:
+            if layouts.get(kernel.symbol) == kernel.parameters:
+                continue
+            what = "parameters' layout" if kernel.symbol in layouts else "name or signature"
+            raise AnywarpError(
+                f"{source.name}: the {what} of kernel `{kernel.name}` depends on the warp size, "
+                f"which is {widest.warp_size} in host code and {entry.warp_size} on {entry.device}",
+                help="keep cudaLaneMask_t and the warp size macros out of its parameters and "
+                "template arguments, or build for one width with --offload-arch or --warp-size",
+            )

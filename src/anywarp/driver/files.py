@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Final
 
 from anywarp.diagnostics import AnywarpError
@@ -20,7 +21,8 @@ _LANGUAGES: Final[Mapping[str, Language]] = {
     ".C": "c++",
     ".c": "c",
 }
-_LINKER_INPUT: Final = r"\.(o|a|so(\.\d+)*)$"
+_LINKER_INPUT: Final = r"\.(o|obj|a|lib|so(\.\d+)*)$"
+_LINKER_MAGIC: Final = (b"\x7fELF", b"!<arch>\n")
 
 
 def is_input_name(name: str) -> bool:
@@ -34,16 +36,45 @@ def classify(name: str, language: Language | None = None) -> Source | str:
         return name
     if language := language or _language(name):
         return Source(name, language)
+    with open(name, "rb") as file:
+        if file.read(8).startswith(_LINKER_MAGIC):
+            return name
     raise AnywarpError(
         f"cannot tell what kind of file '{name}' is",
         help="give .cu, .cpp, .c, .o, .a or .so files, or `-x cu` to read it as CUDA; "
-        "arguments for the program go after `--`",
+        "`anywarp run` takes the program's arguments after `--`",
     )
 
 
 def as_operand(name: str) -> str:
     """The file's name in a form that a tool cannot take for a flag or a response file."""
     return f"./{name}" if name.startswith(("-", "@")) else name
+
+
+def refuse_to_overwrite(output: str, names: Iterable[str]) -> None:
+    for name in names:
+        with suppress(OSError):
+            if os.path.isfile(output) and os.path.samefile(output, name):
+                raise AnywarpError(f"-o would overwrite the input file '{name}'")
+
+
+def write_output(path: str, data: bytes, executable: bool = False) -> None:
+    """A failure leaves no file, which make would take for a finished one."""
+    mode = 0o777 if executable else 0o666
+    try:
+        _remove_file(path)  # a program that is running cannot be written to
+        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+    except OSError as error:
+        _remove_file(path)
+        raise AnywarpError(f"cannot write '{path}': {error.strerror}") from error
+
+
+def _remove_file(path: str) -> None:
+    """Links and devices, such as /dev/stdout, are written through instead."""
+    with suppress(OSError):
+        if stat.S_ISREG(os.lstat(path).st_mode):
+            os.unlink(path)
 
 
 def _language(name: str) -> Language | None:

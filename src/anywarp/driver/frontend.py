@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
-from anywarp.driver import nvidia
+from anywarp.driver import nvidia, openmp, precompiled
 from anywarp.driver.dependencies import read_dependency_file
 from anywarp.driver.files import as_operand
 from anywarp.driver.messages import files_with_errors
-from anywarp.driver.options import INCLUDE_DIR, CompileOptions, Source
+from anywarp.driver.options import CompileOptions, Source, own_include_dirs
 from anywarp.driver.respell import Overlay
-from anywarp.toolchain import Toolchain
+from anywarp.toolchain import Toolchain, cccl
 from anywarp.toolchain.environment import holds_toolkit_headers
 from anywarp.toolchain.process import Outcome, run_tool
 
@@ -30,6 +31,7 @@ _LENIENT: Final = (
     "-Wno-missing-template-arg-list-after-template-kw",
     "-Wno-invalid-constexpr",
     "-Wno-c++20-extensions",  # among them most missing `typename`s
+    "-Wno-unknown-pragmas",  # nvcc's own
     "-Wno-pass-failed",  # a `#pragma unroll` is only a hint
     "-Wno-error=c++11-narrowing",
     "-Wno-error=c++11-narrowing-const-reference",
@@ -67,6 +69,7 @@ _CUDA: Final = (
     "-D__CUDACC_EXTENDED_LAMBDA__",
     *("-include", "cuda_runtime.h"),
 )
+_NVCC: Final = ("-D__NVCC__", "-D__NVCC_DIAG_PRAGMA_SUPPORT__")
 # The IR of an optimised build, before LLVM has deleted what we must define or report.
 _UNOPTIMIZED_IR: Final = ("-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm")
 # A host compiler does not fuse unless asked to, and programs compare its results with the GPU's.
@@ -91,37 +94,47 @@ class Frontend:
     scratch: Path
 
     def device_ir(self) -> Pass:
-        flags = [
-            *self._cuda_flags(),
-            "--cuda-device-only",
-            *_redefine("__CUDA_ARCH__", self.options.cuda_arch),
-            *("-O2", *_UNOPTIMIZED_IR, "-gline-tables-only"),
-            "-fdebug-compilation-dir=.",  # keeps each file's name as the user wrote it
-        ]
-        return self._run(flags, "device.ll")
+        """The device's side, at the width of `options`."""
+        name = f"device{self.options.warp_size}.ll"
+        return self._run(self._device_side(), _UNOPTIMIZED_IR, name)
 
     def host_ir(self, embedded: Path) -> Pass:
         """The host's side, whose constructor registers the bytes of the file `embedded`."""
-        flags = [
-            *self._cuda_flags(),
-            "--cuda-host-only",
-            *("-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(embedded)),
-            *self.host_flags(),
-            *_UNOPTIMIZED_IR,
-        ]
-        return self._run(flags, "host.ll")
+        embed = ("-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(embedded))
+        return self._run(self._host_side(), [*embed, *_UNOPTIMIZED_IR], "host.ll")
 
     def plain_object(self) -> Pass:
-        return self._run([*self.host_flags(), "-c"], "unit.o")
+        return self._run(self._host_side(), ["-c"], "unit.o")
+
+    def preprocessed(self, for_device: bool) -> Pass:
+        side = self._device_side() if for_device else self._host_side()
+        return self._run(side, ["-E"], "unit.i")
 
     def host_flags(self) -> list[str]:
         return [*_HOST, *self.options.host_flags]
 
     def include_dirs(self) -> list[tuple[str, str]]:
         """Ours follow the user's, as a toolkit's do. A real toolkit's are left out."""
+        return [*self._users_include_dirs(), *(("-isystem", path) for path in own_include_dirs())]
+
+    def _users_include_dirs(self) -> list[tuple[str, str]]:
         given = self.options.include_dirs
-        kept = [(flag, path) for flag, path in given if not holds_toolkit_headers(path)]
-        return [*kept, ("-isystem", str(INCLUDE_DIR))]
+        return [(flag, path) for flag, path in given if not _is_toolkits(path)]
+
+    def _device_side(self) -> list[str]:
+        return [
+            *self._cuda_flags(),
+            "--cuda-device-only",
+            *_redefine("__CUDA_ARCH__", self.options.cuda_arch),
+            *(openmp.declarations(self.toolchain) if self.options.openmp else []),
+            *("-O2", "-gline-tables-only"),
+            "-fdebug-compilation-dir=.",  # keeps each file's name as the user wrote it
+        ]
+
+    def _host_side(self) -> list[str]:
+        cuda = [*self._cuda_flags(), "--cuda-host-only"] if self.source.language == "cuda" else []
+        parallel = openmp.compile_flags(self.toolchain) if self.options.openmp else []
+        return [*cuda, *self.host_flags(), *parallel]
 
     def _cuda_flags(self) -> list[str]:
         return [*_CUDA, *_redefine("__CUDA_ARCH_LIST__", self.options.cuda_arch)]
@@ -139,47 +152,71 @@ class Frontend:
             f"-D__SCALE_WARP_SIZE__={options.warp_size}",
             "-DSCALE_WARP_SIZE_NATIVE=0",
         ]
+        if options.as_nvcc:
+            flags += _NVCC
         if options.mode:
             chosen = "SCALE_WARP_SIZE_NATIVE" if options.mode == "native" else options.mode
             flags.append(f"-DSCALE_WARP_SIZE={chosen}")
-        for flag, path in self.include_dirs():
-            flags += [flag, path]
         return flags
 
-    def _run(self, flags: list[str], output_name: str) -> Pass:
-        output = self.scratch / output_name
+    def _run(self, side: Sequence[str], action: Sequence[str], output_name: str) -> Pass:
+        options, output = self.options, self.scratch / output_name
         dependencies = output.with_suffix(".d")
         name, operand = self.source.name, as_operand(self.source.name)
+        setting = [*self._language_flags(), *side, *options.common_flags, "-Qunused-arguments"]
         command = [
             *self.toolchain.compiler,
-            *self._language_flags(),
+            *setting,
+            *(word for pair in self.include_dirs() for word in pair),
             *nvidia.hide_headers(self.toolchain.include_dirs, output.with_suffix(".hidden")),
-            *flags,
-            *self.options.common_flags,
-            "-Qunused-arguments",
+            *options.macros,
+            *(word for file in options.included_files for word in ("-include", file)),
+            *action,
             "-fno-crash-diagnostics",
             "-Werror=invalid-source-encoding",  # so that such a header gets a clean copy
             *("-MD", "-MT", "unit", "-MF", str(dependencies), "-o", str(output), operand),
         ]
         if operand != name:
             command.append(f"-ffile-prefix-map={operand[:3]}={name[0]}")
-        outcome = self._persist(command, Overlay(output.with_suffix(".overlay")))
+        header = None
+        if self.source.language == "cuda" and "-E" not in action:
+            searched = [".", *(path for _, path in self._users_include_dirs())]
+            place = output.with_suffix(".pch")
+            header = precompiled.find(setting, options.macros, searched, self.toolchain, place)
+        outcome = self._persist(command, header, Overlay(output.with_suffix(".overlay")))
         messages = re.sub(f"(?m)^{re.escape(operand)}:", lambda _: f"{name}:", outcome.output)
         read = read_dependency_file(dependencies) if outcome.ok else []
+        if header:
+            read = [file for file in [*read, *header.read] if file not in header.own_files]
         return Pass(outcome.ok, messages, output, read)
 
-    def _persist(self, command: list[str], overlay: Overlay) -> Outcome:
+    def _persist(
+        self, command: list[str], header: precompiled.Header | None, overlay: Overlay
+    ) -> Outcome:
         """Run clang, and again for as long as there is something left to put right for it."""
         overlay.cover(self.source.name)
         untried = dict(_CONCESSIONS) if self.source.language == "cuda" else {}
-        while not (outcome := run_tool([*command, *overlay.flags()])).ok:
+        shortcut = header.flags if header else []
+        may_fetch = not cccl.is_installed()
+        while not (outcome := run_tool([*command, *shortcut, *overlay.flags()])).ok:
             if [file for file in files_with_errors(outcome.output) if overlay.cover(file)]:
                 continue
+            if may_fetch and cccl.is_missed(outcome.output):
+                may_fetch = False
+                cccl.install()
+                continue
             called_for = [pattern for pattern in untried if re.search(pattern, outcome.output)]
-            if not called_for:
+            if not (called_for or shortcut):
                 break
+            shortcut = []  # it does not fit the flags to come, and may itself be the fault
             command = [*command, *(flag for pattern in called_for for flag in untried.pop(pattern))]
         return outcome
+
+
+def _is_toolkits(folder: str) -> bool:
+    """CUDA 13 keeps its own CCCL in a folder inside that of the other headers."""
+    parent, name = os.path.split(os.path.normpath(folder))
+    return holds_toolkit_headers(parent if name == "cccl" else folder)
 
 
 def _redefine(macro: str, value: int) -> list[str]:

@@ -6,7 +6,9 @@ the two sides can be compiled at once; only the assembler has to wait for the re
 
 from __future__ import annotations
 
+import os
 import re
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
@@ -43,6 +45,10 @@ def generate_assembly(ir: Path, flags: Sequence[str], toolchain: Toolchain) -> s
     return outcome.output
 
 
+def registers_device_code(ir: Path) -> bool:
+    return PLACEHOLDER in ir.read_bytes()
+
+
 def assemble(scratch: Path, images: bytes, toolchain: Toolchain) -> bytes:
     """The object file of `host.s` in `scratch`, holding the container `images`."""
     (scratch / "container.bin").write_bytes(images)
@@ -58,6 +64,15 @@ def assemble(scratch: Path, images: bytes, toolchain: Toolchain) -> bytes:
 def _register_early(ir: bytes) -> bytes:
     """The program's static constructors may launch kernels, so registration goes before them."""
     return ir.replace(b"i32 65535, ptr @__cuda_module_ctor,", b"i32 101, ptr @__cuda_module_ctor,")
+
+
+def empty_object(toolchain: Toolchain) -> bytes:
+    with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
+        output = Path(scratch, "empty.o")
+        outcome = run_tool([*toolchain.compiler, "-x", "c", "-c", os.devnull, "-o", output])
+        if not outcome.ok:
+            raise ToolError(outcome.output)
+        return output.read_bytes()
 
 
 def _refer_to_container(ir: bytes) -> bytes:

@@ -7,13 +7,14 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Final
 
 from anywarp.cache.inputs import Inputs
 from anywarp.cache.store import Product
 from anywarp.diagnostics import AnywarpError, Diagnostic
-from anywarp.driver import nvidia
+from anywarp.driver import nvidia, openmp
 from anywarp.driver.dependencies import link_inputs, read_dependency_file
 from anywarp.driver.files import as_operand
 from anywarp.driver.messages import ToolError
@@ -48,7 +49,7 @@ def link_program(
     files: Sequence[tuple[str, bytes | str]], options: LinkOptions, toolchain: Toolchain
 ) -> tuple[Product, Inputs | None]:
     """Link `files` with the runtime. Each is a name with its object, or with the name again."""
-    _refuse_nvidia_libraries(options.libraries)
+    absent = [flag for flag in options.flags if flag[:2] == "-l" and nvidia.is_library(flag[2:])]
     runtime = runtime_objects(toolchain)
     started = time.time_ns()
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
@@ -63,19 +64,20 @@ def link_program(
             return path
 
         output, dependencies = Path(scratch, "program"), Path(scratch, "program.d")
+        operands = [(name, place(name, part)) for name, part in files]
         command = [
             *toolchain.linker,
             *toolchain.link_flags,
             "-Qunused-arguments",
             "-Wno-ignored-optimization-argument",
-            *(place(*file) for file in files),
-            *options.flags,
+            *(["-shared"] if options.shared else []),
             *(f"-L{folder}" for folder in options.library_dirs),
-            *(f"-l{name}" for name in options.libraries),
+            *(word for word in _in_order(operands, options) if word not in absent),
+            *(openmp.link_flags(toolchain) if options.openmp else []),
             # These objects act as a static library: only those that are needed come in.
             *("-Wl,--start-lib", *(place(*item) for item in runtime.items()), "-Wl,--end-lib"),
             *SYSTEM_LIBRARIES,
-            *_run_paths(files, options),
+            *(_run_paths(files, options) if options.runs_at_once else []),
             *("-Xlinker", f"--dependency-file={dependencies}", "-o", str(output)),
         ]
         outcome = run_tool(command)
@@ -85,19 +87,24 @@ def link_program(
         if not outcome.ok:
             raise _explain(messages, [name for name, _ in files])
         read = [path for path in read_dependency_file(dependencies) if path not in labels]
+        messages += "".join(map(_left_out, absent))
         product = Product(output.read_bytes(), {"warnings": messages})
     return product, link_inputs(read, [*options.library_dirs, *toolchain.library_dirs], started)
 
 
-def _refuse_nvidia_libraries(libraries: Sequence[str]) -> None:
-    """If one is installed it would link, and then hand our pointers to a GPU."""
-    for name in libraries:
-        if nvidia.LIBRARY.fullmatch(name):
-            raise AnywarpError(f"anywarp does not provide the CUDA library {name} (-l{name})")
+def _in_order(operands: Sequence[tuple[str, str]], options: LinkOptions) -> list[str]:
+    """The linker's flags, with each file's operand where the command line had its name."""
+    placed = [(options.places.get(name, 0), operand) for name, operand in operands]
+    return [word for _, word in sorted([*placed, *enumerate(options.flags)], key=itemgetter(0))]
+
+
+def _left_out(flag: str) -> str:
+    """If it is installed it would link, and then hand our pointers to a GPU."""
+    message = f"anywarp does not provide {nvidia.owner(flag[2:])}, so {flag} is left out"
+    return f"{Diagnostic(message, severity='warning')}\n"
 
 
 def _run_paths(files: Sequence[tuple[str, bytes | str]], options: LinkOptions) -> Iterator[str]:
-    """The program runs at once, so it has to find shared libraries where the linker did."""
     beside = (os.path.dirname(name) for name, _ in files if re.search(r"\.so[.\d]*$", name))
     for folder in dict.fromkeys(map(os.path.abspath, [*beside, *options.library_dirs])):
         yield from ("-Xlinker", "-rpath", "-Xlinker", folder)
@@ -121,9 +128,8 @@ def _explain(messages: str, names: Sequence[str]) -> AnywarpError:
 def _undefined_symbol(symbol: str, block: str) -> str:
     users = dict.fromkeys(re.findall(r"(?m)^>>> {2,}(.+):\((.+)\)(?: in archive .*)?$", block))
     where = ", ".join(f"`{function}` in {file}" for file, function in users)
-    if nvidia.API_NAME.fullmatch(symbol):
-        advice = f"`{symbol}` is not in the part of the CUDA API that anywarp supports"
-    else:
-        advice = "add the file that defines it to the command, or its library with -l"
+    advice = nvidia.lacking_name(symbol) or (
+        "add the file that defines it to the command, or its library with -l"
+    )
     message = f"undefined symbol `{symbol}`" + (f", used by {where}" if where else "")
     return f"{Diagnostic(message, help=advice)}\n"

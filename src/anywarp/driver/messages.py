@@ -21,6 +21,11 @@ _UNKNOWN_NAME: Final = re.compile(
     r"call to undeclared function) '(\w+)'|no member named '(\w+)' in the global namespace"
 )
 
+_DEVICE_LAUNCH: Final = re.compile(
+    r"kernel launch from __device__|reference to __global__ function .* in __(?:device|global)__"
+    r"|reference to __host__ function '(?:__)?cuda[A-Z]\w+' in __(?:device|global)__"
+)
+
 
 class ToolError(AnywarpError):
     """A failure that clang or lld has already put into words."""
@@ -83,14 +88,16 @@ def _help(message: str) -> str:
 
 def _gap(headline: str, message: str) -> str | None:
     """What the error says about anywarp, if the fault may be ours and not the program's."""
-    if (found := re.match(r"'(.+)' file not found", headline)) and nvidia.HEADER.fullmatch(
-        found[1]
-    ):
-        return f"anywarp does not provide the CUDA header <{found[1]}>"
+    if found := re.match(r"'(.+)' file not found", headline):
+        return nvidia.lacking_header(found[1])
+    if _DEVICE_LAUNCH.match(headline):
+        return (
+            "this needs dynamic parallelism, which anywarp does not provide: launch from the host"
+        )
     if found := _UNKNOWN_NAME.match(headline):
         name = found[1] or found[2]
-        if nvidia.API_NAME.fullmatch(name):
-            return f"`{name}` is not in the part of the CUDA API that anywarp supports"
+        if lack := nvidia.lacking_name(name):
+            return lack
         if nvidia.DEVICE_NAME.fullmatch(name):
             return (
                 f"`{name}` is not among the CUDA device functions and types that anywarp supports"

@@ -8,6 +8,7 @@ from __future__ import annotations
 import sys
 import tempfile
 import time
+import zlib
 from functools import partial
 from pathlib import Path
 from typing import Final
@@ -29,7 +30,7 @@ _FLAGS: Final = ("-std=c++17", "-O2", "-fPIC", "-I", str(INCLUDE_DIR))
 def runtime_objects(toolchain: Toolchain) -> dict[str, bytes]:
     """Each object of the runtime, by a name for it. An edit compiles only what it touches."""
     sources = sorted(_SOURCE_DIR.rglob("*.cpp"))
-    keys = {source: store.key("runtime", source, _FLAGS, toolchain) for source in sources}
+    keys = {source: store.key("runtime", source, _flags(source), toolchain) for source in sources}
     objects = {source: found.data for source in sources if (found := store.load(keys[source]))}
     if missing := [source for source in sources if source not in objects]:
         if sys.stderr.isatty():
@@ -47,13 +48,23 @@ def _compile(source: Path, key: str, toolchain: Toolchain) -> bytes:
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         output, dependencies = Path(scratch, "runtime.o"), Path(scratch, "runtime.d")
         listing = ["-MD", "-MT", "runtime", "-MF", str(dependencies)]
-        outcome = run_tool([*toolchain.compiler, *_FLAGS, *listing, "-c", source, "-o", output])
+        command = [*toolchain.compiler, *_flags(source), *listing]
+        outcome = run_tool([*command, "-c", source, "-o", output])
         if not outcome.ok:
             raise ToolError(outcome.output + "anywarp: error: cannot compile anywarp's runtime")
         code, read = output.read_bytes(), read_dependency_file(dependencies)
     used = compile_inputs(read, [], [str(PACKAGE_DIR), *toolchain.include_dirs], started)
     store.save(key, store.Product(code), used)
     return code
+
+
+def _flags(source: Path) -> tuple[str, ...]:
+    """Copies of the runtime share their state only if they agree on its layout."""
+    if source.name != "sharing.cpp":
+        return _FLAGS
+    headers = [*sorted(_SOURCE_DIR.rglob("*.h")), INCLUDE_DIR / "driver_types.h"]
+    layout = zlib.crc32(b"".join(header.read_bytes() for header in headers))
+    return (*_FLAGS, f"-DANYWARP_LAYOUT={layout}")
 
 
 def _object_name(source: Path) -> str:

@@ -2,6 +2,8 @@
 
 device pass ── back end ── shared object ── container ──┐
 host pass ──── optimiser ── assembly ───────────────────┴── object
+
+There is a device pass for each width that the program sees, and a back end for each target.
 """
 
 from __future__ import annotations
@@ -9,17 +11,18 @@ from __future__ import annotations
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from anywarp import container
 from anywarp.cache.inputs import Inputs
 from anywarp.cache.store import Product
-from anywarp.driver import device, host
+from anywarp.driver import device, host, openmp
 from anywarp.driver.dependencies import compile_inputs
 from anywarp.driver.frontend import Frontend, Pass
 from anywarp.driver.messages import ToolError, merge
-from anywarp.driver.options import INCLUDE_DIR, CompileOptions, Source
+from anywarp.driver.options import CompileOptions, Source, own_include_dirs
+from anywarp.driver.parallel import gather
 from anywarp.toolchain import Toolchain
 
 
@@ -32,9 +35,28 @@ def compile_unit(
         frontend = Frontend(source, options, toolchain, Path(scratch))
         steps = _compile_cuda if source.language == "cuda" else _compile_plain
         product, read = steps(frontend)
-    include_dirs = [path for _, path in frontend.include_dirs()]
-    system_dirs = [str(INCLUDE_DIR), *toolchain.include_dirs]
+    include_dirs = [".", *(path for _, path in frontend.include_dirs())]  # "." for `-include`
+    system_dirs = [*own_include_dirs(), *toolchain.include_dirs]
+    product.notes["read"] = list(dict.fromkeys(read))
+    if options.openmp:
+        product.notes["warnings"] += openmp.warning(source, read, system_dirs, toolchain)
     return product, compile_inputs(read, include_dirs, system_dirs, started)
+
+
+def preprocess(
+    source: Source, options: CompileOptions, toolchain: Toolchain
+) -> tuple[bytes, list[str], str]:
+    """The preprocessed text, the files that any pass reads, and the warnings.
+
+    The text of a CUDA file is the device's side for nvcc, and the host's for clang.
+    """
+    with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
+        frontend = Frontend(source, options, toolchain, Path(scratch))
+        sides = [not options.as_nvcc, options.as_nvcc] if source.language == "cuda" else [False]
+        passes = [frontend.preprocessed(for_device) for for_device in sides]
+        _require_success(*passes)
+        read = list(dict.fromkeys(file for done in passes for file in done.read))
+        return passes[-1].output.read_bytes(), read, merge(*(done.messages for done in passes))
 
 
 def _compile_plain(frontend: Frontend) -> tuple[Product, list[str]]:
@@ -54,22 +76,31 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
         flags = frontend.host_flags()
         return done, host.generate_assembly(done.output, flags, toolchain) if done.ok else ""
 
+    targets = [options.for_target(target) for target in options.targets]
+    widths = {target.warp_size: replace(frontend, options=target) for target in targets}
     with ThreadPoolExecutor() as pool:
         host_result = pool.submit(host_side)
         device.preload_back_end()
-        device_pass = frontend.device_ir()
-        if not device_pass.ok:
-            _require_success(host_result.result()[0], device_pass)
-        entry = device.compile_device(device_pass.output, options, toolchain)
+        passes = dict(zip(widths, gather(f.device_ir for f in widths.values()), strict=True))
+        if not all(done.ok for done in passes.values()):
+            _require_success(host_result.result()[0], *passes.values())
+        if not any(device.has_kernels(done.output) for done in passes.values()):
+            host_pass = host_result.result()[0]
+            if not (host_pass.ok and host.registers_device_code(host_pass.output)):
+                targets = []
+        entries = [device.compile_device(passes[t.warp_size].output, t, toolchain) for t in targets]
         host_pass, late_warnings = host_result.result()
-    _require_success(host_pass, device_pass)
+    every_pass = [host_pass, *passes.values()]
+    _require_success(*every_pass)
+    if entries:
+        device.require_same_kernels(entries, frontend.source)
 
     notes = {
-        "warnings": merge(host_pass.messages, device_pass.messages, late_warnings),
-        "kernels": [asdict(kernel) for kernel in entry.kernels],
+        "warnings": merge(*(done.messages for done in every_pass), late_warnings),
+        "kernels": [asdict(kernel) for entry in entries for kernel in entry.kernels],
     }
-    code = host.assemble(scratch, container.pack([entry]), toolchain)
-    return Product(code, notes), host_pass.read + device_pass.read
+    code = host.assemble(scratch, container.pack(entries), toolchain)
+    return Product(code, notes), [file for done in every_pass for file in done.read]
 
 
 def _require_success(*passes: Pass) -> None:

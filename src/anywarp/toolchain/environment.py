@@ -5,31 +5,33 @@ from __future__ import annotations
 import os
 from typing import Final
 
-_INCLUDE_PATHS: Final = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH")
-_OTHERS: Final = (
-    "LIBRARY_PATH",
-    "LD_RUN_PATH",
-    "COMPILER_PATH",
-    "CCC_OVERRIDE_OPTIONS",
-    "SOURCE_DATE_EPOCH",
-)
+TOOLKIT_STAMP: Final = "anywarp.stamp"  # marks the root of our own toolkit folder
+
+_SEARCH_PATHS: Final = ("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH")
+_OTHERS: Final = ("LD_RUN_PATH", "COMPILER_PATH", "CCC_OVERRIDE_OPTIONS", "SOURCE_DATE_EPOCH")
 
 
 def significant_variables() -> list[str | None]:
     """The values that can change what the tools make, for cache keys."""
-    return [os.environ.get(name) for name in (*_INCLUDE_PATHS, *_OTHERS)]
+    variables = tool_environment()
+    return [variables.get(name) for name in (*_SEARCH_PATHS, *_OTHERS)]
 
 
 def tool_environment() -> dict[str, str]:
-    """Ours, less the CUDA toolkit that a cluster's `module load cuda` puts on the include path."""
+    """Ours, less the toolkit that `module load cuda` or `anywarp env` puts on the search paths."""
     variables = dict(os.environ)
-    for name in _INCLUDE_PATHS:
+    for name in _SEARCH_PATHS:
         folders = variables.pop(name, "").split(os.pathsep)
-        if kept := os.pathsep.join(f for f in folders if not holds_toolkit_headers(f)):
+        if kept := os.pathsep.join(f for f in folders if not _is_in_toolkit(f)):
             variables[name] = kept
     return variables
 
 
 def holds_toolkit_headers(folder: str) -> bool:
-    """NVIDIA's headers fix the mask width at 32, and cannot be mixed with ours."""
-    return os.path.isfile(os.path.join(folder, "crt", "host_config.h"))
+    """NVIDIA's cannot be mixed with ours, and ours have their own place on the search path."""
+    marks = ("crt/host_config.h", "anywarp/prelude.h")
+    return any(os.path.isfile(os.path.join(folder, mark)) for mark in marks)
+
+
+def _is_in_toolkit(folder: str) -> bool:
+    return holds_toolkit_headers(folder) or os.path.isfile(f"{folder}/../{TOOLKIT_STAMP}")

@@ -1,15 +1,33 @@
 // The process's state, and the calls that report errors.
 #include "entry.h"
 
-namespace anywarp {
+#include "../observer.h"
 
-Process& Process::instance() {
-  static Process* process = new Process;
-  return *process;
-}
+#include "sharing.h"
+
+namespace anywarp {
+namespace {
+
+const SharedState kOwnState = {
+    []() -> Process& {
+      static Process* process = new Process;
+      return *process;
+    },
+    []() -> ThreadState& {
+      static thread_local ThreadState state;
+      return state;
+    },
+};
+
+}  // namespace
+
+Process& Process::instance() { return shared_state(kOwnState).process(); }
 
 Context& Process::context() {
-  if (!context_) context_ = new Context(open_cpu_device(), registry, mutex);
+  if (!context_) {
+    load_observer();
+    context_ = new Context(open_cpu_device(), registry, mutex);
+  }
   return *context_;
 }
 
@@ -17,12 +35,10 @@ bool Process::may_call() const {
   return !this_thread().in_callback && !(context_ && context_->device.runs_on_this_thread());
 }
 
-ThreadState& this_thread() {
-  static thread_local ThreadState state;
-  return state;
-}
+ThreadState& this_thread() { return shared_state(kOwnState).thread(); }
 
 cudaError_t record(cudaError_t result) {
+  if (observer) observer->returned(result);
   if (result != cudaSuccess && result != cudaErrorNotReady) this_thread().last_error = result;
   return result;
 }

@@ -14,14 +14,13 @@ namespace {
 
 constexpr uint64_t kSecond = 1000 * kMillisecond;
 
-// If the runtime is part of a shared library, dlclose must not take a thread's code away.
+}  // namespace
+
 void pin_own_code() {
   Dl_info self;
   if (dladdr(reinterpret_cast<void*>(pin_own_code), &self))
     dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
-
-}  // namespace
 
 uint64_t now_nanoseconds() {
   timespec now;

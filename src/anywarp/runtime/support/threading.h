@@ -7,6 +7,9 @@
 
 namespace anywarp {
 
+// If this copy of the runtime is part of a shared library, keeps dlclose from taking it away.
+__attribute__((visibility("hidden"))) void pin_own_code();
+
 constexpr uint64_t kMicrosecond = 1000;
 constexpr uint64_t kMillisecond = 1000 * kMicrosecond;
 

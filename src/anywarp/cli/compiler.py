@@ -1,0 +1,93 @@
+"""`anywarp-nvcc` and `anywarp-clang`, which stand in for the compiler in other people's builds."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from functools import partial
+from typing import Final, NoReturn
+
+from anywarp import __version__
+from anywarp.cli import run_command
+from anywarp.driver import goals, toolkit
+from anywarp.driver.invocation import Goal, Invocation, parse_invocation
+from anywarp.toolchain import find_toolchain
+
+_HELP: Final = """\
+usage: {name} [flags] FILE...
+
+Compile and link CUDA, C++ and C files for anywarp's devices, taking {compiler}'s flags.
+
+  --offload-arch=D,...    the devices to build for (default: ANYWARP_TARGETS, else cpu32,cpu64)
+  --warp-size N|native    the width that the program sees (default: {width})
+  --executor auto|simd|threads
+  -arch=sm_NN, -gencode   set __CUDA_ARCH__ (default: 800)
+  -o FILE, -c, -shared, -lib, -E, -M, -MD
+                          what to make (default: the program a.out)
+  -I, -D, -U, -include, -std, -x, -G, -O, -g, -L, -l, -Xcompiler, -Xlinker, @FILE
+
+ANYWARP_DEVICE picks the device when the program runs."""
+_ARCHITECTURES: Final = (75, 80, 86, 87, 89, 90)
+_COMPILE_ERROR: Final = 1
+
+
+def nvcc() -> NoReturn:
+    run_command(partial(_drive, as_nvcc=True), _COMPILE_ERROR)
+
+
+def clang() -> NoReturn:
+    run_command(partial(_drive, as_nvcc=False), _COMPILE_ERROR)
+
+
+def _drive(arguments: list[str], as_nvcc: bool) -> None:
+    invocation = parse_invocation(arguments, as_nvcc)
+    if invocation.verbose:
+        print(_settings(invocation), file=sys.stderr, flush=True)
+    match invocation.goal:
+        case Goal.HELP:
+            compiler, width = ("nvcc", "32") if as_nvcc else ("clang", "native")
+            print(_HELP.format(name=f"anywarp-{compiler}", compiler=compiler, width=width))
+        case Goal.VERSION:
+            print(_version(as_nvcc))
+        case Goal.ARCHITECTURES:
+            kind = "sm" if {"-code-ls", "--list-gpu-code"} & set(arguments) else "compute"
+            print("\n".join(f"{kind}_{number}" for number in _ARCHITECTURES))
+        case Goal.NOTHING:
+            pass
+        case Goal.RUN:
+            goals.make(invocation)
+            program = os.path.join(".", goals.output_path(invocation, "a.out"))
+            signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+            os.execv(program, [program, *invocation.run_arguments])
+        case _ if invocation.files or not invocation.verbose:
+            goals.make(invocation)
+
+
+def _version(as_nvcc: bool) -> str:
+    """Build tools know a compiler by these words, and read the release from the second line."""
+    if not as_nvcc:
+        return f"anywarp-clang {__version__}, on clang version {find_toolchain().version}"
+    release = toolkit.CUDA_VERSION.rpartition(".")[0]
+    return (
+        f"anywarp-nvcc {__version__}, a stand-in for nvcc: NVIDIA (R) Cuda compiler driver\n"
+        f"Cuda compilation tools, release {release}, V{toolkit.CUDA_VERSION}"
+    )
+
+
+def _settings(invocation: Invocation) -> str:
+    """What `-v` prints. CMake reads from it where the toolkit is and how to link without us."""
+    options, top = invocation.compile, toolkit.prepare(find_toolchain())
+    libraries = f'"-L{top}/lib64"'
+    arch = options.cuda_arch // 10
+    host_linker = os.environ.get("CUDAHOSTCXX") or "c++"
+    lines = [
+        f"TOP={top}",
+        f'INCLUDES="-I{top}/include"',
+        f"LIBRARIES={libraries}",
+        f"TARGETS={','.join(target.name for target in options.targets)}",
+        f"WARP_SIZE={options.warp_size}",
+        f"ARCHITECTURE={'-arch compute' if options.as_nvcc else '-target-cpu sm'}_{arch}",
+        f"{host_linker} {libraries} {' '.join(toolkit.LIBRARIES)}",
+    ]
+    return "\n".join(f"#$ {line}" for line in lines)

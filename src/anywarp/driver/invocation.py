@@ -1,0 +1,221 @@
+"""What `anywarp-nvcc` or `anywarp-clang` is asked to make, and from which files."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum, auto
+from typing import Final, get_args
+
+from anywarp.devices import DEFAULT_TARGETS, Device, find_targets
+from anywarp.diagnostics import AnywarpError
+from anywarp.driver import flags
+from anywarp.driver.grammar import Flag, Grammar, choose, switch
+from anywarp.driver.options import BuildOptions
+from anywarp.image import ExecutorChoice
+
+
+class Goal(IntEnum):
+    """Of several on one command line, the one that stops soonest counts."""
+
+    HELP = auto()
+    VERSION = auto()
+    ARCHITECTURES = auto()
+    NOTHING = auto()
+    RULES = auto()
+    PREPROCESSED = auto()
+    OBJECTS = auto()
+    DEVICE_LINK = auto()
+    ARCHIVE = auto()
+    RUN = auto()
+    LINKED = auto()
+
+
+@dataclass(slots=True)
+class Invocation(BuildOptions):
+    files: list[str] = field(default_factory=list)
+    goal: Goal = Goal.LINKED
+    output: str | None = None
+    output_dir: str = ""
+    named_targets: list[Device] = field(default_factory=list)
+    run_arguments: list[str] = field(default_factory=list)
+    verbose: bool = False
+    forwards_unknown: bool = False
+
+
+_Action = Callable[[Invocation, str], None]
+
+_MOST_NESTED_FILES: Final = 16
+_WARNING_KINDS: Final = re.compile(
+    r"(?:,?(?:all-warnings|cross-execution-space-call|reorder|default-stream-launch"
+    r"|missing-launch-bounds|ext-lambda-captures-this|deprecated-declarations))+"
+)
+
+
+def parse_invocation(arguments: Sequence[str], as_nvcc: bool) -> Invocation:
+    invocation = Invocation()
+    invocation.compile.as_nvcc = as_nvcc
+    invocation.compile.host_flags.append("-O0")  # as in both compilers; `anywarp run` optimises
+    if as_nvcc:
+        before, after = (_variable(f"NVCC_{end}_FLAGS") for end in ("PREPEND", "APPEND"))
+        arguments = [*before, *arguments, *after]
+    for word in _GRAMMAR.parse(_respell(list(_expand(arguments))), invocation):
+        if not word.startswith("-"):
+            invocation.files.append(invocation.link.place(word))
+        elif invocation.forwards_unknown:
+            flags.host_and_link(invocation, word)
+        else:
+            advice = f"if it is for the host's compiler, write -Xcompiler {word}"
+            raise AnywarpError(f"unknown flag '{word}'", help=advice)
+    invocation.compile.targets = tuple(dict.fromkeys(invocation.named_targets)) or _usual_targets()
+    return invocation
+
+
+def _usual_targets() -> tuple[Device, ...]:
+    names = os.environ.get("ANYWARP_TARGETS")
+    try:
+        return find_targets(names) if names else DEFAULT_TARGETS
+    except AnywarpError as error:
+        problem = error.diagnostic
+        raise AnywarpError(f"in ANYWARP_TARGETS, {problem.message}", help=problem.help) from None
+
+
+def _variable(name: str) -> list[str]:
+    return _split(os.environ.get(name, ""), name)
+
+
+def _split(text: str, origin: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise AnywarpError(f"cannot read the flags in {origin}: {str(error).lower()}") from None
+
+
+def _expand(arguments: Iterable[str], depth: int = 0) -> Iterator[str]:
+    """Put the contents of each response file in its place."""
+    rest = iter(arguments)
+    for argument in rest:
+        flag, _, value = argument.partition("=")
+        if flag in {"--options-file", "-optf"}:
+            if not (value := value or next(rest, "")):
+                raise AnywarpError(f"{flag} needs a value")
+            names = value.split(",")
+        elif argument.startswith("@") and not (flag.endswith(".cu") and os.path.isfile(argument)):
+            names = [argument[1:]]
+        else:
+            yield argument
+            continue
+        for name in names:
+            if depth == _MOST_NESTED_FILES:
+                raise AnywarpError(f"the response file '{name}' includes itself")
+            yield from _expand(_split(_read(name), f"'{name}'"), depth + 1)
+
+
+def _read(name: str) -> str:
+    try:
+        with open(name, "rb") as file:
+            return os.fsdecode(file.read())
+    except OSError as error:
+        raise AnywarpError(f"cannot read the response file '{name}': {error.strerror}") from error
+
+
+def _respell(arguments: list[str]) -> Iterator[str]:
+    """nvcc's `-Werror KIND` takes a value, and gcc's `-Werror` takes none."""
+    for argument, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        flag, equals, value = argument.partition("=")
+        is_nvccs = flag == "-Werror" and _WARNING_KINDS.fullmatch(value if equals else following)
+        yield f"-{argument}" if is_nvccs else argument
+
+
+def _goal(goal: Goal) -> _Action:
+    def aim(invocation: Invocation, flag: str) -> None:
+        invocation.goal = min(invocation.goal, goal)
+
+    return aim
+
+
+def _only_rules(invocation: Invocation, flag: str) -> None:
+    invocation.goal = min(invocation.goal, Goal.RULES)
+    invocation.rules.system_headers = flag in {"-M", "--generate-dependencies"}
+
+
+def _output(invocation: Invocation, path: str) -> None:
+    invocation.output = path
+
+
+def _output_dir(invocation: Invocation, path: str) -> None:
+    invocation.output_dir = path
+
+
+def _shared(invocation: Invocation, flag: str) -> None:
+    invocation.link.shared = True
+
+
+def _verbose(invocation: Invocation, flag: str) -> None:
+    invocation.verbose = True
+
+
+def _dry_run(invocation: Invocation, flag: str) -> None:
+    invocation.verbose, invocation.goal = True, min(invocation.goal, Goal.NOTHING)
+
+
+def _forward_unknown(invocation: Invocation, flag: str) -> None:
+    invocation.forwards_unknown = True
+
+
+def _run_arguments(invocation: Invocation, value: str) -> None:
+    invocation.run_arguments += value.split(",")
+
+
+def _executor(invocation: Invocation, value: str) -> None:
+    invocation.compile.executor = choose(value, {name: name for name in get_args(ExecutorChoice)})
+
+
+def _targets(invocation: Invocation, names: str) -> None:
+    invocation.named_targets += _usual_targets() if names == "native" else find_targets(names)
+
+
+def _architecture(invocation: Invocation, value: str) -> None:
+    act = _targets if value.startswith(("gfx", "cpu")) else flags.architecture
+    act(invocation, value)
+
+
+def _no_such_output(invocation: Invocation, flag: str) -> None:
+    raise AnywarpError(
+        f"{flag} is not supported: anywarp makes only objects, libraries and programs",
+        help="use -c; an object holds its own device code",
+    )
+
+
+_FLAGS: Final[tuple[Flag[Invocation], ...]] = (
+    *flags.FLAGS,
+    Flag("-o --output-file", _output),
+    Flag("-odir --output-directory", _output_dir),
+    Flag("--offload-arch", _targets),
+    Flag("-arch --gpu-architecture --cuda-gpu-arch", _architecture),
+    Flag("--executor", _executor),
+    Flag("-run-args --run-args", _run_arguments),
+    switch("-h --help", _goal(Goal.HELP)),
+    switch("-V --version", _goal(Goal.VERSION)),
+    switch("-arch-ls --list-gpu-arch -code-ls --list-gpu-code", _goal(Goal.ARCHITECTURES)),
+    switch("-dryrun --dryrun", _dry_run),
+    switch("-M --generate-dependencies -MM --generate-nonsystem-dependencies", _only_rules),
+    switch("-E --preprocess", _goal(Goal.PREPROCESSED)),
+    switch("-c --compile -dc --device-c -dw --device-w", _goal(Goal.OBJECTS)),
+    switch("-dlink --device-link", _goal(Goal.DEVICE_LINK)),
+    switch("-lib --lib", _goal(Goal.ARCHIVE)),
+    switch("-run --run", _goal(Goal.RUN)),
+    switch("-link --link -nodlink --no-device-link", _goal(Goal.LINKED)),
+    switch("-shared --shared", _shared),
+    switch("-v --verbose", _verbose),
+    switch(
+        "-forward-unknown-to-host-compiler --forward-unknown-to-host-compiler", _forward_unknown
+    ),
+    switch("-forward-unknown-opts --forward-unknown-opts", _forward_unknown),
+    switch("-ptx --ptx -cubin --cubin -fatbin --fatbin -optix-ir --optix-ir", _no_such_output),
+    switch("-cuda --cuda -S -emit-llvm --cuda-device-only --cuda-host-only", _no_such_output),
+)
+_GRAMMAR: Final = Grammar(_FLAGS, flags.FAMILIES)
