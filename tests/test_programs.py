@@ -19,11 +19,14 @@ EVERY_TIME = {"native", "emulated-threads"}
 # Where lanes must be kept apart inside one vector, emulation is checked on SIMD every time too.
 WARP_HEAVY = {"core_shuffle", "core_partial_masks", "core_barrier_exit", "app_radix_sort"}
 
+# PTX is translated before modes and executors part, so its programs run one way every time.
+
 
 def cases():
     for program in PROGRAMS:
         for name, flags in SETTINGS.items():
             quick = name in EVERY_TIME or (name == "emulated" and program.stem in WARP_HEAVY)
+            quick &= name == "native" or not program.stem.startswith("ptx_")
             marks = () if quick else pytest.mark.sweep
             yield pytest.param(program, flags, id=f"{program.stem}-{name}", marks=marks)
 

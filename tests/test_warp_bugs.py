@@ -29,6 +29,7 @@ TYPICAL = {
 }
 # Most of the others are undefined at the wrong width, so they may pass by luck.
 SURE_TO_FAIL = ["ballot_in_u32", "reduce_from_16", "too_many_warps_per_block", "wave64_lane_loop"]
+SURE_TO_FAIL += ["ptx_lanemask_lt", "ptx_shfl_clamp_31"]
 
 
 def sliced(names, quick):

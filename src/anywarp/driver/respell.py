@@ -1,7 +1,8 @@
 """Show clang a clean copy of any file that it cannot read as it stands.
 
 The copies are laid over the originals in clang's virtual file system, so messages, `__FILE__` and
-relative includes keep the user's names. Lines and columns stay where they were.
+relative includes keep the user's names. Lines stay where they were, and columns too but for those
+that follow a doubled `%`.
 """
 
 from __future__ import annotations
@@ -32,6 +33,14 @@ _SPACED_LAUNCH: Final = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 
+# nvcc takes `%laneid` in an `asm` that has operands, where clang wants `%%laneid`.
+_TEMPLATE_WITH_OPERANDS: Final = re.compile(
+    r"""\b(?:asm|__asm|__asm__)\b[\w\s\\]*\(
+        (?: "(?:\\.|[^"\\\n])*" | //[^\n]* | /\*.*?\*/ | [^":;] )*+ :""",
+    re.VERBOSE | re.DOTALL,
+)
+_LONE_PERCENT: Final = re.compile(r"%%|%(?=_|[A-Za-z](?![\d\[]))")  # `%k0` is an operand on x86
+
 
 class Overlay:
     """The clean copies for one run of clang, kept in `folder`."""
@@ -46,7 +55,8 @@ class Overlay:
         if path in self._copies or not os.path.isfile(path):
             return False
         original = Path(path).read_bytes()
-        clean = _SPACED_LAUNCH.sub(_close_up, decode(original, name)).encode()
+        text = _SPACED_LAUNCH.sub(_close_up, decode(original, name))
+        clean = _TEMPLATE_WITH_OPERANDS.sub(_double_percents, text).encode()
         if clean == original.removeprefix(codecs.BOM_UTF8):
             return False
         self._folder.mkdir(exist_ok=True)
@@ -82,6 +92,10 @@ def decode(data: bytes, name: str) -> str:
             help="if it is text, save it as UTF-8, or as UTF-16 with a byte order mark",
         )
     return text
+
+
+def _double_percents(template: re.Match[str]) -> str:
+    return _LONE_PERCENT.sub("%%", template[0])
 
 
 def _close_up(found: re.Match[str]) -> str:

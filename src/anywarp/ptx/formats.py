@@ -41,8 +41,6 @@ def narrow(value: Term, type: PtxType, rounding: str = "rn", finite: bool = Fals
     overflow = bits.like(_largest(type) + (not finite))
     if rounding == "rn":
         increment = (unit >> 1) - 1 + (significand >> dropped & 1)
-    elif rounding == "rna":
-        increment = unit >> 1
     else:
         outwards = {"rz": negative.like(0), "rm": negative, "rp": ~negative}[rounding]
         increment = outwards.choose(unit - 1, 0)

@@ -40,7 +40,7 @@ class Asm:
     template: str
     volatile: bool
     registers: Mapping[int | str, Register]
-    constants: Mapping[int | str, int]  # the inputs whose values are known
+    constants: Mapping[int | str, int]  # the immediates, signed as nvcc prints them
 
 
 class Use:
@@ -88,7 +88,7 @@ class Use:
         if parts := self.elements(operand):
             part_type = self._part_type(operand, type.bits, len(parts))
             bits = join([self.read(part, part_type) for part in parts])
-        elif isinstance(operand, Placeholder) or (value := self._evaluate(operand)) is None:
+        elif (value := self._evaluate(operand)) is None:
             bits = self.whole(operand)
             if type is PRED and bits.width > 1:
                 raise self.wrong(operand, "is not a predicate")

@@ -11,6 +11,7 @@ from typing import Final, TypeVar
 from anywarp.ptx.operands import Use
 from anywarp.ptx.registers import PtxError
 from anywarp.ptx.terms import Term
+from anywarp.ptx.types import TYPES
 
 #: Emits an instruction's code. A term that it returns goes to the first operand.
 Meaning = Callable[[Use], Term | None]
@@ -22,7 +23,7 @@ class Form:
     """One way to write an instruction.
 
     `modifiers` is a row of slots such as `hi|lo sat? s32`, each a choice that `?` makes optional.
-    As ptxas does, we take them in any order. `operands` is a row of names, optional likewise.
+    As in ptxas, only types have to keep their order. `operands` are names, optional likewise.
     """
 
     opcodes: str
@@ -36,13 +37,14 @@ class Form:
         return [(slot.rstrip("?").split("|"), slot[-1] != "?") for slot in self.modifiers.split()]
 
     def fits(self, modifiers: Sequence[str]) -> bool:
-        empty = list(self.slots)
+        empty, last_type = dict(enumerate(self.slots)), -1
         for modifier in modifiers:
-            slot = next((slot for slot in empty if modifier in slot[0]), None)
-            if slot is None:
+            slot = next((n for n, (choices, _) in empty.items() if modifier in choices), None)
+            if slot is None or (modifier in TYPES and slot < last_type):
                 return False
-            empty.remove(slot)
-        return not any(required for _, required in empty)
+            last_type = slot if modifier in TYPES else last_type
+            del empty[slot]
+        return not any(required for _, required in empty.values())
 
     def takes(self, count: int) -> bool:
         names = self.operands.split()

@@ -148,14 +148,14 @@ class _Translator:
                 registers[position] = registers[int(constraint)]
             else:
                 registers[position] = self._frame.new_register(_width(value.type))
-                if isinstance(value, Int):
+                if isinstance(value, Int) and constraint in ("n", "i"):
                     constants[position] = value.signed if value.type.bits > 1 else value.value
             cast = "ptrtoint" if isinstance(value.type, PointerType) else "bitcast"
             bits = self._builder.cast(cast, value, IntType(_width(value.type)))
             registers[position].write(Term(self._builder, bits))
         # An immediate may be part of a word, as in `.v%0`.
         template = re.sub(
-            r"(?<=[\w:])\$(\d+)",
+            r"(?<=[\w:.])\$(\d+)",
             lambda found: str(constants.get(int(found[1]), found[0])),
             template,
         )

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Final
 
+from anywarp.ir.values import Value
 from anywarp.lower import operations as ops
 from anywarp.ptx.instructions.atomic import update
-from anywarp.ptx.instructions.memory import SHARED, atomic_load
+from anywarp.ptx.instructions.memory import SHARED, atomic_load, copy_bytes
 from anywarp.ptx.operands import Use
 from anywarp.ptx.table import form
 from anywarp.ptx.terms import Term
@@ -87,13 +88,25 @@ def arrive(use: Use) -> Term:
 
 @form("mbarrier", f"expect_tx|complete_tx relaxed? cta|cluster? {SHARED}? b64", "[a] count")
 def transact(use: Use) -> None:
-    count = use.read(1, U32).to(64) * (1 if use.has("expect_tx") else -1)
+    count = use.read(1, U32).to(64)
+    _expect(use, use.pointer(0), count if use.has("expect_tx") else -count)
 
+
+@form(
+    "cp",
+    f"async bulk {SHARED} global mbarrier::complete_tx::bytes L2::cache_hint?",
+    "[to] [from] size [barrier] policy?",
+)
+def copy_and_report(use: Use) -> None:
+    _expect(use, use.pointer(3, "shared"), -copy_bytes(use, "shared", "global"))
+
+
+def _expect(use: Use, pointer: Value, count: Term) -> None:
     def change(word: Term) -> Term:
         old = _State.unpack(word)
         return replace(old, transactions=old.transactions + count).settle()
 
-    update(use, use.pointer(0), 64, change, "acq_rel")
+    update(use, pointer, 64, change, "acq_rel")
 
 
 @form("cp", f"async mbarrier arrive noinc? {SHARED}? b64", "[a]")

@@ -157,7 +157,8 @@ def _low_bits(value: Term, length: Term) -> Term:
 
 
 def _field_operand(use: Use, position: int) -> Term:
-    return use.read(position, U32) & 0xFF
+    """An H100 reads the low byte, as PTX says, only for 32-bit fields."""
+    return use.read(position, U32) & (0xFF if use.type.bits == 32 else -1)
 
 
 def _bit_count(use: Use, position: int) -> Term:

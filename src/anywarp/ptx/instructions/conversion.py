@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from typing import Final
 
 from anywarp.ptx.formats import flush, narrow
 from anywarp.ptx.instructions.floating import DIRECTED, ROUNDING, clamp, unpack
 from anywarp.ptx.operands import Use
-from anywarp.ptx.registers import PtxError
 from anywarp.ptx.table import form
 from anywarp.ptx.terms import Term, join
 from anywarp.ptx.types import S32, TYPES, U32
@@ -43,8 +43,6 @@ def between_integers(use: Use) -> Term:
 @form("cvt", f"{_WHOLE_ROUNDING} ftz? sat? {_INTEGERS} {_FLOATS}", "d a")
 def float_to_integer(use: Use) -> Term:
     target, source = use.types
-    if not source.is_float:
-        raise PtxError("an integer rounding needs a float to round", help="")
     value = _float_source(use).call(_TO_WHOLE[use.choice(_TO_WHOLE)])
     result = value.to_integer(max(target.bits, 32), target.signed)
     result = result.saturate(target.bits, target.signed).to(target.bits)
@@ -54,8 +52,6 @@ def float_to_integer(use: Use) -> Term:
 @form("cvt", f"{ROUNDING} ftz? sat? {_FLOATS} {_INTEGERS}", "d a")
 def integer_to_float(use: Use) -> Term:
     target, source = use.types
-    if source.is_float:
-        raise PtxError("a conversion to an integer needs `.rni`, `.rzi`, `.rmi` or `.rpi`", help="")
     value = use.read(1, source).to(max(source.bits, 32))
     if not target.is_native_float:
         if source.bits == 64:  # gather the bits that a double would round away into one
@@ -72,21 +68,31 @@ def integer_to_float(use: Use) -> Term:
 @form("cvt", f"{ROUNDING}|{_WHOLE_ROUNDING}? ftz? sat? {_FLOATS} {_FLOATS}", "d a")
 def between_floats(use: Use) -> Term:
     value = _float_source(use)
-    return _rounded(use, value.call(_TO_WHOLE[how]) if (how := use.choice(_TO_WHOLE)) else value)
+    result = _rounded(use, value.call(_TO_WHOLE[how]) if (how := use.choice(_TO_WHOLE)) else value)
+    if value.width == 64 and result.width == 16 and not use.has("sat"):  # a NaN keeps its sign
+        return result | (value.as_bits() >> 48).to(16) & 0x8000
+    return result
 
 
 @form("cvt", "rn|rz relu? satfinite? f16|bf16 f32", "d a")
 @form("cvt", "rn|rz relu? satfinite? f16x2|bf16x2 f32", "d a b")
-@form("cvt", "rn|rz|rna relu? satfinite? tf32 f32", "d a")
+@form("cvt", "rn|rz relu? satfinite? tf32 f32", "d a")
 @form("cvt", "rn relu? satfinite e4m3x2|e5m2x2 f32", "d a b")
 @form("cvt", "rn relu? satfinite e4m3x2|e5m2x2 f16x2", "d a")
 @form("cvt", "rn relu? f16x2 e4m3x2|e5m2x2", "d a")
 def to_small_floats(use: Use) -> Term:
-    target, source = use.types
+    source = use.types[1]
     values = [value for bits in reversed(use.sources(source)) for value in unpack(bits, source)]
-    if len(values) != target.count or target.is_native_float:
-        raise PtxError("the type of the result must come first", help="")
     return join([_rounded(use, value) for value in values])
+
+
+@form("cvt", "rna satfinite? tf32 f32", "d a")
+def to_tf32_ties_away(use: Use) -> Term:
+    bits = use.read(1, U32)
+    rounded = bits.unless(abs(bits.as_float()) < math.inf, bits + 0x1000) & -0x2000
+    if use.has("satfinite"):
+        return (abs(rounded.as_float()) < math.inf).choose(rounded, rounded - 0x2000)
+    return rounded
 
 
 @form("cvt", "pack sat u16|s16 s32", "d a b")
@@ -99,15 +105,16 @@ def pack_integers(use: Use) -> Term:
 
 
 def _float_source(use: Use) -> Term:
-    source = use.types[1]
-    return unpack(use.read(1, source), source, use.has("ftz") and source.name == "f32")[0]
+    target, source = use.types
+    ftz = use.has("ftz") and source.name == "f32" and target.name != "f16"
+    return unpack(use.read(1, source), source, ftz)[0]
 
 
 def _rounded(use: Use, value: Term) -> Term:
     """`value` as one element of the instruction's result."""
     target, value = use.type.element, clamp(use, value)
     if not target.is_native_float:
-        return narrow(value, target, use.choice((*DIRECTED, "rna")) or "rn", use.has("satfinite"))
+        return narrow(value, target, use.choice(DIRECTED) or "rn", use.has("satfinite"))
     result = value.to(target.bits)
     if value.width > result.width and (mode := DIRECTED.get(use.choice(DIRECTED))):
         result = use.frame.routines.call(f"math::narrow<{mode}>", value, like=result)

@@ -150,9 +150,20 @@ def clamp(use: Use, value: Term) -> Term:
 
 def _elementwise(use: Use, compute: Callable[..., Term]) -> Term:
     type, ftz = use.type, use.has("ftz")
-    columns = [unpack(source, type, ftz) for source in use.sources()]
-    results = [pack([clamp(use, value)], type) for value in map(compute, *columns)]
-    return join([flush(result, type) if ftz else result for result in results])
+
+    def element(*operands: Term) -> Term:
+        result = pack([clamp(use, compute(*operands))], type)
+        if not ftz:
+            return result
+        if use.opcode not in ("mul", "fma", "mad"):
+            return flush(result, type)
+        # What only a subnormal's coarse rounding lifts to the least normal is flushed as well.
+        a, b, *addend = operands
+        doubled = pack([compute(a + a, b, *(c + c for c in addend))], type)
+        tiny = abs(widen(doubled, type.element)) < 2.0 ** (2 - type.bias)
+        return flush(result.as_bits().unless(tiny, result.as_bits() & 1 << type.width - 1), type)
+
+    return join(list(map(element, *(unpack(source, type, ftz) for source in use.sources()))))
 
 
 def _directed(use: Use, routine: str, *operands: Term) -> Term:

@@ -89,7 +89,7 @@ def with_carry(use: Use) -> Term:
 @form("div|rem", INTEGERS, "d a b")
 def divide(use: Use) -> Term:
     a, b = use.sources()
-    return a / b if use.opcode == "div" else a % b
+    return b.nonzero().choose(a / b if use.opcode == "div" else a % b, -1)
 
 
 @form("abs|neg", "s16|s32|s64", "d a")

@@ -67,8 +67,8 @@ def transpose(use: Use) -> Term:
 def multiply_accumulate(use: Use) -> None:
     """Floats are summed by fused multiply-adds, so the last bits of an inexact sum may differ."""
     result_type, a_type, b_type, addend_type = use.types
-    if use.modifiers.index("col") < use.modifiers.index("row") or a_type.bits != b_type.bits:
-        raise PtxError("only the layout `.row.col` is supported, with the types in order")
+    if use.modifiers.index("col") < use.modifiers.index("row"):
+        raise PtxError("only the layout `.row.col` is supported")
     shape = next(filter(None, (re.fullmatch(r"m(\d+)n8k(\d+)", text) for text in use.modifiers)))
     halves, tiles = int(shape[1]) // 8, int(shape[2]) * a_type.bits // max(128, 4 * a_type.bits)
     group, member = _position(use)

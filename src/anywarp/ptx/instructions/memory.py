@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
-from anywarp.ir.types import I64, PTR, IntType
-from anywarp.ir.values import Instruction, Value
+from anywarp.ir.types import I64, PTR, VOID, IntType
+from anywarp.ir.values import FALSE, Instruction, Value
 from anywarp.lower import operations as ops
 from anywarp.ptx.operands import Use
 from anywarp.ptx.registers import PtxError
@@ -94,8 +94,15 @@ def copy(use: Use) -> None:
         builder.store(word.read().value, builder.offset(target, 4 * n))
 
 
-@form("cp", "async commit_group|wait_all")
-@form("cp", "async wait_group", "count")
+@form("cp", "async bulk global shared::cta bulk_group L2::cache_hint?", "[to] [from] size policy?")
+def copy_to_global(use: Use) -> None:
+    copy_bytes(use, "global", "shared")
+
+
+@form("cp", "async bulk? commit_group")
+@form("cp", "async bulk? wait_group read?", "count")
+@form("cp", "async wait_all")
+@form("cp", "async bulk prefetch L2 global L2::cache_hint?", "[a] size policy?")
 @form("prefetch", f"global|local? L1|L2|{_PRIORITY}", "[a]")
 @form("prefetchu", "L1", "[a]")
 @form("applypriority", "global? L2::evict_normal", "[a] size")
@@ -133,7 +140,17 @@ def is_in_space(use: Use) -> Term:
     def test(space: str) -> Term:
         return Term(use.builder, _TESTS[space](use.builder, pointer)).nonzero()
 
-    return test(use.space) if use.space in _TESTS else ~(test("shared") | test("local"))
+    if use.space == "global":
+        return ~(test("shared") | test("local") | test("const"))
+    return test(use.space)
+
+
+def copy_bytes(use: Use, to: str, source: str) -> Term:
+    """Copy between two spaces, as the first three operands say. Returns the size."""
+    size = use.read(2, U32).to(64)
+    arguments = [use.pointer(0, to), use.pointer(1, source), size.value, FALSE]
+    use.builder.intrinsic("memcpy", VOID, arguments, overloads=[PTR, PTR, I64], pure=False)
+    return size
 
 
 def atomic_load(use: Use, pointer: Value, width: int, ordering: str) -> Term:

@@ -38,7 +38,8 @@ _PACKED: Final = "|".join(
 @form("vshl|vshr", f"{_TYPE} {_TYPE} u32 sat? clamp|wrap add|min|max?", "d a b c?")
 @form("vset", f"{_TYPE} {_TYPE} {_RELATION} add|min|max?", "d a b c?")
 def on_parts(use: Use) -> None:
-    result_type, a_type, b_type = [U32, *use.types][-3:]
+    """As PTX defines them. An H100 departs from that in merges, and in some saturating forms."""
+    result_type, (a_type, b_type) = use.type, use.types[-2:]
     a, b = _part(use, use.operands[1], a_type), _part(use, use.operands[2], b_type)
     b = b.min(32) if use.has("clamp") else b & 31 if use.has("wrap") else b
     target, place = _selected(use, use.operands[0], _PART)
@@ -56,6 +57,7 @@ def on_parts(use: Use) -> None:
 
 @form("vmad", f"{_TYPE} {_TYPE} {_TYPE} po? sat? shr7|shr15?", "d a b c")
 def multiply_add(use: Use) -> Term:
+    """As PTX defines it. An H100 departs from that when it saturates or scales whole words."""
     (a, minus_a), (b, minus_b), (c, minus_c) = map(_unnegated, use.operands[1:])
     product = _part(use, a, use.types[1]).to(128) * _part(use, b, use.types[2]).to(128)
     signed = use.types[1].signed or use.types[2].signed or minus_a != minus_b or minus_c
@@ -93,7 +95,7 @@ def on_all_parts(use: Use) -> None:
 
 def _compute(use: Use, a: Term, b: Term, width: int) -> Term:
     if relation := use.choice(ORDERED):
-        return a.compare(relation, b).to(a.width)
+        return a.compare(relation, b).to(a.width).as_signed()
     result = _OPERATIONS[use.opcode[1:].rstrip("24")](a, b)
     return result.saturate(width, use.type.signed) if use.has("sat") else result
 
