@@ -1,5 +1,7 @@
 #include "allocations.h"
 
+#include "observer.h"
+
 namespace anywarp {
 
 void* Allocations::allocate(size_t bytes, cudaMemoryType type, unsigned flags, uint64_t stream) {
@@ -12,13 +14,17 @@ void* Allocations::allocate(size_t bytes, cudaMemoryType type, unsigned flags, u
     deferred_.erase(it);
     break;
   }
-  if (!start) start = static_cast<char*>(device_.allocate(bytes, type));
+  if (!start) {
+    start = static_cast<char*>(observer ? observer->allocate(device_, bytes, type)
+                                        : device_.allocate(bytes, type));
+  }
   if (start) adopt({start, bytes, type, Allocation::Origin::Allocated, flags});
   return start;
 }
 
 void Allocations::adopt(const Allocation& allocation) {
   by_start_.emplace(allocation.start, allocation);
+  if (observer) observer->adopted(allocation);
 }
 
 void Allocations::remove(const void* start) {
@@ -68,7 +74,11 @@ void Allocations::release_finished() {
 }
 
 void Allocations::release(const Allocation& allocation) {
-  if (allocation.origin == Allocation::Origin::Allocated)
+  if (observer) observer->removed(allocation);
+  if (allocation.origin != Allocation::Origin::Allocated) return;
+  if (observer)
+    observer->release(device_, allocation);
+  else
     device_.release(allocation.start, allocation.bytes, allocation.type);
 }
 

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "observer.h"
+
 namespace anywarp {
 namespace {
 
@@ -33,6 +35,7 @@ cudaError_t Context::wait(MarkerRef marker) {
 }
 
 cudaError_t Context::observe() {
+  if (observer) observer->synchronized();
   allocations.release_finished();
   device.flush_output();
   return sticky_error_ = device.fault();

@@ -1,4 +1,5 @@
 // Launching kernels, their attributes, and occupancy.
+#include "../observer.h"
 #include "../support/report.h"
 #include "entry.h"
 
@@ -52,18 +53,25 @@ cudaError_t launch(const void* host, const Configuration& config, void** argumen
                    bool cooperative) {
   return with_function(host, [&](Context& context, const Function& function) {
     const Kernel kernel = function.kernel;
+    auto decided = [&](cudaError_t result) {
+      if (observer)
+        observer->launch_requested(function.name, config.grid, config.block, config.shared_bytes,
+                                   result);
+      return result;
+    };
     if (!fits(config.grid, limits::kGridSize) || !fits(config.block, limits::kBlockSize) ||
         volume(config.block) > kernel.max_threads ||
         config.shared_bytes > function.max_dynamic_shared_bytes ||
         (!arguments && kernel.parameter_count > 0))
-      return cudaErrorInvalidValue;
+      return decided(cudaErrorInvalidValue);
     if (cooperative) {
       uint64_t blocks = resident_blocks(function, volume(config.block), config.shared_bytes);
       if (volume(config.grid) > blocks * context.device.processor_count())
-        return cudaErrorCooperativeLaunchTooLarge;
+        return decided(cudaErrorCooperativeLaunchTooLarge);
     }
     StreamRef stream = context.streams.find(config.stream);
-    if (!stream) return cudaErrorInvalidResourceHandle;
+    if (!stream) return decided(cudaErrorInvalidResourceHandle);
+    decided(cudaSuccess);
     context.enqueue(stream).launch(
         {&kernel, config.grid, config.block, uint32_t(config.shared_bytes), arguments});
     return cudaSuccess;

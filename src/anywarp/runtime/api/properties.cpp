@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 
+#include "../observer.h"
 #include "entry.h"
 
 using namespace anywarp;
@@ -96,6 +97,7 @@ cudaError_t get_attribute(int* result, cudaDeviceAttr attribute, int device,
                           unsigned compiled_for) {
   cudaDeviceProp properties;
   if (cudaError_t error = get_properties(&properties, device, compiled_for)) return error;
+  if (observer && attribute == cudaDevAttrWarpSize) observer->width_told(true);
   switch (attribute) {
 #define __ANYWARP_ATTRIBUTE(name, value, member) \
   case name: return record(answer(result, properties.member));
@@ -110,6 +112,7 @@ cudaError_t get_attribute(int* result, cudaDeviceAttr attribute, int device,
 // cuda_runtime_api.h sends each translation unit to the pair for its own width.
 #define DEFINE_QUERIES(suffix, width)                                                           \
   extern "C" cudaError_t cudaGetDeviceProperties##suffix(cudaDeviceProp* result, int device) { \
+    if (observer) observer->width_told(false);                                                  \
     return get_properties(result, device, width);                                               \
   }                                                                                             \
   extern "C" cudaError_t cudaDeviceGetAttribute##suffix(int* result, cudaDeviceAttr attribute,  \

@@ -1,6 +1,7 @@
 // The device interface, implemented by this machine's processors.
 #include <string.h>
 
+#include "../observer.h"
 #include "grid.h"
 #include "image.h"
 #include "machine.h"
@@ -32,6 +33,7 @@ class Transfer final : public ParallelTask {
           memmove(at(to), at(from), length);
         else
           memset(at(to), value, length);
+        if (observer) observer->moved(at(to), from.start ? at(from) : nullptr, length);
         first += length;
       }
     }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "../observer.h"
 #include "image.h"
 #include "simd_executor.h"
 #include "worker.h"
@@ -40,6 +41,7 @@ Grid::Grid(const Launch& launch, DeviceState& device, unsigned workers)
   prototype_.grid = launch.grid;
   prototype_.dynamic_shared_bytes = launch.dynamic_shared_bytes;
   prototype_.params = parameters;
+  if (observer) ticket_ = observer->launch_submitted();
 }
 
 void Grid::work(Worker& worker) {
@@ -47,9 +49,11 @@ void Grid::work(Worker& worker) {
   if (!worker.prepare()) return fail_for_lack_of_memory();
   worker.grid = this;
   worker.block = nullptr;
+  if (observer) observer->launch_started(ticket_, kernel_);
   Worker::Fault fault = worker.run(entry_.executor == abi::Executor::Simd ? run_simd : run_threads);
   if (fault.signal && fail(cudaErrorIllegalAddress))
     explain_fault(worker, fault.signal, fault.address);
+  if (observer) observer->launch_ended(device_.fault);
 }
 
 bool Grid::set_up(abi::Block& block, Workspace& shared) const {

@@ -45,6 +45,7 @@ class Grid final : public ParallelTask {
   const abi::Kernel& kernel_;
   const abi::Entry& entry_;
   const unsigned hardware_width_, worker_count_;
+  uint64_t ticket_ = 0;  // the observer's name for this launch
   abi::Block prototype_ = {};
   std::unique_ptr<char[]> parameter_storage_;
 };

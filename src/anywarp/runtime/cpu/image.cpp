@@ -12,6 +12,7 @@
 
 #include <vector>
 
+#include "../observer.h"
 #include "../support/report.h"
 #include "services.h"
 
@@ -123,6 +124,7 @@ class CpuModule final : public Module {
       if (variable.space == abi::Space::Managed) *variable.redirect = variable.address;
       if (variable.space == abi::Space::Constant) constant_bytes_ += variable.size;
     }
+    if (observer) observer->image_loaded(*image_, library_.find("anywarp_checks"));
     return cudaSuccess;
   }
 

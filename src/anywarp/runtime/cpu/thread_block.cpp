@@ -1,6 +1,6 @@
 #include "thread_block.h"
 
-#include "../device.h"
+#include "../observer.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -89,7 +89,9 @@ void ThreadBlock::shape(unsigned hardware_width, unsigned warp_size) {
 
   abi::Dim3 index = {0, 0, 0};
   Lane* lane = lanes_.data();
-  for (Warp& warp : warps_) {
+  bool reversed = observer && observer->reverses_warps();
+  for (size_t number = 0; number < warps_.size(); ++number) {
+    Warp& warp = warps_[reversed ? warps_.size() - 1 - number : number];
     warp.lanes = lane;
     unsigned left = thread_count_ - (lane - lanes_.data());
     warp.launched = low_bits(smaller(hardware_width, left));

@@ -1,0 +1,60 @@
+// What the runtime tells a tool that watches a program.
+//
+// A tool is a shared library, named by ANYWARP_OBSERVER, that exports `anywarp_open_observer`.
+// Without one, each event costs a test of a null pointer. Programs keep the runtime that they
+// were linked with, so any change here needs a new version.
+#pragma once
+
+#include "allocations.h"
+
+namespace anywarp {
+
+constexpr uint32_t kObserverVersion = 1;
+
+// A line of host code that calls the API. Only checked builds announce these.
+struct CallSite {
+  const char* function;
+  const char* file;
+  uint32_t line, column;
+};
+
+// Events come from any thread. Those about a launch's run come from the worker that runs it.
+class Observer {
+ public:
+  // These two take the place of the device's own.
+  virtual void* allocate(Device& device, size_t bytes, cudaMemoryType type) = 0;
+  virtual void release(Device& device, const Allocation& allocation) = 0;
+  // Memory of any origin has become known to the context, or ceased to be.
+  virtual void adopted(const Allocation& allocation) = 0;
+  virtual void removed(const Allocation& allocation) = 0;
+  // Bytes have been copied, or filled if `from` is null.
+  virtual void moved(const char* to, const char* from, size_t bytes) = 0;
+  // The host has waited for the device.
+  virtual void synchronized() = 0;
+
+  // `checks` is the image's symbol `anywarp_checks`, or null.
+  virtual void image_loaded(const abi::Image& image, void* checks) = 0;
+  // With `cudaSuccess` the launch is submitted next, and `launch_submitted` gives it a ticket.
+  virtual void launch_requested(const char* symbol, abi::Dim3 grid, abi::Dim3 block,
+                                size_t shared_bytes, cudaError_t refusal) = 0;
+  virtual uint64_t launch_submitted() = 0;
+  virtual void launch_started(uint64_t ticket, const abi::Kernel& kernel) = 0;
+  virtual void launch_ended(cudaError_t fault) = 0;
+  // Whether the threads executor should start from a block's last warp.
+  virtual bool reverses_warps() const = 0;
+
+  virtual void calling(const CallSite& site) = 0;
+  virtual void returned(cudaError_t result) = 0;
+  // The host has been told the warp size: on its own, or as one of the device's properties.
+  virtual void width_told(bool on_its_own) = 0;
+
+ protected:
+  ~Observer() = default;
+};
+
+// Null unless a tool is watching. Each copy of the runtime in a process finds the same one.
+extern Observer* observer;
+
+void load_observer();
+
+}  // namespace anywarp
