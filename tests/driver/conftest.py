@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
 from anywarp.toolchain import find_toolchain
@@ -14,6 +18,30 @@ def write(tmp_path):
         return path
 
     return write_file
+
+
+@pytest.fixture
+def shell(tmp_path):
+    """`shell(script)` runs it with the installed commands on the PATH, and checks its status."""
+
+    def run(script, status=0):
+        chosen = ("ANYWARP_DEVICE", "ANYWARP_TARGETS")
+        environment = {name: value for name, value in os.environ.items() if name not in chosen}
+        environment["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+        result = subprocess.run(
+            ["sh", "-ec", script],
+            cwd=tmp_path,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert result.returncode == status, result.stdout + result.stderr
+        assert "Traceback" not in result.stderr
+        return result
+
+    return run
 
 
 @pytest.fixture(scope="session")

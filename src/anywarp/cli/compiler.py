@@ -87,7 +87,7 @@ def _settings(invocation: Invocation) -> str:
         f"LIBRARIES={libraries}",
         f"TARGETS={','.join(target.name for target in options.targets)}",
         f"WARP_SIZE={options.warp_size}",
-        f"ARCHITECTURE={'-arch compute' if options.as_nvcc else '-target-cpu sm'}_{arch}",
+        f"device code as for {'-arch compute' if options.as_nvcc else '-target-cpu sm'}_{arch}",
         f"{host_linker} {libraries} {' '.join(toolkit.LIBRARIES)}",
     ]
     return "\n".join(f"#$ {line}" for line in lines)

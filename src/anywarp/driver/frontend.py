@@ -126,7 +126,7 @@ class Frontend:
             *self._cuda_flags(),
             "--cuda-device-only",
             *_redefine("__CUDA_ARCH__", self.options.cuda_arch),
-            *(openmp.declarations(self.toolchain) if self.options.openmp else []),
+            *([openmp.MACRO] if self.options.openmp else []),
             *("-O2", "-gline-tables-only"),
             "-fdebug-compilation-dir=.",  # keeps each file's name as the user wrote it
         ]
@@ -169,6 +169,7 @@ class Frontend:
             *setting,
             *(word for pair in self.include_dirs() for word in pair),
             *nvidia.hide_headers(self.toolchain.include_dirs, output.with_suffix(".hidden")),
+            *openmp.FALLBACK_HEADER,
             *options.macros,
             *(word for file in options.included_files for word in ("-include", file)),
             *action,

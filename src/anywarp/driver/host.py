@@ -35,7 +35,7 @@ _CONTAINER_ASSEMBLY: Final = f"""
 
 def generate_assembly(ir: Path, flags: Sequence[str], toolchain: Toolchain) -> str:
     """Optimise the host IR into `host.s` beside it. Returns the warnings."""
-    ir.write_bytes(_register_early(_refer_to_container(ir.read_bytes())))
+    ir.write_bytes(_require_our_runtime(_register_early(_refer_to_container(ir.read_bytes()))))
     quiet = ["-Qunused-arguments", "-Wno-pass-failed", "-Wno-ignored-optimization-argument"]
     outcome = run_tool(
         [*toolchain.compiler, *flags, *quiet, "-S", ir, "-o", ir.with_name("host.s")]
@@ -59,6 +59,11 @@ def assemble(scratch: Path, images: bytes, toolchain: Toolchain) -> bytes:
     if not outcome.ok:
         raise ToolError(outcome.output)
     return (scratch / "unit.o").read_bytes()
+
+
+def _require_our_runtime(ir: bytes) -> bytes:
+    """NVIDIA's runtime has the same functions, and would fail only when the program runs."""
+    return ir.replace(b"@__cudaRegisterFatBinaryEnd(", b"@needs_anywarps_libcudart_not_nvidias(")
 
 
 def _register_early(ir: bytes) -> bytes:

@@ -10,11 +10,16 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Final
 
 from anywarp.diagnostics import Diagnostic
 from anywarp.driver.options import INCLUDE_DIR, Source
 from anywarp.toolchain import Toolchain
 from anywarp.toolchain.model import LLVM_VERSION
+
+MACRO: Final = "-D_OPENMP=201511"  # for a pass that does not act on the directives
+# gcc has an omp.h whether or not OpenMP is on. Ours is found only if clang has none.
+FALLBACK_HEADER: Final = ("-idirafter", str(INCLUDE_DIR / "anywarp" / "openmp"))
 
 
 def is_installed(toolchain: Toolchain) -> bool:
@@ -23,14 +28,8 @@ def is_installed(toolchain: Toolchain) -> bool:
     return has_header and not toolchain.flags
 
 
-def declarations(toolchain: Toolchain) -> list[str]:
-    """The flags that let a pass read OpenMP's calls without acting on its directives."""
-    fallback = ["-idirafter", str(INCLUDE_DIR / "anywarp" / "openmp")]
-    return ["-D_OPENMP=201511", *([] if is_installed(toolchain) else fallback)]
-
-
 def compile_flags(toolchain: Toolchain) -> list[str]:
-    return ["-fopenmp"] if is_installed(toolchain) else declarations(toolchain)
+    return ["-fopenmp"] if is_installed(toolchain) else [MACRO]
 
 
 def link_flags(toolchain: Toolchain) -> list[str]:

@@ -36,7 +36,8 @@ _SPACED_LAUNCH: Final = re.compile(
 # nvcc takes `%laneid` in an `asm` that has operands, where clang wants `%%laneid`.
 _TEMPLATE_WITH_OPERANDS: Final = re.compile(
     r"""\b(?:asm|__asm|__asm__)\b[\w\s\\]*\(
-        (?: "(?:\\.|[^"\\\n])*" | //[^\n]* | /\*.*?\*/ | [^":;] )*+ :""",
+        (?: R"(?P<fence>\w*)\(.*?\)(?P=fence)" | "(?:\\.|[^"\\\n])*" | //[^\n]* | /\*.*?\*/
+          | \([^()%]*\) | [^"():;%] )*+ :""",
     re.VERBOSE | re.DOTALL,
 )
 _LONE_PERCENT: Final = re.compile(r"%%|%(?=_|[A-Za-z](?![\d\[]))")  # `%k0` is an operand on x86

@@ -8,6 +8,7 @@ There is a device pass for each width that the program sees, and a back end for 
 
 from __future__ import annotations
 
+import os
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -37,7 +38,7 @@ def compile_unit(
         product, read = steps(frontend)
     include_dirs = [".", *(path for _, path in frontend.include_dirs())]  # "." for `-include`
     system_dirs = [*own_include_dirs(), *toolchain.include_dirs]
-    product.notes["read"] = list(dict.fromkeys(read))
+    product.notes["read"] = _source_first(source, read)
     if options.openmp:
         product.notes["warnings"] += openmp.warning(source, read, system_dirs, toolchain)
     return product, compile_inputs(read, include_dirs, system_dirs, started)
@@ -55,7 +56,7 @@ def preprocess(
         sides = [not options.as_nvcc, options.as_nvcc] if source.language == "cuda" else [False]
         passes = [frontend.preprocessed(for_device) for for_device in sides]
         _require_success(*passes)
-        read = list(dict.fromkeys(file for done in passes for file in done.read))
+        read = _source_first(source, [file for done in passes for file in done.read])
         return passes[-1].output.read_bytes(), read, merge(*(done.messages for done in passes))
 
 
@@ -101,6 +102,11 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
     }
     code = host.assemble(scratch, container.pack(entries), toolchain)
     return Product(code, notes), [file for done in every_pass for file in done.read]
+
+
+def _source_first(source: Source, read: list[str]) -> list[str]:
+    path = os.path.normpath(source.name)
+    return [source.name, *dict.fromkeys(file for file in read if os.path.normpath(file) != path)]
 
 
 def _require_success(*passes: Pass) -> None:

@@ -1,4 +1,6 @@
 // Launching kernels, their attributes, and occupancy.
+#include <utility>
+
 #include "../observer.h"
 #include "../support/report.h"
 #include "entry.h"
@@ -16,14 +18,13 @@ struct Configuration {
 };
 
 // What <<<...>>> has pushed. It is a stack because evaluating an argument may launch a kernel.
-// An array has no destructor, so it still works while the process exits.
-struct ConfigurationStack {
-  static constexpr unsigned kDepth = 64;
-  Configuration entries[kDepth];
-  unsigned size;
+// It is on the heap because dlopen has only a kilobyte of thread-local room for all libraries.
+struct Pushed {
+  Configuration configuration;
+  Pushed* below;
 };
 
-thread_local ConfigurationStack pushed;
+thread_local Pushed* pushed;
 
 abi::Dim3 plain(dim3 size) { return {size.x, size.y, size.z}; }
 
@@ -82,19 +83,16 @@ cudaError_t launch(const void* host, const Configuration& config, void** argumen
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                      cudaStream_t stream) {
-  if (pushed.size == ConfigurationStack::kDepth) {
-    report_error("launches are nested more than %u deep in one another's arguments", pushed.size);
-    return record(cudaErrorLaunchMaxDepthExceeded);
-  }
-  pushed.entries[pushed.size++] = {plain(grid), plain(block), shared_bytes, stream};
+  pushed = new Pushed{{plain(grid), plain(block), shared_bytes, stream}, pushed};
   return 0;
 }
 
 // Without a configuration the sizes are zero, which the launch then refuses.
 extern "C" cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, size_t* shared_bytes,
                                                   cudaStream_t* stream) {
-  bool is_missing = pushed.size == 0;
-  Configuration top = is_missing ? Configuration{} : pushed.entries[--pushed.size];
+  bool is_missing = !pushed;
+  Configuration top = is_missing ? Configuration{} : pushed->configuration;
+  if (pushed) delete std::exchange(pushed, pushed->below);
   *grid = {top.grid.x, top.grid.y, top.grid.z};
   *block = {top.block.x, top.block.y, top.block.z};
   *shared_bytes = top.shared_bytes;

@@ -47,7 +47,9 @@ void __cudaRegisterVar(void** handle, void* host_copy, const char*, const char* 
   binary_of(handle).variables.push_back({host_copy, name});
 }
 
-void __cudaRegisterFatBinaryEnd(void** handle) {
+// The driver renames __cudaRegisterFatBinaryEnd to this, so that a build which picks up NVIDIA's
+// runtime by mistake fails to link, and says why.
+void needs_anywarps_libcudart_not_nvidias(void** handle) {
   Process& process = Process::instance();
   Lock lock(process.mutex);
   process.context().modules.load_if_it_has_variables(binary_of(handle));

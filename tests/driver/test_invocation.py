@@ -1,0 +1,127 @@
+"""How the two compilers read a command line, without running any tool."""
+
+import shlex
+
+import pytest
+
+from anywarp.diagnostics import AnywarpError
+from anywarp.driver import nvidia
+from anywarp.driver.invocation import Goal, parse_invocation
+
+
+@pytest.fixture(autouse=True)
+def plain_environment(monkeypatch, tmp_path):
+    for name in ("ANYWARP_TARGETS", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.chdir(tmp_path)
+
+
+def nvcc(line):
+    return parse_invocation(shlex.split(line), as_nvcc=True)
+
+
+def clang(line):
+    return parse_invocation(shlex.split(line), as_nvcc=False)
+
+
+def widths(invocation):
+    options = invocation.compile
+    return {target.name: options.for_target(target).warp_size for target in options.targets}
+
+
+def test_nvcc_emulates_32_and_clang_is_native():
+    assert widths(nvcc("")) == widths(clang("--warp-size 32")) == {"cpu32": 32, "cpu64": 32}
+    assert widths(clang("")) == widths(nvcc("--warp-size=native")) == {"cpu32": 32, "cpu64": 64}
+    assert clang("").compile.warp_size == 64
+
+
+def test_targets_come_from_the_flag_before_the_environment(monkeypatch):
+    monkeypatch.setenv("ANYWARP_TARGETS", "cpu16")
+    assert list(widths(clang("-arch=sm_90"))) == ["cpu16"]
+    assert list(widths(clang("--offload-arch=cpu64,cpu8 --offload-arch cpu8"))) == ["cpu64", "cpu8"]
+    with pytest.raises(AnywarpError, match="32 is wider than the 16 lanes"):
+        widths(nvcc(""))
+    monkeypatch.setenv("ANYWARP_TARGETS", "cpu")
+    with pytest.raises(AnywarpError, match="in ANYWARP_TARGETS, unknown device 'cpu'"):
+        nvcc("")
+
+
+def test_flags_come_from_files_and_the_environment(write, monkeypatch):
+    write("outer", "-DB --options-file inner,inner 'my file.cu'")
+    write("inner", '-DC="1 + 1"')
+    monkeypatch.setenv("NVCC_PREPEND_FLAGS", "-DA")
+    monkeypatch.setenv("NVCC_APPEND_FLAGS", "-UA")
+    invocation = nvcc("@outer")
+    assert invocation.compile.macros == ["-DA", "-DB", "-DC=1 + 1", "-DC=1 + 1", "-UA"]
+    assert invocation.files == ["my file.cu"]
+    assert clang("").compile.macros == []
+
+
+@pytest.mark.parametrize(
+    ("line", "same_as"),
+    [
+        ("-DA=1,B -Ia,b", "-DA=1 -DB -Ia -Ib"),
+        (r"'-DPAIR=1\,2'", "-DPAIR=1,2"),
+        ("-Werror all-warnings a.cu", "-Werror a.cu"),
+        ("-Werror=cross-execution-space-call,reorder", ""),
+        ("-Xcompiler -Wl,-rpath,/a", "-Xlinker -rpath -Xlinker /a"),
+        ("-Xcompiler '\"-O2 -g\"'", "-O2 -g"),
+        ("-Xcompiler=-MMD,-MP", "-MMD -MP"),
+        ("-dc -rdc=true -dlto --keep --keep-dir tmp -ccbin g++ -t0", "-c"),
+        ("-arch=all -Xcompiler -fno-gnu-unique --use_fast_math", ""),
+        ("-E -c", "-c -E"),
+    ],
+)
+def test_nvccs_spellings(line, same_as):
+    assert nvcc(line) == nvcc(same_as)
+
+
+def test_the_earliest_stage_wins():
+    assert [nvcc(line).goal for line in ("", "-c -E", "-c -MM")] == [
+        Goal.LINKED,
+        Goal.PREPROCESSED,
+        Goal.RULES,
+    ]
+
+
+def test_only_clang_means_the_device_by_fp_contract():
+    assert nvcc("-Xcompiler -ffp-contract=off").compile.fuse_multiply_add
+    assert not clang("-ffp-contract=off").compile.fuse_multiply_add
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("--no-such-flag", "unknown flag '--no-such-flag'"),
+        ("-m32", "unknown flag '-m32'"),
+        ("-fcuda-flush-denormals-to-zero", "unknown flag"),
+        ("-ptx", "-ptx is not supported"),
+        ("-arch=gfx942", "gfx942 is a GPU"),
+        ("@absent", "cannot read the response file 'absent'"),
+        ("@loop", "includes itself"),
+        ("@unclosed", "no closing quotation"),
+        ("-o", "-o needs a value"),
+    ],
+)
+def test_what_cannot_be_done_is_explained(write, line, message):
+    write("loop", "@loop")
+    write("unclosed", "'-DA")
+    with pytest.raises(AnywarpError, match=message):
+        nvcc(line)
+
+
+@pytest.mark.parametrize(
+    ("header", "name", "part"),
+    [
+        ("cublas_v2.h", "cublasSgemm", "cuBLAS"),
+        ("cufft.h", "CUFFT_FORWARD", "cuFFT"),
+        ("curand_kernel.h", "curandState", "cuRAND"),
+        ("cudaTypedefs.h", "cuInit", "the CUDA driver API"),
+        ("cuda_gl_interop.h", "cudaGraphicsMapResources", "OpenGL interop"),
+        ("cuda_device_runtime_api.h", "cudaStreamTailLaunch", "dynamic parallelism"),
+    ],
+)
+def test_a_missing_part_of_the_toolkit_is_named(header, name, part):
+    assert f"belongs to {part}," in nvidia.lacking_header(header)
+    assert f"belongs to {part}," in nvidia.lacking_name(name)
+    assert nvidia.lacking_header("cubes.h") is nvidia.lacking_name("current") is None
