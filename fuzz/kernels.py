@@ -101,6 +101,9 @@ class KernelWriter:
             f"unsigned(((const short*)in)[{index} % {INPUT_SIZE}])",
             f"unsigned(((const unsigned long long*)in)[{index} % 2048] >> 20)",
             f"in[{self.variable()} % {INPUT_SIZE}]",
+            f"fold4(((const uint4*)in)[{index} % 1024])",
+            f"fold4(((const ushort4*)in)[{self.pick('g', 't', '300 - t')}])",
+            "(in[3 * (size_t)g] * 5 + in[3 * (size_t)g + 1])",
             "*p",
         )
 
@@ -173,6 +176,8 @@ class KernelWriter:
             f"out[{cell} * total + g] = {value};",
             f"((unsigned char*)(out + {cell} * total))[g * 4 + 1] = {value};",
             f"out[{CELLS} * total - 1 - g] ^= {value};",
+            f"((ushort2*)(out + {cell} * total))[g] = make_ushort2({value}, b);",
+            f"atomicMax(&sums[8], {value});",
             f"atomicAdd(&sums[{self.pick('0', f'{self.value(place, 1)} % 8')}], {value});",
         ))  # fmt: skip
 

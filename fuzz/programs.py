@@ -28,19 +28,20 @@ __device__ unsigned source_of___shfl_xor_sync(unsigned s, unsigned l, unsigned) 
   do {{ out[g] = a; out[total + g] = b + s; out[2 * total + g] = c; return; }} while (0)
 
 __device__ unsigned fold(unsigned long long mask) {{ return mask ^ (mask >> 32) * 3; }}
+template <class T> __device__ unsigned fold4(T v) {{ return v.x + v.y * 3 + v.z * 5 + v.w * 7; }}
 __device__ unsigned recurse(unsigned n, unsigned v) {{
   return n ? recurse(n - 1, v * 3) ^ recurse(n / 2, v + threadIdx.x) : v;
 }}
 
 using Kernel = void (*)(unsigned*, const unsigned*, unsigned*, unsigned, unsigned);
 void run(const char* name, Kernel kernel, dim3 block, unsigned n, unsigned u) {{
-  const unsigned cells = {CELLS} * 2 * block.x * block.y * block.z + 8;
+  const unsigned cells = {CELLS} * 2 * block.x * block.y * block.z + 16;
   unsigned *in, *out, hash = 2166136261u;
   cudaMallocManaged(&in, {INPUT_SIZE} * 4);
   cudaMallocManaged(&out, cells * 4);
   for (unsigned i = 0; i < {INPUT_SIZE}; i++) in[i] = (i * 2654435761u) >> (i % 7 * 4);
   cudaMemset(out, 0, cells * 4);
-  kernel<<<2, block>>>(out + 8, in, out, n, u);
+  kernel<<<2, block>>>(out + 16, in, out, n, u);
   const char* status = cudaGetErrorName(cudaDeviceSynchronize());
   for (unsigned i = 0; i < cells; i++) hash = (hash ^ out[i]) * 16777619u;
   printf("%s %ux%ux%u %08x %s\\n", name, block.x, block.y, block.z, hash, status);

@@ -13,6 +13,7 @@ from anywarp.cpu.waiting import CallGraph, polling_loops
 from anywarp.diagnostics import AnywarpError
 from anywarp.image import ImageOptions
 from anywarp.ir.locations import locate
+from anywarp.ir.loops import loop_nest
 from anywarp.ir.normalize import close_loops
 from anywarp.ir.types import I32, ArrayType, StructType, Type, VectorType
 from anywarp.ir.values import Block, Function, Instruction, Int, Module
@@ -81,6 +82,8 @@ def _unsupported(inst: Instruction, in_entry: bool) -> str | None:
             return "it uses a named barrier"
     if inst.op == "alloca" and (inst.operands or not in_entry):
         return "it allocates stack at run time"
+    if inst.op == "alloca" and inst.align > 64:
+        return "a local variable is aligned to more than 64 bytes"
     if _holds_vector(inst.type) or any(_holds_vector(operand.type) for operand in inst.operands):
         return "it computes with the compiler's vector types"
     return None
@@ -108,7 +111,9 @@ def _forms(module: Module, function: Function, options: ImageOptions, target: Ta
     if not any(map(_observes_warp, instructions)):
         # Two registers hide latency, but the rows of a 2-D block are seldom over 16 threads long.
         lanes = max(target.register_bits // 16, 8)
-        return Plan((Form(min(lanes, 16) if has_rows else lanes),))
+        if has_rows and not _mostly_computes(function):
+            return Plan((Form(min(lanes, 16)),))
+        return Plan((Form(lanes, flat=has_rows),))
 
     width, warp = options.hardware_width, options.warp_size
     for length in (1, warp):
@@ -125,6 +130,13 @@ def _forms(module: Module, function: Function, options: ImageOptions, target: Ta
         elif warp < width:
             forms.append(replace(flat, row_multiple=warp, length_multiple=length))
     return Plan(tuple(forms))
+
+
+def _mostly_computes(function: Function) -> bool:
+    """Whether the time goes into loops in which it does not matter where a lane's row lies."""
+    loops = loop_nest(function).inner
+    inside = (inst for loop in loops for block in loop.blocks for inst in block.body)
+    return bool(loops) and all(inst.is_pure or inst.op == "br" for inst in inside)
 
 
 def _meeting(module: Module, kernel: Function, form: Form) -> Obstacle | None:

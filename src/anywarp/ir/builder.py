@@ -91,6 +91,8 @@ class Builder:
     # Vectors and aggregates
 
     def shuffle(self, first: Value, lanes: Sequence[int], second: Value | None = None) -> Value:
+        if isinstance(first.type, VectorType) and list(lanes) == list(range(first.type.count)):
+            return first
         operands = [first, second or poison(first.type), int_vector(I32, lanes)]
         return self.emit(
             Instruction("shufflevector", VectorType(first.type.scalar, len(lanes)), operands)

@@ -1,186 +1,233 @@
-"""Widen loads, stores and atomics. An idle lane never touches memory."""
+"""Widen loads and stores. An idle lane never touches memory."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Final
 
-from anywarp.cpu.memory import is_shared
 from anywarp.cpu.simd.lanes import Lanes
 from anywarp.cpu.simd.vectors import as_integer
 from anywarp.cpu.target import Target
-from anywarp.ir.types import I8, I64, PTR, VOID, ArrayType, Type, VectorType
+from anywarp.ir.types import I8, I32, I64, PTR, VOID, ArrayType, Type, VectorType
 from anywarp.ir.values import Instruction, Int, Value, int_vector, poison
 
-#: Up to this many elements apart, one wide access with gaps beats a gather or a scatter.
-_WIDEST_STEP: Final = 4
+#: One wide access with gaps beats a gather if it uses at least this share of what it covers.
+_SPARSEST: Final = 1 / 4
+_CACHE_LINE: Final = 64
 
-_PLAIN_UPDATES: Final = {"add", "sub", "and", "or", "xor", "fadd", "fsub"}
-_CLAMPING_UPDATES: Final = {"max": "smax", "min": "smin", "umax": "umax", "umin": "umin"}
+
+@dataclass(frozen=True, slots=True)
+class _Transfer:
+    """A load or store, as `fields` neighbouring elements in each lane."""
+
+    inst: Instruction
+    type: Type
+    element: Type
+    fields: int
+
+    @staticmethod
+    def of(inst: Instruction) -> _Transfer:
+        type = inst.type if inst.op == "load" else inst.operands[0].type
+        if isinstance(type, ArrayType):
+            return _Transfer(inst, type, type.element, type.count)
+        return _Transfer(inst, type, type, 1)
+
+    @property
+    def loads(self) -> bool:
+        return self.inst.op == "load"
+
+    @property
+    def packs(self) -> bool:
+        """Whether a vector access does to each element what the scalar one would."""
+        element = self.element
+        is_scalar = self.type.size and not element.fields
+        return bool(is_scalar and element.bits == 8 * element.size) and not self.inst.ordering
 
 
 class Access:
+    """Methods return the vector that a load gives in a list, which for a store is empty."""
+
     def __init__(self, lanes: Lanes, target: Target) -> None:
         self._lanes = lanes
         self._builder = lanes.builder
         self._target = target
 
-    def load(self, inst: Instruction, mask: Value) -> None:
-        lanes, builder = self._lanes, self._builder
+    def emit(self, inst: Instruction, mask: Value) -> None:
+        lanes, builder, transfer = self._lanes, self._builder, _Transfer.of(inst)
         shape, holds = lanes.shapes[inst.address], lanes.holds(inst.address)
 
-        def scalar() -> list[Value]:
-            value = lanes.scalar(inst, [lanes.base(inst.address)])
-            return [builder.broadcast(value), value]
+        def rare() -> list[Value]:
+            return self._scattered(transfer, mask, often=False)
 
-        def gather() -> list[Value]:
-            return [self._scattered(inst, mask)]
-
-        if lanes.shapes[inst].uniform:
+        if transfer.loads and shape.uniform:
             lanes.define(inst, lanes.scalar(inst, [lanes.base(inst.address)]))
-        elif shape.stride == 0:
-            vector, base = builder.usually(holds, scalar, lambda: [*gather(), poison(inst.type)])
+        elif transfer.loads and shape.stride == 0:
+
+            def once() -> list[Value]:
+                value = lanes.scalar(inst, [lanes.base(inst.address)])
+                return [builder.broadcast(value), value]
+
+            vector, base = builder.usually(holds, once, lambda: [*rare(), poison(inst.type)])
             lanes.define_speculative(inst, base, holds, vector)
-        elif step := self._step(inst, inst.type):
-            lanes.define(inst, *builder.usually(holds, lambda: self._run(inst, mask, step), gather))
         else:
-            lanes.define(inst, *gather())
+            if shape.stride == 0 and not transfer.type.fields:
+                result = builder.usually(holds, lambda: self._store_once(inst, mask), rare)
+            elif step := self._step(transfer, shape.stride):
+                start = lanes.base(inst.address)
+                result = builder.usually(
+                    holds, lambda: self._run(transfer, start, step, mask), rare
+                )
+            else:
+                result = self._scattered(transfer, mask, often=True)
+            for vector in result:
+                lanes.define(inst, vector)
 
-    def store(self, inst: Instruction, mask: Value) -> None:
+    def prefetch(self, address: Value) -> None:
+        stride = self._lanes.shapes[address].stride
+        span = (stride or 0) * self._builder.lanes
+        if stride is not None and 0 <= span <= 8 * _CACHE_LINE:
+            for distance in range(0, max(span, 1), _CACHE_LINE):
+                line = self._builder.offset(self._lanes.base(address), distance)
+                arguments = [line, Int(I32, 0), Int(I32, 2), Int(I32, 1)]
+                self._builder.intrinsic("prefetch", VOID, arguments, pure=False)
+
+    def _store_once(self, inst: Instruction, mask: Value) -> list[Value]:
         lanes, builder, value = self._lanes, self._builder, inst.operands[0]
+        if lanes.shapes[value].uniform:
+            winner = lanes.base(value)
+        else:  # as when threads run in turn, the last lane wins
+            winner = builder.lane(lanes.vector(value), builder.highest(builder.bits(mask)))
+        lanes.scalar(inst, [winner, lanes.base(inst.address)])
+        return []
 
-        def scalar() -> list[Value]:
-            if lanes.shapes[value].uniform:
-                winner = lanes.base(value)
-            else:  # as when threads run in turn, the last lane wins
-                winner = builder.lane(lanes.vector(value), builder.highest(builder.bits(mask)))
-            lanes.scalar(inst, [winner, lanes.base(inst.address)])
-            return []
-
-        def scatter() -> list[Value]:
-            self._scattered(inst, mask)
-            return []
-
-        holds = lanes.holds(inst.address)
-        if lanes.shapes[inst.address].stride == 0 and not value.type.fields:
-            builder.usually(holds, scalar, scatter)
-        elif step := self._step(inst, value.type):
-            builder.usually(holds, lambda: self._run(inst, mask, step), scatter)
-        else:
-            scatter()
-
-    def atomic(self, inst: Instruction, mask: Value, *, used: bool) -> None:
-        lanes, builder = self._lanes, self._builder
-        update = self._unlocked if is_shared(inst.address) else lanes.scalar
-        mergeable = inst.predicate in ("add", "or", "xor", "umax") and not used
-        if mergeable and lanes.shapes[inst.address].uniform:
-            terms = builder.select(mask, lanes.vector(inst.operands[1]), 0)
-            total = builder.intrinsic(f"vector.reduce.{inst.predicate}", inst.type, [terms])
-            update(inst, [lanes.base(inst.address), total])
-            return
-        result = inst.type if used else VOID
-        lanes.define(
-            inst, lanes.serially(mask, inst.operands, result, lambda o, _: update(inst, o))
-        )
-
-    def _unlocked(self, inst: Instruction, operands: list[Value]) -> Value:
-        """A block runs on one worker, so its shared memory needs no lock."""
-        builder, kind = self._builder, inst.predicate
-        if kind not in _PLAIN_UPDATES and kind not in _CLAMPING_UPDATES and kind != "xchg":
-            return self._lanes.scalar(inst, operands)
-        address, value = operands
-        old = builder.load(inst.type, address)
-        if kind in _PLAIN_UPDATES:
-            value = builder.binary(kind, old, value)
-        elif kind in _CLAMPING_UPDATES:
-            value = builder.intrinsic(_CLAMPING_UPDATES[kind], inst.type, [old, value])
-        builder.store(value, address)
-        return old
-
-    def _step(self, inst: Instruction, type: Type) -> int:
+    def _step(self, transfer: _Transfer, stride: int | None) -> int:
         """How many elements apart the lanes are, if one vector access can serve them. Else 0."""
-        stride = self._lanes.shapes[inst.address].stride
-        if stride is None or not _packs(inst, type) or stride % type.size:
+        if not stride or not transfer.packs or stride % transfer.element.size:
             return 0
-        step = stride // type.size
-        gaps = type.bits in self._target.masked_bits and (
-            inst.op == "load" or self._target.free_masks
-        )
-        return step if abs(step) <= (_WIDEST_STEP if gaps else 1) else 0
+        step, target = stride // transfer.element.size, self._target
+        can_skip = transfer.element.bits in target.masked_bits
+        least = _SPARSEST if can_skip and (transfer.loads or target.free_masks) else 1
+        return step if least <= transfer.fields / abs(step) <= 1 else 0
 
-    def _run(self, inst: Instruction, mask: Value, step: int) -> list[Value]:
-        """Access the run of memory that holds every lane's element."""
-        lanes, builder, count = self._lanes, self._builder, self._builder.lanes
-        element = inst.type if inst.op == "load" else inst.operands[0].type
-        start = builder.offset(lanes.base(inst.address), min(step, 0) * (count - 1), element)
-        start = builder.cast("addrspacecast", start, PTR)
-        places = [step * lane - min(step, 0) * (count - 1) for lane in range(count)]
-        owner = dict(zip(places, range(count), strict=True))
-        spread = [owner.get(place, count) for place in range(abs(step) * count)]
-        type = VectorType(as_integer(element), len(spread))
-
-        def to_memory(vector: Value, gap: Value) -> Value:
-            return vector if step == 1 else builder.shuffle(vector, spread, gap)
+    def _run(self, transfer: _Transfer, base: Value, step: int, mask: Value) -> list[Value]:
+        """Access the run of memory that holds every lane's elements."""
+        builder, count, fields = self._builder, self._builder.lanes, range(transfer.fields)
+        lowest = min(step, 0) * (count - 1)
+        start = builder.cast("addrspacecast", builder.offset(base, lowest, transfer.element), PTR)
+        type = VectorType(as_integer(transfer.element), abs(step) * count)
+        places = [[step * lane - lowest + field for lane in range(count)] for field in fields]
+        owners = {place: n for n, place in enumerate(place for row in places for place in row)}
+        order = [owners.get(place) for place in range(type.count)]
 
         def access(masked: bool) -> list[Value]:
-            wanted = to_memory(mask, Int(mask.type, 0))
-            if inst.op == "store":
-                value = lanes.vector(inst.operands[0])
-                value = to_memory(value, poison(value.type))
+            wanted = builder.shuffle(
+                mask, [count if n is None else n % count for n in order], Int(mask.type, 0)
+            )
+            if transfer.loads:
                 if masked:
-                    self._masked("store", VOID, [value, start, wanted], [type, PTR])
+                    run = self._masked("load", type, [start, wanted, poison(type)], [type, PTR])
                 else:
-                    builder.store(value, start, align=1)
-                return []
+                    run = builder.load(type, start, align=1)
+                return [self._join(transfer, [builder.shuffle(run, row) for row in places])]
+            run = builder.shuffle(
+                builder.concatenate(self._split(transfer)), [n or 0 for n in order]
+            )
             if masked:
-                value = self._masked("load", type, [start, wanted, poison(type)], [type, PTR])
+                self._masked("store", VOID, [run, start, wanted], [type, PTR])
             else:
-                value = builder.load(type, start, align=1)
-            return [value if step == 1 else builder.shuffle(value, places)]
+                builder.store(run, start, align=1)
+            return []
 
-        def partial() -> list[Value]:
-            if element.bits in self._target.masked_bits:
-                return access(masked=True)
-            return [self._serial(inst, mask)][: inst.op == "load"]
-
-        if abs(step) > 1 or (self._target.free_masks and element.bits in self._target.masked_bits):
-            return partial()
-        return builder.usually(builder.all(mask), lambda: access(masked=False), partial)
-
-    def _scattered(self, inst: Instruction, mask: Value) -> Value:
-        lanes, builder = self._lanes, self._builder
-        element = inst.type if inst.op == "load" else inst.operands[0].type
-        if not _packs(inst, element) or element.bits not in self._target.gathered_bits:
-            return self._serial(inst, mask)
-        type, addresses = builder.wide(element), self._pointers(inst.address)
-        overloads = [type, addresses.type]
-        if inst.op == "load":
-            return self._masked("gather", type, [addresses, mask, poison(type)], overloads)
-        return self._masked(
-            "scatter", VOID, [lanes.vector(inst.operands[0]), addresses, mask], overloads
+        can_mask = transfer.element.bits in self._target.masked_bits
+        if abs(step) > transfer.fields or (can_mask and self._target.free_masks and step == 1):
+            return access(masked=True)
+        return builder.usually(
+            builder.all(mask),
+            lambda: access(masked=False),
+            lambda: access(masked=True) if can_mask else self._serial(transfer.inst, mask),
         )
 
-    def _pointers(self, address: Value) -> Value:
+    def _scattered(self, transfer: _Transfer, mask: Value, *, often: bool) -> list[Value]:
+        builder = self._builder
+
+        def gather(wanted: Value) -> Callable[[], list[Value]]:
+            return lambda: self._gather(transfer, wanted)
+
+        def serial() -> list[Value]:
+            return self._serial(transfer.inst, mask)
+
+        if not transfer.packs or (transfer.fields > 1 and not often):
+            return serial()
+        if transfer.element.bits in self._target.gathered_bits:
+            shape = self._lanes.shapes[transfer.inst.address]
+            if (
+                often
+                and transfer.loads
+                and transfer.fields == 1
+                and not (shape.varying or shape.speculative)
+            ):
+                return builder.usually(
+                    builder.all(mask), lambda: self._pick(transfer), gather(mask)
+                )
+            return gather(mask)()
+        if not often:
+            return serial()
+        # Under a full mask LLVM spells a gather out without branches.
+        return builder.usually(builder.all(mask), gather(Int(mask.type, 1)), serial)
+
+    def _pick(self, transfer: _Transfer) -> list[Value]:
+        """Loads at known distances are faster one by one than as a gather."""
+        builder, address = self._builder, transfer.inst.address
+        base, stride = self._lanes.base(address), self._lanes.shapes[address].stride or 0
+        element = as_integer(transfer.element)
+        vector: Value = poison(builder.wide(element))
+        for lane in range(builder.lanes):
+            value = builder.load(element, builder.offset(base, stride * lane), align=1)
+            vector = builder.insert_lane(vector, Int(I32, lane), value)
+        return [self._join(transfer, [vector])]
+
+    def _gather(self, transfer: _Transfer, mask: Value) -> list[Value]:
+        type, loaded = self._builder.wide(transfer.element), []
+        values = [] if transfer.loads else self._split(transfer)
+        for field in range(transfer.fields):
+            where = self._pointers(transfer.inst.address, field * transfer.element.size)
+            overloads = [type, where.type]
+            if transfer.loads:
+                loaded.append(self._masked("gather", type, [where, mask, poison(type)], overloads))
+            else:
+                self._masked("scatter", VOID, [values[field], where, mask], overloads)
+        return [self._join(transfer, loaded)] if loaded else []
+
+    def _pointers(self, address: Value, distance: int) -> Value:
         """Keeps a scalar base and a narrow index apart, as gather instructions take them."""
         lanes, builder, shape = self._lanes, self._builder, self._lanes.shapes[address]
         if shape.stride is not None and not shape.speculative:
             steps = int_vector(I64, (shape.stride * lane for lane in range(builder.lanes)))
-            return builder.offset(lanes.base(address), steps)
+            return builder.offset(builder.offset(lanes.base(address), distance), steps)
         base, terms = lanes.split_address(address)
         if len(terms) != 1 or base.type == I64:
-            return builder.cast("inttoptr", lanes.vector(address), PTR)
-        return builder.offset(base, terms[0][0], ArrayType(I8, terms[0][1]))
+            return builder.cast("inttoptr", builder.add(lanes.vector(address), distance), PTR)
+        ((index, scale),) = terms
+        return builder.offset(builder.offset(base, distance), index, ArrayType(I8, scale))
 
-    def _serial(self, inst: Instruction, mask: Value) -> Value:
+    def _split(self, transfer: _Transfer) -> list[Value]:
+        value = self._lanes.vector(transfer.inst.operands[0])
+        if not isinstance(transfer.type, ArrayType):
+            return [value]
+        return [self._builder.field(value, field) for field in range(transfer.fields)]
+
+    def _join(self, transfer: _Transfer, fields: list[Value]) -> Value:
+        if not isinstance(transfer.type, ArrayType):
+            return fields[0]
+        return self._builder.aggregate(self._builder.wide(transfer.type), fields)
+
+    def _serial(self, inst: Instruction, mask: Value) -> list[Value]:
         lanes = self._lanes
-        return lanes.serially(mask, inst.operands, inst.type, lambda o, _: lanes.scalar(inst, o))
+        result = lanes.serially(mask, inst.operands, inst.type, lambda o, _: lanes.scalar(inst, o))
+        return [result] if inst.op == "load" else []
 
     def _masked(self, name: str, result: Type, arguments: list[Value], types: list[Type]) -> Value:
         return self._builder.intrinsic(
             f"masked.{name}", result, arguments, overloads=types, pure=False
         )
-
-
-def _packs(inst: Instruction, type: Type) -> bool:
-    """Whether a vector access does to each element what the scalar one would."""
-    is_scalar = type.size and not type.fields
-    return bool(is_scalar and type.bits == 8 * type.size and "atomic" not in inst.flags)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from anywarp.cpu.simd.divergence import Divergence
 from anywarp.cpu.simd.form import Form
+from anywarp.cpu.simd.prefetch import PREFETCH
 from anywarp.cpu.simd.shapes import (
     UNIFORM,
     VARYING,
@@ -145,6 +146,8 @@ def _address_inputs(regions: list[Function]) -> set[Value]:
             saves.setdefault(inst.indices[0], []).append(inst)
         elif inst.op in ("load", "store") or inst.op in ATOMICS:
             pending.append(inst.address)
+        elif ops.operation(inst) is PREFETCH:
+            pending += inst.arguments
     found: set[Value] = set()
     while pending:
         value = pending.pop()

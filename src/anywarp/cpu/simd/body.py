@@ -8,9 +8,11 @@ from dataclasses import dataclass
 from anywarp.cpu import abi
 from anywarp.cpu.services import Services, needs_thread
 from anywarp.cpu.simd.access import Access
+from anywarp.cpu.simd.atomics import emit_atomic
 from anywarp.cpu.simd.collectives import Collectives
 from anywarp.cpu.simd.deadlock import DeadlockWatch
 from anywarp.cpu.simd.lanes import Lanes, has_vector_form
+from anywarp.cpu.simd.prefetch import PREFETCH
 from anywarp.cpu.simd.scratch import Scratch
 from anywarp.cpu.target import Target
 from anywarp.ir.builder import Builder
@@ -69,12 +71,10 @@ class Body:
         lanes = self._lanes
         if has_vector_form(inst):
             lanes.compute(inst, mask)
-        elif inst.op == "load":
-            self._access.load(inst, mask)
-        elif inst.op == "store":
-            self._access.store(inst, mask)
+        elif inst.op in ("load", "store"):
+            self._access.emit(inst, mask)
         elif inst.op in ATOMICS:
-            self._access.atomic(inst, mask, used=inst in self._used)
+            emit_atomic(lanes, inst, mask, used=inst in self._used)
         elif inst.op == "restore":
             parts = [self._builder.load(type, place) for type, place in self._slot(inst)]
             lanes.assemble(inst, lanes.shapes.slots[inst.indices[0]], parts)
@@ -89,6 +89,8 @@ class Body:
         lanes, builder, operation = self._lanes, self._builder, ops.operation(inst)
         if operation in self._around.answers:
             lanes.define(inst, self._around.answers[operation])
+        elif operation is PREFETCH:
+            self._access.prefetch(inst.arguments[0])
         elif operation is ops.ACTIVE:
             lanes.define(inst, builder.resize(builder.bits(mask), I64))
         elif lanes.shapes[inst].uniform or operation is ops.TRAP:

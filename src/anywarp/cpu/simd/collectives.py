@@ -13,8 +13,6 @@ from anywarp.ir.types import I1, I32, I64
 from anywarp.ir.values import Block, Instruction, Int, Value, int_vector, poison
 from anywarp.lower import operations as ops
 
-_NEUTRAL = {"smin": 2**31 - 1, "smax": -(2**31), "umin": -1, "and": -1}
-
 
 class Collectives:
     def __init__(self, lanes: Lanes) -> None:
@@ -105,8 +103,7 @@ class Collectives:
         builder, values = self._builder, self._lanes.vector(value)
 
         def total(group: Value) -> Value:
-            terms = builder.select(group, values, _NEUTRAL.get(kind, 0))
-            return builder.intrinsic(f"vector.reduce.{kind}", I32, [terms])
+            return builder.reduce(kind, values, group)
 
         if self._lanes.shapes[members].uniform:
             return total(taking)

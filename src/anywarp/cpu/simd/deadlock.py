@@ -34,8 +34,7 @@ class DeadlockWatch:
         own = builder.resize(
             builder.binary("lshr", lanes.vector(members), builder.series(Int(I64, 0), 1)), I1
         )
-        wanted = builder.select(builder.both(mask, own), lanes.vector(members), 0)
-        named = builder.intrinsic("vector.reduce.or", I64, [wanted])
+        named = builder.reduce("or", lanes.vector(members), builder.both(mask, own))
         absent = builder.resize(builder.bits(builder.invert(mask)), I64)
         self._note(builder.binary("and", named, absent), self._missed, inst, self._collective)
 

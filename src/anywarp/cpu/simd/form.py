@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from anywarp.ir.builder import at_entry
+from anywarp.ir.builder import Builder, at_entry
 from anywarp.ir.ssa import remove_dead_code
-from anywarp.ir.values import Function, Module, Value
+from anywarp.ir.types import I32
+from anywarp.ir.values import Function, Int, Module, Value
 from anywarp.lower.operations import BLOCK_SIZE, THREAD_INDEX, operation
 
 
@@ -34,14 +35,18 @@ def flatten_block(module: Module, function: Function) -> None:
     reads = [inst for inst in function.instructions() if operation(inst) in THREAD_INDEX]
     with at_entry(module, function) as builder:
         linear, width, height = (op(builder) for op in (THREAD_INDEX[0], *BLOCK_SIZE[:2]))
-        row = builder.binary("udiv", linear, width)
-        indices = [
-            builder.binary("urem", linear, width),
-            builder.binary("urem", row, height),
-            builder.binary("udiv", row, height),
-        ]
+        row, x = _divide(builder, linear, width)
+        z, y = _divide(builder, row, height)
+        indices = [x, y, z]
     replacements: dict[Value, Value] = {
         read: indices[THREAD_INDEX.index(operation(read))] for read in reads
     }
     function.replace_uses(replacements)
     remove_dead_code(function)
+
+
+def _divide(builder: Builder, number: Value, size: Value) -> tuple[Value, Value]:
+    """Quotient and remainder by multiplication, which is exact up to a block's 1024 threads."""
+    inverse = builder.add(builder.binary("udiv", Int(I32, 1 << 20), size), 1)
+    quotient = builder.binary("lshr", builder.mul(number, inverse), 20)
+    return quotient, builder.binary("sub", number, builder.mul(quotient, size))

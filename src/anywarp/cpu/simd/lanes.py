@@ -13,8 +13,8 @@ from anywarp.cpu.simd.shapes import Shape, own_shape
 from anywarp.cpu.simd.vectors import VectorBuilder, as_integer
 from anywarp.ir.addresses import offset_terms
 from anywarp.ir.opcodes import DIVISIONS
-from anywarp.ir.types import F64, I1, I64, VOID, Type
-from anywarp.ir.values import TRUE, Instruction, Int, Value, is_undefined, poison
+from anywarp.ir.types import F64, I1, I32, I64, VOID, Type
+from anywarp.ir.values import FALSE, TRUE, Instruction, Int, Value, is_undefined, poison
 
 #: Intrinsics that work lane by lane on vectors.
 _WIDE_INTRINSIC = re.compile(
@@ -22,6 +22,7 @@ _WIDE_INTRINSIC = re.compile(
     r"|m(?:in|ax)(?:num|imum|imumnum)|[su](?:min|max|cmp)|abs|ctpop|ctlz|cttz|bitreverse|bswap"
     r"|fsh[lr]|[su](?:add|sub|mul)\.(?:sat|with\.overflow)|fpto[su]i\.sat|is\.fpclass)((?:\.\w+)+)"
 )
+_UNROLLED = 8
 _TAKE_A_FLAG = ("abs", "ctlz", "cttz", "is.fpclass")
 
 
@@ -152,7 +153,10 @@ class Lanes:
             first[1] = builder.select(holds, first[1], 1)
         self.bases[inst] = base = self.scalar(inst, first)
 
-        if own_shape(inst, shapes, builder.lanes).speculative:
+        needs_test = own_shape(inst, shapes, builder.lanes).speculative
+        if needs_test and inst.op in ("sext", "zext"):
+            holds = builder.both(holds, self._fits(first[0], stride, signed=inst.op == "sext"))
+        elif needs_test:
             # These operations are monotonic between wraps, so the two end lanes speak for all.
             last = list(first)
             for position, shape in enumerate(shapes):
@@ -173,6 +177,14 @@ class Lanes:
             (builder.available[inst],) = builder.usually(
                 holds, lambda: [self._series(inst)], lambda: [self._divide(inst, mask)]
             )
+
+    def _fits(self, base: Value, stride: int, *, signed: bool) -> Value:
+        """Whether the lanes from `base` on stay within their type."""
+        span, size = stride * (self.builder.lanes - 1), 1 << base.type.bits
+        lowest = -size // 2 if signed else 0
+        bound = (lowest + size - 1 if span > 0 else lowest) - span
+        predicate = ("s" if signed else "u") + ("le" if span > 0 else "ge")
+        return self.builder.compare(predicate, base, bound)
 
     def _widen(self, inst: Instruction) -> Value:
         builder = self.builder
@@ -207,7 +219,9 @@ class Lanes:
 
         The scalar is a pointer if the lanes share one, and otherwise just a distance.
         """
-        builder, uniform, varying, distance = self.builder, [], [], 0
+        builder, distance = self.builder, 0
+        uniform: list[tuple[Value, int]] = []
+        varying: list[tuple[Value, int]] = []
         while isinstance(address, Instruction) and address.op == "getelementptr":
             if self.shapes[address].uniform or len(varying) > 1:
                 break
@@ -249,15 +263,21 @@ class Lanes:
         operands: Sequence[Value],
         result: Type,
         build: Callable[[list[Value], Value], Value],
+        *,
+        unroll: bool = False,
     ) -> Value:
-        """Run `build` on the operands and the number of each active lane. Collects its results."""
+        """Run `build` on the operands and the number of each active lane. Collects its results.
+
+        With `unroll`, a full mask gets straight-line code, for bodies cheaper than a loop.
+        """
         builder, buffers = self.builder, {}
         for position, operand in enumerate(operands):
             if self.shapes[operand].varying or self.shapes[operand].speculative:
                 buffers[operand] = builder.buffer(operand.type, position)
                 buffers[operand].write(self.vector(operand))
         results = None if result == VOID else builder.buffer(result, "result")
-        with builder.each_lane(mask) as lane:
+
+        def run(lane: Value) -> None:
             scalars = [
                 buffers[operand].read(lane) if operand in buffers else self._at(operand, lane)
                 for operand in operands
@@ -265,7 +285,20 @@ class Lanes:
             value = build(scalars, lane)
             if results:
                 results.write(value, lane)
-        return results.read() if results else value
+
+        def some() -> list[Value]:
+            with builder.each_lane(mask) as lane:
+                run(lane)
+            return []
+
+        def every() -> list[Value]:
+            with builder.count(Int(I32, 0), Int(I32, builder.lanes), _UNROLLED) as first:
+                for lane in range(_UNROLLED):
+                    run(builder.add(first, lane))
+            return []
+
+        builder.usually(builder.all(mask) if unroll else FALSE, every, some)
+        return results.read() if results else poison(result)
 
     def _at(self, value: Value, lane: Value) -> Value:
         builder, stride = self.builder, self.shapes[value].stride

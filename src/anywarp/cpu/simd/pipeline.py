@@ -10,15 +10,17 @@ from anywarp.cpu.simd.body import pass_thread_index
 from anywarp.cpu.simd.copies import expand_copy
 from anywarp.cpu.simd.form import Form, flatten_block
 from anywarp.cpu.simd.lanes import Lanes
+from anywarp.cpu.simd.prefetch import add_prefetches
 from anywarp.cpu.simd.private import place_private_arrays
+from anywarp.cpu.simd.records import join_fields
 from anywarp.cpu.simd.regions import split_at_barriers
 from anywarp.cpu.simd.rounds import Rounds
 from anywarp.cpu.simd.scratch import Scratch
 from anywarp.cpu.simd.vectors import VectorBuilder
 from anywarp.cpu.target import Target
-from anywarp.ir.builder import rewrite
+from anywarp.ir.builder import Builder, rewrite
 from anywarp.ir.types import PTR, VOID
-from anywarp.ir.values import Argument, Function, Module
+from anywarp.ir.values import Argument, Function, Instruction, Module
 
 
 def vectorize(
@@ -27,10 +29,13 @@ def vectorize(
     """Needs hardware primitives, and a kernel that `cpu.choice` has passed. Leaves it unchanged."""
     function = kernel.copy()
     rewrite(module, function, expand_copy)
+    rewrite(module, function, _prefer_sign_extension)
     rewrite(module, function, pass_thread_index)
     if form.flat:
         flatten_block(module, function)
     private_bytes = place_private_arrays(module, function, form.lanes)
+    join_fields(module, function)
+    add_prefetches(module, function)
     regions = split_at_barriers(function)
     shapes = Analysis(regions.functions, form)
 
@@ -48,3 +53,9 @@ def vectorize(
         scratch.fixed_bytes,
         scratch.bytes_per_vector,
     )
+
+
+def _prefer_sign_extension(_: Builder, inst: Instruction) -> None:
+    """Under `if (i > 0)` an idle lane has `i - 1` below zero. Only as unsigned does that wrap."""
+    if inst.op == "zext" and "nneg" in inst.flags:
+        inst.op, inst.flags = "sext", ()

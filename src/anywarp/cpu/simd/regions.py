@@ -21,8 +21,8 @@ from anywarp.ir.normalize import close_loops, normalize, remove_unreachable_bloc
 from anywarp.ir.opcodes import DIVISIONS
 from anywarp.ir.ssa import Definitions, Use, homes, remove_dead_code, uses
 from anywarp.ir.types import I32, VOID, Type
-from anywarp.ir.values import Block, Function, Instruction, Value, copy_blocks
-from anywarp.lower.operations import BARRIER, operation
+from anywarp.ir.values import Block, Function, Instruction, Int, Value, copy_blocks
+from anywarp.lower.operations import BARRIER, BLOCK_SIZE, operation
 
 #: A value that takes up to this many instructions is computed again instead of being saved.
 _RECOMPUTE_LIMIT = 16
@@ -161,7 +161,7 @@ def _recomputation_costs(kernel: Function) -> dict[Value, int]:
     for inst in kernel.instructions():
         if inst.op == "load" and constant_offset(inst.address)[0] in kernel.arguments:
             inst.metadata = INVARIANT
-        is_arithmetic = inst.is_pure and inst.op not in DIVISIONS
+        is_arithmetic = inst.is_pure and (inst.op not in DIVISIONS or _never_zero(inst.operands[1]))
         known = operation(inst) or inst.op != "call" or inst.callee.startswith("llvm.")
         if (is_arithmetic and known) or inst.metadata == INVARIANT:
             inputs = [operand for operand in inst.operands if isinstance(operand, Instruction)]
@@ -169,6 +169,10 @@ def _recomputation_costs(kernel: Function) -> dict[Value, int]:
             if cost <= _RECOMPUTE_LIMIT:
                 costs[inst] = cost
     return costs
+
+
+def _never_zero(divisor: Value) -> bool:
+    return (isinstance(divisor, Int) and divisor.signed > 0) or operation(divisor) in BLOCK_SIZE
 
 
 def _drop_idle_saves(region: Function) -> None:

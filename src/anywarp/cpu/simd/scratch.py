@@ -24,7 +24,8 @@ class Scratch:
                 offset = align_up(end, min(type.alignment, 64))
                 self.slots[number].append((type, offset))
                 end = offset + type.size
-        self.record_bytes = align_up(end, 256 if private_bytes else 64)
+        # An odd number of lines, or the vectors' records would crowd into a few sets of the cache.
+        self.record_bytes = align_up(end, 64) | 64 * bool(end)
         self.round_bytes = barriers * lanes.builder.bits_type.size  # of one vector's masks
 
     @property
