@@ -19,14 +19,17 @@ EVERY_TIME = {"native", "emulated-threads"}
 # Where lanes must be kept apart inside one vector, emulation is checked on SIMD every time too.
 WARP_HEAVY = {"core_shuffle", "core_partial_masks", "core_barrier_exit", "app_radix_sort"}
 
-# PTX is translated before modes and executors part, so its programs run one way every time.
+# PTX is translated before modes and executors part, so one way is enough, for most of its programs.
+PTX_IN_SWEEP = {"ptx_approximate", "ptx_blocks", "ptx_carry", "ptx_cvt", "ptx_sweep_video"}
+PTX_IN_SWEEP |= {"ptx_shfl", "ptx_special_registers"}
 
 
 def cases():
     for program in PROGRAMS:
         for name, flags in SETTINGS.items():
             quick = name in EVERY_TIME or (name == "emulated" and program.stem in WARP_HEAVY)
-            quick &= name == "native" or not program.stem.startswith("ptx_")
+            if program.stem.startswith("ptx_"):
+                quick = name == "native" and program.stem not in PTX_IN_SWEEP
             marks = () if quick else pytest.mark.sweep
             yield pytest.param(program, flags, id=f"{program.stem}-{name}", marks=marks)
 

@@ -43,7 +43,7 @@ ANY_WIDTH = r"""
     "flags",
     [
         "--device cpu64",
-        "--device cpu64 --warp-size 16 --executor threads",
+        pytest.param("--device cpu64 --warp-size 16 --executor threads", marks=pytest.mark.sweep),
         pytest.param("--device cpu64 --executor threads", marks=pytest.mark.sweep),
         pytest.param("--device cpu32 --warp-size 8", marks=pytest.mark.sweep),
         pytest.param("--device cpu32 -G", marks=pytest.mark.sweep),

@@ -45,7 +45,7 @@ def translate(template, warp_size=32):
     module = parse_module(KERNEL.format(template))
     errors = translate_ptx(module, warp_size)
     Unit(print_module(module), GPU)
-    return [str(error) for error in errors]
+    return [error.message for error in errors]
 
 
 def spell(form, chance, oddness):

@@ -23,7 +23,7 @@ from anywarp.lower.operations import OPERATIONS, TRAP
 from anywarp.lower.parameters import copy_by_value_arguments, pack_parameters
 from anywarp.lower.program import Interface, read_interface
 from anywarp.lower.support import check_support
-from anywarp.ptx.translate import check_refusals, has_ptx, translate_ptx
+from anywarp.ptx.calls import check_refusals, has_ptx
 
 #: We optimise as for a GPU, whose cost model keeps branches structured and indices narrow.
 _GPU = Machine("nvptx64-nvidia-cuda", "sm_80")
@@ -49,6 +49,8 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
     unit = Unit(print_module(module), _GPU).run(["always_inliner", "sroa"])
     refusals = []
     if has_ptx(module):
+        from anywarp.ptx.translate import translate_ptx
+
         module = _parse(unit.run(["global_dead_code_eliminate"]))
         refusals = translate_ptx(module, options.warp_size)
         unit = Unit(print_module(module), _GPU).run(["always_inliner", "sroa"])

@@ -7,7 +7,7 @@ import re
 from anywarp.diagnostics import AnywarpError
 from anywarp.ir.locations import locate
 from anywarp.ir.references import Global, globals_in, reachable
-from anywarp.ir.values import Function, Instruction, Literal, Module, Variable
+from anywarp.ir.values import Function, Instruction, Module, Variable
 from anywarp.lower.operations import MATH_PREFIX, OPERATIONS
 from anywarp.lower.program import AddressSpace
 
@@ -26,11 +26,6 @@ def check_support(module: Module) -> None:
 
 def _problem(inst: Instruction) -> tuple[str, str] | None:
     callee = inst.operands[0] if inst.op == "call" else None
-    if isinstance(callee, Literal) and callee.text.startswith("asm"):
-        return (
-            "inline PTX is not supported",
-            "use the CUDA function that does the same, under `#ifdef __ANYWARP__` if you like",
-        )
     if isinstance(callee, Function) and callee.is_kernel:
         return "a kernel cannot launch another kernel", "launch it from the host"
     targets = [target for operand in inst.operands for target in globals_in(operand)]

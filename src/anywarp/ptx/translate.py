@@ -13,14 +13,12 @@ from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from typing import Final
 
-from anywarp.diagnostics import AnywarpError
+from anywarp.diagnostics import Diagnostic
 from anywarp.ir.builder import Builder
-from anywarp.ir.locations import locate
-from anywarp.ir.tokens import unescape
 from anywarp.ir.types import I32, VOID, IntType, PointerType, StructType, Type, VectorType
 from anywarp.ir.values import Block, Function, Instruction, Int, Literal, Module, Value
-from anywarp.lower.operations import Operation, operation
-from anywarp.ptx import builtins, syntax
+from anywarp.ptx import syntax
+from anywarp.ptx.calls import REFUSAL, source_of
 from anywarp.ptx.instructions import find_form
 from anywarp.ptx.operands import Asm, Use
 from anywarp.ptx.registers import Frame, PtxError, Register
@@ -28,47 +26,18 @@ from anywarp.ptx.routines import Routines
 from anywarp.ptx.terms import Term
 from anywarp.ptx.types import PRED
 
-#: Stands for PTX that we could not translate, by the number of its error.
-_REFUSAL: Final = Operation("anywarp.ptx.refusal", VOID, (I32,))
-_ASM: Final = re.compile(r'asm ([\w ]*)"([^"]*)" , "([^"]*)"')
 _IGNORED_DIRECTIVES: Final = ("pragma",)
 
 
-def has_ptx(module: Module) -> bool:
-    return any(_source(inst) for function in module.definitions for inst in function.instructions())
-
-
-def translate_ptx(module: Module, warp_size: int) -> list[PtxError]:
+def translate_ptx(module: Module, warp_size: int) -> list[Diagnostic]:
     """Returns the errors, none of which counts until `check_refusals` finds it still there."""
-    errors: list[PtxError] = []
+    errors: list[Diagnostic] = []
     routines = Routines(module)
     for function in module.definitions:
-        if any(map(_source, function.instructions())):
+        if any(map(source_of, function.instructions())):
             _Translator(module, function, warp_size, routines, errors).run()
     routines.define()
     return errors
-
-
-def check_refusals(module: Module, errors: list[PtxError]) -> None:
-    for function in module.definitions if errors else ():
-        for inst in function.instructions():
-            if operation(inst) is _REFUSAL and isinstance(number := inst.arguments[0], Int):
-                error = errors[number.value]
-                location = locate(module, inst.debug) or locate(module, function.debug)
-                raise AnywarpError(str(error), location, error.help or None)
-
-
-def _source(inst: Instruction) -> tuple[str, list[str], bool] | None:
-    """The template and constraints of a call that stands for PTX, and whether it is volatile."""
-    callee = inst.operands[0] if inst.op == "call" else None
-    if isinstance(callee, Literal) and (match := _ASM.fullmatch(callee.text)):
-        constraints = [text for text in match[3].split(",") if text and text[0] != "~"]
-        if not match[2] and inst.type == VOID:
-            return None  # it only restrains the optimiser, which has yet to run
-        return unescape(match[2]).decode(errors="replace"), constraints, "sideeffect" in match[1]
-    if inst.callee.startswith(builtins.PREFIX) and (text := builtins.template_for(inst.callee)):
-        return text, ["=r"] * (inst.type != VOID) + ["r"] * len(inst.arguments), True
-    return None
 
 
 _parse: Final = lru_cache(maxsize=4096)(syntax.parse)
@@ -81,7 +50,7 @@ class _Translator:
         function: Function,
         warp_size: int,
         routines: Routines,
-        errors: list[PtxError],
+        errors: list[Diagnostic],
     ) -> None:
         self._function, self._errors = function, errors
         self._blocks, function.blocks = function.blocks, [Block()]
@@ -97,7 +66,7 @@ class _Translator:
             old, block.body = block.body, []
             builder.start(block)
             for inst in old:
-                if source := _source(inst):
+                if source := source_of(inst):
                     builder.debug = inst.debug
                     results[inst] = self._statement(inst, *source)
                 elif inst.op == "alloca" and block is self._blocks[0] and not inst.operands:
@@ -201,9 +170,9 @@ class _Translator:
         except PtxError as error:
             del block.body[length:], blocks[count:]
             builder.block = block
-            _REFUSAL(builder, Int(I32, len(self._errors)))
+            REFUSAL(builder, Int(I32, len(self._errors)))
             message = re.sub(r"(?<!\$)\$(?=\d)", "%", f"{place}, {error}")
-            self._errors.append(PtxError(message, error.help))
+            self._errors.append(Diagnostic(message, help=error.help or None))
 
 
 def _labels(statements: tuple[syntax.Statement, ...]) -> list[ChainMap[str, Block]]:

@@ -1,0 +1,46 @@
+"""Find the calls that stand for PTX. A unit that has none never loads the table."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from anywarp.diagnostics import AnywarpError, Diagnostic
+from anywarp.ir.locations import locate
+from anywarp.ir.tokens import unescape
+from anywarp.ir.types import I32, VOID
+from anywarp.ir.values import Instruction, Int, Literal, Module
+from anywarp.lower.operations import Operation, operation
+from anywarp.ptx import builtins
+
+#: Stands for PTX that we could not translate, by the number of its error.
+REFUSAL: Final = Operation("anywarp.ptx.refusal", VOID, (I32,))
+_ASM: Final = re.compile(r'asm ([\w ]*)"([^"]*)" , "([^"]*)"')
+
+
+def source_of(inst: Instruction) -> tuple[str, list[str], bool] | None:
+    """The template and constraints of a call that stands for PTX, and whether it is volatile."""
+    callee = inst.operands[0] if inst.op == "call" else None
+    if isinstance(callee, Literal) and (match := _ASM.fullmatch(callee.text)):
+        constraints = [text for text in match[3].split(",") if text and text[0] != "~"]
+        if not match[2] and inst.type == VOID:
+            return None  # it only restrains the optimiser, which has yet to run
+        return unescape(match[2]).decode(errors="replace"), constraints, "sideeffect" in match[1]
+    if inst.callee.startswith(builtins.PREFIX) and (text := builtins.template_for(inst.callee)):
+        return text, ["=r"] * (inst.type != VOID) + ["r"] * len(inst.arguments), True
+    return None
+
+
+def has_ptx(module: Module) -> bool:
+    return any(
+        source_of(inst) for function in module.definitions for inst in function.instructions()
+    )
+
+
+def check_refusals(module: Module, errors: list[Diagnostic]) -> None:
+    for function in module.definitions if errors else ():
+        for inst in function.instructions():
+            if operation(inst) is REFUSAL and isinstance(number := inst.arguments[0], Int):
+                error = errors[number.value]
+                location = locate(module, inst.debug) or locate(module, function.debug)
+                raise AnywarpError(error.message, location, error.help)
