@@ -69,11 +69,20 @@ _CUDA: Final = (
     "-D__CUDACC_EXTENDED_LAMBDA__",
     *("-include", "cuda_runtime.h"),
 )
-_NVCC: Final = ("-D__NVCC__", "-D__NVCC_DIAG_PRAGMA_SUPPORT__")
+_NVCC: Final = (
+    "-D__NVCC__",
+    "-D__NVCC_DIAG_PRAGMA_SUPPORT__",
+    # nvcc's host pass puts a limited stand-in for a device lambda. Ours are all ordinary.
+    "-D__nv_is_extended_device_lambda_closure_type(...)=false",
+    "-D__nv_is_extended_host_device_lambda_closure_type(...)=false",
+    "-D__nv_is_extended_device_lambda_with_preserved_return_type(...)=false",
+)
 # The IR of an optimised build, before LLVM has deleted what we must define or report.
+_HOST_CHECKS: Final = ("-g1", "-D__ANYWARP_CHECKS__")
 _UNOPTIMIZED_IR: Final = ("-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm")
 # A host compiler does not fuse unless asked to, and programs compare its results with the GPU's.
-_HOST: Final = ("-O2", "-fPIC", "-ffp-contract=off")
+# Their random number generators overflow an `int`, which gcc lets wrap and clang would exploit.
+_HOST: Final = ("-O2", "-fPIC", "-ffp-contract=off", "-fwrapv")
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +110,8 @@ class Frontend:
     def host_ir(self, embedded: Path) -> Pass:
         """The host's side, whose constructor registers the bytes of the file `embedded`."""
         embed = ("-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(embedded))
-        return self._run(self._host_side(), [*embed, *_UNOPTIMIZED_IR], "host.ll")
+        lines = _HOST_CHECKS if self.options.checks else ()
+        return self._run(self._host_side(), [*embed, *lines, *_UNOPTIMIZED_IR], "host.ll")
 
     def plain_object(self) -> Pass:
         return self._run(self._host_side(), ["-c"], "unit.o")

@@ -6,6 +6,19 @@
     "libcu++ assumes a warp size of 32: build with --warp-size 32 (or -DSCALE_WARP_SIZE=32)"
 #endif
 
+// It expects clang to have included this, for CUDA_VERSION.
+#include <cuda.h>
+
+// There is no profiler to read the ranges, and they take long to compile.
+#ifndef CCCL_DISABLE_NVTX
+#define CCCL_DISABLE_NVTX
+#endif
+
+// Its support for 8-bit floats needs a format that our cuda_fp8.h lacks.
+#ifndef CCCL_DISABLE_NVFP8_SUPPORT
+#define CCCL_DISABLE_NVFP8_SUPPORT
+#endif
+
 #pragma push_macro("__NVCC__")
 #undef __NVCC__
 #include_next <cuda/std/__cccl/compiler.h>
