@@ -137,5 +137,7 @@ class InstructionParser:
                 inst.align = tokens.number()
             elif token == "!llvm.loop":
                 inst.metadata = f"!llvm.loop {tokens.take()}"
+            elif token == '"singlethread"':  # wider scopes are all the same to a CPU
+                inst.ordering = f"syncscope({token})"
             elif token in ORDERINGS:
                 inst.ordering = f"{inst.ordering} {token}".lstrip()

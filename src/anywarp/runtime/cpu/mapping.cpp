@@ -50,7 +50,12 @@ void Mapping::swap(Mapping& other) {
 
 char* Workspace::reserve(size_t bytes) {
   size_t needed = bytes + 2 * kSlack;
-  if (mapping_.bytes() < needed) mapping_ = Mapping(needed, Mapping::Pages::Small);
+  if (mapping_.bytes() < needed) {
+    mapping_ = Mapping(needed, Mapping::Pages::Small);
+    // A masked access is very slow if its idle lanes reach into a page that was never touched.
+    for (size_t offset = kSlack - 1; mapping_ && offset < kSlack + 256 * kKiB; offset += 4 * kKiB)
+      if (offset < kSlack + bytes + 4 * kKiB) mapping_.start()[offset] = 0;
+  }
   return mapping_ ? mapping_.start() + kSlack : nullptr;
 }
 
