@@ -4,7 +4,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint sweep bench clean
+.PHONY: demo test lint sweep fuzz bench clean
 
 demo: $(VENV)/anywarp.stamp
 	@$(BIN)/anywarp setup >/dev/null
@@ -28,6 +28,12 @@ lint: $(VENV)/dev.stamp
 sweep: $(VENV)/dev.stamp
 	$(BIN)/anywarp setup
 	$(BIN)/pytest -n auto -m ""
+
+# Random kernels on both executors. `make fuzz FIRST=500 BATCHES=50` picks other seeds.
+FIRST ?= 0
+BATCHES ?= 500
+fuzz: $(VENV)/anywarp.stamp
+	$(BIN)/python fuzz/differential.py --first $(FIRST) --batches $(BATCHES)
 
 # `make bench ONLY="triad matmul"` runs some of them.
 bench: $(VENV)/anywarp.stamp

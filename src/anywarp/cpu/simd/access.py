@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
+from anywarp.cpu.simd.groups import Groups, find_groups
 from anywarp.cpu.simd.lanes import Lanes
 from anywarp.cpu.simd.vectors import as_integer
 from anywarp.cpu.target import Target
-from anywarp.ir.types import I8, I32, I64, PTR, VOID, ArrayType, Type, VectorType
+from anywarp.ir.types import I8, I32, I64, PTR, VOID, ArrayType, IntType, Type, VectorType
 from anywarp.ir.values import Instruction, Int, Value, int_vector, poison
 
 #: One wide access with gaps beats a gather if it uses at least this share of what it covers.
@@ -77,6 +78,10 @@ class Access:
                 start = lanes.base(inst.address)
                 result = builder.usually(
                     holds, lambda: self._run(transfer, start, step, mask), rare
+                )
+            elif groups := self._groups(transfer, mask):
+                result = builder.usually(
+                    groups.holds, lambda: self._grouped(transfer, groups, mask), rare
                 )
             else:
                 result = self._scattered(transfer, mask, often=True)
@@ -148,6 +153,37 @@ class Access:
             lambda: access(masked=True) if can_mask else self._serial(transfer.inst, mask),
         )
 
+    def _groups(self, transfer: _Transfer, mask: Value) -> Groups | None:
+        address, element = transfer.inst.address, transfer.element
+        if (
+            not transfer.packs
+            or transfer.fields > 1
+            or element.bits not in self._target.masked_bits
+        ):
+            return None
+        strides = (element.size, 0) if transfer.loads else (element.size,)
+        return find_groups(self._lanes, address, strides, mask)
+
+    def _grouped(self, transfer: _Transfer, groups: Groups, mask: Value) -> list[Value]:
+        builder, type = self._builder, VectorType(as_integer(transfer.element), groups.size)
+        loaded = []
+        for number, start in enumerate(groups.bases):
+            members = range(number * groups.size, (number + 1) * groups.size)
+            wanted = builder.shuffle(mask, members)
+            if not transfer.loads:
+                part = builder.shuffle(self._split(transfer)[0], members)
+                self._masked("store", VOID, [part, start, wanted], [type, PTR])
+            elif groups.stride:
+                loaded.append(
+                    self._masked("load", type, [start, wanted, poison(type)], [type, PTR])
+                )
+            else:  # an idle group's address may be wild
+                bits = builder.cast("bitcast", wanted, IntType(groups.size))
+                spare = builder.alloca(type.element)
+                source = builder.select(builder.compare("ne", bits, 0), start, spare)
+                loaded.append(builder.splat(builder.load(type.element, source, 1), groups.size))
+        return [self._join(transfer, [builder.concatenate(loaded)])] if loaded else []
+
     def _scattered(self, transfer: _Transfer, mask: Value, *, often: bool) -> list[Value]:
         builder = self._builder
 
@@ -209,7 +245,9 @@ class Access:
         if len(terms) != 1 or base.type == I64:
             return builder.cast("inttoptr", builder.add(lanes.vector(address), distance), PTR)
         ((index, scale),) = terms
-        return builder.offset(builder.offset(base, distance), index, ArrayType(I8, scale))
+        return builder.offset(
+            builder.offset(base, distance), lanes.vector(index), ArrayType(I8, scale)
+        )
 
     def _split(self, transfer: _Transfer) -> list[Value]:
         value = self._lanes.vector(transfer.inst.operands[0])

@@ -26,13 +26,15 @@ class Analysis:
     `regions` are the parts of one kernel between its barriers, normalised, with closed loops.
     """
 
-    def __init__(self, regions: list[Function], form: Form) -> None:
-        self.lanes = form.lanes
+    def __init__(self, regions: list[Function], form: Form, group: int = 0) -> None:
+        """With `group`, the shapes are those within any aligned run of that many lanes."""
+        self.lanes = group or form.lanes
         self.nests = [loop_nest(region) for region in regions]
         self.divergence = Divergence(self.nests)
         self.slots: dict[int, Shape] = {}
         self.parted = False  # the lanes of one vector may wait at different barriers
-        self._form = form
+        self._regions, self._form = regions, form
+        self._narrowed: dict[int, Analysis] = {}
         self._shapes: dict[Value, Shape] = {}
         self._addresses = _address_inputs(regions)
         changed = True
@@ -49,6 +51,11 @@ class Analysis:
             if isinstance(value, Instruction)
             else constant_shape(value)
         )
+
+    def narrowed(self, group: int) -> Analysis:
+        if group not in self._narrowed:
+            self._narrowed[group] = Analysis(self._regions, self._form, group)
+        return self._narrowed[group]
 
     def names_active_lanes(self, members: Value) -> bool:
         """Whether a mask comes straight from ACTIVE, so that it holds every lane that uses it."""
@@ -117,7 +124,7 @@ class Analysis:
 
     def _operation(self, inst: Instruction, op: ops.Operation, arguments: list[Shape]) -> Shape:
         if op is ops.LANE:
-            return Shape(1, 64)
+            return Shape(1, 64 if self.lanes == self._form.lanes else trailing_zeros(self.lanes))
         if op is ops.THREAD_INDEX[0]:
             return Shape(1, trailing_zeros(self.lanes))
         if op is ops.BLOCK_SIZE[0]:

@@ -155,7 +155,8 @@ class Lanes:
 
         needs_test = own_shape(inst, shapes, builder.lanes).speculative
         if needs_test and inst.op in ("sext", "zext"):
-            holds = builder.both(holds, self._fits(first[0], stride, signed=inst.op == "sext"))
+            fits = self.fits(first[0], stride * (builder.lanes - 1), signed=inst.op == "sext")
+            holds = builder.both(holds, fits)
         elif needs_test:
             # These operations are monotonic between wraps, so the two end lanes speak for all.
             last = list(first)
@@ -178,9 +179,9 @@ class Lanes:
                 holds, lambda: [self._series(inst)], lambda: [self._divide(inst, mask)]
             )
 
-    def _fits(self, base: Value, stride: int, *, signed: bool) -> Value:
-        """Whether the lanes from `base` on stay within their type."""
-        span, size = stride * (self.builder.lanes - 1), 1 << base.type.bits
+    def fits(self, base: Value, span: int, *, signed: bool) -> Value:
+        """Whether `base + span` stays within the type."""
+        size = 1 << base.type.bits
         lowest = -size // 2 if signed else 0
         bound = (lowest + size - 1 if span > 0 else lowest) - span
         predicate = ("s" if signed else "u") + ("le" if span > 0 else "ge")
@@ -199,7 +200,8 @@ class Lanes:
             base, terms = self.split_address(inst)
             total = builder.broadcast(base)
             for term, scale in terms:
-                total = builder.add(total, builder.mul(builder.resize(term, I64, "sext"), scale))
+                distance = builder.resize(self.vector(term), I64, "sext")
+                total = builder.add(total, builder.mul(distance, scale))
             return total
         if inst.op in ("ptrtoint", "ptrtoaddr", "inttoptr", "addrspacecast"):
             return builder.resize(self.vector(inst.operands[0]), as_integer(inst.type))
@@ -215,7 +217,7 @@ class Lanes:
         return builder.emit(copy)
 
     def split_address(self, address: Value) -> tuple[Value, list[tuple[Value, int]]]:
-        """An address as a scalar, and the vectors to add to it, each with its scale.
+        """An address as a scalar, and the other values to add to it, each with its scale.
 
         The scalar is a pointer if the lanes share one, and otherwise just a distance.
         """
@@ -236,9 +238,7 @@ class Lanes:
             base = builder.advance(
                 base, builder.mul(builder.resize(self.base(index), I64, "sext"), scale)
             )
-        return builder.advance(base, Int(I64, distance)), [
-            (self.vector(v), scale) for v, scale in varying
-        ]
+        return builder.advance(base, Int(I64, distance)), varying
 
     def _divide(self, inst: Instruction, mask: Value) -> Value:
         builder, (dividend, divisor) = self.builder, map(self.vector, inst.operands)
