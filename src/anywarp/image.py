@@ -19,6 +19,7 @@ class ImageOptions:
     optimize: bool = True  # False under -G
     fuse_multiply_add: bool = True  # False under --fmad=false
     processor: str | None = None  # an LLVM processor name; None is this machine's
+    checks: bool = False  # build in the checks of `sanitize` and `diff`
 
 
 @dataclass(frozen=True, slots=True)

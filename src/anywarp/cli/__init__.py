@@ -19,6 +19,8 @@ from anywarp.diagnostics import AnywarpError, Diagnostic
 
 _COMMANDS: Final = {
     "run": "build a CUDA program and run it on the CPU",
+    "diff": "run a program at several warp sizes, and name the line where they part",
+    "sanitize": "run a program, and report what its kernels do that is undefined",
     "devices": "list the devices and the warp sizes that each can show",
     "env": "print shell commands that point Makefiles and CMake at anywarp",
     "setup": "fetch and build ahead of time what the first run would",

@@ -44,6 +44,8 @@ def plan_kernel(
     module: Module, kernel: Kernel, calls: CallGraph, options: ImageOptions, target: Target
 ) -> Plan:
     """Needs the logical warp operations: lockstep is judged at the width that the program sees."""
+    if options.checks:
+        return Plan(obstacle=Obstacle("its checks follow one thread at a time"))
     if options.executor == "threads":
         return Plan(obstacle=Obstacle("--executor threads asks for it"))
     function = module.functions[kernel.symbol]

@@ -15,6 +15,7 @@ from anywarp.cpu.target import Target, find_target
 from anywarp.cpu.threads import lower_to_thread, mark_scheduling_points
 from anywarp.cpu.waiting import CallGraph
 from anywarp.image import CompiledImage, ImageOptions, KernelReport
+from anywarp.instrument.abi import SYMBOL as CHECKS_SYMBOL
 from anywarp.ir.llvm import Unit, data_layout
 from anywarp.ir.locations import locate
 from anywarp.ir.printer import print_module
@@ -73,7 +74,7 @@ def build_module(
 
 
 def _seal(module: Module, image: Variable, target: Target) -> None:
-    """Export the image alone, and keep the program's names clear of the C library's."""
+    """Export the image and its checks, and keep the program's names clear of the C library's."""
     remove_unreachable(module, [image])
     module.triple, module.layout = target.machine.triple, data_layout(target.machine)
     for function in module.functions.values():
@@ -84,7 +85,7 @@ def _seal(module: Module, image: Variable, target: Target) -> None:
             function.name = function.name.removeprefix(MATH_PREFIX)
             function.attributes &= {"memory(none)", "nounwind", "willreturn"}
     for variable in module.variables.values():
-        if variable is not image:
+        if variable is not image and variable.name != CHECKS_SYMBOL:
             variable.name, variable.linkage = f"device.{variable.name}", "internal"
 
 

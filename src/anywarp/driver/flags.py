@@ -160,6 +160,10 @@ def _device_debug(options: BuildOptions, value: str) -> None:
     options.compile.optimize_device = False
 
 
+def _checks(options: BuildOptions, value: str) -> None:
+    options.compile.checks = True
+
+
 def _device_optimization(options: BuildOptions, value: str) -> None:
     options.compile.optimize_device = choose(value, {"on": True})
 
@@ -248,6 +252,7 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     switch("-MMD --generate-nonsystem-dependencies-with-compile", _write_rules),
     switch("-MP --generate-dependency-targets", _phony_headers),
     switch("-G --device-debug --cuda-noopt-device-debug", _device_debug),
+    switch("--checks", _checks),
     switch("--debug", _host("-g")),
     switch("-w --disable-warnings", _common("-w")),
     switch("-pg --profile", lambda options, _: host_and_link(options, "-pg")),

@@ -45,6 +45,12 @@ def generate_assembly(ir: Path, flags: Sequence[str], toolchain: Toolchain) -> s
     return outcome.output
 
 
+def add_checks(ir: Path) -> None:
+    from anywarp.instrument.host import instrument_host
+
+    ir.write_text(instrument_host(ir.read_text(encoding="latin-1")), encoding="latin-1")
+
+
 def registers_device_code(ir: Path) -> bool:
     return PLACEHOLDER in ir.read_bytes()
 

@@ -52,6 +52,7 @@ class CompileOptions:
     openmp: bool = False
     optimize_device: bool = True
     fuse_multiply_add: bool = True
+    checks: bool = False  # build in the checks of `sanitize` and `diff`
     processor: str | None = field(default_factory=lambda: os.environ.get("ANYWARP_PROCESSOR"))
 
     @property
@@ -82,6 +83,7 @@ class CompileOptions:
             optimize=self.optimize_device,
             fuse_multiply_add=self.fuse_multiply_add,
             processor=self.processor,
+            checks=self.checks,
         )
 
 

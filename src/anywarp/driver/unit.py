@@ -74,6 +74,8 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
 
     def host_side() -> tuple[Pass, str]:
         done = frontend.host_ir(placeholder)
+        if done.ok and options.checks:
+            host.add_checks(done.output)
         flags = frontend.host_flags()
         return done, host.generate_assembly(done.output, flags, toolchain) if done.ok else ""
 

@@ -29,6 +29,32 @@ def locate(module: Module, node: str) -> Location | None:
     return innermost
 
 
+def call_chain(module: Module, node: str) -> tuple[list[tuple[Location, str]], str]:
+    """The user's lines at `node` with their functions, innermost first.
+
+    With them comes the function of our headers that the first line calls, if it is in one.
+    """
+    frames: list[tuple[Location, str]] = []
+    called = ""
+    while node:
+        fields = scope = _fields(module, node)
+        file, in_headers = _file(module, fields)
+        while scope and "name" not in scope:
+            scope = _fields(module, scope.get("scope", ""))
+        name = os.fsdecode(unescape(scope.get("name", '""')[1:-1]))
+        if in_headers:
+            called = called if frames else name
+        elif line := int(fields.get("line", 0)):
+            frames.append((Location(file, line, int(fields.get("column", 0))), name))
+        node = fields.get("inlinedAt", "")
+    return frames, called
+
+
+def is_in_headers(module: Module, node: str) -> bool:
+    """Whether the code at `node` is ours. Code without a place is taken to be."""
+    return not node or _file(module, _fields(module, node))[1]
+
+
 def source_name(module: Module, function: Function) -> str:
     """The name that the function has in the source, with its template arguments."""
     quoted = _fields(module, function.debug).get("name")

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from anywarp.diagnostics import AnywarpError
 from anywarp.image import ImageOptions
+from anywarp.instrument.marks import mark
+from anywarp.instrument.pipeline import instrument
 from anywarp.ir.builder import DELETED, Builder, rewrite
 from anywarp.ir.llvm import Machine, Unit
 from anywarp.ir.locations import locate
@@ -41,6 +43,8 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
         pack_parameters(module, kernel)
     for function in module.definitions:
         copy_by_value_arguments(module, function)
+        if options.checks:
+            rewrite(module, function, mark)
         rewrite(module, function, read_builtin)
         rewrite(module, function, define_arithmetic)
         rewrite(module, function, _drop_loop_hint)
@@ -54,6 +58,10 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
         module = _parse(unit.run(["global_dead_code_eliminate"]))
         refusals = translate_ptx(module, options.warp_size)
         unit = Unit(print_module(module), _GPU).run(["always_inliner", "sroa"])
+    if options.checks:
+        module = _parse(unit.run(["global_dead_code_eliminate", "lower_switch"]))
+        instrument(module)
+        unit = Unit(print_module(module), _GPU)
     module = _parse(
         (unit.optimize(unroll=True) if options.optimize else unit).run(["lower_switch"])
     )

@@ -59,6 +59,17 @@ def read_interface(module: Module) -> Interface:
     return Interface(kernels, tuple(variables), managed.intersection(variables))
 
 
+def plain_name(symbol: str) -> str:
+    """The qualified name at the front of a mangled one."""
+    prefix = re.match(r"_ZN?K?L?", symbol)
+    rest, parts = symbol[prefix.end() :] if prefix else "", []
+    while length := re.match(r"\d+", rest):
+        end = length.end() + int(length[0])
+        parts.append(rest[length.end() : end])
+        rest = rest[end:] if symbol.startswith("_ZN") else ""
+    return "::".join(parts) or symbol
+
+
 def _is_named_constant(variable: Variable) -> bool:
     """A `const` at namespace scope is internal, and the host may still ask for it."""
     return variable.constant and variable.name.startswith(("_ZL", "_ZN"))

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from anywarp.diagnostics import AnywarpError
 from anywarp.ir.locations import locate
 from anywarp.ir.references import Global, globals_in, reachable
 from anywarp.ir.values import Function, Instruction, Module, Variable
 from anywarp.lower.operations import MATH_PREFIX, OPERATIONS
-from anywarp.lower.program import AddressSpace
+from anywarp.lower.program import AddressSpace, plain_name
 
 
 def check_support(module: Module) -> None:
@@ -48,17 +46,6 @@ def _missing(target: Global) -> tuple[str, str] | None:
         return None
     kind = "variable" if isinstance(target, Variable) else "function"
     return (
-        f"the device {kind} `{_plain_name(target.name)}` is not defined in this file",
+        f"the device {kind} `{plain_name(target.name)}` is not defined in this file",
         "device code is not linked across files: include the definition",
     )
-
-
-def _plain_name(symbol: str) -> str:
-    """The qualified name at the front of a mangled one."""
-    prefix = re.match(r"_ZN?K?L?", symbol)
-    rest, parts = symbol[prefix.end() :] if prefix else "", []
-    while length := re.match(r"\d+", rest):
-        end = length.end() + int(length[0])
-        parts.append(rest[length.end() : end])
-        rest = rest[end:] if symbol.startswith("_ZN") else ""
-    return "::".join(parts) or symbol

@@ -33,6 +33,9 @@ struct cudaDeviceProp {
   int deviceNumaConfig, deviceNumaId, hostNumaId;
 
   // Execution
+#ifdef __ANYWARP_CHECKS__
+  __attribute__((annotate("anywarp.width")))  // `diff` wants to know whether the host reads it
+#endif
   int warpSize;
   int multiProcessorCount;
   int maxThreadsPerBlock;

@@ -2,7 +2,6 @@
 #include "entry.h"
 
 #include "../observer.h"
-
 #include "sharing.h"
 
 namespace anywarp {
@@ -21,13 +20,13 @@ const SharedState kOwnState = {
 
 }  // namespace
 
-Process& Process::instance() { return shared_state(kOwnState).process(); }
+Process& Process::instance() {
+  load_observer();
+  return shared_state(kOwnState).process();
+}
 
 Context& Process::context() {
-  if (!context_) {
-    load_observer();
-    context_ = new Context(open_cpu_device(), registry, mutex);
-  }
+  if (!context_) context_ = new Context(open_cpu_device(), registry, mutex);
   return *context_;
 }
 

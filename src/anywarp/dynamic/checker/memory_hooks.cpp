@@ -1,0 +1,336 @@
+// The checks of each access: where it goes, what it finds there, and what it races with.
+#include <utility>
+
+#include "hooks.h"
+#include "settings.h"
+#include "threads.h"
+#include "watch.h"
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define INLINE inline __attribute__((always_inline))
+#define RARE __attribute__((noinline))
+
+namespace anywarp::checker {
+namespace {
+
+constexpr size_t kLargestScalar = 32;
+
+uint32_t (*is_private)(const void*);
+
+// Where an access that is refused goes instead.
+char* sink(size_t bytes) {
+  static std::vector<max_align_t> zeros;
+  zeros.assign(divide_up(bytes, sizeof zeros[0]) + 1, {});
+  return reinterpret_cast<char*>(zeros.data());
+}
+
+// Placing an access
+
+struct Place {
+  Region* region;  // null for memory that has no shadow
+  bool is_refused;
+};
+
+RARE void report_stray(const char* rule, const Site& site, const char* address, size_t bytes,
+                       const Region* region, const char* start = nullptr) {
+  if (!is_new_fault(rule, site.id)) return;
+  Fields details;
+  details.add("bytes", bytes).mask("address", reinterpret_cast<uintptr_t>(address));
+  details.add("alignment", site.misalignment + 1).add("extent", site.extent);
+  if (region) details.add("region", region->describe());
+  if (start || region) details.add("offset", address - (start ? start : region->start));
+  report(rule, site.id, 0, details);
+}
+
+Place refuse(const char* rule, const Site& site, const char* address, size_t bytes,
+             const Region* region, const char* start = nullptr) {
+  report_stray(rule, site, address, bytes, region, start);
+  return {nullptr, true};
+}
+
+bool is_near_shared(const char* pointer) {
+  const Region& shared = running.of->shared;
+  return size_t(pointer - shared.start + kKiB) < shared.bytes + 2 * kKiB;
+}
+
+RARE Place search(Site& site, char* address, char* base, size_t bytes) {
+  Region& shared = running.of->shared;
+  if (site.extent && (size_t(address - base) >= site.extent || bytes > site.extent - (address - base)))
+    return refuse("out-of-bounds", site, address, bytes, nullptr, base);
+  if (shared.holds(address, bytes)) return {&shared, false};
+  if (is_near_shared(base) || is_near_shared(address))
+    return refuse("out-of-bounds", site, address, bytes, &shared);
+  if (is_private(address)) return {nullptr, false};
+  if (size_t(address - launch.parameters) < launch.parameter_bytes) return {nullptr, false};
+
+  Region *region = regions.find(address), *home = regions.find(base);
+  if (home && !home->is_live()) return refuse("use-after-free", site, address, bytes, home);
+  // Hosts pass pointers that are offset to before their array, and those may point anywhere.
+  bool left_home = home && home != region && (!region || base == home->start);
+  if (left_home) return refuse("out-of-bounds", site, address, bytes, home);
+  if (region && region->holds(address, bytes)) return {site.region = region, false};
+  if (region) {
+    const char* rule = region->is_live() ? "out-of-bounds" : "use-after-free";
+    return refuse(rule, site, address, bytes, region);
+  }
+  if (is_in_image(address)) return {nullptr, false};
+  if (Region* near = regions.nearest(address, 4 * kKiB))
+    return refuse("out-of-bounds", site, address, bytes, near);
+  return refuse("invalid-pointer", site, address, bytes, nullptr);
+}
+
+template <bool kShared> INLINE Place place(Site& site, char* address, char* base, size_t bytes) {
+  if (!LIKELY(!(reinterpret_cast<uintptr_t>(address) & site.misalignment)))
+    report_stray("misaligned-access", site, address, bytes, regions.find(address));
+  Region* region = kShared ? &running.of->shared : site.region;
+  size_t offset = address - base;
+  bool is_within = kShared ? (site.extent ? offset < site.extent && offset + bytes <= site.extent
+                                          : address >= base)
+                           : size_t(base - region->start) <= region->bytes;
+  if (LIKELY(is_within && region->holds(address, bytes))) return {region, false};
+  if (kShared && !site.extent) return refuse("out-of-bounds", site, address, bytes, region, base);
+  return search(site, address, base, bytes);
+}
+
+// Races
+
+// Atomics and volatile flags are meant to meet. Volatile shared data is how old code for one
+// warp passes values, which is a race like any other.
+bool are_meant_to_meet(uint32_t one, uint32_t other, const Region& region) {
+  constexpr uint32_t kMarked = kAtomic | kVolatile | kSignal;
+  if (!(one & kMarked) || !(other & kMarked)) return false;
+  return (one | other) & (kAtomic | kSignal) || region.space != Space::Shared || block_has_fenced();
+}
+
+RARE void judge(const Site& site, const Region& region, const Cell& cell, Stamp earlier) {
+  if (are_meant_to_meet(site.flags, site_flags(site_of(earlier)), region)) return;
+  Order order = order_of(earlier);
+  if (order == Order::Ordered) return;
+  const char* rule = order == Order::SameWarp ? "lockstep-race" : "data-race";
+  if (!is_new_fault(rule, site.id, site_of(earlier))) return;
+  Fields details;
+  details.add("earlier", describe_access(earlier)).add("region", region.describe());
+  report(rule, site.id, site_of(earlier), details.add("offset", (&cell - region.cells) << region.cell_shift));
+}
+
+// False if the access is plainly ordered before the running thread's.
+template <bool kShared> INLINE bool is_recent(Stamp stamp, const Region& region) {
+  if (kShared || region.space == Space::Shared) return stamp >= running.barrier;
+  return stamp >= running.launch && (stamp < running.block || stamp >= running.barrier);
+}
+
+INLINE bool is_own(Stamp stamp) { return (stamp ^ running.stamp) >> kSiteBits == 0; }
+
+INLINE bool was_before_warp_met(Stamp stamp) {
+  return time_of(stamp) < running.warp->synced && stamp >= running.block &&
+         (thread_of(stamp) ^ running.number) < launch.warp_size;
+}
+
+template <bool kShared> INLINE void note_read(const Site& site, const Region& region, Cell& cell) {
+  if (!LIKELY(!is_recent<kShared>(cell.write, region) || is_own(cell.write)))
+    judge(site, region, cell, cell.write);
+  if (!is_recent<kShared>(cell.read, region) || was_before_warp_met(cell.read))
+    cell.read = running.stamp | site.id;
+}
+
+// A write of the value that is there already can harm nobody. The lanes of a warp all announce a
+// volatile store before the first of them makes it, so the last one announced counts as made.
+bool changes_nothing(const Site& site, const Region& region, const char* address, uint64_t value) {
+  static std::pair<const char*, uint64_t> last_volatile;
+  if (!(site.flags & kKnowsValue)) return false;
+  if (site.flags & kVolatile && std::exchange(last_volatile, {address, value}) == std::pair(address, value))
+    return true;
+  return region.defined_bits(address - region.start, site.bytes) && !memcmp(address, &value, site.bytes);
+}
+
+template <bool kShared>
+INLINE void note_write(const Site& site, const Region& region, Cell& cell, const char* address,
+                       uint64_t value) {
+  bool after_write = is_recent<kShared>(cell.write, region) && !is_own(cell.write) &&
+                     !(site.flags & kAtomic && site_of(cell.write) == site.id);
+  bool after_read = is_recent<kShared>(cell.read, region) && !is_own(cell.read);
+  if (!LIKELY(!after_write && !after_read && !(site.flags & kVolatile))) {
+    if (changes_nothing(site, region, address, value)) {
+      if (after_write && !(site.flags & (kAtomic | kVolatile))) return;
+    } else {
+      if (after_write) judge(site, region, cell, cell.write);
+      if (after_read) judge(site, region, cell, cell.read);
+    }
+  }
+  cell.write = running.stamp | site.id;
+}
+
+template <bool kShared>
+INLINE void read_cells(const Site& site, Region& region, size_t offset, size_t bytes) {
+  Cell* last = region.cells + ((offset + bytes - 1) >> region.cell_shift);
+  Cell* cell = region.cells + (offset >> region.cell_shift);
+  do note_read<kShared>(site, region, *cell);
+  while (cell++ != last);
+}
+
+template <bool kShared>
+INLINE void write_cells(const Site& site, Region& region, size_t offset, size_t bytes,
+                        uint64_t value) {
+  if (!LIKELY(!((offset | bytes) & low_bits(region.cell_shift))))
+    region.refine(lowest_bit(offset | bytes));
+  if (site.flags & kReleases) note_fence(true);
+  if (site.flags & (kAtomic | kVolatile)) tick();
+  Cell* last = region.cells + ((offset + bytes - 1) >> region.cell_shift);
+  Cell* cell = region.cells + (offset >> region.cell_shift);
+  do note_write<kShared>(site, region, *cell, region.start + offset, value);
+  while (cell++ != last);
+  if (kShared) return;
+  region.written = region.unseen = true;
+  if (region.number == settings.watched_allocation && settings.watched_offset - offset < bytes)
+    note_watched_write(site, region);
+}
+
+// Definedness
+
+RARE Label label_of_unwritten(const Site& site, const Region& region, size_t offset) {
+  if (Label stored = region.labels ? region.labels[offset / 4] : 0) return stored;
+  site_records[site.id].origin = {Origin::Cause::Unwritten, offset};
+  if (region.space != Space::Shared) site_records[site.id].origin.region = &region;
+  return site.id;
+}
+
+// A value that is partly defined counts as defined: the rest is padding, or unused bit-fields.
+INLINE Label label_at(const Site& site, const Region& region, size_t offset) {
+  if (LIKELY(region.defined_bits(offset, smaller<size_t>(site.bytes, kLargestScalar)))) return 0;
+  return label_of_unwritten(site, region, offset);
+}
+
+RARE void store_label(const Site& site, Region& region, size_t offset, Label label) {
+  if (label && !(site.flags & kCopies)) label |= kComputed;
+  if (label & kComputed && !region.labels) report_use(site, std::exchange(label, 0));
+  region.define(offset, site.bytes, !label);
+  for (size_t at = offset; region.labels && at < offset + site.bytes; at += 4) region.labels[at / 4] = label;
+}
+
+INLINE void set_label(const Site& site, Region& region, size_t offset, Label label) {
+  if (LIKELY(!label && offset % 8 + site.bytes <= 8))
+    region.defined[offset / 8] |= ((1u << site.bytes) - 1) << offset % 8;
+  else
+    store_label(site, region, offset, label);
+}
+
+// The hooks
+
+template <bool kShared> Answer load(abi::Thread* thread, Site* site, char* address, char* base) {
+  if (!launch.is_checked) return {address, 0};
+  follow(thread);
+  auto [region, is_refused] = place<kShared>(*site, address, base, site->bytes);
+  if (!LIKELY(region && site->bytes)) return {is_refused ? sink(site->bytes) : address, 0};
+  size_t offset = address - region->start;
+  read_cells<kShared>(*site, *region, offset, site->bytes);
+  return {address, label_at(*site, *region, offset)};
+}
+
+template <bool kShared, bool kReads>
+Answer store(abi::Thread* thread, Site* site, char* address, char* base, uint64_t value, Label label) {
+  if (!launch.is_checked) return {address, 0};
+  follow(thread);
+  auto [region, is_refused] = place<kShared>(*site, address, base, site->bytes);
+  if (!LIKELY(region && site->bytes)) return {is_refused ? sink(site->bytes) : address, 0};
+  size_t offset = address - region->start;
+  Label found = kReads ? label_at(*site, *region, offset) : 0;
+  write_cells<kShared>(*site, *region, offset, site->bytes, value);
+  set_label(*site, *region, offset, site->flags & kCopies ? label : larger(label, found));
+  return {address, found};
+}
+
+Answer update(abi::Thread* thread, Site* site, char* address, char* base, uint64_t value, Label label) {
+  bool is_shared = launch.is_checked && running.of && running.of->shared.holds(base, 1) && site->extent;
+  return (is_shared ? store<true, true> : store<false, true>)(thread, site, address, base, value, label);
+}
+
+// A copy's two hooks are called one after the other.
+struct {
+  const Region* region;
+  size_t offset;
+} copy_source;
+
+Answer read_range(abi::Thread* thread, Site* site, char* address, char* base, uint64_t bytes) {
+  if (!launch.is_checked || !bytes) return {address, 0};
+  follow(thread);
+  auto [region, is_refused] = place<false>(*site, address, base, bytes);
+  copy_source = {region, region ? size_t(address - region->start) : 0};
+  if (region) read_cells<false>(*site, *region, copy_source.offset, bytes);
+  return {is_refused ? nullptr : address, 0};
+}
+
+Answer write_range(abi::Thread* thread, Site* site, char* address, char* base, uint64_t bytes) {
+  if (!launch.is_checked || !bytes) return {address, 0};
+  follow(thread);
+  auto [region, is_refused] = place<false>(*site, address, base, bytes);
+  if (!region) return {is_refused ? nullptr : address, 0};
+  size_t offset = address - region->start;
+  write_cells<false>(*site, *region, offset, bytes, 0);
+  if (site->flags & kCopies && copy_source.region)
+    region->copy_definedness(offset, *copy_source.region, copy_source.offset, bytes);
+  else
+    region->define(offset, bytes, true);
+  return {address, 0};
+}
+
+// Reading what an atomic or volatile write left is how a thread learns of what came before it.
+Answer acquire(abi::Thread* thread, Site* site, char* address) {
+  if (!launch.is_checked) return {};
+  follow(thread);
+  Region* region = running.of->shared.holds(address, 1) ? &running.of->shared : site->region;
+  if (!region->holds(address, 1)) return {};
+  Stamp write = region->cells[(address - region->start) >> region->cell_shift].write;
+  if (write >= running.launch && site_flags(site_of(write)) & (kAtomic | kVolatile))
+    running.thread->acquired = larger(running.thread->acquired, time_of(write));
+  return {};
+}
+
+Answer overrun(abi::Thread* thread, Site* site, int64_t offset) {
+  if (!launch.is_checked) return {};
+  follow(thread);
+  bool is_inside = uint64_t(offset) <= site->extent - site->bytes;
+  const char* start = reinterpret_cast<char*>(site);  // only the distance from it matters
+  report_stray(is_inside ? "misaligned-access" : "out-of-bounds", *site, start + offset, site->bytes,
+               nullptr, start);
+  return {};
+}
+
+Answer allocated(abi::Thread*, Site* site, char* start, uint64_t bytes) {
+  if (start && bytes) {
+    Region& region = regions.add(start, bytes, Space::Heap, false);
+    region.made_at = site->id;
+    region.is_owed = true;
+  }
+  return {};
+}
+
+Answer releasing(abi::Thread* thread, Site* site, char* start) {
+  Region* region = regions.find(start);
+  if (region && region->is_live() && region->start == start && region->space == Space::Heap) {
+    region->freed_at = site->id;
+    regions.retire(*region);
+  } else if (region && launch.is_checked) {
+    follow(thread);
+    report_stray("invalid-free", *site, start, 0, region);
+  }
+  return {};
+}
+
+}  // namespace
+
+void provide_memory_hooks(Hooks& hooks, uint32_t (*private_test)(const void*)) {
+  is_private = private_test;
+  hooks.load = load<false>;
+  hooks.load_shared = load<true>;
+  hooks.store = store<false, false>;
+  hooks.store_shared = store<true, false>;
+  hooks.update = update;
+  hooks.read_range = read_range;
+  hooks.write_range = write_range;
+  hooks.acquire = acquire;
+  hooks.overrun = overrun;
+  hooks.allocated = allocated;
+  hooks.releasing = releasing;
+}
+
+}  // namespace anywarp::checker

@@ -1,0 +1,148 @@
+#include "transfers.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <set>
+
+#include "settings.h"
+#include "threads.h"
+
+namespace anywarp::checker {
+namespace {
+
+constexpr size_t kPiece = kMiB;
+
+// Stands in place of the site of a write. Zero is for bytes that only the host wrote.
+constexpr uint32_t kUndefined = ~0u;
+
+struct Run {
+  uint32_t bytes, writer;
+};
+
+struct Offer {
+  char* start;
+  size_t bytes;
+  std::vector<Fields> pieces;
+};
+
+std::mutex offers_mutex;
+auto& offers = *new std::vector<Offer>;
+auto& tracked = *new std::set<const void*>;
+
+bool is_on_host(const Region* region) {
+  return !region || region->space == Space::Managed || region->space == Space::Pinned;
+}
+
+Region* live_region(const char* address, size_t bytes) {
+  Region* region = address ? regions.find(address) : nullptr;
+  return region && region->holds(address, bytes) ? region : nullptr;
+}
+
+std::vector<Run> writers(const Region& region, size_t offset, size_t bytes) {
+  std::vector<Run> runs;
+  for (size_t at = offset, end = offset + bytes; at < end;) {
+    size_t cell = at >> region.cell_shift;
+    uint32_t length = smaller((cell + 1) << region.cell_shift, end) - at;
+    uint32_t writer = region.written ? site_of(region.cells[cell].write) : 0;
+    if (!region.defined_bits(at, length)) writer = kUndefined;
+    if (runs.empty() || runs.back().writer != writer) runs.push_back({0, writer});
+    runs.back().bytes += length;
+    at += length;
+  }
+  return runs;
+}
+
+Fields record(const Region& region, size_t offset, size_t bytes) {
+  std::vector<Run> runs = writers(region, offset, bytes);
+  Fields fields;
+  fields.add("region", region.describe()).add("offset", offset).add("bytes", bytes);
+  fields.add("data", write_data(region.start + offset, bytes)).add("run_count", runs.size());
+  fields.add("runs", write_data(runs.data(), runs.size() * sizeof(Run)));
+  return fields.add("after", launch.number);
+}
+
+// Bytes keep their writer through a copy on the device, since that is what gives them a type.
+void carry_writers(Region& to, size_t offset, const Region* from, size_t source, size_t bytes) {
+  bool has_writers = from && from->written;
+  if (!has_writers && !to.written) return;
+  for (size_t done = 0; done < bytes; done += bit(to.cell_shift)) {
+    Stamp writer = has_writers ? site_of(from->cells[(source + done) >> from->cell_shift].write) : 0;
+    to.cells[(offset + done) >> to.cell_shift] = {writer, 0};
+  }
+  to.written = has_writers || bytes < to.bytes;
+}
+
+// A shared mapping keeps its data when its pages are dropped, and any access brings them back.
+bool was_touched(const Offer& offer) {
+  if (!tracked.count(offer.start)) return true;
+  size_t page = getpagesize();
+  std::vector<uint64_t> entries(divide_up(offer.bytes, page));
+  ssize_t wanted = entries.size() * sizeof entries[0];
+  int map = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
+  off_t first = reinterpret_cast<uintptr_t>(offer.start) / page * sizeof entries[0];
+  bool is_unknown = pread(map, entries.data(), wanted, first) != wanted;
+  close(map);
+  for (uint64_t entry : entries)
+    if (entry & bit(63)) return true;
+  return is_unknown;
+}
+
+}  // namespace
+
+void note_move(const char* to, const char* from, size_t bytes) {
+  Region *target = live_region(to, bytes), *source = live_region(from, bytes);
+  size_t offset = target ? to - target->start : 0, origin = source ? from - source->start : 0;
+  bool reaches_host = source && is_on_host(target) && (source->written || !is_on_host(source));
+  if (settings.records_data && reaches_host) write_event("data", record(*source, origin, bytes));
+  if (!target) return;
+  // The host may write its own kinds of memory at any time, unseen.
+  if (source && !is_on_host(target) && !is_on_host(source))
+    target->copy_definedness(offset, *source, origin, bytes);
+  else
+    target->define(offset, bytes, true);
+  target->is_all_defined = false;
+  carry_writers(*target, offset, reaches_host ? nullptr : source, origin, bytes);
+}
+
+void offer_to_host() {
+  std::lock_guard<std::mutex> lock(offers_mutex);
+  regions.for_each_live([](Region& region) {
+    if (!is_on_host(&region) || !region.unseen) return;
+    region.unseen = false;
+    Offer& offer = offers.emplace_back(Offer{region.start, region.bytes, {}});
+    for (size_t offset = 0; offset < region.bytes; offset += kPiece)
+      offer.pieces.push_back(record(region, offset, smaller(kPiece, region.bytes - offset)));
+    if (tracked.count(region.start)) madvise(region.start, region.bytes, MADV_DONTNEED);
+  });
+}
+
+void settle_offers() {
+  std::lock_guard<std::mutex> lock(offers_mutex);
+  for (const Offer& offer : offers) {
+    if (was_touched(offer)) {
+      for (const Fields& piece : offer.pieces) write_event("data", piece);
+    } else if (Region* region = live_region(offer.start, offer.bytes)) {
+      region->unseen = true;
+    }
+  }
+  offers.clear();
+}
+
+void* map_for_host(size_t bytes) {
+  size_t page = getpagesize();
+  void* mapping = mmap(nullptr, bytes + 2 * page, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return nullptr;
+  std::lock_guard<std::mutex> lock(offers_mutex);
+  return const_cast<void*>(*tracked.insert(static_cast<char*>(mapping) + page).first);
+}
+
+void unmap_for_host(void* start, size_t bytes) {
+  size_t page = getpagesize();
+  std::lock_guard<std::mutex> lock(offers_mutex);
+  tracked.erase(start);
+  munmap(static_cast<char*>(start) - page, bytes + 2 * page);
+}
+
+}  // namespace anywarp::checker

@@ -1,0 +1,163 @@
+"""Run a program at several widths, and report where they part ways, root cause first."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+from typing import Final
+
+from anywarp.devices import Device
+from anywarp.diagnostics import AnywarpError
+from anywarp.dynamic import outcomes, wording
+from anywarp.dynamic.compare import Comparer, Comparison, Difference
+from anywarp.dynamic.elements import Tolerance
+from anywarp.dynamic.explain import explain
+from anywarp.dynamic.problems import Problem, Verdict, fold
+from anywarp.dynamic.runs import Job, Run, open_runner
+from anywarp.dynamic.wording import counted, listed
+from anywarp.findings import Finding, Note
+
+#: These are a program's own business, unless the width decides them.
+_ONLY_IF_DIFFERENT: Final = ("launch-refused", "invalid-call")
+_OUTCOMES: Final = (*_ONLY_IF_DIFFERENT, "kernel-trap", "kernel-fault", "crash", "timeout")
+_MOST_LISTED: Final = 5
+
+
+def diff(job: Job, devices: Sequence[Device], tolerance: Tolerance, strict: bool) -> Verdict:
+    with open_runner(job, devices) as runner:
+        runs = []
+        for device in devices:
+            print(f"anywarp: running on {device.name}", file=sys.stderr)
+            runs.append(runner.run(device, data=1))
+        findings = list(_faults(job, runs))
+        comparer = Comparer(runner, tolerance)
+        if status := _different_status(job, runs, comparer):
+            findings.append(status.finding())
+        if not findings:
+            _require_comparable(job, runs)
+
+        # A run that hangs would hang again, each time for as long.
+        ended = [run for run in runs if run.status is not None]
+        comparisons = [comparer.compare(ended[0], run) for run in ended[1:]]
+        remarks = [_extent(runs, comparisons), *_limits(runs, comparisons)]
+        if difference := next((c.difference for c in comparisons if c.difference), None):
+            problem = explain(runner, difference, tolerance, outcomes.last_location(job, runs[0]))
+            if strict or not _host_knows_width(difference):
+                findings.insert(len(findings) - bool(status), problem.finding())
+            elif findings:
+                findings[0] = _explained_by(findings[0], problem)
+            else:
+                remarks.append(
+                    f"{problem.location}: {problem.message}. The host asks for the warp size, so "
+                    "this may be intended; --strict makes it a finding"
+                )
+    return Verdict(findings, remarks)
+
+
+def _faults(job: Job, runs: list[Run]) -> Iterator[Finding]:
+    seen: dict[Hashable, dict[int, Problem]] = {}
+    for run in runs:
+        problems = (p for p in outcomes.find_problems(job, run) if p.rule != "memory-leak")
+        for key, problem in fold(problems).items():
+            seen.setdefault(key, {})[_width(run)] = problem
+    widths = {_width(run) for run in runs}
+
+    def rank(found: dict[int, Problem]) -> tuple[bool, bool]:
+        return next(iter(found.values())).rule in _OUTCOMES, found.keys() == widths
+
+    for found in sorted(seen.values(), key=rank):
+        problem = next(iter(found.values()))
+        if found.keys() != widths:
+            yield problem.finding(f"at warp size {listed(found)} only")
+        elif problem.rule not in _ONLY_IF_DIFFERENT:
+            yield problem.finding("at every warp size")
+
+
+def _different_status(job: Job, runs: list[Run], comparer: Comparer) -> Problem | None:
+    """A status that changes from run to run at one width is noise."""
+    exited = [run for run in runs if run.status is not None and run.status >= 0]
+    if len({run.status for run in exited}) < 2:
+        return None
+    has_faults = any(
+        e["event"] == "fault" for r in runs for p in r.processes for e in p.problems.values()
+    )
+    if not has_faults and any(
+        comparer.rerun(r.device, "reverse").status != r.status for r in exited
+    ):
+        return None
+    statuses = listed(f"{run.status} at warp size {_width(run)}" for run in exited)
+    location = outcomes.last_location(job, max(exited, key=lambda run: run.status or 0))
+    return Problem("different-status", location, f"the program exits with status {statuses}")
+
+
+def _require_comparable(job: Job, runs: list[Run]) -> None:
+    for run in runs:
+        outcomes.require_checked_launch(job, run)
+    if all(run.warp_sizes == runs[0].warp_sizes for run in runs):
+        raise AnywarpError(
+            f"the kernels see warp size {listed(sorted(runs[0].warp_sizes))} on every device",
+            help="build them with `--warp-size native`",
+        )
+
+
+def _host_knows_width(difference: Difference) -> bool:
+    """It may ask, or use a macro. Then it acts differently before any data has differed."""
+    one, other = (transfer.process for transfer in difference.transfers)
+    if one.asks_for_width or other.asks_for_width:
+        return True
+    last = min(transfer.event["after"] for transfer in difference.transfers)
+    requests = (process.events("launch", "allocated") for process in (one, other))
+    for pair in zip(*requests, strict=False):
+        if pair[0].get("launch", 0) > last:
+            break
+        if any(
+            pair[0].get(name) != pair[1].get(name) for name in ("size", "grid", "block", "shared")
+        ):
+            return True
+        if pair[0].get("launch") == last:
+            break
+    return False
+
+
+def _explained_by(finding: Finding, data: Problem) -> Finding:
+    lead = Note(
+        wording.place(data.location),
+        f"{data.message} ({data.context})" if data.context else data.message,
+    )
+    return replace(finding, notes=tuple(dict.fromkeys([*finding.notes, lead, *data.notes])))
+
+
+def _extent(runs: list[Run], comparisons: list[Comparison]) -> str:
+    launches = min(outcomes.count_launches(run)["checked"] for run in runs)
+    size = min((c.bytes["compared"] - c.bytes["noisy"] for c in comparisons), default=0)
+    return (
+        f"compared {counted(launches, 'launch', 'launches')} and {counted(size, 'byte')} that "
+        f"reached the host, at warp sizes {listed(map(_width, runs))}"
+    )
+
+
+def _limits(runs: list[Run], comparisons: list[Comparison]) -> Iterator[str]:
+    """What a clean verdict does not cover."""
+    if noisy := max((c.bytes["noisy"] for c in comparisons), default=0):
+        yield f"{counted(noisy, 'byte')} not compared: they change from run to run at one width"
+    if unmatched := max((c.bytes["unmatched"] for c in comparisons), default=0):
+        yield f"{counted(unmatched, 'byte')} not compared: no matching copy was kept at each width"
+    yield from outcomes.unchecked_remarks(runs[0])
+    if (status := runs[0].status) and all(run.status == status > 0 for run in runs):
+        yield f"the program exited with status {status} at every warp size"
+    has_run: dict[str, bool] = {}
+    for process in (process for run in runs for process in run.processes):
+        for number, site in process.sites.items():
+            if site.kind == "collective" and site.location:
+                line = f"{site.location.file}:{site.location.line}"
+                has_run[line] = has_run.get(line, False) or number in process.ran
+    if idle := [line for line, ran in has_run.items() if not ran]:
+        more = [f"{len(idle) - _MOST_LISTED} more"] if len(idle) > _MOST_LISTED else []
+        yield f"warp operations that never ran: {listed(idle[:_MOST_LISTED] + more)}"
+    elif has_run:
+        yield f"every line with a warp operation ran ({len(has_run)})"
+
+
+def _width(run: Run) -> int:
+    return max(run.warp_sizes, default=run.device.width)

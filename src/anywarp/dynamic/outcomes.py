@@ -1,0 +1,138 @@
+"""All that went wrong in one run: faults in kernels, refused calls, and a bad end."""
+
+from __future__ import annotations
+
+import math
+import re
+import signal
+from collections import Counter
+from collections.abc import Iterator
+from typing import Final
+
+from anywarp.diagnostics import AnywarpError, Location
+from anywarp.dynamic import wording
+from anywarp.dynamic.faults import describe_fault
+from anywarp.dynamic.problems import Problem
+from anywarp.dynamic.runs import Job, Run
+from anywarp.dynamic.trace import Event, Process
+from anywarp.dynamic.wording import counted
+
+_MOST_THREADS: Final = 1024
+#: Programs probe with other calls, and rightly expect some of them to fail.
+_MEMORY_CALLS: Final = re.compile(r"cuda(Free|Memcpy|Memset)")
+#: These say why a launch failed.
+_FATAL_RULES: Final = ("kernel-trap", "missing-lane", "stuck-barrier", "invalid-free")
+
+
+def find_problems(job: Job, run: Run) -> Iterator[Problem]:
+    fallback = last_location(job, run)
+    for process in run.processes:
+        events = process.problems.values()
+        explained = {event["launch"] for event in events if event.get("rule") in _FATAL_RULES}
+        for event in events:
+            match event["event"]:
+                case "fault":
+                    yield describe_fault(process, event, fallback)
+                case "refused":
+                    yield _refusal(process, event, fallback)
+                case "rejected" if _MEMORY_CALLS.match(event["at"]["function"]):
+                    yield _rejection(process, event, fallback)
+                case "ended" if event["launch"] not in explained:
+                    yield _kernel_fault(process, event, fallback)
+                case "leak":
+                    yield _leak(process, event, fallback)
+    if run.status is None or run.status < 0:
+        yield _bad_end(job, run, fallback)
+
+
+def last_location(job: Job, run: Run) -> Location:
+    """Where to put a finding that belongs to no line: at the last launch, if there was one."""
+    for process in reversed(run.processes):
+        if process.last_launch and (at := process.host_location(process.last_launch.get("at"))):
+            return at
+    return Location((job.files or job.arguments)[0], 1)
+
+
+def count_launches(run: Run) -> Counter[str]:
+    return sum((process.launches for process in run.processes), Counter())
+
+
+def require_checked_launch(job: Job, run: Run) -> None:
+    """A run that checked nothing must not pass for a clean one."""
+    launches = count_launches(run)
+    if launches["checked"]:
+        return
+    if launches["skipped"]:
+        raise AnywarpError(f"no kernel that was launched matches `--kernel {job.kernels}`")
+    if launches["plain"]:
+        raise AnywarpError(
+            "the kernels that were launched have no checks built in",
+            help="build them with `--checks`",
+        )
+    status = f", and it exited with status {run.status}" if run.status else ""
+    raise AnywarpError(f"the program launched no kernel on {run.device.name}{status}")
+
+
+def unchecked_remarks(run: Run) -> Iterator[str]:
+    launches = count_launches(run)
+    if skipped := launches["skipped"]:
+        yield f"{counted(skipped, 'launch', 'launches')} left out by --kernel or --max-launches"
+    if plain := launches["plain"]:
+        yield f"{counted(plain, 'launch', 'launches')} not checked: built without --checks"
+
+
+def _refusal(process: Process, event: Event, fallback: Location) -> Problem:
+    threads = math.prod(event["block"])
+    reason = "its shape or shared memory is beyond the limits of the kernel or the device"
+    if threads > _MOST_THREADS:
+        reason = f"a block has {threads} threads, and the limit is {_MOST_THREADS}"
+    elif not threads or not math.prod(event["grid"]):
+        reason = "it has no threads"
+    message = f"the launch {wording.launch_name(event)} is refused: {reason}"
+    location = process.host_location(event.get("at")) or fallback
+    return Problem("launch-refused", location, message, count=event["count"])
+
+
+def _rejection(process: Process, event: Event, fallback: Location) -> Problem:
+    function = event["at"]["function"]
+    reason = "what it is given is not a live allocation"
+    reason = reason if "Free" in function else "a range is not within one allocation"
+    message = f"`{function}` fails with cudaErrorInvalidValue: {reason}"
+    location = process.host_location(event["at"]) or fallback
+    return Problem("invalid-call", location, message, count=event["count"])
+
+
+def _kernel_fault(process: Process, event: Event, fallback: Location) -> Problem:
+    return Problem(
+        "kernel-fault",
+        process.sites[event["kernel"]].location or fallback,
+        f"kernel `{event['name']}` is stopped with CUDA error {event['error']}",
+        notes=list(wording.launch_notes(process, event["launch"])),
+        help="the runtime's message in the program's output says why",
+    )
+
+
+def _leak(process: Process, event: Event, fallback: Location) -> Problem:
+    region = event["region"]
+    location = (
+        process.host_location(region.get("made")) or process.sites[region["made_at"]].location
+    )
+    message = f"{counted(event['total'], 'byte')} allocated here are never freed"
+    return Problem("memory-leak", location or fallback, message, count=event["count"])
+
+
+def _bad_end(job: Job, run: Run, fallback: Location) -> Problem:
+    if run.status is None:
+        rule, help = "timeout", "if it is only slow, raise `--timeout` or set `--max-launches`"
+        message = f"the program is still running after {job.timeout:g} seconds"
+    else:
+        rule, help = "crash", None
+        message = f"the program is killed by signal {-run.status} ({signal.strsignal(-run.status)})"
+    for process in run.processes:
+        if running := process.unfinished:
+            launch = process.launch(running["launch"]) or {}
+            location = process.host_location(launch.get("at")) or fallback
+            return Problem(rule, location, f"{message}, in kernel `{running['name']}`", help=help)
+    has_launched = any(process.last_launch for process in run.processes)
+    where = "in host code after this launch" if has_launched else "in host code"
+    return Problem(rule, fallback, f"{message}, {where}", help=help)

@@ -1,0 +1,143 @@
+"""Run a program or a command with the checker loaded into it."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from copy import deepcopy
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from anywarp.devices import Device
+from anywarp.diagnostics import AnywarpError
+from anywarp.driver.build import build_program
+from anywarp.driver.options import BuildOptions
+from anywarp.driver.parallel import gather
+from anywarp.dynamic.library import checker_library
+from anywarp.dynamic.replay import Replay
+from anywarp.dynamic.sites import FileNames
+from anywarp.dynamic.trace import Process, read_process
+from anywarp.toolchain import find_toolchain
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """What to run: `files` built with `options`, or without files a command of the user's."""
+
+    files: Sequence[str]
+    options: BuildOptions
+    arguments: Sequence[str]
+    timeout: float
+    kernels: str | None = None  # only launches of kernels whose names match are checked
+    most_launches: int = 0  # of each kernel; 0 is no limit
+    output_to_stderr: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    device: Device
+    status: int | None  # negative for a signal, and None if it ran out of time
+    processes: list[Process]  # those that used CUDA, in the order in which they started
+
+    @property
+    def warp_sizes(self) -> set[int]:
+        return {size for process in self.processes for size in process.warp_sizes}
+
+
+class Runner:
+    def __init__(self, job: Job, devices: Sequence[Device], folder: Path) -> None:
+        self.job, self._folder = job, folder
+        self._names = FileNames(job.files)
+        self._replay = Replay(folder / "input") if len(devices) > 1 else None
+        self._run_count = 0
+        warnings: dict[str, None] = {}
+        builds = [partial(self._build, device, warnings) for device in devices if job.files]
+        library = partial(checker_library, find_toolchain())
+        (folder / "checker.so").write_bytes(gather([*builds, library])[-1])
+        sys.stderr.writelines(warnings)
+
+    def run(self, device: Device, *, quiet: bool = False, **settings: int) -> Run:
+        """`settings` are those of `checker/settings.h`."""
+        self._run_count += 1
+        folder = self._folder / f"run-{self._run_count}"
+        folder.mkdir()
+        (folder / "intact").touch()
+        status = self._execute(device, self._environment(device, folder, settings), quiet)
+        for failure in folder.glob("error-*"):
+            cause = os.strerror(int(failure.name.removeprefix("error-")))
+            raise AnywarpError(
+                f"cannot write the trace in {self._folder.parent}: {cause}",
+                help="set TMPDIR to a folder with more room",
+            )
+        traces = sorted(folder.glob("*.events"))
+        return Run(device, status, [read_process(path, self._names) for path in traces])
+
+    def _build(self, device: Device, warnings: dict[str, None]) -> bytes:
+        options = deepcopy(self.job.options)
+        options.compile.targets, options.compile.checks = (device,), True
+        options.link.runs_at_once = True
+        executable = build_program(self.job.files, options, warnings.setdefault).executable
+        (self._folder / device.name).write_bytes(executable)
+        (self._folder / device.name).chmod(0o700)
+        return executable
+
+    def _environment(
+        self, device: Device, folder: Path, settings: Mapping[str, int]
+    ) -> dict[str, str]:
+        trace = {"folder": folder, "launches": self.job.most_launches, **settings}
+        trace |= {"kernels": self.job.kernels} if self.job.kernels else {}
+        return {
+            **os.environ,
+            "ANYWARP_DEVICE": device.name,
+            "ANYWARP_WORKERS": "1",
+            "ANYWARP_OBSERVER": str(self._folder / "checker.so"),
+            **{f"ANYWARP_TRACE_{name.upper()}": str(value) for name, value in trace.items()},
+        }
+
+    def _execute(self, device: Device, environment: dict[str, str], quiet: bool) -> int | None:
+        job = self.job
+        # Programs look for their data beside argv[0], so it is where a Makefile would put them.
+        name = [os.path.join(".", os.path.splitext(job.files[0])[0])] if job.files else []
+        output = subprocess.DEVNULL if quiet else 2 if job.output_to_stderr else None
+        sys.stdout.flush()
+        sys.stderr.flush()
+        with self._replay.input() if self._replay else nullcontext() as standard_input:
+            try:
+                process = subprocess.Popen(
+                    [*name, *job.arguments],
+                    executable=self._folder / device.name if job.files else None,
+                    env=environment,
+                    stdin=standard_input,
+                    stdout=output,
+                    stderr=subprocess.DEVNULL if quiet else None,
+                    start_new_session=True,
+                )
+            except OSError as error:
+                what = "the program" if job.files else f"'{job.arguments[0]}'"
+                raise AnywarpError(f"cannot start {what}: {error.strerror}") from error
+            try:
+                return process.wait(job.timeout)
+            except subprocess.TimeoutExpired:
+                return None
+            finally:
+                if process.returncode is None:
+                    with suppress(ProcessLookupError):
+                        os.killpg(process.pid, signal.SIGKILL)
+                    process.wait()
+
+
+@contextmanager
+def open_runner(job: Job, devices: Sequence[Device]) -> Iterator[Runner]:
+    """The programs and their traces last as long as this context, even if we are told to stop."""
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with tempfile.TemporaryDirectory(prefix="anywarp-", ignore_cleanup_errors=True) as folder:
+            yield Runner(job, devices, Path(folder).absolute())
+    finally:
+        signal.signal(signal.SIGTERM, earlier)

@@ -1,0 +1,24 @@
+"""One checked run, and its verdict."""
+
+from __future__ import annotations
+
+from anywarp.devices import Device
+from anywarp.dynamic import outcomes
+from anywarp.dynamic.problems import Verdict, fold
+from anywarp.dynamic.runs import Job, open_runner
+from anywarp.dynamic.wording import counted, listed
+
+
+def sanitize(job: Job, device: Device, leaks: bool) -> Verdict:
+    with open_runner(job, [device]) as runner:
+        run = runner.run(device)
+        found = (p for p in outcomes.find_problems(job, run) if leaks or p.rule != "memory-leak")
+        findings = [problem.finding() for problem in fold(found).values()]
+    if not findings:
+        outcomes.require_checked_launch(job, run)
+    launches = counted(outcomes.count_launches(run)["checked"], "launch", "launches")
+    widths = listed(sorted(run.warp_sizes) or [device.width])
+    remarks = [f"checked {launches} at warp size {widths}", *outcomes.unchecked_remarks(run)]
+    if run.status and run.status > 0:
+        remarks.append(f"the program exited with status {run.status}")
+    return Verdict(findings, remarks)

@@ -1,0 +1,134 @@
+"""What can be told about a memory access from the code alone."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Final
+
+from anywarp.ir.addresses import origins
+from anywarp.ir.types import ArrayType, FloatType, PointerType, StructType, Type
+from anywarp.ir.values import Argument, Expression, Function, Instruction, Value, Variable
+from anywarp.lower.program import AddressSpace, plain_name
+
+_NARROW_FLOATS: Final = {"__half": "f16", "__nv_bfloat16": "bf16"}
+_VECTOR: Final = re.compile(r"%struct\.u?(?:char|short|int|long|longlong|float|double)[24]")
+_MOVES: Final = ("bitcast", "freeze", "phi", "select")
+
+
+class Reach(Enum):
+    """How an access is checked."""
+
+    NONE = auto()  # kernel parameters and built-in variables
+    BOUNDS = auto()  # a variable that no other thread can write: only against its size
+    SHARED = auto()
+    ANY = auto()  # the checker looks the address up
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    reach: Reach
+    base: Value  # what the address is an offset from
+    extent: int = 0  # of the variable at `base`, or 0 if only the checker knows
+    name: str = ""
+
+
+def find_target(function: Function, address: Value) -> Target:
+    found = origins(address)
+    if len(found) > 1:
+        is_private = all(isinstance(o, Instruction) and o.op == "alloca" for o in found)
+        return Target(Reach.NONE if is_private else Reach.ANY, _without_offsets(address))
+    (base,) = found
+    if isinstance(base, Argument) and function.is_kernel:
+        return Target(Reach.NONE, base)
+    if isinstance(base, Instruction) and base.op == "alloca":
+        if base.operands or base.subject is None:
+            return Target(Reach.NONE, base)
+        return Target(Reach.BOUNDS, base, base.subject.size)
+    if not isinstance(base, Variable):
+        return Target(Reach.ANY, base)
+    extent = 0 if base.initializer is None else base.content.size
+    name = _variable_name(base.name)
+    if base.type.space == AddressSpace.SHARED:
+        return Target(Reach.SHARED, base, extent, name)
+    if base.constant or base.type.space == AddressSpace.CONSTANT:
+        return Target(Reach.BOUNDS if extent else Reach.NONE, base, extent, name)
+    return Target(Reach.ANY, base, extent, name)
+
+
+def element_type(address: Value, value: Value | None) -> str:
+    """What a store leaves in memory, for comparing it: `f32`, `i16`, `ptr` and so on.
+
+    It is `raw` where bits are only passed on, since floats are often moved as integers.
+    """
+    if declared := _declared_element(address):
+        return declared
+    if value is None or value.type.fields:
+        return "raw"
+    if isinstance(value.type, PointerType):
+        return "ptr"
+    if isinstance(value.type.scalar, FloatType):
+        return value.type.scalar.suffix
+    seen, pending = {value}, [value]
+    while pending:
+        source = pending.pop()
+        if isinstance(source.type, FloatType):
+            return source.type.suffix if source.type.size == value.type.size else "raw"
+        if isinstance(source, Instruction) and source.op in _MOVES:
+            fresh = [v for v in source.operands[source.op == "select" :] if v not in seen]
+            seen.update(fresh)
+            pending += fresh
+        elif isinstance(source, Instruction) and source.op in ("load", "extractvalue", "or"):
+            return f"raw{8 * value.type.size}"
+    return f"i{8 * value.type.size}"
+
+
+def vector_alignment(address: Value) -> int:
+    """What a copy of an element of an array of `float4` or the like needs. Otherwise 1."""
+    subject = _subject(address)
+    if isinstance(subject, StructType) and _VECTOR.fullmatch(subject.name or ""):
+        return min(subject.size, 16)
+    return 1
+
+
+def _declared_element(address: Value) -> str:
+    """The one kind of float that the array or struct at `address` is made of, if there is one."""
+
+    def leaves(type: Type | None) -> set[str]:
+        if isinstance(type, ArrayType):
+            return leaves(type.element)
+        if isinstance(type, StructType):
+            named = re.sub(r"^%\w+\.|2?(_raw)?(\.\d+)?$", "", type.name or "")
+            if named in _NARROW_FLOATS:
+                return {_NARROW_FLOATS[named]}
+            return {leaf for member in type.members for leaf in leaves(member)}
+        return {type.suffix if isinstance(type, FloatType) else ""}
+
+    found = leaves(_subject(address))
+    return found.pop() if len(found) == 1 else ""
+
+
+def _subject(address: Value) -> Type | None:
+    is_step = isinstance(address, Instruction | Expression) and address.op == "getelementptr"
+    return address.subject if is_step and isinstance(address, Instruction | Expression) else None
+
+
+def _without_offsets(address: Value) -> Value:
+    while isinstance(address, Instruction | Expression) and address.op == "getelementptr":
+        address = address.operands[0]
+    return address
+
+
+def _variable_name(symbol: str) -> str:
+    """A function's static variable has the function's name mangled in front of its own."""
+    if not symbol.startswith("_ZZ"):
+        return "" if symbol.startswith((".", "__const")) else plain_name(symbol)
+    for match in reversed(list(re.finditer(r"E(\d+)", symbol))):
+        name, rest = (
+            symbol[match.end() :][: int(match[1])],
+            symbol[match.end() :][int(match[1]) :],
+        )
+        if len(name) == int(match[1]) and re.fullmatch(r"(_+\d+_?)?", rest):
+            return name
+    return ""

@@ -1,0 +1,53 @@
+"""Have host code tell the runtime which line calls the API, and when it reads the warp size.
+
+The host's IR is edited as text: it is far larger than the device's, and we change little.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import cache
+from typing import Final
+
+from anywarp.ir.locations import is_in_headers, locate
+from anywarp.ir.tokens import escape
+from anywarp.ir.values import Module
+from anywarp.lower.program import plain_name
+
+_CALL: Final = re.compile(
+    r"^  (?:%[\w.]+ = )?(?:call|invoke) [^@\n]*@(\w*cuda[A-Z]\w*)\(.*(?:\n +to label .*)?"
+    r"!dbg (!\d+).*$",
+    re.MULTILINE,
+)
+_API: Final = re.compile(r"(?:__)?(cuda[A-Z]\w*?)(?:_warp\d+)?")
+_METADATA: Final = re.compile(r"^(!\d+) = (.*)$", re.MULTILINE)
+_WIDTH_NOTE: Final = re.compile(r'^(@[\w.]+) = .* c"anywarp\.width\\00"', re.MULTILINE)
+_DECLARATIONS: Final = """
+declare void @__anywarp_calling(ptr, ptr, i32, i32) nounwind
+declare void @__anywarp_reading_width() nounwind
+"""
+
+
+def instrument_host(ir: str) -> str:
+    module = Module(metadata=dict(_METADATA.findall(ir)))
+    definitions: list[str] = []
+
+    @cache
+    def constant(text: str) -> str:
+        name, data = f"@anywarp.text.{len(definitions)}", os.fsencode(text) + b"\0"
+        definitions.append(f'{name} = private constant [{len(data)} x i8] c"{escape(data)}"\n')
+        return name
+
+    def announce(call: re.Match[str]) -> str:
+        function, at = _API.fullmatch(plain_name(call[1])), locate(module, call[2])
+        if not function or not at or is_in_headers(module, call[2]):
+            return call[0]
+        texts = f"ptr {constant(function[1])}, ptr {constant(os.path.abspath(at.file))}"
+        return f"  call void @__anywarp_calling({texts}, i32 {at.line}, i32 {at.column})\n{call[0]}"
+
+    ir = _CALL.sub(announce, ir)
+    if note := _WIDTH_NOTE.search(ir):
+        reads = rf"(?m)^  .*@llvm\.ptr\.annotation.*, ptr {re.escape(note[1])},"
+        ir = re.sub(reads, r"  call void @__anywarp_reading_width()\n\g<0>", ir)
+    return ir + _DECLARATIONS + "".join(definitions)

@@ -1,0 +1,222 @@
+"""Check the loads, stores, atomics and copies of one function.
+
+A hook answers with the address to use. For a bad access that is a harmless one, so the program
+goes on and one run finds many faults.
+"""
+
+from __future__ import annotations
+
+from anywarp.instrument.abi import Flag, Hook
+from anywarp.instrument.accesses import Reach, Target, element_type, find_target, vector_alignment
+from anywarp.instrument.control import Control
+from anywarp.instrument.labels import CLEAN, Labels
+from anywarp.instrument.sites import Site, Sites
+from anywarp.ir.addresses import constant_offset, origins
+from anywarp.ir.builder import Builder
+from anywarp.ir.opcodes import ATOMICS
+from anywarp.ir.types import I64, PTR, FloatType, IntType, PointerType
+from anywarp.ir.values import Function, Instruction, Int, Value, zero
+from anywarp.lower.operations import PRINT, operation
+
+_COPIES = ("llvm.memcpy.", "llvm.memmove.")
+_WIDEST_ALIGNMENT = 16
+
+
+def is_access(inst: Instruction) -> bool:
+    is_range = inst.callee.startswith((*_COPIES, "llvm.memset."))
+    return is_range or inst.op in ("load", "store") or inst.op in ATOMICS
+
+
+class Accesses:
+    """Looks at the whole function first, since checking an access replaces its address."""
+
+    def __init__(self, function: Function, control: Control, sites: Sites) -> None:
+        self._sites, self._control = sites, control
+        instructions = list(function.instructions())
+        self._targets = {
+            address: find_target(function, address)
+            for inst in filter(is_access, instructions)
+            for address in _addresses(inst)
+        }
+        self._used = {operand for inst in instructions for operand in inst.operands}
+        self._printed = {i.arguments[1] for i in instructions if operation(i) is PRINT}
+        self._signals = self._find_signals(instructions)
+        self._types = {
+            i: _stored_type(i) for i in filter(is_access, instructions) if i.op != "load"
+        }
+        #: The site of each access that may write memory that the host can see.
+        self.writes: dict[Instruction, Site] = {}
+
+    def may_be_undefined(self, inst: Instruction) -> bool:
+        reads = inst.op in ("load", "atomicrmw") and not inst.type.fields
+        return reads and self._targets[inst.address].reach in (Reach.SHARED, Reach.ANY)
+
+    def check(self, builder: Builder, inst: Instruction, labels: Labels) -> None:
+        """Emits `inst` too."""
+        if inst.op == "call":
+            self._range(builder, inst, labels)
+            return
+        target, position = self._targets[inst.address], int(inst.op == "store")
+        value = None if inst.op == "load" else inst.operands[0 if position else -1]
+        size = (value or inst).type.size
+        if target.reach in (Reach.NONE, Reach.BOUNDS):
+            if value is None:
+                labels.define(inst, labels[inst.address])
+            elif target.base in self._printed:
+                use(builder, self._sites, labels[value], inst, "output")
+            inst.operands[position] = self._bound(
+                builder, inst, inst.address, Int(I64, size), value
+            )
+            builder.emit(inst)
+            return
+
+        use(builder, self._sites, labels[inst.address], inst, "address")
+        site = self._site(inst, target, writes=value is not None)
+        site.size, site.align = size, min(inst.align or 1, _WIDEST_ALIGNMENT)
+        site.flags |= self._flags(inst, value, labels)
+        address, base = _generic(builder, inst.address), _generic(builder, target.base)
+        is_shared = target.reach is Reach.SHARED
+        if value is None:
+            hook, more = Hook.LOAD_SHARED if is_shared else Hook.LOAD, []
+        else:
+            hook = Hook.STORE_SHARED if is_shared else Hook.STORE
+            hook = Hook.UPDATE if inst.op in ATOMICS else hook
+            more = [_bits(builder, value) or Int(I64, 0), labels[value]]
+        answer = self._sites.call(builder, hook, site, address, base, *more)
+        inst.operands[position] = builder.field(answer, 0)
+        if not inst.ordering:
+            inst.align = 1
+        builder.emit(inst)
+        if inst.op != "store" and not inst.type.fields:
+            labels.define(inst, builder.field(answer, 1))
+        # Other lanes may run between a volatile read's hook and the read itself.
+        if inst.op != "store" and site.flags & (Flag.ATOMIC | Flag.VOLATILE) and inst in self._used:
+            self._sites.call(builder, Hook.ACQUIRE, site, address)
+
+    def _flags(self, inst: Instruction, value: Value | None, labels: Labels) -> Flag:
+        is_plain_store = inst.op == "store" and value is not None
+        wanted = {
+            Flag.ATOMIC: bool(inst.ordering),
+            Flag.VOLATILE: "volatile" in inst.flags,
+            Flag.SIGNAL: inst in self._signals,
+            Flag.RELEASES: any(word in inst.ordering for word in ("rel", "seq_cst")),
+            Flag.COPIES: (is_plain_store or inst.predicate == "xchg")
+            and not labels.is_computed(value or inst),
+            Flag.KNOWS_VALUE: is_plain_store and _fits_a_word(value or inst),
+        }
+        return Flag(sum(flag for flag, holds in wanted.items() if holds))
+
+    def _range(self, builder: Builder, inst: Instruction, labels: Labels) -> None:
+        addresses, length = _addresses(inst), builder.resize(inst.arguments[2], I64)
+        is_copy = len(addresses) == 2
+        for position, address in reversed(list(enumerate(addresses, 1))):
+            target, writes = self._targets[address], position == 1
+            if target.reach in (Reach.NONE, Reach.BOUNDS):
+                safe = self._bound(builder, inst, address, length, inst if writes else None)
+                inst.operands[position] = safe
+                continue
+            use(builder, self._sites, labels[address], inst, "address")
+            site = self._site(inst, target, writes)
+            site.align = vector_alignment(address)
+            if is_copy and self._targets[addresses[1]].reach in (Reach.SHARED, Reach.ANY):
+                site.flags |= Flag.COPIES
+            hook = Hook.WRITE_RANGE if writes else Hook.READ_RANGE
+            places = _generic(builder, address), _generic(builder, target.base)
+            answer = builder.field(self._sites.call(builder, hook, site, *places, length), 0)
+            length = builder.select(builder.compare("ne", answer, zero(PTR)), length, 0)
+        inst.operands[3] = builder.resize(length, inst.operands[3].type)
+        builder.emit(inst)
+
+    def _bound(
+        self, builder: Builder, inst: Instruction, address: Value, size: Value, value: Value | None
+    ) -> Value:
+        """The test is inline, so that it folds where it can and the array ends up in registers."""
+        target = self._targets[address]
+        known = size.value if isinstance(size, Int) else None
+        base, offset = constant_offset(address)
+        if target.reach is Reach.NONE or known is None or known > target.extent:
+            return address
+        if base is target.base and 0 <= offset <= target.extent - known:
+            return address
+        start = _generic(builder, target.base)
+        ends = (builder.cast("ptrtoint", p, I64) for p in (_generic(builder, address), start))
+        distance = builder.binary("sub", *ends)
+        inside = builder.compare("ule", distance, target.extent - known)
+        align = min(inst.align or 1, _WIDEST_ALIGNMENT)
+        aligned = builder.compare("eq", builder.binary("and", distance, align - 1), 0)
+        site = self._site(inst, target, writes=value is not None)
+        site.size, site.align = known, align
+        with builder.when(builder.invert(builder.binary("and", inside, aligned))):
+            self._sites.call(builder, Hook.OVERRUN, site, distance)
+        safe = builder.offset(start, builder.select(inside, distance, 0))
+        return builder.cast("addrspacecast", safe, address.type)
+
+    def _site(self, inst: Instruction, target: Target, writes: bool) -> Site:
+        kind = "update" if inst.op in ATOMICS else "write" if writes else "read"
+        is_local = isinstance(target.base, Instruction) and target.base.op == "alloca"
+        space = {Reach.SHARED: "shared", Reach.BOUNDS: "private" if is_local else "constant"}
+        site = self._sites.add(
+            kind, inst.debug, variable=target.name, space=space.get(target.reach)
+        )
+        site.extent, site.flags = target.extent, Flag.WRITES if writes else Flag.NONE
+        if writes and target.reach is Reach.ANY:
+            site.facts["type"], self.writes[inst] = self._types[inst], site
+        return site
+
+    def _find_signals(self, instructions: list[Instruction]) -> set[Instruction]:
+        """The reads that are meant to run beside other threads' writes.
+
+        One kind polls a flag. The other only guesses, ahead of an atomic that has the last word.
+        """
+        home, dominates = self._control.home, self._control.tree.dominates
+        loads = [inst for inst in instructions if inst.op == "load"]
+        polled = self._control.polled() if any(inst.flags for inst in loads) else set()
+        signals = {inst for inst in loads if inst.flags and inst in polled}
+        for atomic in instructions:
+            if atomic.op == "cmpxchg" or (atomic.op == "atomicrmw" and atomic.predicate != "xchg"):
+                place = origins(atomic.address)
+                signals.update(
+                    load
+                    for load in loads
+                    if self._targets[load.address].base in place
+                    and home[load] is not home[atomic]
+                    and dominates(home[load], home[atomic])
+                )
+        return signals
+
+
+def use(builder: Builder, sites: Sites, label: Value, inst: Instruction, purpose: str) -> None:
+    """Report `label`, unless it is zero."""
+    if label != CLEAN:
+        site = sites.add("use", inst.debug, purpose=purpose)
+        with builder.when(builder.compare("ne", label, 0)):
+            sites.call(builder, Hook.USE, site, label)
+
+
+def _addresses(inst: Instruction) -> list[Value]:
+    if inst.op != "call":
+        return [inst.address]
+    return inst.arguments[: 1 + inst.callee.startswith(_COPIES)]
+
+
+def _stored_type(inst: Instruction) -> str:
+    if inst.op == "call":
+        return element_type(inst.arguments[0], None)
+    stored = element_type(inst.address, inst.operands[0 if inst.op == "store" else -1])
+    is_arithmetic = inst.op == "atomicrmw" and inst.predicate != "xchg"
+    return stored.replace("raw", "i") if is_arithmetic else stored
+
+
+def _generic(builder: Builder, pointer: Value) -> Value:
+    return builder.cast("addrspacecast", pointer, PTR)
+
+
+def _fits_a_word(value: Value) -> bool:
+    return isinstance(value.type, IntType | FloatType | PointerType) and value.type.bits <= 64
+
+
+def _bits(builder: Builder, value: Value) -> Value | None:
+    if not _fits_a_word(value):
+        return None
+    op = "ptrtoint" if isinstance(value.type, PointerType) else "bitcast"
+    return builder.resize(builder.cast(op, value, IntType(value.type.bits)), I64)
