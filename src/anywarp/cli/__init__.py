@@ -19,6 +19,7 @@ from anywarp.diagnostics import AnywarpError, Diagnostic
 
 _COMMANDS: Final = {
     "run": "build a CUDA program and run it on the CPU",
+    "check": "find and repair hard-coded warp sizes without running anything",
     "diff": "run a program at several warp sizes, and name the line where they part",
     "sanitize": "run a program, and report what its kernels do that is undefined",
     "devices": "list the devices and the warp sizes that each can show",

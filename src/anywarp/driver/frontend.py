@@ -120,6 +120,21 @@ class Frontend:
         side = self._device_side() if for_device else self._host_side()
         return self._run(side, ["-E"], "unit.i")
 
+    def syntax_command(self, for_device: bool) -> list[str]:
+        """How a tool that only parses the source must call clang, less the source's name."""
+        options = self.options
+        return [
+            *self.toolchain.compiler,
+            *self._language_flags(),
+            *(self._device_side() if for_device else self._host_side()),
+            *options.common_flags,
+            *(word for pair in self.include_dirs() for word in pair),
+            *nvidia.hide_headers(self.toolchain.include_dirs, self.scratch / "hidden"),
+            *openmp.FALLBACK_HEADER,
+            *options.macros,
+            *(word for file in options.included_files for word in ("-include", file)),
+        ]
+
     def host_flags(self) -> list[str]:
         return [*_HOST, *self.options.host_flags]
 

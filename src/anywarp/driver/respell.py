@@ -56,7 +56,7 @@ class Overlay:
         if path in self._copies or not os.path.isfile(path):
             return False
         original = Path(path).read_bytes()
-        text = _SPACED_LAUNCH.sub(_close_up, decode(original, name))
+        text = respell(decode(original, name))
         clean = _TEMPLATE_WITH_OPERANDS.sub(_double_percents, text).encode()
         if clean == original.removeprefix(codecs.BOM_UTF8):
             return False
@@ -76,6 +76,11 @@ class Overlay:
         description = self._folder / "overlay.json"
         description.write_bytes(os.fsencode(json.dumps(overlay, ensure_ascii=False)))
         return ["-ivfsoverlay", str(description)]
+
+
+def respell(text: str) -> str:
+    """Close up spaced launches. Every other character stays where it is."""
+    return _SPACED_LAUNCH.sub(_close_up, text)
 
 
 def decode(data: bytes, name: str) -> str:

@@ -1,0 +1,184 @@
+"""Lower the user's functions, and each template instance that they call, to the model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Final
+
+from anywarp.check.syntax import model
+from anywarp.check.syntax.expressions import FUNCTIONS, ExpressionLowering
+from anywarp.check.syntax.libclang import Cursor, Kind
+from anywarp.check.syntax.model import Block, Expression, Function, Statement, Variable
+from anywarp.check.syntax.reader import Reader
+from anywarp.check.syntax.source import Span
+
+_SCOPES: Final = frozenset(
+    {
+        Kind.UNEXPOSED_DECL,
+        Kind.STRUCT,
+        Kind.UNION,
+        Kind.CLASS,
+        Kind.NAMESPACE,
+        Kind.LINKAGE,
+        Kind.CLASS_TEMPLATE,
+        Kind.PARTIAL_SPECIALIZATION,
+        Kind.FRIEND,
+    }
+)
+_NOTHING: Final = Block(())
+_TESTS: Final = frozenset({"<", "<=", ">", ">=", "!=", "==", "&&", "||"})
+
+
+def lower(reader: Reader) -> list[Function]:
+    return _Lowering(reader).run()
+
+
+class _Lowering(ExpressionLowering):
+    def __init__(self, reader: Reader) -> None:
+        super().__init__(reader)
+        self._functions: dict[object, Function] = {}
+        self._pending: list[tuple[Function, list[Cursor]]] = []
+
+    def run(self) -> list[Function]:
+        for cursor in self._definitions(self.clang.getTranslationUnitCursor(self.reader.unit)):
+            self.function(cursor)
+        while self._pending:
+            self.current, children = self._pending.pop()
+            self.current.parameters = [
+                self.variable(child) for child in children if child.kind == Kind.PARAMETER
+            ]
+            body = self.statement(children[-1])
+            self.current.body = Block((*self._member_initializers(children), body))
+            self.assigned.clear()
+        return list(self._functions.values())
+
+    def function(self, cursor: Cursor) -> Function | None:
+        clang, reader = self.clang, self.reader
+        if not reader.is_users(cursor):
+            return None
+        if cursor.kind != Kind.LAMBDA and not (cursor := clang.getCursorDefinition(cursor)).exists:
+            return None
+        children = [c for c in clang.children(cursor) if c.kind < Kind.TRANSLATION_UNIT]
+        if not children or children[-1].kind != Kind.BLOCK:
+            return None
+        name = "a lambda" if cursor.kind == Kind.LAMBDA else clang.name(cursor)
+        body = reader.span(children[-1])
+        if not body.text.startswith("{") and name == body.text:  # the compiler wrote it
+            return None
+        key = children[-1].detail
+        if key not in self._functions:
+            anonymous = name in {"a lambda", "operator()"}
+            span = (
+                Span(body.file, body.start, body.start) if anonymous else reader.name_span(cursor)
+            )
+            result = Variable(name, reader.type(clang.getCursorResultType(cursor)), span, "result")
+            result.type_span = reader.type_span(cursor, result)
+            attributes = {child.kind for child in clang.children(cursor)}
+            kernel = Kind.GLOBAL in attributes
+            device = kernel or anonymous or Kind.DEVICE in attributes
+            self._functions[key] = Function(name, span, result, kernel, device)
+            self._pending.append((self._functions[key], children))
+        if self.current and cursor.kind != Kind.LAMBDA:
+            self.current.callees.append(self._functions[key])
+        return self._functions[key]
+
+    def statement(self, cursor: Cursor) -> Statement:
+        if cursor.is_expression:
+            return self.expression(cursor)
+        if cursor.kind == Kind.VARIABLE:
+            return model.Declare(self.variable(cursor))
+        children = self.clang.children(cursor)
+        match cursor.kind:
+            case Kind.IF:
+                return self._if(children)
+            case Kind.FOR | Kind.WHILE | Kind.DO | Kind.RANGE_FOR:
+                return self._loop(cursor, children)
+            case Kind.SWITCH:
+                return self._switch(cursor, children)
+            case Kind.CASE | Kind.DEFAULT:
+                return self.statement(children[-1])
+            case Kind.RETURN:
+                return model.Return(self.expression(children[0]) if children else None)
+            case Kind.BREAK | Kind.CONTINUE:
+                return model.Jump()
+            case Kind.ASM:
+                return self._assembly(cursor)
+        return self._block(children)
+
+    def _definitions(self, scope: Cursor) -> Iterator[Cursor]:
+        for child in self.clang.children(scope):
+            if child.kind in FUNCTIONS:
+                yield child
+            elif child.kind in _SCOPES and self.reader.is_users(child):
+                yield from self._definitions(child)
+
+    def _member_initializers(self, children: list[Cursor]) -> Iterator[Statement]:
+        for member, value in zip(children, children[1:], strict=False):
+            if member.kind == Kind.MEMBER_INITIALIZER and value.is_expression:
+                field = self.variable(self.clang.getCursorReferenced(member))
+                span = self.reader.span(member)
+                this = model.This(span, model.OTHER)
+                target = model.Member(span, field.type, this, field.name, field)
+                yield model.Assignment(span, field.type, "", target, self.expression(value))
+
+    def _block(self, children: list[Cursor]) -> Block:
+        code = (child for child in children if child.is_code or child.kind == Kind.VARIABLE)
+        return Block(tuple(map(self.statement, code)))
+
+    def _if(self, children: list[Cursor]) -> Statement:
+        first = next((n for n, child in enumerate(children) if child.is_expression), None)
+        if first is None:
+            return self._block(children)
+        before, condition = self._block(children[:first]), self.expression(children[first])
+        then, otherwise = [*map(self.statement, children[first + 1 :]), _NOTHING, _NOTHING][:2]
+        return Block((before, model.If(condition, then, otherwise)))
+
+    def _loop(self, cursor: Cursor, children: list[Cursor]) -> Statement:
+        if cursor.kind == Kind.DO:
+            children.reverse()
+        *header, body = children
+        mark = len(self.assigned)
+        clauses, marks = [], []
+        for clause in header:
+            clauses.append(self.statement(clause))
+            marks.append(len(self.assigned))
+        # libclang leaves out the clauses that are empty, so the test is known by its type.
+        test = next((n for n, clause in enumerate(clauses) if _is_test(clause)), None)
+        if test is None and len(clauses) == (3 if cursor.kind == Kind.FOR else 1):
+            test = len(clauses) // 2
+        split = test if test is not None else sum(isinstance(c, Block) for c in clauses)
+        before, rest = clauses[:split], [c for c in clauses[split:] if isinstance(c, Expression)]
+        condition = rest.pop(0) if test is not None and rest else None
+        lowered = self.statement(body)
+        assigned = tuple(dict.fromkeys(self.assigned[marks[split - 1] if split else mark :]))
+        span = self.reader.span(cursor)
+        loop = model.Loop(span, condition, lowered, rest[0] if rest else None, assigned)
+        return Block((*before, loop))
+
+    def _switch(self, cursor: Cursor, children: list[Cursor]) -> Statement:
+        """Each case becomes a branch on a condition that is not known."""
+        *header, body = children
+        cases: list[list[Cursor]] = [[]]
+        for child in self.clang.children(body):
+            if child.kind in {Kind.CASE, Kind.DEFAULT}:
+                cases.append([])
+            cases[-1].append(child)
+        span = self.reader.span(cursor)
+        unknown = model.Opaque(span, model.BOOL)
+        branches = tuple(model.If(unknown, self._block(case), _NOTHING) for case in cases)
+        return Block((self._block(header), model.Loop(span, None, Block(branches), None, ())))
+
+    def _assembly(self, cursor: Cursor) -> Statement:
+        clang = self.clang
+        template = clang.text(clang.Cursor_getGCCAssemblyTemplate(cursor))
+        operands = tuple(self.expression(c) for c in self.operands(cursor) if c.kind != Kind.STRING)
+        outputs = clang.Cursor_getGCCAssemblyNumOutputs(cursor)
+        self.assigned += (o.variable for o in operands[:outputs] if isinstance(o, model.Name))
+        self.note_threads()
+        return model.Assembly(self.reader.span(cursor), template, operands, outputs)
+
+
+def _is_test(clause: Statement) -> bool:
+    if isinstance(clause, model.Binary) and clause.operator in _TESTS:
+        return True
+    return isinstance(clause, Expression) and clause.type.kind == "bool"

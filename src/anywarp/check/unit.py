@@ -1,0 +1,166 @@
+"""Check one translation unit."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Final
+
+from anywarp.check.flow.events import Launch, Trace
+from anywarp.check.flow.program import Program
+from anywarp.check.headers import HeaderSearch
+from anywarp.check.rules import RULES
+from anywarp.check.symptoms import Sighting, is_suppressed, place_of, sighting
+from anywarp.check.syntax import libclang
+from anywarp.check.syntax.functions import lower
+from anywarp.check.syntax.reader import Reader
+from anywarp.check.texts import WARP_WORDS, read_text, read_with_includes
+from anywarp.devices import find_device
+from anywarp.diagnostics import AnywarpError
+from anywarp.driver.frontend import Frontend
+from anywarp.driver.options import CompileOptions, Source, own_include_dirs
+from anywarp.driver.respell import respell
+from anywarp.findings import Gap
+from anywarp.toolchain import Toolchain
+
+_WIDTH_MACRO: Final = re.compile(r"__(?:SCALE|ANYWARP)_WARP_SIZE__|sizeof\s*\(\s*cudaLaneMask_t")
+# A definition that only one of the two passes sees.
+_PASS_DEPENDENT: Final = re.compile(
+    r"#\s*(?:el)?if.*__CUDA_ARCH__.*\n(?:(?!\s*#\s*endif).*\n){0,8}?.*(?:[wW]arpSize|\b(?:32|64)\b)"
+)
+# nvcc takes `, %laneid` for `, %%laneid`. The space gives way, so that nothing moves.
+_LONE_PERCENT: Final = re.compile(r'("\s*mov\.[^"\n]*,) %(?=[a-z]{3})')
+_DEEPEST_RECURSION: Final = 20_000
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    path: str
+    options: CompileOptions
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """What all the units of a run share."""
+
+    toolchain: Toolchain
+    rules: Collection[str]
+    headers: dict[str, list[str]] = field(default_factory=dict)  # the project's, by name
+    replaced: Mapping[str, str] = field(default_factory=dict)  # texts that are not on disk yet
+
+
+@dataclass(slots=True)
+class Outcome:
+    sightings: list[Sighting] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+    files: set[str] = field(default_factory=set)  # the user's that it read
+    errors: int = 0
+
+
+def check_unit(unit: Unit, setting: Setting) -> Outcome:
+    sys.setrecursionlimit(_DEEPEST_RECURSION)
+    try:
+        read_text(unit.path)
+        return _Check(unit, setting).run()
+    except AnywarpError as error:
+        return failure(unit, error.diagnostic.message)
+    except libclang.ParseError:
+        return failure(unit, "clang could not parse it with these flags")
+    except RecursionError:
+        return failure(unit, "its code is nested too deeply")
+
+
+def failure(unit: Unit, reason: str) -> Outcome:
+    return Outcome(gaps=[Gap(unit.path, reason, whole=True)], errors=sys.maxsize)
+
+
+class _Check:
+    def __init__(self, unit: Unit, setting: Setting) -> None:
+        self.unit, self.setting, self.outcome = unit, setting, Outcome()
+        system_dirs = [*own_include_dirs(), *setting.toolchain.include_dirs]
+        self.search = HeaderSearch(setting.headers, system_dirs)
+        folders = [folder for _, folder in unit.options.include_dirs]
+        paths = [unit.path, *unit.options.included_files]
+        self.texts = read_with_includes(paths, folders, setting.replaced, self.search.find)
+
+    def run(self) -> Outcome:
+        """One parse serves both widths and both passes, unless the preprocessor tells them apart."""
+        apart = self._mentions(_WIDTH_MACRO)
+        for width in (64, 32) if apart else (64,):
+            program = self._parse(width, for_device=True)
+            hosts = self._host_launches(width) if self._mentions(_PASS_DEPENDENT) else {}
+            for trace in program.traces():
+                trace.host_launch = hosts.get(_key(trace.launch)) if trace.launch else None
+                found = self._apply_rules(trace)
+                self.outcome.sightings += (s for s in found if s.width == width or not apart)
+            for span, reason in program.progress.skipped.items():
+                self.outcome.gaps.append(Gap(self.unit.path, reason, place_of(span)))
+        self.outcome.sightings = list(dict.fromkeys(self.outcome.sightings))
+        self.outcome.gaps = list(dict.fromkeys(self.outcome.gaps))
+        return self.outcome
+
+    def _mentions(self, pattern: re.Pattern[str]) -> bool:
+        return any(map(pattern.search, self.texts.values()))
+
+    def _apply_rules(self, trace: Trace) -> Iterator[Sighting]:
+        for name, rule in RULES.items():
+            if name in self.setting.rules:
+                for symptom in rule.check(trace):
+                    if symptom.span.file.path and not is_suppressed(name, symptom):
+                        yield sighting(name, symptom)
+
+    def _host_launches(self, width: int) -> dict[object, Launch]:
+        traces = self._parse(width, for_device=False).traces()
+        return {_key(trace.launch): trace.launch for trace in traces if trace.launch}
+
+    def _parse(self, width: int, *, for_device: bool) -> Program:
+        clang = libclang.load(self.setting.toolchain.clang)
+        contents = {
+            path: _LONE_PERCENT.sub(r"\1%%", respell(text)).encode()
+            for path, text in self.texts.items()
+        }
+        with (
+            tempfile.TemporaryDirectory(prefix="anywarp-") as scratch,
+            clang.parse(self._command(width, for_device, Path(scratch)), contents) as unit,
+        ):
+            reader = Reader(clang, unit)
+            self.outcome.files.update(file.path for file in reader.files.values())
+            if for_device:
+                self._note_errors(reader)
+            texts = (file.data.decode(errors="replace") for file in reader.files.values())
+            return Program(lower(reader) if any(map(WARP_WORDS.search, texts)) else [])
+
+    def _command(self, width: int, for_device: bool, scratch: Path) -> list[str]:
+        toolchain = self.setting.toolchain
+        options = replace(self.unit.options, targets=(find_device(f"cpu{width}"),), mode="native")
+        frontend = Frontend(Source(self.unit.path, "cuda"), options, toolchain, scratch)
+        compiler, *flags = frontend.syntax_command(for_device)
+        quiet = ("-w", "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking")
+        own = _resource_dir(toolchain.include_dirs)
+        return [compiler, *own, *flags, *self.search.flags, *quiet, self.unit.path]
+
+    def _note_errors(self, reader: Reader) -> None:
+        errors = list(reader.clang.errors(reader.unit))
+        self.outcome.errors += len(errors)
+        missing = [error for error in errors if error[0].endswith("file not found")]
+        others = [error for error in errors if error not in missing]
+        more = f" (and {len(others) - 1} more errors)" if len(others) > 1 else ""
+        for message, position in [*missing, *((m + more, p) for m, p in others[:1])]:
+            span = reader.token(position)
+            place = place_of(span) if span.file.path else None
+            self.outcome.gaps.append(Gap(self.unit.path, message, place))
+
+
+def _key(launch: Launch) -> object:
+    return launch.span.file.path, launch.span.start, launch.kernel.name
+
+
+def _resource_dir(include_dirs: Sequence[str]) -> list[str]:
+    """libclang looks for its own headers beside itself, where not every package puts them."""
+    own = (folder for folder in include_dirs if os.path.isdir(f"{folder}/cuda_wrappers"))
+    return [f"-resource-dir={os.path.dirname(folder)}" for folder in own][:1]
