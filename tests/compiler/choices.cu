@@ -37,6 +37,31 @@ __global__ void simd_warp_per_row(int* out, int rows, int passes) {
 __device__ int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 __global__ void simd_recursion(int* out) { out[threadIdx.x] = fibonacci(threadIdx.x % 9); }
 
+__global__ void simd_work_queue(int* head, int* out, int n) {
+  for (int item; (item = atomicAdd(head, 1)) < n;) out[item] = item;
+}
+
+__global__ void simd_hash_insert(int* keys, int* values, unsigned size) {
+  for (unsigned slot = threadIdx.x * 7 % size;; slot = (slot + 1) % size)
+    if (atomicCAS(&keys[slot], 0, threadIdx.x + 1) == 0) {
+      values[slot] = 1;
+      return;
+    }
+}
+
+__global__ void threads_semaphore(int* users, int* count) {
+  while (atomicAdd(users, 1) >= 4) atomicSub(users, 1);  // threads_semaphore
+  atomicAdd(count, 1);
+  atomicSub(users, 1);
+}
+
+__global__ void threads_pool_of_locks(int* locks, int* count) {
+  unsigned slot = 0;
+  while (atomicCAS(&locks[slot], 0, 1) != 0) slot = (slot + 1) % 4;  // threads_pool_of_locks
+  count[slot]++;
+  atomicExch(&locks[slot], 0);
+}
+
 __global__ void threads_spin_lock(int* lock, int* count) {
   while (atomicCAS(lock, 0, 1) != 0) {}  // threads_spin_lock
   ++*count;

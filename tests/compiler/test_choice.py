@@ -22,7 +22,7 @@ def test_forcing_simd_is_refused_where_it_would_hang(run_cuda):
     result = run_cuda(CHOICES, "--executor", "simd")
     assert result.returncode == 2
     assert re.search(
-        r"cu:\d+:\d+: error: `threads_spin_lock` cannot run in lockstep", result.stderr
+        r"cu:\d+:\d+: error: `threads_semaphore` cannot run in lockstep", result.stderr
     )
 
 

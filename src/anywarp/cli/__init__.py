@@ -47,6 +47,11 @@ def run_command(command: Callable[[list[str]], None], failure_status: int) -> No
     except OSError as error:  # a full disk, a working folder that has been deleted, and the like
         subject = f"{error.filename}: " if error.filename else ""
         _fail(str(Diagnostic(f"{subject}{error.strerror or error}")), failure_status)
+    except Exception as error:
+        if os.environ.get("ANYWARP_TRACEBACK"):
+            raise
+        advice = "please report it, with what ANYWARP_TRACEBACK=1 prints"
+        _fail(str(Diagnostic(f"internal fault: {error!r}", help=advice)), failure_status)
     sys.exit(0)
 
 

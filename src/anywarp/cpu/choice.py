@@ -12,6 +12,7 @@ from anywarp.cpu.threads import shows_lockstep
 from anywarp.cpu.waiting import CallGraph, polling_loops
 from anywarp.diagnostics import AnywarpError
 from anywarp.image import ImageOptions
+from anywarp.ir.cfg import reverse_postorder
 from anywarp.ir.locations import locate
 from anywarp.ir.loops import loop_nest
 from anywarp.ir.normalize import close_loops
@@ -20,6 +21,9 @@ from anywarp.ir.values import Block, Function, Instruction, Int, Module
 from anywarp.lower import operations as ops
 from anywarp.lower.modes import lower_warps
 from anywarp.lower.program import Kernel
+
+#: Beyond this many instructions, LLVM needs minutes for the vector code.
+_LARGEST = 40_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,17 +68,38 @@ def _obstacles(function: Function, calls: CallGraph) -> Iterator[Obstacle]:
     """What rules out lockstep for any shape of block."""
     for _, read in polling_loops(function, calls):
         yield Obstacle("a loop waits on memory that another thread may write", read.debug)
+    if _lockstep_size(function) > _LARGEST:
+        yield Obstacle(f"its vector code would start from over {_LARGEST:,} instructions")
+    checked: set[Function] = set()
     for block in function.blocks:
         for inst in block:
             if reason := _unsupported(inst, in_entry=block is function.blocks[0]):
                 yield Obstacle(reason, inst.debug)
-            for callee in calls.reached_by(inst):
+            if checked.issuperset(calls.callees(inst)):
+                continue
+            for callee in set(calls.reached_by(inst)) - checked:
+                checked.add(callee)
                 waits = any(polling_loops(callee, calls))
                 if waits or any(map(_needs_scheduler, callee.instructions())):
                     yield Obstacle(
                         "a recursive, indirect or very large call may involve other threads",
                         inst.debug,
                     )
+
+
+def _lockstep_size(function: Function) -> int:
+    """Code counts once for each barrier that leads to it. Stops counting past the limit."""
+    barriers = {
+        block: sum(ops.operation(inst) is ops.BARRIER for inst in block.body)
+        for block in function.blocks
+    }
+    size = sum(len(block.body) for block, count in barriers.items() if count)
+    for start in [function.blocks[0], *(block for block, count in barriers.items() if count)]:
+        region = reverse_postorder(start, lambda b: [s for s in b.successors if not barriers[s]])
+        size += sum(len(block.body) for block in region if not barriers[block])
+        if size > _LARGEST:
+            break
+    return size
 
 
 def _unsupported(inst: Instruction, in_entry: bool) -> str | None:

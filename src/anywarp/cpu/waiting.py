@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from anywarp.ir.addresses import constant_offset, origins
 from anywarp.ir.cfg import Dominators, dominators
 from anywarp.ir.loops import Loop, loop_nest
 from anywarp.ir.opcodes import ATOMICS
 from anywarp.ir.references import address_taken
 from anywarp.ir.ssa import homes
-from anywarp.ir.values import Block, Function, Instruction, Module, Value
-from anywarp.lower.operations import NANOSECONDS, PAUSE, operation
+from anywarp.ir.values import Block, Function, Instruction, Int, Module, Value
+from anywarp.lower.operations import BLOCK_SIZE, NANOSECONDS, PAUSE, operation
 
 
 class CallGraph:
@@ -62,8 +63,64 @@ def polling_loops(function: Function, calls: CallGraph) -> Iterator[tuple[Loop, 
             _retries(inst, loop) and _ends_on_success(inst, loop, deciding) for inst in deciding
         ):
             continue
-        if read := next((inst for inst in deciding if calls.may_do(inst, observes)), None):
+        reads = (inst for inst in deciding if calls.may_do(inst, observes))
+        waits = (r for r in reads if not _draws_ticket(r, body) and not _probes(r, loop, function))
+        if read := next(waits, None):
             yield loop, read
+
+
+def _draws_ticket(read: Instruction, body: list[Instruction]) -> bool:
+    """Whether this counts up in every round and is never taken back, as a work queue's head is."""
+    if read.op != "atomicrmw" or read.predicate != "add":
+        return False
+    step = read.operands[1]
+    advances = (isinstance(step, Int) and step.signed > 0) or operation(step) in BLOCK_SIZE
+    return advances and not any(_writes_beside(read, inst) for inst in body)
+
+
+def _probes(read: Instruction, loop: Loop, function: Function) -> bool:
+    """Whether this claims a new cell in every round of a table whose cells are never given back."""
+    if read.op != "cmpxchg":
+        return False
+    writes = (inst for inst in function.instructions() if _writes_beside(read, inst))
+    if any(inst.op != "cmpxchg" or inst.operands[1] != read.operands[1] for inst in writes):
+        return False
+    cursors = [phi for phi in loop.header.phis if phi in _arithmetic_inputs(read.address)]
+    following = ((phi, phi.incoming(loop.latches[0])) for phi in cursors)
+    inputs = ((phi, _arithmetic_inputs(after) - {after}) for phi, after in following)
+    return any(phi in found and not any(map(_is_read, found - {phi})) for phi, found in inputs)
+
+
+def _writes_beside(read: Instruction, inst: Instruction) -> bool:
+    """Whether `inst` may write to the array, and the field of it, that `read` goes to."""
+    if inst is read or (inst.op != "store" and inst.op not in ATOMICS):
+        return False
+    (base, offset), (other_base, other) = map(constant_offset, (read.address, inst.address))
+    if base is other_base and abs(offset - other) >= read.operands[1].type.size:
+        return False
+    return not origins(read.address).isdisjoint(origins(inst.address))
+
+
+def _arithmetic_inputs(value: Value) -> set[Value]:
+    """What `value` is computed from, without a choice on the way that could leave it unchanged."""
+    found, pending = {value}, [value]
+    while pending:
+        inst = pending.pop()
+        if isinstance(inst, Instruction) and inst.is_pure:
+            # A guarded division selects, but between results that both depend on its operands.
+            passes = inst.op == "select" and any(_is_phi(choice) for choice in inst.operands[1:])
+            fresh = set() if passes or inst.op == "icmp" else set(inst.operands) - found
+            found |= fresh
+            pending += fresh
+    return found
+
+
+def _is_read(value: Value) -> bool:
+    return isinstance(value, Instruction) and value.op in ATOMICS
+
+
+def _is_phi(value: Value) -> bool:
+    return isinstance(value, Instruction) and value.op == "phi"
 
 
 def _exit_slice(loop: Loop, tree: Dominators[Block], home: dict[Value, Block]) -> list[Instruction]:
