@@ -7,6 +7,7 @@ from functools import partial
 
 from anywarp.cpu.choice import Plan, plan_kernel
 from anywarp.cpu.descriptor import Entry, describe_image, describe_kernel, describe_variable
+from anywarp.cpu.halves import expand_half_fma
 from anywarp.cpu.memory import place_shared, redirect_managed
 from anywarp.cpu.services import Services
 from anywarp.cpu.simd.pipeline import vectorize
@@ -16,6 +17,7 @@ from anywarp.cpu.threads import lower_to_thread, mark_scheduling_points
 from anywarp.cpu.waiting import CallGraph
 from anywarp.image import CompiledImage, ImageOptions, KernelReport
 from anywarp.instrument.abi import SYMBOL as CHECKS_SYMBOL
+from anywarp.ir.builder import rewrite
 from anywarp.ir.llvm import Unit, data_layout
 from anywarp.ir.locations import locate
 from anywarp.ir.printer import print_module
@@ -50,6 +52,7 @@ def build_module(
     plans = {k: plan_kernel(module, k, calls, options, target) for k in interface.kernels}
     for function in scalar:
         lower_warps(module, function, options.hardware_width)
+        rewrite(module, function, expand_half_fma)
 
     kernels = []
     for kernel, plan in plans.items():
