@@ -23,6 +23,9 @@ WARP_HEAVY = {"core_shuffle", "core_partial_masks", "core_barrier_exit", "app_ra
 PTX_IN_SWEEP = {"ptx_approximate", "ptx_blocks", "ptx_carry", "ptx_cvt", "ptx_sweep_video"}
 PTX_IN_SWEEP |= {"ptx_shfl", "ptx_special_registers"}
 
+# The libraries are slow to compile. These run natively every time, and the rest only in a sweep.
+LIBRARY_SAMPLE = {"lib_half", "lib_cg_coalesced", "lib_cg_grid_sync", "lib_graphs", "lib_surfaces"}
+
 
 def cases():
     for program in PROGRAMS:
@@ -30,6 +33,8 @@ def cases():
             quick = name in EVERY_TIME or (name == "emulated" and program.stem in WARP_HEAVY)
             if program.stem.startswith("ptx_"):
                 quick = name == "native" and program.stem not in PTX_IN_SWEEP
+            if program.stem.startswith("lib_"):
+                quick = name == "native" and program.stem in LIBRARY_SAMPLE
             marks = () if quick else pytest.mark.sweep
             yield pytest.param(program, flags, id=f"{program.stem}-{name}", marks=marks)
 

@@ -39,7 +39,7 @@ def _dim3(name: str) -> dict[str, Type]:
 
 BLOCK: Final = Record(
     **_dim3("index"), **_dim3("size"), **_dim3("grid"), dynamic_shared_bytes=I32,
-    params=PTR, shared=PTR, dynamic_shared=PTR, scratch=PTR,
+    params=PTR, shared=PTR, dynamic_shared=PTR, scratch=PTR, grid_arrivals=PTR,
 )  # fmt: skip
 THREAD: Final = Record(block=PTR, **_dim3("index"), lane=I32)
 SITE: Final = Record(file=PTR, line=I32, column=I32, order=I32)

@@ -105,6 +105,8 @@ def _lockstep_size(function: Function) -> int:
 def _unsupported(inst: Instruction, in_entry: bool) -> str | None:
     if ops.operation(inst) is ops.BARRIER:
         number, count, _, wait = inst.arguments
+        if number == ops.TILE_BARRIER:
+            return "it uses a tile that is wider than the warp"
         if (number, count, wait) != (Int(I32, 0), Int(I32, 0), Int(I32, 1)):
             return "it uses a named barrier"
     if inst.op == "alloca" and (inst.operands or not in_entry):

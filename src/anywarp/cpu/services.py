@@ -20,6 +20,7 @@ BLOCK_FIELDS: Final = {
     **{op: f"size_{axis}" for op, axis in zip(ops.BLOCK_SIZE, "xyz", strict=True)},
     **{op: f"grid_{axis}" for op, axis in zip(ops.GRID_SIZE, "xyz", strict=True)},
     ops.SHARED_WINDOW: "shared",
+    ops.GRID_ARRIVALS: "grid_arrivals",
     DYNAMIC_SHARED: "dynamic_shared",
     ops.DYNAMIC_SHARED_BYTES: "dynamic_shared_bytes",
 }

@@ -11,7 +11,9 @@
 #include "vector_functions.h"
 
 #ifdef __cplusplus
+#include "anywarp/api/graph_templates.h"
 #include "anywarp/runtime_templates.h"
+#include "channel_descriptor.h"
 #endif
 
 #ifdef __CUDA__

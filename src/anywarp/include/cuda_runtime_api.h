@@ -4,7 +4,9 @@
 // Libraries test this macro to learn that the functions are present.
 #define __CUDA_RUNTIME_API_H__
 
+#include "anywarp/graph_types.h"
 #include "driver_types.h"
+#include "texture_types.h"
 
 #define CUDART_VERSION 13000
 
@@ -154,7 +156,9 @@ cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority);
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device);
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id);
 cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest);
-cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus* status);
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID id,
+                                   const cudaStreamAttrValue* value);
+cudaError_t cudaCtxResetPersistingL2Cache(void);
 cudaError_t cudaStreamQuery(cudaStream_t stream);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
@@ -195,6 +199,10 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, 
                                                                    unsigned flags);
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, const void* kernel,
                                                       int blocks, int threads);
+
+#include "anywarp/api/graphs.h"
+#include "anywarp/api/pools.h"
+#include "anywarp/api/textures.h"
 
 #ifdef __cplusplus
 // The compiler turns <<<...>>> into a call of this, followed by a call of the kernel's host stub.

@@ -11,7 +11,7 @@ from typing import Final
 
 from anywarp.ir.builder import Builder
 from anywarp.ir.types import I32, I64, PTR, VOID, Type
-from anywarp.ir.values import Instruction, Value
+from anywarp.ir.values import Instruction, Int, Value
 
 OPERATIONS: Final[dict[str, Operation]] = {}
 
@@ -55,6 +55,7 @@ THREAD_INDEX: Final = _per_axis("thread.index", 0, (1024, 1024, 64))
 BLOCK_SIZE: Final = _per_axis("block.size", 1, (1025, 1025, 65))
 BLOCK_INDEX: Final = _per_axis("block.index", 0, (2**31 - 1, 65535, 65535))
 GRID_SIZE: Final = _per_axis("grid.size", 1, (-(2**31), 65536, 65536))
+GRID_ARRIVALS: Final = Operation("anywarp.grid.arrivals", PTR, fixed=True)  # a barrier's counter
 
 # Hardware primitives. Masks name lanes of the hardware warp; collectives take (kind, members, ...).
 LANE: Final = Operation("anywarp.lane", I32, fixed=True)
@@ -65,6 +66,7 @@ PERMUTE: Final = Operation("anywarp.permute", I32, (I32, I64, I32, I32))
 MATCH: Final = Operation("anywarp.match", I64, (I32, I64, I64))
 REDUCE: Final = Operation("anywarp.reduce", I32, (I32, I64, I32))
 BARRIER: Final = Operation("anywarp.barrier", I32, (I32, I32, I32, I32))  # id, count, vote, wait
+TILE_BARRIER: Final = Int(I32, -1)  # the id of one barrier for each aligned run of `count` threads
 COLLECTIVES: Final = frozenset({SYNC, BALLOT, PERMUTE, MATCH, REDUCE})
 
 #: The kinds of REDUCE, by number.

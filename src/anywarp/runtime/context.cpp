@@ -57,6 +57,10 @@ void Context::reset() {
   do synchronize(nullptr);
   while (!streams.unfinished(nullptr).empty());
   streams.clear();
+  captures.clear();
+  graphs.clear();
+  arrays = {};
+  pools = {};
   allocations.clear();
   device.reset();
   modules.reload_all();

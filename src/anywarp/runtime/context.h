@@ -2,6 +2,8 @@
 #pragma once
 
 #include "allocations.h"
+#include "arrays.h"
+#include "captures.h"
 #include "modules.h"
 #include "streams.h"
 #include "support/threading.h"
@@ -14,8 +16,22 @@ struct Preferences {
   size_t printf_bytes = kMiB;
   size_t pending_launches = 2048;
   size_t fetch_granularity = 64;
+  size_t persisting_cache_bytes = 0;
   unsigned flags = cudaDeviceMapHost;
   cudaFuncCache cache = cudaFuncCachePreferNone;
+};
+
+struct Pool {
+  int reuse_policies[3] = {1, 1, 1};
+  uint64_t release_threshold = 0;
+};
+
+struct Pools {
+  static cudaMemPool_t initial() { return reinterpret_cast<cudaMemPool_t>(1); }
+
+  std::map<cudaMemPool_t, Pool> by_handle = {{initial(), {}}};
+  cudaMemPool_t current = initial();
+  uintptr_t last_handle = 1;
 };
 
 // Every method is called with `mutex` held. Those that wait let go of it meanwhile, so a pointer
@@ -27,6 +43,7 @@ class Context {
         allocations(opened),
         modules(opened, registry, allocations),
         streams(opened),
+        captures(graphs, streams),
         mutex_(mutex) {}
 
   // A kernel's failure, from the synchronisation that met it until the device is reset.
@@ -49,6 +66,10 @@ class Context {
   Allocations allocations;
   Modules modules;
   Streams streams;
+  Graphs graphs;
+  Captures captures;
+  Arrays arrays;
+  Pools pools;
   Preferences preferences;
 
  private:

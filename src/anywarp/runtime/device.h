@@ -61,12 +61,18 @@ struct Launch {
   abi::Dim3 grid, block;
   uint32_t dynamic_shared_bytes;
   void** arguments;  // copied before Queue::launch returns
+  bool cooperative;
 };
 
 // Rows of bytes in memory. A plain range is one row of one slice.
 struct Region {
   char* start;
   size_t row_pitch, slice_pitch;
+};
+
+// What a fill repeats along each row: the low 1, 2 or 4 bytes of a value.
+struct Pattern {
+  uint32_t value, bytes;
 };
 
 // A point in a queue.
@@ -90,7 +96,7 @@ class Queue {
   virtual void copy(Region to, Region from, cudaExtent extent) = 0;
   // Like `copy`, but it has finished with `from` when it returns.
   virtual void copy_staged(void* to, const void* from, size_t bytes) = 0;
-  virtual void fill(Region to, unsigned char value, cudaExtent extent) = 0;
+  virtual void fill(Region to, Pattern pattern, cudaExtent extent) = 0;
   virtual void call(void (*function)(void*), void* argument) = 0;
   virtual void wait_for(const MarkerRef& marker) = 0;
   virtual MarkerRef timestamp() = 0;

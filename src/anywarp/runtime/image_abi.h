@@ -22,6 +22,7 @@ struct Block {
   char* shared;          // the shared-memory window, aligned to 1024 bytes
   char* dynamic_shared;  // shared + Kernel::dynamic_shared_offset
   char* scratch;         // SIMD only: private arrays and values kept across barriers
+  uint64_t* grid_arrivals;  // shared by the blocks of a cooperative launch, else null
 };
 
 // The hidden first argument of every scalar device function.
@@ -38,6 +39,8 @@ struct Site {
 };
 
 enum class Reduction : uint32_t { Add, SignedMin, SignedMax, UnsignedMin, UnsignedMax, And, Or, Xor };
+
+constexpr uint32_t kTileBarrier = 0xffffffff;
 
 // What device code asks of the runtime. The loader fills in the image's table.
 struct Services {
@@ -75,6 +78,7 @@ struct Services {
   uint64_t (*active)(Thread*, const Site*);
   // Barrier `id` (0 to 15) opens when `count` threads have come, or with count 0 all live ones.
   // Returns how many of them voted. With `wait` 0 the thread only signals its arrival.
+  // With kTileBarrier, each aligned run of `count` threads waits for its own live ones.
   uint32_t (*barrier)(Thread*, const Site*, uint32_t id, uint32_t count, uint32_t vote,
                       uint32_t wait);
   // The thread is polling memory: every other thread of the block gets a turn first.

@@ -34,6 +34,7 @@ class Streams {
   // Null for a bad handle.
   StreamRef find(cudaStream_t handle);
   bool destroy(cudaStream_t handle);
+  bool is_legacy(const Stream& stream) const { return &stream == legacy_.get(); }
 
   cudaEvent_t create_event(unsigned flags);
   Event* find(cudaEvent_t handle);

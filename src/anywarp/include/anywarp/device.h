@@ -14,4 +14,5 @@
 #include "math/intrinsics.h"
 #include "packed.h"
 #include "spaces.h"
+#include "textures/fetches.h"
 #include "warp.h"

@@ -21,6 +21,11 @@ unsigned __anywarp_reduce(int width, int kind, unsigned long long members, unsig
 // Waits for `count` threads (0: the whole block) unless `wait` is 0. Returns how many voted.
 unsigned __anywarp_barrier(unsigned id, unsigned count, unsigned vote, unsigned wait)
     __ANYWARP_OP("barrier");
+// With this id, each aligned run of `count` threads has a barrier of its own. It takes no votes.
+#define __ANYWARP_TILE_BARRIER 0xffffffff
+
+// A counter that all blocks of a cooperative launch share, from zero. Null in any other launch.
+unsigned long long* __anywarp_grid_arrivals() __ANYWARP_OP("grid.arrivals");
 
 // A hint that the thread is waiting for another.
 void __anywarp_pause() __ANYWARP_OP("pause");

@@ -1,5 +1,5 @@
 // Copies and fills. Every form becomes one of up to three dimensions.
-#include "entry.h"
+#include "work.h"
 
 using namespace anywarp;
 
@@ -68,6 +68,8 @@ cudaError_t submit(Context& context, const StreamRef& stream, const Copy& copy, 
   Side from = classify(context, copy.from, copy.extent,
                        within_device || copy.kind == cudaMemcpyDeviceToHost);
   if (to == Side::Invalid || from == Side::Invalid) return cudaErrorInvalidValue;
+  if (context.captures.intercept(*stream))
+    return capture<CopyWork>(context, *stream, copy.to, copy.from, copy.extent);
 
   bool is_small = copy.extent.height == 1 && copy.extent.depth == 1 &&
                   copy.extent.width <= kMostStaged;
@@ -110,9 +112,29 @@ cudaError_t check_box(cudaPitchedPtr pitched, cudaPos at, cudaExtent extent) {
                   (!spans_slices || at.y + extent.height <= pitched.ysize));
 }
 
+// Turns a side that is an array into its memory, and its position from texels into bytes.
+cudaError_t open_array(cudaArray_t handle, cudaExtent extent, cudaPitchedPtr& memory, cudaPos& at,
+                       size_t& texel_bytes) {
+  if (!handle) return cudaSuccess;
+  return with_context([&](Context& context) {
+    const cudaArray* array = context.arrays.find(handle);
+    if (!array) return cudaErrorInvalidResourceHandle;
+    if (memory.ptr || (texel_bytes && texel_bytes != array->texel_bytes()) ||
+        at.x + extent.width > array->extent.width || at.y + extent.height > array->rows() ||
+        at.z + extent.depth > array->slices())
+      return cudaErrorInvalidValue;
+    memory = array->pitched();
+    at.x *= texel_bytes = array->texel_bytes();
+    return cudaSuccess;
+  });
+}
+
 template <class Parameters>
-cudaError_t copy_3d(const Parameters& p, cudaMemcpyKind kind, Ordering ordering) {
-  if (p.srcArray || p.dstArray) return record(cudaErrorInvalidValue);
+cudaError_t copy_3d(Parameters p, cudaMemcpyKind kind, Ordering ordering) {
+  size_t texel_bytes = 0;
+  if (auto error = open_array(p.dstArray, p.extent, p.dstPtr, p.dstPos, texel_bytes)) return error;
+  if (auto error = open_array(p.srcArray, p.extent, p.srcPtr, p.srcPos, texel_bytes)) return error;
+  if (texel_bytes) p.extent.width *= texel_bytes;
   if (cudaError_t error = check_box(p.dstPtr, p.dstPos, p.extent)) return record(error);
   if (cudaError_t error = check_box(p.srcPtr, p.srcPos, p.extent)) return record(error);
   return copy({region(p.dstPtr, p.dstPos), region(p.srcPtr, p.srcPos), p.extent, kind}, ordering);
@@ -150,8 +172,11 @@ cudaError_t fill(Region to, int value, cudaExtent extent, Ordering ordering) {
     if (extent.height > 1 && extent.width > to.row_pitch) return cudaErrorInvalidValue;
     Side side = classify(context, to, extent, true);
     if (side == Side::Invalid) return cudaErrorInvalidValue;
+    Pattern pattern = {uint8_t(value), 1};
+    if (context.captures.intercept(*stream))
+      return capture<FillWork>(context, *stream, to, pattern, extent);
     Queue& queue = context.enqueue(stream);
-    queue.fill(to, value, extent);
+    queue.fill(to, pattern, extent);
     // The host cannot tell when device memory is filled, so it waits only for memory it can read.
     return ordering.blocks && side == Side::Host ? context.wait(queue.end()) : cudaSuccess;
   });

@@ -15,6 +15,7 @@ size_t* find_limit(Preferences& preferences, cudaLimit limit) {
     case cudaLimitPrintfFifoSize: return &preferences.printf_bytes;
     case cudaLimitDevRuntimePendingLaunchCount: return &preferences.pending_launches;
     case cudaLimitMaxL2FetchGranularity: return &preferences.fetch_granularity;
+    case cudaLimitPersistingL2CacheSize: return &preferences.persisting_cache_bytes;
     default: return nullptr;
   }
 }
@@ -110,7 +111,10 @@ cudaError_t cudaDeviceDisablePeerAccess(int peer) {
 }
 
 cudaError_t cudaDeviceSynchronize() {
-  return with_any_context([](Context& context) { return context.synchronize(nullptr); });
+  return with_any_context([](Context& context) {
+    cudaError_t error = context.captures.check_device_wait();
+    return error ? error : context.synchronize(nullptr);
+  });
 }
 
 cudaError_t cudaDeviceReset() {

@@ -3,7 +3,7 @@
 
 #include "../observer.h"
 #include "../support/report.h"
-#include "entry.h"
+#include "work.h"
 
 using namespace anywarp;
 
@@ -73,8 +73,11 @@ cudaError_t launch(const void* host, const Configuration& config, void** argumen
     StreamRef stream = context.streams.find(config.stream);
     if (!stream) return decided(cudaErrorInvalidResourceHandle);
     decided(cudaSuccess);
-    context.enqueue(stream).launch(
-        {&kernel, config.grid, config.block, uint32_t(config.shared_bytes), arguments});
+    Launch launch = {&kernel,   config.grid, config.block, uint32_t(config.shared_bytes),
+                     arguments, cooperative};
+    if (context.captures.intercept(*stream))
+      return capture<KernelWork>(context, *stream, host, launch);
+    context.enqueue(stream).launch(launch);
     return cudaSuccess;
   });
 }
@@ -118,6 +121,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
     const cudaLaunchAttribute& attribute = config->attrs[i];
     switch (attribute.id) {
       case cudaLaunchAttributeCooperative: cooperative = attribute.val.cooperative; break;
+      case cudaLaunchAttributeAccessPolicyWindow: break;  // advice to a GPU's cache
       // These permit an earlier start, and never require one.
       case cudaLaunchAttributeIgnore:
       case cudaLaunchAttributeProgrammaticStreamSerialization:

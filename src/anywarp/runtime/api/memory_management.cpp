@@ -1,5 +1,5 @@
 // Allocating, freeing and describing memory.
-#include "entry.h"
+#include "work.h"
 
 using namespace anywarp;
 using Origin = Allocation::Origin;
@@ -9,6 +9,7 @@ namespace {
 cudaError_t allocate(Context& context, void** pointer, size_t bytes, cudaMemoryType type,
                      unsigned flags = 0, uint64_t stream = 0) {
   if (cudaError_t error = answer(pointer, nullptr)) return error;
+  if (cudaError_t error = stream ? cudaSuccess : context.captures.check_unsafe_call()) return error;
   if (bytes == 0) return cudaSuccess;
   while (!(*pointer = context.allocations.allocate(bytes, type, flags, stream))) {
     MarkerRef release = context.allocations.pending_release();
@@ -37,12 +38,20 @@ bool can_free(const Context& context, const void* pointer, bool is_host) {
          (found->type == cudaMemoryTypeHost) == is_host;
 }
 
+// Frees memory that a graph allocated, if it is such. The graph's next launch gets it again.
+bool leave_to_graph(const Context& context, const void* pointer) {
+  std::shared_ptr<GraphMemory> memory = context.graphs.find_memory(pointer);
+  if (memory) memory->in_use = false;
+  return memory != nullptr;
+}
+
 cudaError_t free_when_idle(void* pointer, bool is_host) {
   return with_context([&](Context& context) {
     if (!pointer) return cudaSuccess;
+    if (cudaError_t error = context.captures.check_unsafe_call()) return error;
     if (cudaError_t error = context.synchronize(nullptr)) return error;
     if (!can_free(context, pointer, is_host)) return cudaErrorInvalidValue;
-    context.allocations.remove(pointer);
+    if (!leave_to_graph(context, pointer)) context.allocations.remove(pointer);
     return cudaSuccess;
   });
 }
@@ -89,7 +98,13 @@ cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
 
 cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t handle) {
   return with_stream(handle, [&](Context& context, const StreamRef& stream) {
-    return allocate(context, pointer, bytes, cudaMemoryTypeDevice, 0, stream->id);
+    bool is_captured = context.captures.intercept(*stream);
+    // A graph may be launched anywhere, so it cannot reuse what this stream is about to free.
+    uint64_t user = is_captured ? ~uint64_t(0) : stream->id;
+    cudaError_t error = allocate(context, pointer, bytes, cudaMemoryTypeDevice, 0, user);
+    if (error || bytes == 0 || !is_captured) return error;
+    return capture<MemoryWork>(context, *stream, cudaGraphNodeTypeMemAlloc,
+                               context.graphs.hold_memory(*pointer));
   });
 }
 
@@ -113,6 +128,12 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
   return with_stream(handle, [&](Context& context, const StreamRef& stream) {
     if (!pointer) return cudaSuccess;
     if (!can_free(context, pointer, false)) return cudaErrorInvalidValue;
+    if (context.captures.intercept(*stream)) {
+      std::shared_ptr<GraphMemory> memory = context.graphs.find_memory(pointer);
+      if (!memory) return cudaErrorInvalidValue;
+      return capture<MemoryWork>(context, *stream, cudaGraphNodeTypeMemFree, memory);
+    }
+    if (leave_to_graph(context, pointer)) return cudaSuccess;
     context.allocations.remove_after(pointer, stream->id, context.enqueue(stream).end());
     return cudaSuccess;
   });

@@ -1,5 +1,5 @@
 // Streams, host callbacks and events.
-#include "entry.h"
+#include "work.h"
 
 using namespace anywarp;
 
@@ -8,38 +8,21 @@ namespace {
 // Priorities are kept and reported. Work starts in the order in which it becomes ready.
 constexpr int kLeastPriority = 0, kGreatestPriority = -5;
 
-struct Callback {
-  Device& device;
-  cudaHostFn_t function;        // is skipped after a failure
-  cudaStreamCallback_t legacy;  // is told of it
-  cudaStream_t stream;
-  void* data;
-
-  static void run_and_delete(void* argument) {
-    std::unique_ptr<Callback> self(static_cast<Callback*>(argument));
-    self->device.flush_output();
-    cudaError_t status = self->device.fault();
-    this_thread().in_callback = true;
-    if (self->legacy)
-      self->legacy(self->stream, status, self->data);
-    else if (status == cudaSuccess)
-      self->function(self->data);
-    this_thread().in_callback = false;
-  }
-};
-
 cudaError_t add_callback(cudaStream_t handle, cudaHostFn_t function, cudaStreamCallback_t legacy,
                          void* data) {
   return with_stream(handle, [&](Context& context, const StreamRef& stream) {
     if (!function && !legacy) return cudaErrorInvalidValue;
-    auto* callback = new Callback{context.device, function, legacy, handle, data};
-    context.enqueue(stream).call(Callback::run_and_delete, callback);
+    if (context.captures.intercept(*stream))
+      return legacy ? context.captures.refuse(*stream)
+                    : capture<HostWork>(context, *stream, cudaHostNodeParams{function, data});
+    queue_callback(context, context.enqueue(stream), function, data, legacy, handle);
     return cudaSuccess;
   });
 }
 
 template <class Body> cudaError_t with_event(cudaEvent_t handle, Body body) {
   return with_context([&](Context& context) -> cudaError_t {
+    if (cudaError_t error = context.captures.check_event(handle)) return error;
     Event* event = context.streams.find(handle);
     return event ? body(context, *event) : cudaErrorInvalidResourceHandle;
   });
@@ -98,20 +81,26 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
   return cudaSuccess;
 }
 
-cudaError_t cudaStreamIsCapturing(cudaStream_t handle, cudaStreamCaptureStatus* status) {
+// These two advise a GPU's cache.
+cudaError_t cudaStreamSetAttribute(cudaStream_t handle, cudaStreamAttrID id,
+                                   const cudaStreamAttrValue* value) {
   return with_stream(handle, [&](Context&, const StreamRef&) {
-    return answer(status, cudaStreamCaptureStatusNone);
+    return valid_if(value && id == cudaStreamAttributeAccessPolicyWindow);
   });
 }
 
+cudaError_t cudaCtxResetPersistingL2Cache() { return cudaSuccess; }
+
 cudaError_t cudaStreamQuery(cudaStream_t handle) {
   return with_stream(handle, [](Context& context, const StreamRef& stream) {
+    if (context.captures.intercept(*stream)) return context.captures.refuse(*stream);
     return context.streams.unfinished(stream.get()).empty() ? context.observe() : cudaErrorNotReady;
   });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   return with_stream(handle, [](Context& context, const StreamRef& stream) {
+    if (context.captures.intercept(*stream)) return context.captures.refuse(*stream);
     return context.synchronize(stream.get());
   });
 }
@@ -120,7 +109,14 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event_handle, u
   return with_stream(handle, [&](Context& context, const StreamRef& stream) {
     const Event* event = context.streams.find(event_handle);
     if (!event) return cudaErrorInvalidResourceHandle;
-    if (flags != cudaEventWaitDefault) return cudaErrorInvalidValue;
+    if (!has_only(flags, cudaEventWaitExternal)) return cudaErrorInvalidValue;
+    bool is_captured = context.captures.intercept(*stream);
+    if (flags == cudaEventWaitExternal)
+      return is_captured
+                 ? capture<EventWork>(context, *stream, cudaGraphNodeTypeWaitEvent, event_handle)
+                 : cudaErrorIllegalState;
+    if (context.captures.holds_event(event_handle) || (is_captured && event->marker))
+      return context.captures.wait_for_event(*stream, event_handle);
     if (MarkerRef marker = event->marker) context.enqueue(stream).wait_for(marker);
     return cudaSuccess;
   });
@@ -150,6 +146,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
 
 cudaError_t cudaEventDestroy(cudaEvent_t handle) {
   return with_context([&](Context& context) {
+    context.captures.forget_event(handle);
     return context.streams.destroy(handle) ? cudaSuccess : cudaErrorInvalidResourceHandle;
   });
 }
@@ -161,7 +158,15 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event_handle, cudaStream_t handle,
                                      unsigned flags) {
   return with_stream(handle, [&](Context& context, const StreamRef& stream) {
-    if (flags != cudaEventRecordDefault) return cudaErrorInvalidValue;
+    if (!has_only(flags, cudaEventRecordExternal)) return cudaErrorInvalidValue;
+    if (context.captures.intercept(*stream)) {
+      if (!context.streams.find(event_handle)) return cudaErrorInvalidResourceHandle;
+      if (flags == cudaEventRecordDefault)
+        return context.captures.record_event(*stream, event_handle);
+      return capture<EventWork>(context, *stream, cudaGraphNodeTypeEventRecord, event_handle);
+    }
+    if (flags == cudaEventRecordExternal) return cudaErrorIllegalState;
+    context.captures.forget_event(event_handle);
     Queue& queue = context.enqueue(stream);
     Event* event = context.streams.find(event_handle);
     if (!event) return cudaErrorInvalidResourceHandle;
@@ -184,6 +189,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t handle) {
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
   if (!milliseconds) return record(cudaErrorInvalidValue);
   return with_event(start, [&](Context& context, const Event& first) {
+    if (cudaError_t error = context.captures.check_event(end)) return error;
     const Event* last = context.streams.find(end);
     if (!last || !is_timed(first) || !is_timed(*last) || !first.marker || !last->marker)
       return cudaErrorInvalidResourceHandle;

@@ -17,7 +17,7 @@ class Transfer final : public ParallelTask {
 
   struct Plan {
     Region to, from;  // a fill has no `from.start`
-    unsigned char value;
+    Pattern pattern;
     cudaExtent extent;
 
     size_t bytes() const { return extent.width * extent.height * extent.depth; }
@@ -31,8 +31,11 @@ class Transfer final : public ParallelTask {
         auto at = [=](Region r) { return r.start + z * r.slice_pitch + y * r.row_pitch + x; };
         if (from.start)
           memmove(at(to), at(from), length);
+        else if (pattern.bytes == 1 || pattern.value == 0)
+          memset(at(to), pattern.value, length);
         else
-          memset(at(to), value, length);
+          for (size_t i = 0; i < length; i += pattern.bytes)
+            memcpy(at(to) + i, &pattern.value, pattern.bytes);
         if (observer) observer->moved(at(to), from.start ? at(from) : nullptr, length);
         first += length;
       }
@@ -69,17 +72,20 @@ class CpuQueue final : public Queue {
     append(std::make_shared<Grid>(launch, device_, scheduler_.worker_count()));
   }
 
-  void copy(Region to, Region from, cudaExtent extent) override { transfer({to, from, 0, extent}); }
+  void copy(Region to, Region from, cudaExtent extent) override {
+    transfer({to, from, {}, extent});
+  }
 
   void copy_staged(void* to, const void* from, size_t bytes) override {
     std::unique_ptr<char[]> staging(new char[bytes]);
     memcpy(staging.get(), from, bytes);
-    Transfer::Plan plan = {{static_cast<char*>(to), 0, 0}, {staging.get(), 0, 0}, 0, {bytes, 1, 1}};
+    Region target = {static_cast<char*>(to), 0, 0};
+    Transfer::Plan plan = {target, {staging.get(), 0, 0}, {}, {bytes, 1, 1}};
     transfer(plan, std::move(staging));
   }
 
-  void fill(Region to, unsigned char value, cudaExtent extent) override {
-    transfer({to, {}, value, extent});
+  void fill(Region to, Pattern pattern, cudaExtent extent) override {
+    transfer({to, {}, pattern, extent});
   }
 
   void call(void (*function)(void*), void* argument) override {

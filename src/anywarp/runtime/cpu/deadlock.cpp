@@ -33,7 +33,8 @@ void add_waiters(std::vector<Place>& places, const Warp& warp, uint64_t lanes, i
 // Collectives come first: when there are any, they are what holds the barriers up.
 std::vector<Place> waiting_places(const ThreadBlock& block) {
   std::vector<Place> places;
-  for (const Warp& warp : block.warps()) add_waiters(places, warp, warp.meeting, kNotABarrier);
+  for (const Warp& warp : block.warps())
+    add_waiters(places, warp, warp.meeting | warp.at_tile, kNotABarrier);
   for (const Warp& warp : block.warps())
     for (unsigned id = 0; id < kBarriers; ++id) add_waiters(places, warp, warp.at_barrier[id], id);
   return places;

@@ -41,6 +41,7 @@ Grid::Grid(const Launch& launch, DeviceState& device, unsigned workers)
   prototype_.grid = launch.grid;
   prototype_.dynamic_shared_bytes = launch.dynamic_shared_bytes;
   prototype_.params = parameters;
+  prototype_.grid_arrivals = launch.cooperative ? &arrivals_ : nullptr;
   if (observer) ticket_ = observer->launch_submitted();
 }
 

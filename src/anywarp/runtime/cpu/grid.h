@@ -47,6 +47,7 @@ class Grid final : public ParallelTask {
   const unsigned hardware_width_, worker_count_;
   uint64_t ticket_ = 0;  // the observer's name for this launch
   abi::Block prototype_ = {};
+  uint64_t arrivals_ = 0;
   std::unique_ptr<char[]> parameter_storage_;
 };
 

@@ -166,6 +166,30 @@ bool ThreadBlock::open_barriers_of_partial_warps() {
   return false;
 }
 
+bool ThreadBlock::open_tile(unsigned first, unsigned size) {
+  Lane *begin = &lanes_[first], *end = &lanes_[smaller(first + size, thread_count_)];
+  for (const Lane* lane = begin; lane != end; ++lane) {
+    bool is_there = lane->warp->at_tile & lane->bit() && lane->value == size;
+    if (!is_there && lane->warp->live & lane->bit()) return false;
+  }
+  for (Lane* lane = begin; lane != end; ++lane)
+    release(*lane->warp, lane->warp->at_tile, lane->warp->at_tile & lane->bit());
+  return true;
+}
+
+// Lets each tile go on whose live threads all wait for it.
+bool ThreadBlock::open_tiles() {
+  bool opened = false;
+  for (const Warp& warp : warps_) {
+    for (unsigned index : Bits{warp.at_tile}) {
+      if (!(warp.at_tile & bit(index))) continue;
+      unsigned thread = warp.lanes + index - lanes_.data(), size = warp.lanes[index].value;
+      opened |= open_tile(thread & -size, size);
+    }
+  }
+  return opened;
+}
+
 // The last resorts, when no thread can run or will ever be able to.
 bool ThreadBlock::break_stall() {
   for (Warp& warp : warps_)
@@ -185,7 +209,7 @@ Lane* ThreadBlock::search() {
     cursor_ = 0;
     if (doomed_) return stop(Pause::Stuck);
     if (live_ == 0) return stop(Pause::Finished);
-    if (open_barriers_of_partial_warps()) continue;
+    if (open_tiles() || open_barriers_of_partial_warps()) continue;
     if (polling_ == 0) {
       if (break_stall()) continue;
       return stop(Pause::Stuck);
@@ -193,7 +217,8 @@ Lane* ThreadBlock::search() {
     for (Warp& warp : warps_) release(warp, warp.polling, warp.polling);
     polls_in_turn_ += polling_;
     polling_ = 0;
-    if (polls_in_turn_ >= kPollsPerTurn) return stop(Pause::Polling);
+    // In a cooperative launch the wait is most likely for another block.
+    if (polls_in_turn_ >= kPollsPerTurn || block.grid_arrivals) return stop(Pause::Polling);
   }
 }
 

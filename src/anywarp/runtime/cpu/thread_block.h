@@ -43,7 +43,7 @@ struct Lane {
 struct Warp {
   Lane* lanes;
   uint64_t launched, live;
-  uint64_t runnable, meeting, converging, polling;
+  uint64_t runnable, meeting, converging, polling, at_tile;
   uint64_t at_barrier[kBarriers];
   uint64_t arrived[kBarriers];  // those at a barrier, and those that signalled it and went on
   unsigned rounds_waited;       // by converging lanes, for polling ones
@@ -84,6 +84,10 @@ class ThreadBlock {
     if (wait) lane.warp->at_barrier[id] |= lane.bit();
     open_if_complete(id, 0);
   }
+  void wait_for_tile(Lane& lane, unsigned size) {
+    lane.value = size;
+    lane.warp->at_tile |= lane.bit();
+  }
   // The lane has failed. The others run as far as they can, so that their failures are heard too.
   void doom() { doomed_ = true; }
 
@@ -121,6 +125,8 @@ class ThreadBlock {
   void open(unsigned id);
   unsigned absent_from_arrived_warps(unsigned id) const;
   bool open_barriers_of_partial_warps();
+  bool open_tile(unsigned first, unsigned size);
+  bool open_tiles();
   bool break_stall();
 
   std::vector<Lane> lanes_;  // and a few unused ones, to prefetch from

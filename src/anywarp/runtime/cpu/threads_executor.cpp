@@ -205,7 +205,10 @@ void provide_thread_services(abi::Services& services) {
                         uint32_t vote, uint32_t wait) -> uint32_t {
     Lane& lane = lane_at(thread, site);
     ResidentBlock& block = resident_block(thread);
-    block.threads.arrive(lane, id % kBarriers, count, vote != 0, wait != 0);
+    if (id == abi::kTileBarrier)
+      block.threads.wait_for_tile(lane, count);
+    else
+      block.threads.arrive(lane, id % kBarriers, count, vote != 0, wait != 0);
     return wait ? block.executor->suspend(lane) : 0;
   };
   services.yield = [](Thread* thread, const Site* site) {

@@ -1,0 +1,67 @@
+#include "work.h"
+
+#include <string.h>
+
+namespace anywarp {
+namespace {
+
+struct Callback {
+  Device& device;
+  cudaHostFn_t function;        // is skipped after a failure
+  cudaStreamCallback_t legacy;  // is told of it
+  cudaStream_t stream;
+  void* data;
+
+  static void run_and_delete(void* argument) {
+    std::unique_ptr<Callback> self(static_cast<Callback*>(argument));
+    self->device.flush_output();
+    cudaError_t status = self->device.fault();
+    this_thread().in_callback = true;
+    if (self->legacy)
+      self->legacy(self->stream, status, self->data);
+    else if (status == cudaSuccess)
+      self->function(self->data);
+    this_thread().in_callback = false;
+  }
+};
+
+}  // namespace
+
+void queue_callback(Context& context, Queue& queue, cudaHostFn_t function, void* data,
+                    cudaStreamCallback_t legacy, cudaStream_t stream) {
+  queue.call(Callback::run_and_delete,
+             new Callback{context.device, function, legacy, stream, data});
+}
+
+KernelWork::KernelWork(const void* function, const Launch& launch)
+    : Work(cudaGraphNodeTypeKernel),
+      function_(function),
+      kernel_(*launch.kernel),
+      launch_(launch),
+      argument_bytes_(divide_up(kernel_.parameter_bytes, sizeof(max_align_t))) {
+  for (uint32_t i = 0; i < kernel_.parameter_count; ++i) {
+    char* copy = reinterpret_cast<char*>(argument_bytes_.data()) + kernel_.parameters[i].offset;
+    arguments_.push_back(memcpy(copy, launch.arguments[i], kernel_.parameters[i].size));
+  }
+  launch_.kernel = &kernel_;
+  launch_.arguments = arguments_.data();
+}
+
+cudaKernelNodeParams KernelWork::parameters() const {
+  auto sizes = [](abi::Dim3 size) { return dim3(size.x, size.y, size.z); };
+  return {const_cast<void*>(function_), sizes(launch_.grid), sizes(launch_.block),
+          launch_.dynamic_shared_bytes, launch_.arguments,   nullptr};
+}
+
+void EventWork::submit(Context& context, Queue& queue) const {
+  Event* event = context.streams.find(handle);
+  if (!event) return;
+  if (type == cudaGraphNodeTypeEventRecord) {
+    context.captures.forget_event(handle);
+    event->marker = queue.timestamp();
+  } else if (event->marker) {
+    queue.wait_for(event->marker);
+  }
+}
+
+}  // namespace anywarp
