@@ -1,77 +1,36 @@
-"""The findings as a compiler's warnings, for a build in native mode."""
+"""The findings as a compiler's warnings. `driver.warp_warnings` runs this as a program."""
 
 from __future__ import annotations
 
+import os
 import pickle
-import subprocess
+import re
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Final
 
-from anywarp.check.texts import WARP_WORDS, read_with_includes
-from anywarp.driver.options import CompileOptions, Source
-from anywarp.toolchain import Toolchain
-from anywarp.toolchain.environment import tool_environment
+from anywarp.check import symptoms
+from anywarp.check.rules import RULES
+from anywarp.check.unit import Setting, Unit, check_unit
+from anywarp.findings.text import render
 
-_PATIENCE_SECONDS = 120
-
-
-class Warnings(NamedTuple):
-    text: str = ""
-    fatal: bool = False  # only if a flag names the rule: `-Werror` alone never makes it so
-
-
-def warp_warnings(source: Source, options: CompileOptions, toolchain: Toolchain) -> Warnings:
-    """Runs in another process, so that it neither holds up the back end nor can crash the build."""
-    native = options.mode == "native" or not (options.mode or options.as_nvcc)
-    if not native or options.checks or "-w" in options.common_flags:
-        return Warnings()
-    folders = [folder for _, folder in options.include_dirs]
-    texts = read_with_includes([source.name, *options.included_files], folders)
-    if not any(map(WARP_WORDS.search, texts.values())):
-        return Warnings()
-    try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", __name__],
-            input=pickle.dumps((source.name, options, toolchain)),
-            env=tool_environment(),
-            capture_output=True,
-            timeout=_PATIENCE_SECONDS,
-            check=True,
-        )
-    except (OSError, subprocess.SubprocessError):
-        return Warnings(f"anywarp: warning: {source.name} was not checked for warp-size bugs\n")
-    return Warnings(*pickle.loads(done.stdout))
+_FLAG: Final = re.compile(r"-W(?P<no>no-)?(?P<error>error=)?(?P<name>.+)")
 
 
 def _levels(flags: Sequence[str], rules: Sequence[str]) -> dict[str, str]:
     """The severity of each rule that is on. The name `warp-size` stands for them all."""
     enabled, fatal = dict.fromkeys(rules, True), dict.fromkeys(rules, False)
-    for flag in flags:
-        for name in rules:
-            match (
-                flag.replace("warp-size", name)
-                if flag.endswith("warp-size") and not flag.endswith(tuple(rules))
-                else flag
-            ):
-                case given if given == f"-Werror={name}":
-                    enabled[name] = fatal[name] = True
-                case given if given == f"-Wno-error={name}":
-                    fatal[name] = False
-                case given if given in {f"-W{name}", f"-Wno-{name}"}:
-                    enabled[name] = given == f"-W{name}"
+    for found in filter(None, map(_FLAG.fullmatch, flags)):
+        for name in (rule for rule in rules if found["name"] in {rule, "warp-size"}):
+            if found["error"]:
+                fatal[name] = not found["no"]
+            if not (found["error"] and found["no"]):
+                enabled[name] = not found["no"]
     return {name: "error" if fatal[name] else "warning" for name in rules if enabled[name]}
 
 
 def _main() -> None:
-    import os
-    from dataclasses import replace
-
-    from anywarp.check import symptoms
-    from anywarp.check.rules import RULES
-    from anywarp.check.unit import Setting, Unit, check_unit
-    from anywarp.findings.text import render
-
     name, options, toolchain = pickle.load(sys.stdin.buffer)
     levels = _levels([*options.common_flags, *options.host_flags], list(RULES))
     outcome = check_unit(Unit(os.path.realpath(name), options), Setting(toolchain, levels))

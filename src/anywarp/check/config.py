@@ -1,4 +1,4 @@
-"""A project's settings: `[check]` of `anywarp.toml`, or `[tool.anywarp.check]` of pyproject.toml."""
+"""A project's settings: `[check]` in anywarp.toml, or `[tool.anywarp.check]` in pyproject.toml."""
 
 from __future__ import annotations
 
@@ -87,7 +87,8 @@ def _parse(path: Path, table: Any) -> Config:
         if key not in _KEYS:
             raise AnywarpError(f"{path}: unknown key '{key}'", help=f"use {', '.join(_KEYS)}")
         kind, description = _KEYS[key]
-        if type(value) is not kind or (kind is list and not all(type(v) is str for v in value)):
+        items = value if isinstance(value, list) else []
+        if type(value) is not kind or not all(isinstance(item, str) for item in items):
             raise AnywarpError(f"{path}: '{key}' must be {description}")
     if (version := table.pop("version", _VERSION)) != _VERSION:
         raise AnywarpError(f"{path} has version {version}, and this anywarp reads {_VERSION}")

@@ -11,6 +11,9 @@ from contextlib import suppress
 from functools import cache
 from typing import Final
 
+from anywarp.diagnostics import AnywarpError
+from anywarp.toolchain import cccl
+
 _FROM_PYTHON: Final = ("torch/", "ATen/", "c10/", "THC/", "pybind11/", "Python.h")
 _ASK_PYTHON: Final = """
 import importlib.util, sysconfig
@@ -34,11 +37,15 @@ class HeaderSearch:
         if name.startswith(_FROM_PYTHON) and python_flags():
             self._add(*python_flags())
             return None
+        if name.partition("/")[0] in cccl.FOLDERS and not cccl.is_installed():
+            with suppress(AnywarpError):  # it is then reported as a header that is missing
+                cccl.install()
+                return None
         known = self._project.get(os.path.basename(name), [])
         candidates = [*_above(includer, name), *(p for p in known if p.endswith(f"/{name}"))]
         if not candidates:
             return None
-        nearest = max(candidates, key=lambda path: len(os.path.commonprefix([path, includer])))
+        nearest = max(candidates, key=lambda path: len(os.path.commonpath([path, includer])))
         self._add(f"-I{nearest.removesuffix(name)}")
         return nearest
 
@@ -55,7 +62,8 @@ def index(headers: Iterable[str]) -> dict[str, list[str]]:
 
 def _above(includer: str, name: str) -> list[str]:
     """In the `include` folders of the includer's ancestors, as far as its repository's root."""
-    found, folder = [], os.path.dirname(includer)
+    found: list[str] = []
+    folder = os.path.dirname(includer)
     for _ in range(4):
         found += filter(os.path.isfile, (f"{folder}/{name}", f"{folder}/include/{name}"))
         if os.path.exists(f"{folder}/.git"):

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Final
 
 from anywarp.check.config import Config
-from anywarp.check.texts import read_text
 from anywarp.check.unit import Unit
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver.flags import parse_flags
+from anywarp.driver.includes import read_text
 from anywarp.driver.options import BuildOptions, CompileOptions
 from anywarp.findings import Gap
 

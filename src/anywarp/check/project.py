@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Final
 
 from anywarp.check import symptoms
+from anywarp.check.encoding import encode_like
 from anywarp.check.inputs import Inputs
 from anywarp.check.symptoms import Replacement, Sighting
-from anywarp.check.texts import encode_like, read_text
 from anywarp.check.unit import Outcome, Setting, Unit
 from anywarp.check.workers import check_units
 from anywarp.diagnostics import AnywarpError
+from anywarp.driver.includes import read_text
 from anywarp.findings import Finding, Gap
 from anywarp.findings.files import replace_file
 from anywarp.findings.model import shown_path

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final, NamedTuple
 
 from anywarp.check.rules import RULES
@@ -109,8 +109,8 @@ def finding(members: list[Sighting]) -> Finding:
     lines.pop((cause.file, cause.line), None)
     fixable = [member for member in members if member.fix]
     safe = all(member.safe for member in fixable)
-    kind = ("safe" if safe else "unsafe") if fixable else None
-    return Finding(first.rule, cause, first.message, first.help, (*lines.values(),), fix=kind)
+    found = Finding(first.rule, cause, first.message, first.help, tuple(lines.values()))
+    return replace(found, fix="safe" if safe else "unsafe") if fixable else found
 
 
 def _causes(symptom: Symptom) -> list[Span]:

@@ -19,12 +19,13 @@ from anywarp.check.symptoms import Sighting, is_suppressed, place_of, sighting
 from anywarp.check.syntax import libclang
 from anywarp.check.syntax.functions import lower
 from anywarp.check.syntax.reader import Reader
-from anywarp.check.texts import WARP_WORDS, read_text, read_with_includes
 from anywarp.devices import find_device
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver.frontend import Frontend
+from anywarp.driver.includes import read_text, read_with_includes
 from anywarp.driver.options import CompileOptions, Source, own_include_dirs
 from anywarp.driver.respell import respell
+from anywarp.driver.warp_warnings import WARP_WORDS
 from anywarp.findings import Gap
 from anywarp.toolchain import Toolchain
 
@@ -89,7 +90,7 @@ class _Check:
         self.texts = read_with_includes(paths, folders, setting.replaced, self.search.find)
 
     def run(self) -> Outcome:
-        """One parse serves both widths and both passes, unless the preprocessor tells them apart."""
+        """One parse serves both widths and both passes, unless a macro tells them apart."""
         apart = self._mentions(_WIDTH_MACRO)
         for width in (64, 32) if apart else (64,):
             program = self._parse(width, for_device=True)

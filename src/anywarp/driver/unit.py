@@ -24,6 +24,7 @@ from anywarp.driver.frontend import Frontend, Pass
 from anywarp.driver.messages import ToolError, merge
 from anywarp.driver.options import CompileOptions, Source, own_include_dirs
 from anywarp.driver.parallel import gather
+from anywarp.driver.warp_warnings import warp_warnings
 from anywarp.toolchain import Toolchain
 
 
@@ -83,6 +84,7 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
     widths = {target.warp_size: replace(frontend, options=target) for target in targets}
     with ThreadPoolExecutor() as pool:
         host_result = pool.submit(host_side)
+        warp_result = pool.submit(warp_warnings, frontend.source, options, toolchain)
         device.preload_back_end()
         passes = dict(zip(widths, gather(f.device_ir for f in widths.values()), strict=True))
         if not all(done.ok for done in passes.values()):
@@ -98,8 +100,13 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
     if entries:
         device.require_same_kernels(entries, frontend.source)
 
+    warp = warp_result.result()
+    warnings = merge(*(done.messages for done in every_pass), late_warnings) + warp.text
+    if warp.fatal:
+        raise ToolError(warnings)
+
     notes = {
-        "warnings": merge(*(done.messages for done in every_pass), late_warnings),
+        "warnings": warnings,
         "kernels": [asdict(kernel) for entry in entries for kernel in entry.kernels],
     }
     code = host.assemble(scratch, container.pack(entries), toolchain)

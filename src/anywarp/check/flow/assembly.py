@@ -21,9 +21,9 @@ _SHUFFLES: Final = {
     "bfly": Operation.XOR,
 }
 _ARITHMETIC: Final = {
-    **{"add": "+", "sub": "-", "mul": "*", "div": "/", "rem": "%", "min": "min", "max": "max"},
-    **{"and": "&", "or": "|", "xor": "^", "shl": "<<", "shr": ">>"},
-}
+    "add": "+", "sub": "-", "mul": "*", "div": "/", "rem": "%", "min": "min", "max": "max",
+    "and": "&", "or": "|", "xor": "^", "shl": "<<", "shr": ">>",
+}  # fmt: skip
 _LITERAL: Final = Type("integer", 64, signed=True)
 
 
@@ -51,8 +51,8 @@ class _Machine:
         span = self._span(instruction.span)
         if opcode in {"bar", "barrier"}:
             if "warp" in modifiers and instruction.operands:
-                members = self._operand(instruction.operands[0])
-                self._collective(instruction, Operation.SYNC, members)
+                mask = self._operand(instruction.operands[0])
+                self._collective(instruction, Operation.SYNC, mask)
             else:
                 self.recorder.barriers += 1
             return

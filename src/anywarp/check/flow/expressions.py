@@ -60,11 +60,11 @@ class Evaluator(ABC):
         self.steps += 1
         span, type_ = expression.span, expression.type
         match expression:
-            case model.Number(value=value):
-                return terms.number(value, expression, type_)
-            case model.TemplateParameter(value=value):
-                given = (t for t in self.frame.template_arguments if t.constant == (value, value))
-                return next(given, None) or terms.number(value, None, type_)
+            case model.Number(value=n):
+                return terms.number(n, expression, type_)
+            case model.TemplateParameter(value=n):
+                given = (term for term in self.frame.template_arguments if term.constant == (n, n))
+                return next(given, None) or terms.number(n, None, type_)
             case model.Builtin(name="warpSize") | model.Member(name="warpSize", field=None):
                 return terms.WIDTH
             case model.Member(base=model.Builtin(name=name), name=axis):

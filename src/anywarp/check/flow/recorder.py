@@ -193,10 +193,11 @@ class Recorder:
             if size := _size(right, "&"):
                 role = Role.LAST_LANE
                 yield self.record(Grouping(span, self.context, role, size, left, right, written))
-        elif not lanes and not warps:
-            if size := _size(right, "&" if operator in {"<=", ">"} else "<"):
-                role = Role.FIRST_WARP
-                yield self.record(Grouping(span, self.context, role, size, left, right, written))
+        elif not (lanes or warps) and (
+            size := _size(right, "&" if operator in {"<=", ">"} else "<")
+        ):
+            role = Role.FIRST_WARP
+            yield self.record(Grouping(span, self.context, role, size, left, right, written))
 
 
 def conjunction(conditions: Iterable[Term]) -> Term:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 import operator as op
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -41,7 +42,7 @@ class Term:
     mask: object = None  # the event that made it, if this is a set of lanes
     detail: object = None
 
-    def marked(self, kind: type[T]) -> list[T]:
+    def marked(self, kind: builtins.type[T]) -> list[T]:
         return [mark for mark in self.marks if isinstance(mark, kind)]
 
     def with_marks(self, *marks: object) -> Term:

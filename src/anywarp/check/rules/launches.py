@@ -40,7 +40,8 @@ def host_device_mismatch(trace: Trace) -> Iterator[Symptom]:
             agree = [a == b for a, b in zip(ours.constant, theirs.constant, strict=True)]
             if any(agree):
                 n = agree.index(False)
-                message = f"this launch uses {theirs.constant[n]} where device code sees {ours.constant[n]}"
+                used, seen = theirs.constant[n], ours.constant[n]
+                message = f"a launch uses {used} for this, and device code sees {seen}"
                 advice = "ask the device for `cudaDevAttrWarpSize` on the host"
                 yield Symptom(trace.launch.block_span, WIDTHS[n], message, advice, origin(theirs))
                 return
@@ -65,7 +66,7 @@ def partial_warp(trace: Trace) -> Iterator[Symptom]:
     if not (launch and launch.threads and launch.threads[0] % 32 == 0 and launch.threads[1] % 64):
         return
     if notes := list(_needs_whole_warps(groups_of(trace))):
-        message = f"a block of {launch.threads[1]} threads leaves half a warp empty, and `{launch.kernel.name}` counts on it"
+        message = f"`{launch.kernel.name}` needs whole warps, and gets {launch.threads[1]} threads"
         advice = "launch a multiple of the device's warp size"
         yield Symptom(
             launch.block_span,
@@ -153,7 +154,7 @@ def host_warp_count(trace: Trace) -> Iterator[Symptom]:
             suspects = frozenset() if trace.uses_grid_size or access.stored else shape
         if fixed := ordered(g for g in suspects if isinstance(g, Grouping) and not g.follows):
             size = fixed[0].size[0]
-            message = f"this counts warps of {size} threads, and `{launch.kernel.name}` counts by `warpSize`"
+            message = f"this counts warps by {size}, and `{launch.kernel.name}` by `warpSize`"
             notes = [
                 *remarks([*fixed, *ordered(warps)]),
                 (launch.span, "the kernel is launched here"),

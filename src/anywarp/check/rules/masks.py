@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import Final
 
 from anywarp.check.flow.events import Collective, Event, MaskUse, Narrowing, Operand, Shift, Trace
-from anywarp.check.flow.terms import Source, Term, marks_of, numbers_in, unconverted
-from anywarp.check.rules.groups import Groups, groups_of
-from anywarp.check.rules.origins import MASK_TYPE, origin, retype, right_operand
+from anywarp.check.flow.terms import ALWAYS_32, Source, Term, marks_of, numbers_in, unconverted
+from anywarp.check.rules.groups import Groups, groups_of, sized
+from anywarp.check.rules.origins import MASK_TYPE, origin, origins, retype, right_operand
 from anywarp.check.rules.registry import Edit, Symptom, rule
 from anywarp.check.syntax import model
 from anywarp.check.syntax.source import Span
@@ -168,6 +168,8 @@ def narrowed(groups: Groups, event: Narrowing, source: Collective) -> Iterator[S
         else "keep 64 bits, or shift down the half that this thread is in"
     )
     causes = [span, *(n.holder.span for n in later if n.holder)]
+    if not holder:  # a word for each 32 threads is one idea, with its index
+        causes += origins(sized(groups.expectations(source), ALWAYS_32))
     yield Symptom(
         span, 64, message, advice, causes, [(event.span, "it is narrowed here"), *notes], fix
     )
@@ -202,7 +204,7 @@ def _is_argument(trace: Trace, event: Narrowing) -> bool:
     """Whether it is only the conversion of a bit-counting function's argument."""
     implicit = isinstance(event.written, model.Cast) and not event.written.explicit
     counts = (use for use in trace.all(MaskUse) if use.operator in _WIDE_FORMS)
-    return implicit and any(use.mask.mask is event for use in counts)
+    return implicit and not event.holder and any(use.mask.mask is event for use in counts)
 
 
 def _loses_lanes(groups: Groups, event: Event, source: Collective) -> bool:
@@ -218,7 +220,7 @@ def _widen(use: MaskUse) -> list[Edit | None]:
     if "clz" in call.name:
         line = Span(call.span.file, max(call.span.start - 12, 0), call.span.start)
         top = line.find(r"[=(,?:\s]\s*(3[12])\s*-\s*\Z")
-        edits.append(top and (top, str(int(top.text) + 32)))
+        edits.append((top, str(int(top.text) + 32)) if top else None)
     return edits
 
 

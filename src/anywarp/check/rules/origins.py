@@ -59,12 +59,13 @@ def follow_the_warp(grouping: Grouping) -> Edit | None:
         return None
     if written.operator in {"<<", ">>"}:
         left, whole = written.left, written.span
+        scaling = "/ warpSize" if written.operator == ">>" else "* warpSize"
         plain = not isinstance(model.without_implicit_casts(left), model.Binary)
         if not (plain or written.left.span.gap_to(right).text.lstrip().startswith(")")):
-            return whole, f"({left.span.text}) {'/' if written.operator == '>>' else '*'} warpSize"
+            return whole, f"({left.span.text}) {scaling}"
         operator = left.span.gap_to(right).find(written.operator)
         rest = operator and Span(whole.file, operator.start, whole.end)
-        return rest and (rest, f"{'/' if written.operator == '>>' else '*'} warpSize")
+        return (rest, scaling) if rest else None
     if grouping.constant.constant == grouping.size:
         return right, "warpSize"
     enclosed = written.left.span.gap_to(right).text.rstrip().endswith("(")

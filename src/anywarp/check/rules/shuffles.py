@@ -136,8 +136,9 @@ def rebound(counter: Counter, first: str, limit: str, *, guard: bool = False) ->
         edit = variable.initializer.span, first
     if not guard:
         return [edit]
-    closing = loop.step and Span(loop.span.file, loop.step.span.end, loop.span.end).find(r"\s*\)")
-    return [edit, closing and after(closing, f" if ({variable.name} < warpSize)")]
+    rest = Span(loop.span.file, loop.step.span.end, loop.span.end) if loop.step else None
+    closing = rest.find(r"\s*\)") if rest else None
+    return [edit, after(closing, f" if ({variable.name} < warpSize)") if closing else None]
 
 
 @rule("shuffle-source")

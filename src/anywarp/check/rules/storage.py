@@ -118,7 +118,7 @@ def lockstep_tail(trace: Trace) -> Iterator[Symptom]:
         if _is_tree(narrow) != _is_tree(wide):
             width, message = (
                 64 if _is_tree(narrow) else 32,
-                "the strides of this reduction no longer meet, so values are dropped or counted twice",
+                "this reduction skips or repeats a stride, and so drops or doubles values",
             )
         elif narrow == wide and max(wide) == 16 and len(wide) == 5 and (lanes or tests):
             width, message = 64, "these steps combine only 32 of the warp's 64 values"

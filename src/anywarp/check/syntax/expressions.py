@@ -141,6 +141,8 @@ class ExpressionLowering(ABC):
         spelling = self.reader.token(position, spelled=True)
         if (value := self.clang.integer(cursor)) is None:
             return model.Opaque(span, type_)
+        if type_.bits and not type_.signed:
+            value %= 1 << type_.bits
         if span.text.endswith("_WARP_SIZE__") and not spelling.file.path:
             return model.Builtin(span, type_, "warpSize")
         return model.Number(span, type_, value, spelling if spelling.file.path else span)
@@ -153,7 +155,7 @@ class ExpressionLowering(ABC):
 
     def _name(self, cursor: Cursor, span: Span, type_: Type) -> Expression:
         declaration = self.clang.getCursorReferenced(cursor)
-        if declaration.kind == Kind.VALUE_TEMPLATE_PARAMETER:
+        if declaration.kind == Kind.VALUE_TEMPLATE_PARAMETER or not declaration.exists:
             return self._template_parameter(cursor, declaration, span, type_)
         if declaration.kind == Kind.ENUMERATOR:
             place = self.reader.name_span(declaration)
@@ -174,7 +176,7 @@ class ExpressionLowering(ABC):
         """Its value in this instance, or its default in a template that has none."""
         if (value := self.clang.integer(cursor)) is not None:
             return model.TemplateParameter(span, type_, value)
-        default = self.operands(declaration)
+        default = self.operands(declaration) if declaration.exists else []
         return self.expression(default[-1]) if default else model.Opaque(span, type_)
 
     def _member(

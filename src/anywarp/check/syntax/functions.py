@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Final
 
 from anywarp.check.syntax import model
@@ -113,7 +114,7 @@ class _Lowering(ExpressionLowering):
                 yield from self._definitions(child)
 
     def _member_initializers(self, children: list[Cursor]) -> Iterator[Statement]:
-        for member, value in zip(children, children[1:], strict=False):
+        for member, value in pairwise(children):
             if member.kind == Kind.MEMBER_INITIALIZER and value.is_expression:
                 field = self.variable(self.clang.getCursorReferenced(member))
                 span = self.reader.span(member)

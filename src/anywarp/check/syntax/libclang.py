@@ -220,7 +220,7 @@ class Library:
     def parse(self, command: Sequence[str], contents: Mapping[str, bytes]) -> Iterator[int]:
         """A translation unit, in which `contents` stand in for the files of those names."""
         argv = (c_char_p * len(command))(*map(os.fsencode, command))
-        rows = [(os.fsencode(name), data, len(data)) for name, data in contents.items()]
+        rows = [_UnsavedFile(os.fsencode(name), data, len(data)) for name, data in contents.items()]
         unsaved = (_UnsavedFile * len(rows))(*rows)
         index, unit = self.createIndex(0, 0), c_void_p()
         try:

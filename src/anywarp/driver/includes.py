@@ -1,8 +1,7 @@
-"""Read the user's files, find what they include, and write them back as they were encoded."""
+"""Read a source and the user's headers that it may include, without running clang."""
 
 from __future__ import annotations
 
-import codecs
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -14,18 +13,6 @@ from anywarp.diagnostics import AnywarpError
 from anywarp.driver.respell import decode
 
 _INCLUDE: Final = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*(["<])([^">\n]+)')
-_MARKED: Final = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-# No rule can fire on code that has none of these.
-WARP_WORDS: Final = re.compile(
-    r"[wW]arpSize|WARP_SI?ZE?|warp_size|__(?:shfl|ballot|any|all|uni|match|reduce|activemask|syncwarp)"
-    r"|shfl\.|vote\.|match\.|redux\.|activemask|%lane|bar\.warp|\bvolatile\b"
-)
 
 
 def read_text(path: str) -> str:
@@ -35,17 +22,6 @@ def read_text(path: str) -> str:
         return decode(Path(path).read_bytes(), os.path.basename(path))
     except OSError as error:
         raise AnywarpError(f"cannot read it: {error.strerror}") from error
-
-
-def encode_like(original: bytes, text: str) -> bytes:
-    mark, encoding = next(
-        (pair for pair in _MARKED if original.startswith(pair[0])), (b"", "utf-8")
-    )
-    try:
-        original.decode(encoding)
-    except UnicodeDecodeError:
-        return text.encode("latin-1")
-    return mark + text.encode(encoding)
 
 
 def read_with_includes(

@@ -1,0 +1,7 @@
+- id: anywarp-check
+  name: anywarp check
+  description: Find hard-coded warp sizes in CUDA code
+  entry: anywarp check
+  language: python
+  files: \.(cu|cuh)$
+  require_serial: true # it is parallel itself, and reports a shared header once

@@ -1,0 +1,49 @@
+"""Have a native-mode build warn of what `anywarp check` would find."""
+
+from __future__ import annotations
+
+import pickle
+import re
+import subprocess
+import sys
+from typing import Final, NamedTuple
+
+from anywarp.driver.includes import read_with_includes
+from anywarp.driver.options import CompileOptions, Source
+from anywarp.toolchain import Toolchain
+from anywarp.toolchain.environment import tool_environment
+
+# No rule can fire on code that has none of these.
+WARP_WORDS: Final = re.compile(
+    r"[wW]arpSize|WARP_SI?ZE?|warp_size|__(?:shfl|ballot|any|all|uni|match|reduce|activemask|syncwarp)"
+    r"|shfl\.|vote\.|match\.|redux\.|activemask|%lane|bar\.warp|\bvolatile\b"
+)
+_PATIENCE_SECONDS: Final = 120
+
+
+class Warnings(NamedTuple):
+    text: str = ""
+    fatal: bool = False  # only if a flag names the rule: `-Werror` alone never makes it so
+
+
+def warp_warnings(source: Source, options: CompileOptions, toolchain: Toolchain) -> Warnings:
+    """Runs in another process, so that it neither holds up the back end nor can crash the build."""
+    native = options.mode == "native" or not (options.mode or options.as_nvcc)
+    if not native or options.checks or "-w" in options.common_flags:
+        return Warnings()
+    folders = [folder for _, folder in options.include_dirs]
+    texts = read_with_includes([source.name, *options.included_files], folders)
+    if not any(map(WARP_WORDS.search, texts.values())):
+        return Warnings()
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", "anywarp.check.compiling"],
+            input=pickle.dumps((source.name, options, toolchain)),
+            env=tool_environment(),
+            capture_output=True,
+            timeout=_PATIENCE_SECONDS,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return Warnings(f"anywarp: warning: {source.name} was not checked for warp-size bugs\n")
+    return Warnings(*pickle.loads(done.stdout))
