@@ -33,6 +33,7 @@ def test_a_hit_replays_warnings_and_loads_nothing_heavy(anywarp, write):
     assert not imported & {"llvmlite", "numpy", "rich", "rattler", "subprocess"}
 
 
+@pytest.mark.sweep
 def test_a_header_that_only_the_device_pass_reads_counts(anywarp, write):
     write(
         "a.cu",

@@ -109,6 +109,28 @@ def test_a_failure_is_explained_and_leaves_no_object(shell, write, tmp_path, arg
     assert not list(tmp_path.glob("*.o"))
 
 
+@pytest.mark.parametrize(
+    ("header", "status", "message"),
+    [
+        ("cub/config.cuh", 1, "error: CUB and Thrust assume a warp size of 32"),
+        ("cuda/std/version", 0, "warning: libcu++ assumes a warp size of 32"),
+    ],
+)
+def test_cccl_at_another_width_names_the_flag_that_helps(shell, write, header, status, message):
+    write("a.cu", f"#include <{header}>")
+    result = shell("anywarp-clang -E a.cu -o a.i", status)
+    assert f"{message}: build with --warp-size 32" in result.stderr
+    assert "warp size" not in shell("anywarp-nvcc -E a.cu -o a.i").stderr
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("compiler", ["anywarp-nvcc", "anywarp-clang --warp-size 32"])
+def test_thrust_builds_under_both_compilers(shell, compiler):
+    program = Path(__file__).parents[1] / "programs" / "lib_thrust.cu"
+    result = shell(f"{compiler} -O2 --offload-arch=cpu64 -run '{program}'")
+    assert result.stdout == program.with_suffix(".expected").read_text()
+
+
 @needs_gcc
 def test_libraries_that_hide_their_runtimes_still_share_one(shell, write):
     write(

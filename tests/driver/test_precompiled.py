@@ -62,6 +62,7 @@ def test_an_edit_to_one_of_its_files_is_seen(write, toolchain, tmp_path, monkeyp
         assert f"{word}_version".encode() in header.path.read_bytes()
 
 
+@pytest.mark.sweep
 def test_a_header_that_clang_rejects_is_passed_over(device_ir, write, monkeypatch):
     damaged = precompiled.Header(write("device32.pch.damaged", "not a header"), [])
     monkeypatch.setattr(precompiled, "find", lambda *_: damaged)

@@ -33,8 +33,13 @@ int main() {
 @pytest.mark.parametrize(
     ("flags", "width", "arch"),
     [
-        ("", 32, 800),
-        ("--device cpu64 -DSCALE_WARP_SIZE=SCALE_WARP_SIZE_NATIVE -arch=sm_75", 64, 750),
+        pytest.param("", 32, 800, marks=pytest.mark.sweep),
+        pytest.param(
+            "--device cpu64 -DSCALE_WARP_SIZE=SCALE_WARP_SIZE_NATIVE -arch=sm_75",
+            64,
+            750,
+            marks=pytest.mark.sweep,
+        ),
         ("--device=cpu64 -DSCALE_WARP_SIZE=16 -gencode arch=compute_90,code=sm_90", 16, 900),
     ],
 )

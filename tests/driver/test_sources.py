@@ -16,7 +16,7 @@ int main() { greet<<<1, 1>>>(); return cudaDeviceSynchronize(); }
 @pytest.mark.parametrize(
     ("name", "encoding", "newline"),
     [
-        ("my prógram $HOME.CU", "utf-8-sig", "\r\n"),
+        pytest.param("my prógram $HOME.CU", "utf-8-sig", "\r\n", marks=pytest.mark.sweep),
         ("-dash.cu", "latin-1", "\n"),
         ("sub dir/wide é.cu", "utf-16", "\r\n"),
     ],
@@ -59,9 +59,13 @@ def test_other_things_than_sources_are_explained(anywarp, write, name, message):
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("#include <cudnn.h>", "does not provide the CUDA header <cudnn.h>"),
-        ("int main() { cudaGLSetGLDevice(0); }", "`cudaGLSetGLDevice` is not in the part"),
-        ("__global__ void k() { __cluster_barrier_wait(); }", "`__cluster_barrier_wait` is not"),
+        ("#include <cudnn.h>", "<cudnn.h> belongs to cuDNN, which anywarp does not provide"),
+        ("int main() { cudaGLSetGLDevice(0); }", "`cudaGLSetGLDevice` belongs to OpenGL interop"),
+        pytest.param(
+            "__global__ void k() { __cluster_barrier_wait(); }",
+            "`__cluster_barrier_wait` is not",
+            marks=pytest.mark.sweep,
+        ),
     ],
 )
 def test_what_anywarp_lacks_is_named_as_such(run_cuda, source, message):
@@ -144,4 +148,9 @@ def test_host_code_is_optimised_but_not_fused(anywarp, write):
         int main() { return __OPTIMIZE__ + 2 * (a * a + c != 0); }
         """,
     )
+    assert anywarp("run", "a.c").returncode == 1
+
+
+def test_host_integers_wrap_as_they_do_under_gcc(anywarp, write):
+    write("a.c", "int main(int argc, char** argv) { return 0x7fffffff + argc < 0x7fffffff; }")
     assert anywarp("run", "a.c").returncode == 1

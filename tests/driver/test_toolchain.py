@@ -5,7 +5,7 @@ import pytest
 
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver import nvidia
-from anywarp.toolchain import conda, find_toolchain
+from anywarp.toolchain import cccl, conda, find_toolchain
 
 
 @pytest.fixture
@@ -45,6 +45,13 @@ def test_an_interrupted_install_is_not_taken_for_a_whole_one(write, tmp_path):
         conda.install(["clangxx"], tmp_path / "prefix")
     assert not leftover.exists()
     assert not conda.is_installed(tmp_path / "prefix")
+
+
+@pytest.mark.usefixtures("bare_machine")
+def test_cccl_that_cannot_be_fetched_is_explained():
+    with pytest.raises(AnywarpError, match=r"CCCL, which could not be fetched(?s:.*)anywarp setup"):
+        cccl.install()
+    assert not cccl.is_installed()
 
 
 def test_a_toolkit_among_the_system_headers_is_masked(write, tmp_path):

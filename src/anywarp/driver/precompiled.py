@@ -91,6 +91,7 @@ def _holds_any(folder: str, names: Sequence[str]) -> bool:
 
 def _load_or_build(flags: Sequence[str], toolchain: Toolchain) -> store.Product | None:
     """Building costs two passes, so flags have to come up a second time to earn a header."""
+    flags = [*flags, "-isystem", str(INCLUDE_DIR)]
     key = store.key("precompiled header", flags, _BUILD, toolchain, significant_variables())
     if not (product := store.load(key)):
         if not store.load(wish := store.key(key, "wanted")):
@@ -104,7 +105,7 @@ def _load_or_build(flags: Sequence[str], toolchain: Toolchain) -> store.Product 
 def _build(flags: Sequence[str], key: str, toolchain: Toolchain) -> store.Product | None:
     started = time.time_ns()
     system_dirs = [str(INCLUDE_DIR), *toolchain.include_dirs]
-    command = [*toolchain.compiler, *flags, "-isystem", str(INCLUDE_DIR), os.devnull]
+    command = [*toolchain.compiler, *flags, os.devnull]
     with tempfile.TemporaryDirectory(prefix="anywarp-") as name:
         scratch = Path(name)
         for action in (["-E", "-MD", "-MF", "read", "-o", "text"], [*_BUILD, "-o", "header"]):

@@ -30,7 +30,8 @@ _FLAGS: Final = ("-std=c++17", "-O2", "-fPIC", "-I", str(INCLUDE_DIR))
 def runtime_objects(toolchain: Toolchain) -> dict[str, bytes]:
     """Each object of the runtime, by a name for it. An edit compiles only what it touches."""
     sources = sorted(_SOURCE_DIR.rglob("*.cpp"))
-    keys = {source: store.key("runtime", source, _flags(source), toolchain) for source in sources}
+    compiler = (toolchain.compiler, toolchain.stamps)  # a new CPATH is no reason to start again
+    keys = {source: store.key("runtime", source, _flags(source), compiler) for source in sources}
     objects = {source: found.data for source in sources if (found := store.load(keys[source]))}
     if missing := [source for source in sources if source not in objects]:
         if sys.stderr.isatty():

@@ -2,8 +2,7 @@
 #pragma once
 
 #if defined(__CUDA__) && __ANYWARP_WARP_SIZE__ != 32
-#pragma GCC warning \
-    "libcu++ assumes a warp size of 32: build with --warp-size 32 (or -DSCALE_WARP_SIZE=32)"
+#warning libcu++ assumes a warp size of 32: build with --warp-size 32 (or -DSCALE_WARP_SIZE=32)
 #endif
 
 // It expects clang to have included this, for CUDA_VERSION.
