@@ -90,10 +90,18 @@ class Project:
                 careful = True
 
     def write(self) -> None:
+        """Each file that can be written is, before any failure is raised."""
+        failures = []
         for path, text in self.texts.items():
-            if read_text(path) != self._originals[path]:
-                raise AnywarpError(f"'{shown_path(path)}' changed while it was being checked")
-            replace_file(path, encode_like(Path(path).read_bytes(), text))
+            try:
+                if read_text(path) != self._originals[path]:
+                    raise AnywarpError(f"'{shown_path(path)}' changed while it was being checked")
+                replace_file(path, encode_like(Path(path).read_bytes(), text))
+            except AnywarpError as error:
+                failures.append(error.diagnostic.message)
+        if failures:
+            written = len(self.texts) - len(failures)
+            raise AnywarpError("; ".join(failures), help=f"the other {written} were fixed")
 
     def diff(self) -> Iterator[bytes]:
         """In each file's own encoding, unless that is UTF-16 or UTF-32, so that it applies."""

@@ -8,7 +8,14 @@ from typing import Final
 from anywarp.check.flow.events import Collective, Event, MaskUse, Narrowing, Operand, Shift, Trace
 from anywarp.check.flow.terms import ALWAYS_32, Source, Term, marks_of, numbers_in, unconverted
 from anywarp.check.rules.groups import Groups, groups_of, sized
-from anywarp.check.rules.origins import MASK_TYPE, origin, origins, retype, right_operand
+from anywarp.check.rules.origins import (
+    MASK_TYPE,
+    origin,
+    origins,
+    replace_operand,
+    retype,
+    right_operand,
+)
 from anywarp.check.rules.registry import Edit, Symptom, rule
 from anywarp.check.syntax import model
 from anywarp.check.syntax.source import Span
@@ -63,7 +70,7 @@ def member_mask(groups: Groups, event: Collective, members: Operand) -> Iterator
     causes = origin(mask)
     full = bool(mask.constant) and groups.wide.values(event, mask) == {_LOW_HALF}
     direct = all(members.span.contains(span) for span in causes)
-    fix: list[Edit | None] = [(members.span, "-1")] if full else []
+    fix: list[Edit | None] = [replace_operand(event, members, "-1")] if full else []
     if full and causes and causes[0].text.lower().startswith("0xffffffff"):
         holders = [groups.trace.holders[t] for t in mask.walk() if t in groups.trace.holders]
         shifted = {n.spelling for s in groups.trace.all(Shift) for n in numbers_in(s.value)}

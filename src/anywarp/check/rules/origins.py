@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Final
 
-from anywarp.check.flow.events import Grouping, Role
+from anywarp.check.flow.events import Collective, Grouping, Operand, Role
 from anywarp.check.flow.terms import Source, Term, numbers_in
 from anywarp.check.rules.registry import Edit, Remark
 from anywarp.check.syntax import model
@@ -70,6 +71,14 @@ def follow_the_warp(grouping: Grouping) -> Edit | None:
         return right, "warpSize"
     enclosed = written.left.span.gap_to(right).text.rstrip().endswith("(")
     return right, "warpSize - 1" if enclosed or written.operator != "&" else "(warpSize - 1)"
+
+
+def replace_operand(event: Collective, operand: Operand, text: str) -> Edit | None:
+    """None if a macro wrote the call, since the operand's span is then the whole macro."""
+    in_sight = event.span.text.startswith(event.name) and event.span.start < operand.span.start
+    if event.ptx:
+        in_sight = not re.search(r'asm|"|\(.*,', operand.span.text)
+    return (operand.span, text) if in_sight else None
 
 
 def retype(variable: model.Variable | None, spelling: str = MASK_TYPE) -> Edit | None:

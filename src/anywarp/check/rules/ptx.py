@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from anywarp.check.flow.events import Collective, Narrowing, Operation, Trace
 from anywarp.check.rules.groups import groups_of
 from anywarp.check.rules.masks import member_mask, narrowed
-from anywarp.check.rules.origins import origin
+from anywarp.check.rules.origins import origin, replace_operand
 from anywarp.check.rules.registry import Symptom, rule
 
 
@@ -56,7 +56,13 @@ def ptx_shuffle_control(trace: Trace) -> Iterator[Symptom]:
             if segments
             else "this clamp of 31 keeps the shuffle from reading lanes 32 to 63"
         )
-        fix = [(control.span, hex(mended))] if "%" not in control.span.text else []
+        given = control.span.text
+        spelling = (
+            hex(mended)
+            if given.isalnum() and given[0].isdigit()
+            else f"({given}) | {mended ^ value:#x}"
+        )
+        fix = [replace_operand(event, control, spelling)]
         yield Symptom(
             control.span, 64, message, f"write `{mended:#x}`", origin(control.term), fix=fix
         )

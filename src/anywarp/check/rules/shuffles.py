@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from anywarp.check.flow.events import SHUFFLES, Access, Collective, Grouping, Operation, Role, Trace
@@ -13,6 +14,7 @@ from anywarp.check.rules.origins import (
     origin,
     origins,
     remarks,
+    replace_operand,
     right_operand,
 )
 from anywarp.check.rules.registry import Edit, Symptom, rule
@@ -108,12 +110,13 @@ def _extend(ladder: Ladder) -> list[Edit | None]:
     file, lane = widest.span.file, widest.lane.span
     start = file.data.rfind(b"\n", 0, widest.span.start) + 1
     line = Span(file, start, len(file.data)).find(r"[^\n]*\n")
-    statement = line and line.find(r"(?m)^[ \t]*(\w+ *\S?= *[^;{}]*;)\s*\n")
-    if not (line and statement and statement.contains(lane)):
+    statement = line and line.find(r"(?m)^[ \t]*(\w+ *\S?= *[^;{}]*;)\s*(?://.*)?\n")
+    after_a_statement = re.search(rb"[;{}]\s*(//.*\s*)*\Z", file.data[max(start - 400, 0) : start])
+    if not (line and statement and after_a_statement and replace_operand(widest, widest.lane, "")):
         return [None]
     if ladder.reach == ALWAYS_64:
         return [(statement, f"if (warpSize > 32) {statement.text}")]
-    indent, ending = line.text.partition(statement.text)[::2]
+    indent, ending = line.text.partition(statement.text)[0], "\r\n" if "\r" in line.text else "\n"
     step = (
         Span(file, statement.start, lane.start).text
         + "32"
@@ -136,6 +139,8 @@ def rebound(counter: Counter, first: str, limit: str, *, guard: bool = False) ->
         edit = variable.initializer.span, first
     if not guard:
         return [edit]
+    if re.match(rb"[;\s]*else\b", loop.span.file.data[loop.span.end : loop.span.end + 200]):
+        return [None]  # the new `if` would take it
     rest = Span(loop.span.file, loop.step.span.end, loop.span.end) if loop.step else None
     closing = rest.find(r"\s*\)") if rest else None
     return [edit, after(closing, f" if ({variable.name} < warpSize)") if closing else None]
@@ -178,7 +183,7 @@ def shuffle_source(trace: Trace) -> Iterator[Symptom]:
         fix = (
             rebound(counter, "warpSize - 1", "warpSize")
             if counter
-            else [(event.lane.span, "warpSize - 1")]
+            else [replace_operand(event, event.lane, "warpSize - 1")]
         )
         advice = "count lanes up to `warpSize`, or give the shuffle a `width` of 32"
         if width == 64 and sized(groups.expectations(event), ALWAYS_32):

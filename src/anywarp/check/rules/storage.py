@@ -196,7 +196,12 @@ def lockstep_exchange(trace: Trace) -> Iterator[Symptom]:
             if _crosses_warps(groups.narrow, store, load) and not _crosses_warps(
                 groups.wide, store, load
             ):
-                fix = [None if s.context.guards else (s.span, "__syncthreads()") for s in between]
+                fix = [
+                    None
+                    if s.context.guards or not s.span.text.startswith(s.name)
+                    else (s.span, "__syncthreads()")
+                    for s in between
+                ]
                 notes = [
                     (store.span, "it is written here"),
                     *((s.span, "this waits for one warp only") for s in between),
