@@ -42,3 +42,22 @@ def test_refusal_has_the_line(run_cuda, body, complaint):
     )
     assert result.returncode == 2
     assert re.search(rf"test\.cu:2(:\d+)?: error: .*{complaint}", result.stderr), result.stderr
+
+
+@pytest.mark.parametrize("executor", ["simd", "threads"])
+def test_warp_functions_that_wait_for_each_other_are_reported(run_cuda, executor):
+    result = run_cuda(
+        """__global__ void k(int* p) {
+          if (threadIdx.x & 1) p[0] = __ballot_sync(~0u, p[1]);
+          else p[2] = __shfl_sync(~0u, p[1], 0);
+        }
+        int main() {
+          int* p;
+          cudaMalloc(&p, 256);
+          k<<<1, 64>>>(p);
+          puts(cudaGetErrorName(cudaDeviceSynchronize()));
+        }""",
+        f"--executor={executor}",
+    )
+    assert result.stdout == "cudaErrorLaunchFailure\n"
+    assert set(re.findall(r"test\.cu:(\d+):", result.stderr)) == {"2", "3"}

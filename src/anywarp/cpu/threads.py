@@ -64,6 +64,8 @@ def lower_to_thread(module: Module, function: Function, services: Services) -> N
     order = {inst: n for n, inst in enumerate(inst for block in blocks for inst in block.body)}
 
     def rule(builder: Builder, inst: Instruction) -> Value | None:
+        if inst.op in ("load", "store") and not inst.ordering:
+            inst.align = 1  # or a misaligned `float4` would fault here and not on SIMD
         if inst.op != "call":
             return None
         operation = ops.operation(inst)

@@ -32,7 +32,9 @@ def compile_device(ir: Path, options: CompileOptions, toolchain: Toolchain) -> c
     from anywarp.cpu import compile_image
 
     with _BACK_END:
-        image = compile_image(ir.read_text(encoding="utf-8"), options.image_options())
+        # Only a comment, with the file's name, can be other than ASCII.
+        text = ir.read_text(encoding="ascii", errors="replace")
+        image = compile_image(text, options.image_options())
     return container.Entry(
         options.targets[0].name,
         container.Kind.CPU_SHARED_OBJECT,

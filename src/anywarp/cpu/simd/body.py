@@ -62,7 +62,7 @@ class Body:
                 self._around.suspend(inst, mask)
                 self.watch.barrier(inst, mask)
             elif ops.operation(inst) in ops.COLLECTIVES:
-                self.watch.collective(inst, block, mask)
+                self.watch.collective(inst, mask)
                 self._collectives.emit(inst, mask)
             elif inst.op != "save":
                 self._instruction(inst, mask)
