@@ -110,8 +110,7 @@ class Frontend:
     def host_ir(self, embedded: Path) -> Pass:
         """The host's side, whose constructor registers the bytes of the file `embedded`."""
         embed = ("-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(embedded))
-        lines = _HOST_CHECKS if self.options.checks else ()
-        return self._run(self._host_side(), [*embed, *lines, *_UNOPTIMIZED_IR], "host.ll")
+        return self._run(self._host_side(), [*embed, *_UNOPTIMIZED_IR], "host.ll")
 
     def plain_object(self) -> Pass:
         return self._run(self._host_side(), ["-c"], "unit.o")
@@ -159,7 +158,8 @@ class Frontend:
     def _host_side(self) -> list[str]:
         cuda = [*self._cuda_flags(), "--cuda-host-only"] if self.source.language == "cuda" else []
         parallel = openmp.compile_flags(self.toolchain) if self.options.openmp else []
-        return [*cuda, *self.host_flags(), *parallel]
+        checks = _HOST_CHECKS if cuda and self.options.checks else ()
+        return [*cuda, *self.host_flags(), *parallel, *checks]
 
     def _cuda_flags(self) -> list[str]:
         return [*_CUDA, *_redefine("__CUDA_ARCH_LIST__", self.options.cuda_arch)]

@@ -121,13 +121,12 @@ def agree(type: str, one: Array, other: Array, tolerance: Tolerance) -> Mask:
     for guess in _guesses(type):
         left, right = numbers(guess, one), numbers(guess, other)
         same |= _is_plausible(guess, left) & _are_close(guess, left, right, tolerance)
-    if type == "raw64":  # perhaps two floats
+    if type.startswith("raw") and one.itemsize > 2 and not same.all():  # perhaps two smaller ones
+        halves = [bits.view(f"u{one.itemsize // 2}") for bits in (one, other)]
         same |= (
-            agree("raw32", one.view(np.uint32), other.view(np.uint32), tolerance)
-            .reshape(-1, 2)
-            .all(1)
+            agree(f"raw{4 * one.itemsize}", halves[0], halves[1], tolerance).reshape(-1, 2).all(1)
         )
-    elif type == "raw" and len(one) % 2 == 0:  # perhaps halves of doubles
+    if type == "raw" and len(one) % 2 == 0:  # perhaps halves of doubles
         left, right = (numbers("f64", words.view(np.uint64)) for words in (one, other))
         same |= (_is_plausible("f64", left) & _are_close("f64", left, right, tolerance)).repeat(2)
     return same

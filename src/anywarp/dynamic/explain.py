@@ -25,7 +25,7 @@ from anywarp.findings import Note
 
 _MOST_CAUSES: Final = 5
 #: A fixed number of lanes is likelier to be the mistake than a use of the real one.
-_RANKS: Final = {"narrowing": 0, "collective": 1, "grouping": 2, "width": 3}
+_RANKS: Final = {"narrowing": 0, "collective": 1, "loop": 2, "grouping": 3, "width": 4}
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,6 +148,8 @@ def _describe_cause(site: Site, subject: str, is_earliest: bool) -> str:
     match site.kind:
         case "narrowing":
             return f"a lane mask is cut to 32 bits here, and feeds {subject}"
+        case "loop":
+            return f"this loop counts with {site.number} at any warp size, and feeds {subject}"
         case "grouping":
             return f"threads are counted in groups of {site.number} here, which feeds {subject}"
         case "collective" if is_earliest:

@@ -125,8 +125,10 @@ def _invalid_pointer(fault: _Fault) -> _Wording:
         return f"{fault.access} through a null pointer, at offset {address}", None
     return (
         f"{fault.access} at an address that is not device memory",
-        ("a kernel can use host memory only from cudaMallocHost, cudaMallocManaged or "
-        "cudaHostRegister"),
+        (
+            "a kernel can use host memory only from cudaMallocHost, cudaMallocManaged or "
+            "cudaHostRegister"
+        ),
     )
 
 
@@ -153,8 +155,20 @@ def _race(fault: _Fault) -> _Wording:
             "put `__syncwarp()` between the two, or `__syncthreads()` if a warp may be narrower",
         )
     if earlier["block"] == event["by"]["block"]:
+        if sync := _warp_barrier_between(fault):
+            fault.note(sync, f"this orders only the {event['warp_size']} lanes of one warp")
         return f"{start} warp", "put `__syncthreads()` between the two"
     return f"{start} block", "use an atomic, or `__threadfence()` and a flag, or two launches"
+
+
+def _warp_barrier_between(fault: _Fault) -> Site | None:
+    def line(site: Site) -> int:
+        return site.chain[-1].location.line if site.chain else 0
+
+    sites = fault.process.sites
+    first, last = sorted(map(line, (fault.site, fault.other)))
+    suspects = (sites[number] for number in sites[fault.event["kernel"]].fed_by)
+    return next((s for s in suspects if s.primitive == "sync" and first <= line(s) <= last), None)
 
 
 def _note_use(fault: _Fault) -> None:
@@ -192,8 +206,10 @@ def _absent_lane(fault: _Fault) -> _Wording:
     fault.notes += wording.note(fault.site.location, caption + picture({"lanes": row}))
     _note_use(fault)
     return (
-        (f"lane {reader} reads lane {source} with {fault.site.operation}, but that lane "
-        f"{_ABSENCES[event['cause']]}, and the value is used"),
+        (
+            f"lane {reader} reads lane {source} with {fault.site.operation}, but that lane "
+            f"{_ABSENCES[event['cause']]}, and the value is used"
+        ),
         "launch whole warps and keep them running, or give the shuffle a narrower width",
     )
 
@@ -204,8 +220,10 @@ def _outside_mask(fault: _Fault) -> _Wording:
     fault.draw(f"the mask names {lane_list(event['members'])}", mask=event["members"])
     is_half = event["warp_size"] == 64 and event["members"] == 0xFFFFFFFF
     return (
-        (f"lane {event['by']['lane']} calls {fault.site.operation}, but its mask "
-        f"{event['members']:#x} leaves it out"),
+        (
+            f"lane {event['by']['lane']} calls {fault.site.operation}, but its mask "
+            f"{event['members']:#x} leaves it out"
+        ),
         "0xffffffff is half of a 64-lane warp: `~0ull` names all of any warp" if is_half else None,
     )
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from enum import IntEnum, IntFlag
+from struct import Struct
 from typing import Final
 
-from anywarp.ir.types import I32, I64, PTR, ArrayType, StructType
+from anywarp.ir.types import I32, PTR, ArrayType, StructType
 
 VERSION: Final = 1
 SYMBOL: Final = "anywarp_checks"
@@ -53,6 +54,7 @@ class Hook(IntEnum):
 #: What every hook returns: an address and a label.
 ANSWER: Final = StructType((PTR, I32))
 
-SITE: Final = StructType((PTR, I64, I32, I32, I32, I32, I32))
+#: A table of these is kept as plain bytes, which no pass has to look through.
+SITE: Final = Struct("<8xQ4xIIII4x")
 CHECKS: Final = StructType((I32, I32, PTR, PTR, ArrayType(PTR, len(Hook))))
 CHECKS_HOOKS: Final = 4

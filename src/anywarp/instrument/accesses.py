@@ -8,12 +8,12 @@ from enum import Enum, auto
 from typing import Final
 
 from anywarp.ir.addresses import origins
+from anywarp.ir.locations import is_in_headers
 from anywarp.ir.types import ArrayType, FloatType, PointerType, StructType, Type
-from anywarp.ir.values import Argument, Expression, Function, Instruction, Value, Variable
+from anywarp.ir.values import Argument, Expression, Function, Instruction, Module, Value, Variable
 from anywarp.lower.program import AddressSpace, plain_name
 
 _NARROW_FLOATS: Final = {"__half": "f16", "__nv_bfloat16": "bf16"}
-_VECTOR: Final = re.compile(r"%struct\.u?(?:char|short|int|long|longlong|float|double)[24]")
 _MOVES: Final = ("bitcast", "freeze", "phi", "select")
 
 
@@ -57,14 +57,14 @@ def find_target(function: Function, address: Value) -> Target:
     return Target(Reach.ANY, base, extent, name)
 
 
-def element_type(address: Value, value: Value | None) -> str:
+def element_type(module: Module, address: Value, value: Value | None) -> str:
     """What a store leaves in memory, for comparing it: `f32`, `i16`, `ptr` and so on.
 
     It is `raw` where bits are only passed on, since floats are often moved as integers.
     """
     if declared := _declared_element(address):
         return declared
-    if value is None or value.type.fields:
+    if value is None or value.type.fields or value.type.size > 8:
         return "raw"
     if isinstance(value.type, PointerType):
         return "ptr"
@@ -79,17 +79,12 @@ def element_type(address: Value, value: Value | None) -> str:
             fresh = [v for v in source.operands[source.op == "select" :] if v not in seen]
             seen.update(fresh)
             pending += fresh
-        elif isinstance(source, Instruction) and source.op in ("load", "extractvalue", "or"):
-            return f"raw{8 * value.type.size}"
+        elif isinstance(source, Instruction):
+            # The device library keeps its 16-bit floats in integers.
+            may_be_half = value.type.size == 2 and is_in_headers(module, source.debug)
+            if may_be_half or source.op in ("load", "extractvalue", "or"):
+                return f"raw{8 * value.type.size}"
     return f"i{8 * value.type.size}"
-
-
-def vector_alignment(address: Value) -> int:
-    """What a copy of an element of an array of `float4` or the like needs. Otherwise 1."""
-    subject = _subject(address)
-    if isinstance(subject, StructType) and _VECTOR.fullmatch(subject.name or ""):
-        return min(subject.size, 16)
-    return 1
 
 
 def _declared_element(address: Value) -> str:
@@ -110,8 +105,7 @@ def _declared_element(address: Value) -> str:
 
 
 def _subject(address: Value) -> Type | None:
-    is_step = isinstance(address, Instruction | Expression) and address.op == "getelementptr"
-    return address.subject if is_step and isinstance(address, Instruction | Expression) else None
+    return address.subject if isinstance(address, Instruction | Expression) else None
 
 
 def _without_offsets(address: Value) -> Value:

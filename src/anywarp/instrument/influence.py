@@ -13,6 +13,7 @@ from typing import Final
 from anywarp.instrument.control import Control
 from anywarp.instrument.marks import WIDTH
 from anywarp.ir.addresses import origins
+from anywarp.ir.loops import loop_nest
 from anywarp.ir.opcodes import ATOMICS
 from anywarp.ir.types import I64
 from anywarp.ir.values import Block, Function, Instruction, Int, Value
@@ -49,6 +50,21 @@ def suspicion(inst: Instruction) -> tuple[str, int] | None:
     return None
 
 
+def fixed_loops(function: Function) -> Iterator[tuple[Instruction, int]]:
+    """The tests of loops around warp operations that count from or to a fixed number of lanes."""
+    for loop in loop_nest(function).loops():
+        body = [inst for block in loop.blocks for inst in block.body]
+        if not any(ops.operation(inst) in COLLECTIVES for inst in body):
+            continue
+        for test in (value for block, _ in loop.exits for value in block.terminator.operands):
+            if isinstance(test, Instruction) and test.op == "icmp":
+                counter, bound = test.operands
+                starts = [v for phi in loop.header.phis if phi is counter for v in phi.operands]
+                for end in (bound, *starts):
+                    if isinstance(end, Int) and end.value in (_WIDTHS[0] // 2, *_WIDTHS):
+                        yield test, end.value
+
+
 def feeders(
     function: Function, control: Control, suspects: list[Instruction]
 ) -> dict[Instruction, list[Instruction]]:
@@ -61,6 +77,7 @@ def feeders(
     memory: defaultdict[Value, int] = defaultdict(int)
     reads = {i: list(_objects(_read_by(i))) for i in function.instructions() if _read_by(i)}
     writes = {i: list(_objects(_written_by(i))) for i in function.instructions() if _written_by(i)}
+    # A warp's barrier may matter to any write, though it gives no value.
     syncs = sum(bit for inst, bit in own.items() if ops.operation(inst) is ops.WARP_SYNC)
 
     changed = True

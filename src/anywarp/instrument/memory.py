@@ -7,7 +7,7 @@ goes on and one run finds many faults.
 from __future__ import annotations
 
 from anywarp.instrument.abi import Flag, Hook
-from anywarp.instrument.accesses import Reach, Target, element_type, find_target, vector_alignment
+from anywarp.instrument.accesses import Reach, Target, element_type, find_target
 from anywarp.instrument.control import Control
 from anywarp.instrument.labels import CLEAN, Labels
 from anywarp.instrument.sites import Site, Sites
@@ -15,7 +15,7 @@ from anywarp.ir.addresses import constant_offset, origins
 from anywarp.ir.builder import Builder
 from anywarp.ir.opcodes import ATOMICS
 from anywarp.ir.types import I64, PTR, FloatType, IntType, PointerType
-from anywarp.ir.values import Function, Instruction, Int, Value, zero
+from anywarp.ir.values import Function, Instruction, Int, Module, Value, zero
 from anywarp.lower.operations import PRINT, operation
 
 _COPIES = ("llvm.memcpy.", "llvm.memmove.")
@@ -30,7 +30,7 @@ def is_access(inst: Instruction) -> bool:
 class Accesses:
     """Looks at the whole function first, since checking an access replaces its address."""
 
-    def __init__(self, function: Function, control: Control, sites: Sites) -> None:
+    def __init__(self, module: Module, function: Function, control: Control, sites: Sites) -> None:
         self._sites, self._control = sites, control
         instructions = list(function.instructions())
         self._targets = {
@@ -42,7 +42,7 @@ class Accesses:
         self._printed = {i.arguments[1] for i in instructions if operation(i) is PRINT}
         self._signals = self._find_signals(instructions)
         self._types = {
-            i: _stored_type(i) for i in filter(is_access, instructions) if i.op != "load"
+            i: _stored_type(module, i) for i in filter(is_access, instructions) if i.op != "load"
         }
         #: The site of each access that may write memory that the host can see.
         self.writes: dict[Instruction, Site] = {}
@@ -117,7 +117,6 @@ class Accesses:
                 continue
             use(builder, self._sites, labels[address], inst, "address")
             site = self._site(inst, target, writes)
-            site.align = vector_alignment(address)
             if is_copy and self._targets[addresses[1]].reach in (Reach.SHARED, Reach.ANY):
                 site.flags |= Flag.COPIES
             hook = Hook.WRITE_RANGE if writes else Hook.READ_RANGE
@@ -142,7 +141,7 @@ class Accesses:
         ends = (builder.cast("ptrtoint", p, I64) for p in (_generic(builder, address), start))
         distance = builder.binary("sub", *ends)
         inside = builder.compare("ule", distance, target.extent - known)
-        align = min(inst.align or 1, _WIDEST_ALIGNMENT)
+        align = 1 if inst.op == "call" else min(inst.align or 1, _WIDEST_ALIGNMENT)
         aligned = builder.compare("eq", builder.binary("and", distance, align - 1), 0)
         site = self._site(inst, target, writes=value is not None)
         site.size, site.align = known, align
@@ -199,10 +198,10 @@ def _addresses(inst: Instruction) -> list[Value]:
     return inst.arguments[: 1 + inst.callee.startswith(_COPIES)]
 
 
-def _stored_type(inst: Instruction) -> str:
+def _stored_type(module: Module, inst: Instruction) -> str:
     if inst.op == "call":
-        return element_type(inst.arguments[0], None)
-    stored = element_type(inst.address, inst.operands[0 if inst.op == "store" else -1])
+        return element_type(module, inst.arguments[0], None)
+    stored = element_type(module, inst.address, inst.operands[0 if inst.op == "store" else -1])
     is_arithmetic = inst.op == "atomicrmw" and inst.predicate != "xchg"
     return stored.replace("raw", "i") if is_arithmetic else stored
 

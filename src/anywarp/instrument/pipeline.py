@@ -10,7 +10,7 @@ from typing import Final
 
 from anywarp.instrument.abi import Hook
 from anywarp.instrument.control import Control
-from anywarp.instrument.influence import COLLECTIVES, feeders, suspicion
+from anywarp.instrument.influence import COLLECTIVES, feeders, fixed_loops, suspicion
 from anywarp.instrument.labels import CLEAN, Labels
 from anywarp.instrument.marks import SHIFT_AMOUNT, WIDTH
 from anywarp.instrument.memory import Accesses, is_access, use
@@ -46,7 +46,7 @@ class _Instrumenter:
         self._module, self._function, self._sites = module, function, sites
         self._builder = Builder(module, function, function.blocks[0])
         self._control = Control(function)
-        self._accesses = Accesses(function, self._control, sites)
+        self._accesses = Accesses(module, function, self._control, sites)
         self._labels = Labels(function, self._control, self._is_source)
         self._suspects = self._find_suspects()
         self._unmarked: dict[Value, Value] = {}
@@ -158,9 +158,9 @@ class _Instrumenter:
         return operation is SHIFT_AMOUNT or self._accesses.may_be_undefined(inst)
 
     def _find_suspects(self) -> dict[Instruction, Site]:
-        suspects = {}
+        suspects, loops = {}, dict(fixed_loops(self._function))
         for inst in self._function.instructions():
-            if found := suspicion(inst):
+            if found := ("loop", loops[inst]) if inst in loops else suspicion(inst):
                 kind, number = found
                 if kind in ("collective", "width") or not is_in_headers(self._module, inst.debug):
                     suspects[inst] = self._sites.add(kind, inst.debug, number=number)

@@ -15,7 +15,8 @@ from typing import Any
 from anywarp.instrument import abi
 from anywarp.ir.builder import Builder, c_string
 from anywarp.ir.locations import call_chain
-from anywarp.ir.types import I32, I64, PTR, VOID, ArrayType, Type
+from anywarp.ir.tokens import escape
+from anywarp.ir.types import I8, I32, PTR, VOID, ArrayType, Type
 from anywarp.ir.values import (
     Aggregate,
     Argument,
@@ -23,10 +24,10 @@ from anywarp.ir.values import (
     Function,
     Instruction,
     Int,
+    Literal,
     Module,
     Value,
     Variable,
-    zero,
 )
 
 
@@ -47,7 +48,7 @@ class Sites:
         self._sites: list[Site] = []
         self._places: dict[tuple[str, int, int, str], int] = {}
         self._chain = cache(self._number_chain)
-        self._table = Variable("anywarp.sites", ArrayType(abi.SITE, 0), set_by_host=True)
+        self._table = Variable("anywarp.sites", ArrayType(I8, 0), set_by_host=True, align=8)
         self.checks = Variable(abi.SYMBOL, abi.CHECKS, linkage="", set_by_host=True)
 
     def add(self, kind: str, debug: str, **facts: object) -> Site:
@@ -65,9 +66,9 @@ class Sites:
 
     def finish(self) -> None:
         """Until a checker fills in its hooks, the image runs as if it had no checks."""
-        module, rows = self._module, tuple(map(_row, self._sites))
-        self._table.content = ArrayType(abi.SITE, len(rows))
-        self._table.initializer = Aggregate(self._table.content, rows)
+        module, rows = self._module, b"".join(map(_row, self._sites))
+        self._table.content = ArrayType(I8, len(rows))
+        self._table.initializer = Literal(self._table.content, f'c"{escape(rows)}"')
         description = {
             "places": list(self._places),
             "sites": [
@@ -77,7 +78,7 @@ class Sites:
         }
         text = c_string(module, json.dumps(description, separators=(",", ":")))
         hooks = Aggregate(abi.CHECKS.members[-1], (_idle_hook(module),) * len(abi.Hook))
-        fields = (Int(I32, abi.VERSION), Int(I32, len(rows)), self._table, text, hooks)
+        fields = (Int(I32, abi.VERSION), Int(I32, len(self._sites)), self._table, text, hooks)
         self.checks.initializer = Aggregate(abi.CHECKS, fields)
         module.variables |= {variable.name: variable for variable in (self._table, self.checks)}
 
@@ -87,11 +88,9 @@ class Sites:
         return [self._places.setdefault(key, len(self._places)) for key in keys], function
 
 
-def _row(site: Site) -> Aggregate:
-    # Sites at one line share this number, which tells whether two barriers are the same.
+def _row(site: Site) -> bytes:
     place = site.facts.get("chain", [0])[0]
-    words = (0, site.size, site.align - 1, site.flags, place)
-    return Aggregate(abi.SITE, (zero(PTR), Int(I64, site.extent), *(Int(I32, n) for n in words)))
+    return abi.SITE.pack(site.extent, site.size, site.align - 1, site.flags, place)
 
 
 def _idle_hook(module: Module) -> Function:

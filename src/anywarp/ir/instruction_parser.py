@@ -105,8 +105,16 @@ class InstructionParser:
         else:
             callee = parse.value(tokens, PTR)
         tokens.expect("(")
-        arguments = parse.sequence(tokens, lambda t: parse.value(t, parse.parameter(t).type), ")")
-        inst.operands = [callee, *arguments]
+        alignments = []
+
+        def argument(tokens: Tokens) -> Value:
+            parameter = parse.parameter(tokens)
+            alignments.append(parameter.align)
+            return parse.value(tokens, parameter.type)
+
+        inst.operands = [callee, *parse.sequence(tokens, argument, ")")]
+        if inst.callee.startswith("llvm.memcpy."):  # for `instrument`; it is not printed again
+            inst.align = min(alignments[:2])
 
     def _control(self, tokens: Tokens, inst: Instruction) -> None:
         parse = self._operands

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from functools import lru_cache
 from pathlib import Path
 
 from anywarp.diagnostics import Location
@@ -62,7 +63,12 @@ def source_name(module: Module, function: Function) -> str:
 
 
 def _fields(module: Module, node: str) -> dict[str, str]:
-    return dict(_FIELD.findall(module.metadata.get(node, "")))
+    return _parse_fields(module.metadata.get(node, ""))
+
+
+@lru_cache(maxsize=4096)
+def _parse_fields(text: str) -> dict[str, str]:
+    return dict(_FIELD.findall(text))
 
 
 def _file(module: Module, scope: dict[str, str]) -> tuple[str, bool]:

@@ -87,7 +87,7 @@ class _Printer:
         name = self._names.get(id(inst))
         words = [inst.op, *inst.flags, inst.predicate, self._operands(inst), inst.ordering]
         text = (f"  {name} = " if name else "  ") + " ".join(filter(None, words))
-        if inst.align:
+        if inst.align and inst.op != "call":
             text += f", align {inst.align}"
         if inst.metadata and (self._debug or not inst.metadata[-1].isdecimal()):
             text += f", {inst.metadata}"

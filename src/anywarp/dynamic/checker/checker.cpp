@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <deque>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -111,13 +112,17 @@ class Checker final : public Observer {
     Fields fields;
     fields.text("name", source_name(symbol).c_str()).add("grid", grid).add("block", block);
     fields.add("shared", shared_bytes).add("at", std::exchange(launch_site, {}));
-    fields.add("launch", submitted_ + 1).add("error", refusal);
-    write_event(refusal ? "refused" : "launch", fields);
     call_site = {};
+    if (refusal)
+      write_event("refused", fields);
+    else
+      request_ = fields;
   }
 
   uint64_t launch_submitted() override {
     settle_offers();
+    // A graph's launches come without a request.
+    if (auto request = std::exchange(request_, {})) write_event("launch", request->add("launch", submitted_ + 1));
     return ++submitted_;
   }
 
@@ -150,6 +155,7 @@ class Checker final : public Observer {
 
   void returned(cudaError_t result) override {
     CallSite site = std::exchange(call_site, {});
+    if (site.file && strstr(site.function, "Capture")) request_.reset();
     if (result == cudaErrorInvalidValue && site.file) write_event("rejected", Fields().add("at", site));
   }
 
@@ -198,6 +204,7 @@ class Checker final : public Observer {
   bool has_filter_;
   regex_t filter_;
   std::map<std::string, uint64_t> launch_counts_;
+  std::optional<Fields> request_;  // the runtime holds its lock from a request to its submission
   std::deque<Allocation> quarantine_;
   size_t quarantined_bytes_ = 0;
   std::atomic<uint64_t> submitted_{0}, ended_{0};

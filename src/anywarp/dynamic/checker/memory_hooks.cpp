@@ -60,6 +60,7 @@ RARE Place search(Site& site, char* address, char* base, size_t bytes) {
   if (shared.holds(address, bytes)) return {&shared, false};
   if (is_near_shared(base) || is_near_shared(address))
     return refuse("out-of-bounds", site, address, bytes, &shared);
+  if (launch.arrivals.holds(address, bytes)) return {site.region = &launch.arrivals, false};
   if (is_private(address)) return {nullptr, false};
   if (size_t(address - launch.parameters) < launch.parameter_bytes) return {nullptr, false};
 
@@ -179,6 +180,7 @@ INLINE void write_cells(const Site& site, Region& region, size_t offset, size_t 
   Cell* cell = region.cells + (offset >> region.cell_shift);
   do note_write<kShared>(site, region, *cell, region.start + offset, value);
   while (cell++ != last);
+  running.thread->has_written = true;
   if (kShared) return;
   region.written = region.unseen = true;
   if (region.number == settings.watched_allocation && settings.watched_offset - offset < bytes)

@@ -145,7 +145,7 @@ Answer depart(abi::Thread* thread, Site*) {
     note_barrier();
   } else if (self.round == block.round) {  // the first to come out
     for (Thread& other : block.threads) {
-      if (other.bypassed == block.barrier && !other.barrier)
+      if (other.bypassed == block.barrier && other.has_written && !other.barrier)
         report_divergence(block, &other - block.threads.data(), nullptr);
       other.bypassed = nullptr;
     }
@@ -160,7 +160,10 @@ Answer depart(abi::Thread* thread, Site*) {
 Answer bypass(abi::Thread* thread, Site* site) {
   if (!launch.is_checked) return {};
   follow(thread);
-  if (!running.thread->bypassed || site == running.of->barrier) running.thread->bypassed = site;
+  Thread& self = *running.thread;
+  if (self.bypassed && site != running.of->barrier) return {};
+  self.bypassed = site;
+  self.has_written = false;
   return {};
 }
 

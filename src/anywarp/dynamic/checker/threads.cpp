@@ -56,6 +56,9 @@ void start_block(const abi::Block& handle) {
   reset_shared(block.shared, handle);
   launch.block_size = handle.size;
   launch.parameters = static_cast<const char*>(handle.params);
+  launch.arrivals.start = reinterpret_cast<char*>(handle.grid_arrivals);
+  launch.arrivals.bytes = handle.grid_arrivals ? sizeof *handle.grid_arrivals : 0;
+  if (handle.grid_arrivals && !launch.arrivals.cells) launch.arrivals.create_shadow(true);
   running.of = nullptr;
 }
 

@@ -21,6 +21,7 @@ struct Thread {
   // The barrier that it waits at, and one that it has gone around since one last opened.
   Site *barrier, *bypassed;
   bool is_barrier_named;
+  bool has_written;  // since it went around that barrier
   unsigned round;
 };
 
@@ -74,6 +75,7 @@ struct Launch {
   Time started = 0;
   const char* parameters = nullptr;
   size_t parameter_bytes = 0;
+  Region arrivals;  // the counter behind the barrier of a cooperative grid
   uint32_t kernel_site = 0;  // stays zero if it was built without checks
 
   std::vector<std::unique_ptr<Block>> blocks;  // the resident ones, and some to use again

@@ -1,0 +1,258 @@
+// Correct programs that look suspicious. Neither `sanitize` nor `diff` may report any of them.
+#include "cases.h"
+
+template <class T> __device__ T warp_sum(T value) {
+  for (int step = warpSize / 2; step > 0; step /= 2) value += __shfl_down_sync(kEveryLane, value, step);
+  return value;
+}
+
+// Garbage that is never used
+
+__global__ void short_argmax(const int* in, int* out) {
+  int best = in[threadIdx.x], where = threadIdx.x;
+  for (int step = 8; step > 0; step /= 2) {
+    int other = __shfl_down_sync(kEveryLane, best, step);
+    int there = __shfl_down_sync(kEveryLane, where, step);
+    if (other > best || (other == best && there < where)) best = other, where = there;
+  }
+  __shared__ int all[16];
+  all[threadIdx.x] = where;
+  __syncthreads();
+  if (threadIdx.x == 0) *out = all[0];
+}
+CASE(garbage_in_upper_lanes) {
+  int* out = zeros(1);
+  short_argmax<<<1, 16>>>(numbers(16), out);
+  fetch(out, 1);
+}
+
+__global__ void masked_stage(const int* in, int* out) {
+  __shared__ int partial[64];
+  int lane = threadIdx.x % warpSize, warps = blockDim.x / warpSize;
+  int sum = warp_sum(in[threadIdx.x]);
+  if (lane == 0) partial[threadIdx.x / warpSize] = sum;
+  __syncthreads();
+  int read = partial[lane];
+  sum = warp_sum(read * (lane < warps)) + warp_sum(lane < warps ? read : 0);
+  unsigned bit = 1u << lane;
+  if (threadIdx.x == 0) *out = sum + bit;
+}
+CASE(garbage_masked_out) {
+  int* out = zeros(1);
+  masked_stage<<<1, 64>>>(numbers(64), out);
+  fetch(out, 1);
+}
+
+struct Padded {
+  char tag;
+  double value;
+  unsigned low : 3, high : 5;
+};
+__global__ void make_padded(Padded* out) {
+  Padded& own = out[threadIdx.x];
+  own.tag = 1, own.value = threadIdx.x, own.low = 2, own.high = 3;
+}
+__global__ void move_padded(const Padded* in, Padded* out, double* sums) {
+  __shared__ Padded stage[32];
+  stage[threadIdx.x] = in[threadIdx.x];
+  __syncthreads();
+  Padded item = out[threadIdx.x] = stage[31 - threadIdx.x];
+  sums[threadIdx.x] = item.tag + item.value + item.low;
+}
+CASE(struct_padding) {
+  Padded *made = unwritten<Padded>(32), *moved = unwritten<Padded>(32);
+  make_padded<<<1, 32>>>(made);
+  move_padded<<<1, 32>>>(made, moved, unwritten<double>(32));
+  fetch(moved, 32);
+}
+
+__global__ void copy_all(const int* in, int* out) { out[threadIdx.x] = in[threadIdx.x]; }
+CASE(copy_of_unwritten) {
+  int* out = unwritten(32);
+  copy_all<<<1, 32>>>(unwritten(32), out);
+  fetch(out, 32);
+}
+
+// Accesses that look wrong
+
+__global__ void one_based(int* shifted, int first) { shifted[first + threadIdx.x] = 1; }
+CASE(pointer_before_array) {
+  zeros(4096);
+  one_based<<<1, 32>>>(zeros(32) - 3000, 3000);
+}
+
+__device__ __noinline__ int depth_sum(const int* values, int depth) {
+  int own[2] = {values[0] + 1, values[1]};
+  return depth ? depth_sum(own, depth - 1) + own[1] : own[0];
+}
+struct Parameters {
+  int values[4];
+};
+__global__ void every_space(Parameters given, const int* in, int* out) {
+  __shared__ int shared[2];
+  static const int fixed[2] = {5, 6};
+  shared[0] = shared[1] = 3;
+  int* heap = new int[2]{1, 2};
+  const int* places[] = {given.values, in, shared, fixed, heap};
+  for (const int* place : places) *out += depth_sum(place, 20) + "text"[*in % 4];
+  delete[] heap;
+}
+CASE(pointers_into_every_space) { every_space<<<1, 1>>>({}, numbers(2), zeros(1)); }
+
+// Ordered without a barrier
+
+__global__ void bytes_and_flag(char* bytes, int* found) {
+  bytes[blockIdx.x * blockDim.x + threadIdx.x] += threadIdx.x;
+  *found = 1;
+}
+CASE(neighbouring_bytes_and_one_flag) { bytes_and_flag<<<2, 70>>>(zeros<char>(140), zeros(1)); }
+
+__global__ void last_block_sums(const int* in, int* partial, unsigned* done, int* out) {
+  __shared__ bool is_last;
+  partial[blockIdx.x * blockDim.x + threadIdx.x] = in[blockIdx.x * blockDim.x + threadIdx.x] * 2;
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    __threadfence();
+    is_last = atomicInc(done, gridDim.x) == gridDim.x - 1;
+  }
+  __syncthreads();
+  if (!is_last) return;
+  for (int block = 0; block < gridDim.x; ++block) atomicAdd(out, partial[block * blockDim.x + threadIdx.x]);
+  if (threadIdx.x == 0) *done = 0;
+}
+CASE(fence_and_counter) {
+  int* out = zeros(1);
+  last_block_sums<<<4, 128>>>(numbers(512), unwritten(512), zeros<unsigned>(1), out);
+  fetch(out, 1);
+}
+
+__global__ void locked(int* lock, int* total) {
+  while (atomicCAS(lock, 0, 1) != 0) {}
+  __threadfence();
+  *total += 1;
+  __threadfence();
+  atomicExch(lock, 0);
+}
+CASE(spin_lock) {
+  int* total = zeros(1);
+  locked<<<3, 70>>>(zeros(1), total);
+  fetch(total, 1);
+}
+
+__global__ void wait_for_later_warp(int* out) {
+  __shared__ volatile int ready;
+  __shared__ int message;
+  if (threadIdx.x == 0) ready = 0;
+  __syncthreads();
+  if (threadIdx.x == 127) {
+    message = 42;
+    __threadfence_block();
+    ready = 1;
+  } else if (threadIdx.x < 64) {
+    while (!ready) {}
+    out[threadIdx.x] = message;
+  }
+}
+CASE(volatile_flag) { wait_for_later_warp<<<1, 128>>>(zeros(64)); }
+
+__global__ void float_maximum(const float* in, int* top) {
+  int seen = *top, expected;
+  do {
+    expected = seen;
+    seen = atomicCAS(top, expected, __float_as_int(fmaxf(__int_as_float(expected), in[threadIdx.x])));
+  } while (seen != expected);
+}
+CASE(compare_and_swap_loop) {
+  int* top = zeros(1);
+  float_maximum<<<2, 128>>>(numbers<float>(128), top);
+  fetch(top, 1);
+}
+
+__global__ void in_tiles(const int* in, int* out, int count) {
+  __shared__ int slots[128];
+  if (threadIdx.x >= count) return;
+  slots[threadIdx.x] = in[threadIdx.x];
+  __syncwarp(0xffull << (threadIdx.x % warpSize / 8 * 8));
+  int other = slots[threadIdx.x ^ 7];
+  __syncthreads();
+  out[threadIdx.x] = other;
+}
+CASE(tiles_and_early_exit) {
+  int* out = zeros(128);
+  in_tiles<<<1, 128>>>(numbers(128), out, 104);
+  fetch(out, 128);
+}
+
+// Data that rightly differs
+
+template <class T> __global__ void total(const T* in, T* out, int count) {
+  T sum = 0;
+  for (int i = threadIdx.x; i < count; i += warpSize) sum += in[i];
+  sum = warp_sum(sum);
+  if (threadIdx.x == 0) *out = sum;
+}
+CASE(rounding) {
+  float* out = zeros<float>(1);
+  total<<<1, 64>>>(numbers<float>(5000, 0.1f), out, 5000);
+  fetch(out, 1);
+}
+
+__global__ void centre(float* values, const float* sum) { values[blockIdx.x] -= *sum / gridDim.x; }
+CASE(cancellation) {
+  float *values = numbers<float>(3000, 0.1f), *out = zeros<float>(1);
+  total<<<1, 64>>>(values, out, 3000);
+  centre<<<3000, 1>>>(values, out);
+  total<<<1, 64>>>(values, out, 3000);
+  fetch(out, 1);
+}
+
+__global__ void per_warp(const int* in, int* scratch) {
+  int sum = warp_sum(in[threadIdx.x]);
+  if (threadIdx.x % warpSize == 0) scratch[threadIdx.x / warpSize] = sum;
+}
+__global__ void gather(const int* scratch, int* out) {
+  for (int warp = 0; warp < 256 / warpSize; ++warp) *out += scratch[warp];
+}
+CASE(scratch_for_each_warp) {
+  int *scratch = unwritten(32), *out = zeros(1);
+  per_warp<<<1, 256>>>(numbers(256), scratch);
+  gather<<<1, 1>>>(scratch, out);
+  fetch(out, 1);
+}
+
+CASE(managed_scratch) {
+  int *scratch, *out;
+  cudaMallocManaged(&scratch, 32 * sizeof(int));
+  cudaMallocManaged(&out, sizeof(int));
+  *out = 0;
+  per_warp<<<1, 256>>>(numbers(256), scratch);
+  cudaDeviceSynchronize();
+  gather<<<1, 1>>>(scratch, out);
+  cudaDeviceSynchronize();
+  printf("%d\n", *out);
+}
+
+CASE(host_asks) {
+  cudaDeviceProp properties;
+  cudaGetDeviceProperties(&properties, 0);
+  int* scratch = zeros(32);
+  per_warp<<<1, 256>>>(numbers(256), scratch);
+  printf("%d\n", fetch(scratch, 32)[256 / properties.warpSize - 1]);
+}
+
+__global__ void append(const int* in, int* list, int* length, long long* times, void** places) {
+  for (int round = 0; round < 2; ++round) {
+    int value = in[round * blockDim.x + threadIdx.x];
+    if (value % 2) list[atomicAdd(length, 1)] = value;
+    __syncwarp();
+  }
+  times[threadIdx.x] = clock64();
+  places[threadIdx.x] = list;
+}
+CASE(order_time_and_addresses) {
+  int* list = zeros(256);
+  long long* times = zeros<long long>(128);
+  void** places = zeros<void*>(128);
+  append<<<1, 128>>>(numbers(256), list, zeros(1), times, places);
+  fetch(list, 256), fetch(times, 128), fetch(places, 128);
+}

@@ -1,0 +1,88 @@
+"""`anywarp diff` on programs that depend on the warp size, and on portable ones."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+SOURCE = "widths.cu"
+HERE = Path(__file__).parent
+PORTABLE = re.findall(r"^CASE\((\w+)\)", (HERE / "portable.cu").read_text(), re.MULTILINE)
+WARP_BUGS = sorted((HERE.parent / "warp_bugs").glob("*/*.cu"))
+
+
+def lines_named(finding):
+    return {finding["line"], *(note["line"] for note in finding["notes"])}
+
+
+def test_dependence_is_traced_to_its_line(findings, marked):
+    case, rule, line = marked
+    first, *_ = findings("diff", "widths", case)
+    assert first["rule"] == rule
+    assert line in lines_named(first)
+
+
+def test_portable_programs_are_clean(findings):
+    cases = [case for case in PORTABLE if case != "host_asks"]
+    assert findings("diff", "portable", *cases) == []
+
+
+def test_data_is_only_a_remark_if_the_host_asks_for_the_width(anywarp, checked, findings):
+    done = anywarp("diff", "--exec", "--", checked("portable"), "host_asks")
+    assert done.returncode == 0
+    assert "The host asks for the warp size" in done.stderr
+    (strict,) = findings("diff", "portable", "host_asks", flags=["--strict"])
+    assert strict["rule"] == "different-data"
+
+
+def test_tolerances_can_be_set(findings):
+    assert findings("diff", "widths", "float_sum", flags=["--atol", "1"]) == []
+    assert findings("diff", "portable", "cancellation", flags=["--rtol", "0"]) != []
+
+
+def test_every_run_gets_the_same_input(findings):
+    (found,) = findings("diff", "widths", "reads_input", input="21\n")
+    assert "42 at warp size 32 but 21 at warp size 64" in found["message"]
+
+
+def test_hang_at_one_width(findings):
+    (found,) = findings("diff", "widths", "hangs_at_64", flags=["--timeout", "3"])
+    assert found["rule"] == "timeout"
+    assert "at warp size 64 only" in found["message"]
+
+
+def test_verdict_says_what_was_compared(anywarp, checked):
+    done = anywarp("diff", "--exec", "--", checked("portable"), "scratch_for_each_warp")
+    assert done.returncode == 0
+    assert "compared 2 launches and 4 bytes" in done.stderr
+    assert re.search(r"never ran: \S*portable.cu:\d+", done.stderr)
+
+
+def test_example_is_explained_with_a_picture(anywarp):
+    done = anywarp("diff", HERE.parent / "warp_bugs" / "reduce_from_16" / "bug.cu")
+    assert done.returncode == 1
+    assert "warp size 32  W####### ######## S####### ########\n" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["a.cu", "--devices", "cpu32"], "two or more devices"),
+        (["a.cu", "--warp-size", "32"], "cannot be set"),
+        (["a.cu", "--rtol", "-1"], "not a number of zero or more"),
+        (["--exec", "--", "true"], "launched no kernel"),
+    ],
+)
+def test_bad_request_exits_2(anywarp, arguments, message):
+    done = anywarp("diff", *arguments)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert message in done.stderr
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("source", WARP_BUGS, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_warp_bugs(anywarp, source):
+    done = anywarp("diff", source, "--format=json")
+    assert done.returncode == (source.stem == "bug"), done.stdout + done.stderr
+    assert bool(json.loads(done.stdout)["findings"]) == (source.stem == "bug")
