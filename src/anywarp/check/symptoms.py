@@ -72,7 +72,8 @@ def group(sightings: Iterable[Sighting]) -> list[list[Sighting]]:
 
     def root(place: Place) -> Place:
         while (parent := parents.setdefault(place, place)) != place:
-            place = parents[place] = parents[parent]
+            parents[place] = parents[parent]
+            place = parent
         return place
 
     ordered = sorted(

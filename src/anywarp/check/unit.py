@@ -32,10 +32,13 @@ from anywarp.toolchain import Toolchain
 _WIDTH_MACRO: Final = re.compile(r"__(?:SCALE|ANYWARP)_WARP_SIZE__|sizeof\s*\(\s*cudaLaneMask_t")
 # A definition that only one of the two passes sees.
 _PASS_DEPENDENT: Final = re.compile(
-    r"#\s*(?:el)?if.*__CUDA_ARCH__.*\n(?:(?!\s*#\s*endif).*\n){0,8}?.*(?:[wW]arpSize|\b(?:32|64)\b)"
+    r"#\s*(?:el)?if.*__CUDA_ARCH__.*\n(?:(?!\s*#\s*endif).*\n){0,8}?"
+    r".*\b(?:define|const\w*|return|enum)\b.*(?:[wW]arpSize|\b(?:32|64)\b)"
 )
 # nvcc takes `, %laneid` for `, %%laneid`. The space gives way, so that nothing moves.
 _LONE_PERCENT: Final = re.compile(r'("\s*mov\.[^"\n]*,) %(?=[a-z]{3})')
+# How CUB and wmma refuse to be built for 64 lanes. The code around them still parses.
+_ONLY_AT_32: Final = "build with --warp-size 32"
 _DEEPEST_RECURSION: Final = 20_000
 
 
@@ -83,8 +86,8 @@ def failure(unit: Unit, reason: str) -> Outcome:
 class _Check:
     def __init__(self, unit: Unit, setting: Setting) -> None:
         self.unit, self.setting, self.outcome = unit, setting, Outcome()
-        system_dirs = [*own_include_dirs(), *setting.toolchain.include_dirs]
-        self.search = HeaderSearch(setting.headers, system_dirs)
+        self.system_dirs = [*own_include_dirs(), *setting.toolchain.include_dirs]
+        self.search = HeaderSearch(setting.headers, self.system_dirs)
         folders = [folder for _, folder in unit.options.include_dirs]
         paths = [unit.path, *unit.options.included_files]
         self.texts = read_with_includes(paths, folders, setting.replaced, self.search.find)
@@ -129,7 +132,7 @@ class _Check:
             tempfile.TemporaryDirectory(prefix="anywarp-") as scratch,
             clang.parse(self._command(width, for_device, Path(scratch)), contents) as unit,
         ):
-            reader = Reader(clang, unit)
+            reader = Reader(clang, unit, self.system_dirs)
             self.outcome.files.update(file.path for file in reader.files.values())
             if for_device:
                 self._note_errors(reader)
@@ -141,12 +144,18 @@ class _Check:
         options = replace(self.unit.options, targets=(find_device(f"cpu{width}"),), mode="native")
         frontend = Frontend(Source(self.unit.path, "cuda"), options, toolchain, scratch)
         compiler, *flags = frontend.syntax_command(for_device)
-        quiet = ("-w", "-Wno-everything", "-ferror-limit=0", "-fno-spell-checking")
+        quiet = (
+            "-D__ANYWARP_SYNTAX_ONLY__",
+            "-w",
+            "-Wno-everything",
+            "-ferror-limit=0",
+            "-fno-spell-checking",
+        )
         own = _resource_dir(toolchain.include_dirs)
         return [compiler, *own, *flags, *self.search.flags, *quiet, self.unit.path]
 
     def _note_errors(self, reader: Reader) -> None:
-        errors = list(reader.clang.errors(reader.unit))
+        errors = [e for e in reader.clang.errors(reader.unit) if _ONLY_AT_32 not in e[0]]
         self.outcome.errors += len(errors)
         missing = [error for error in errors if error[0].endswith("file not found")]
         others = [error for error in errors if error not in missing]

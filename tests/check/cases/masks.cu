@@ -5,7 +5,7 @@
 #define FULL 0xFFFFFFFFu  // finds literal-mask
 #define SHFL(v, d) __shfl_xor_sync(FULL, v, d)
 constexpr unsigned kEveryone = 0xffffffff;  // finds literal-mask
-constexpr auto all = ~0ull;
+constexpr auto everyone = ~0ull;
 
 __global__ void viaMacro(int* p) { p[0] = SHFL(p[1], 1) + SHFL(p[2], 2); }
 __global__ void viaConstant(int* p) { p[0] = __any_sync(kEveryone, p[1]); }
@@ -24,20 +24,20 @@ __global__ void halves(int* p) {
   if (threadIdx.x % 32 < 16) __syncwarp(0xffff);  // finds literal-mask
 }
 __global__ void compared(int* p) {
-  p[0] = __ballot_sync(all, p[1]) == 0xffffffff;  // finds literal-mask
+  p[0] = __ballot_sync(everyone, p[1]) == 0xffffffff;  // finds literal-mask
 }
 __global__ void comparedWide(int* p) {
   p[0] = __ballot_sync(-1, p[1]) == 0xffffffffffffffffull;  // finds literal-mask
 }
 
 __global__ void local(int* p) {
-  uint32_t peers = __match_any_sync(all, p[threadIdx.x]);  // finds narrow-mask
+  uint32_t peers = __match_any_sync(everyone, p[threadIdx.x]);  // finds narrow-mask
   p[0] = __popc(peers) + __ffs(peers);
 }
-__device__ unsigned vote(bool yes) { return __ballot_sync(all, yes); }  // finds narrow-mask
+__device__ unsigned vote(bool yes) { return __ballot_sync(everyone, yes); }  // finds narrow-mask
 __global__ void returned(int* p) { p[0] = __popcll(vote(p[1])); }
 __device__ int tally(unsigned int votes) { return __popcll(votes); }  // finds narrow-mask
-__global__ void passed(int* p) { p[0] = tally(__ballot_sync(all, p[1])); }
+__global__ void passed(int* p) { p[0] = tally(__ballot_sync(everyone, p[1])); }
 struct Team {
   unsigned members;  // finds narrow-mask
   __device__ Team() : members(__activemask()) {}
@@ -45,22 +45,22 @@ struct Team {
 };
 __global__ void field(int* p) { p[0] = Team().size(); }
 __global__ void stored(unsigned* p) {
-  p[threadIdx.x / warpSize] = __ballot_sync(all, p[0]);  // finds narrow-mask
+  p[threadIdx.x / warpSize] = __ballot_sync(everyone, p[0]);  // finds narrow-mask
 }
 template <class T> __global__ void dependent(T* p) {
-  int votes = __ballot_sync(all, p[1] > 0);  // finds narrow-mask
+  int votes = __ballot_sync(everyone, p[1] > 0);  // finds narrow-mask
   p[0] = votes != 0;
 }
 __global__ void inLambda(int* p) {
-  auto count = [&](bool yes) { return __popc(__ballot_sync(all, yes)); };  // finds narrow-bit-count
+  auto count = [&](bool yes) { return __popc(__ballot_sync(everyone, yes)); };  // finds narrow-bit-count
   p[0] = count(p[1]);
 }
 __global__ void highest(int* p) {
-  auto m = __ballot_sync(all, p[1]);
+  auto m = __ballot_sync(everyone, p[1]);
   p[0] = 31 - __clz(m);  // finds narrow-bit-count
 }
 __global__ void drain(int* p) {
-  auto todo = __ballot_sync(all, p[threadIdx.x]);
+  auto todo = __ballot_sync(everyone, p[threadIdx.x]);
   while (todo) {
     int leader = __ffsll(todo) - 1;
     p[leader] = 0;
@@ -69,12 +69,12 @@ __global__ void drain(int* p) {
 }
 __global__ void earlier(int* p) {
   unsigned below = (1 << (threadIdx.x % warpSize)) - 1;  // finds narrow-shift
-  p[__popcll(__ballot_sync(all, p[0]) & below)] = 1;
+  p[__popcll(__ballot_sync(everyone, p[0]) & below)] = 1;
 }
 __global__ void upToMe(int* p) {
   int lane = threadIdx.x & (warpSize - 1);
   auto upTo = (1ull << (lane + 1)) - 1;  // finds full-width-shift
-  p[lane] = __popcll(__ballot_sync(all, p[0]) & upTo);
+  p[lane] = __popcll(__ballot_sync(everyone, p[0]) & upTo);
 }
 
 __device__ int ptxMask(int v) {

@@ -1,21 +1,21 @@
 // Code that is right at both widths, however much it looks otherwise.
 #include <cstdint>
 
-constexpr auto all = ~0ull;
+constexpr auto everyone = ~0ull;
 
 __device__ int warpSum(int v) {
-  for (int d = warpSize / 2; d; d /= 2) v += __shfl_xor_sync(all, v, d);
+  for (int d = warpSize / 2; d; d /= 2) v += __shfl_xor_sync(everyone, v, d);
   return v;
 }
 __global__ void butterflyInGroups(int* p) {
   int v = p[threadIdx.x];
-  for (int d = 16; d; d /= 2) v += __shfl_xor_sync(all, v, d);
+  for (int d = 16; d; d /= 2) v += __shfl_xor_sync(everyone, v, d);
   if (threadIdx.x % 32 == 0) p[threadIdx.x / 32] = v;
 }
 __global__ void extraStep(int* p) {
   int v = p[threadIdx.x];
-  if (warpSize > 32) v += __shfl_down_sync(all, v, 32);
-  for (int d = 16; d; d /= 2) v += __shfl_down_sync(all, v, d);
+  if (warpSize > 32) v += __shfl_down_sync(everyone, v, 32);
+  for (int d = 16; d; d /= 2) v += __shfl_down_sync(everyone, v, d);
   if (threadIdx.x % warpSize == 0) atomicAdd(p, v);
 }
 __global__ void secondStage(int* p) {
@@ -25,11 +25,11 @@ __global__ void secondStage(int* p) {
   if (lane == 0) partial[warp] = v;
   __syncthreads();
   v = lane < (blockDim.x + warpSize - 1) / warpSize ? partial[lane] : 0;
-  for (int d = 16; d; d /= 2) v += __shfl_down_sync(all, v, d);
+  for (int d = 16; d; d /= 2) v += __shfl_down_sync(everyone, v, d);
   if (threadIdx.x == 0) p[0] = v;
 }
 __global__ void ownHalf(unsigned* p) {
-  unsigned votes = __ballot_sync(all, p[threadIdx.x]) >> (threadIdx.x % warpSize & 32);
+  unsigned votes = __ballot_sync(everyone, p[threadIdx.x]) >> (threadIdx.x % warpSize & 32);
   if (threadIdx.x % 32 == 0) p[threadIdx.x / 32] = __popc(votes);
   p[__popc(votes & ((1u << threadIdx.x % 32) - 1))] = 0;
 }
@@ -39,25 +39,25 @@ __global__ void groupMask(int* p) {
   if (threadIdx.x % 32 == 0) p[threadIdx.x / 32] = any;
 }
 __global__ void twoWords(uint32_t* p) {
-  uint64_t votes = __ballot_sync(all, p[threadIdx.x]);
+  uint64_t votes = __ballot_sync(everyone, p[threadIdx.x]);
   p[0] = __popc((uint32_t)votes) + __popc((uint32_t)(votes >> 32));
 }
 __global__ void bitsetBesideVote(unsigned* bits) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   bool set = bits[i >> 5] >> (i & 31) & 1;
-  if (__any_sync(all, set)) atomicOr(&bits[i / 32], 1u << (i % 32));
+  if (__any_sync(everyone, set)) atomicOr(&bits[i / 32], 1u << (i % 32));
 }
 __global__ void quads(int* p) {
   int v = p[threadIdx.x];
-  for (int d = 4; d; d /= 2) v += __shfl_down_sync(all, v, d, 8);
-  if (threadIdx.x % 8 == 0) p[threadIdx.x / 8] = __shfl_sync(all, v, 0, 8);
+  for (int d = 4; d; d /= 2) v += __shfl_down_sync(everyone, v, d, 8);
+  if (threadIdx.x % 8 == 0) p[threadIdx.x / 8] = __shfl_sync(everyone, v, 0, 8);
 }
 __global__ void rotateInGroup(int* p) {
   int base = threadIdx.x % warpSize & ~31;
-  p[threadIdx.x] = __shfl_sync(all, p[threadIdx.x], base + (threadIdx.x + 1) % 32);
+  p[threadIdx.x] = __shfl_sync(everyone, p[threadIdx.x], base + (threadIdx.x + 1) % 32);
 }
 __global__ void guardedShift(int* p) {
-  auto whole = warpSize == 64 ? all : (1ull << warpSize) - 1;
+  auto whole = warpSize == 64 ? everyone : (1ull << warpSize) - 1;
   p[0] = __ballot_sync(whole, p[1]) == whole;
 }
 __global__ void byWidth(int* p) {
@@ -70,7 +70,7 @@ __global__ void byWidth(int* p) {
 #endif
   __shared__ int slots[lanes];
   int v = __popcll(votes);
-  for (int d = lanes / 2; d; d /= 2) v += __shfl_down_sync(all, v, d);
+  for (int d = lanes / 2; d; d /= 2) v += __shfl_down_sync(everyone, v, d);
   slots[threadIdx.x % lanes] = v;
   if (threadIdx.x % lanes == 0) p[threadIdx.x / lanes] = v;
 }
@@ -106,10 +106,10 @@ __global__ void columnsOf32(int* p) {
   if (lane < 32) bins[lane] = 0;
   for (int c = lane; c < 32; c += warpSize) p[warp * 32 + c] = bins[c];
 }
-__global__ void countVotes(int* p) { p[0] = __popcll(__ballot_sync(all, p[threadIdx.x])); }
+__global__ void countVotes(int* p) { p[0] = __popcll(__ballot_sync(everyone, p[threadIdx.x])); }
 __global__ void oneSmallBlock(int* p) {
   int v = p[threadIdx.x];
-  for (int d = 16; d; d /= 2) v += __shfl_down_sync(all, v, d);
+  for (int d = 16; d; d /= 2) v += __shfl_down_sync(everyone, v, d);
   if (threadIdx.x == 0) p[0] = v;
 }
 __global__ void perWarp(int* in, int* out) {

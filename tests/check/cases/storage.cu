@@ -1,5 +1,5 @@
 // A line that ends in `finds RULE` must have that finding, and no other line may have any.
-constexpr auto all = ~0ull;
+constexpr auto everyone = ~0ull;
 
 __global__ void rows(int* p) {
   __shared__ int stage[8][32];  // finds array-size
@@ -46,7 +46,7 @@ __global__ void wideTail(int* p) {
 
 __global__ void sum(int* p) {
   int v = p[threadIdx.x];
-  for (int d = warpSize / 2; d; d /= 2) v += __shfl_down_sync(all, v, d);
+  for (int d = warpSize / 2; d; d /= 2) v += __shfl_down_sync(everyone, v, d);
   p[0] = v;
 }
 __global__ void rowPerWarp(int* p, int cols) {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Final
 
@@ -35,12 +35,15 @@ _NOWHERE: Final = SourceFile("", b"")
 
 
 class Reader:
-    def __init__(self, clang: Library, unit: int) -> None:
+    def __init__(self, clang: Library, unit: int, system_dirs: Sequence[str]) -> None:
         self.clang = clang
         self.unit = unit
         self.files: dict[int | None, SourceFile] = {}  # the user's, and no library's
         self._types: dict[int, Type] = {}
+        system = tuple(f"{folder}/" for folder in system_dirs)
         for file in clang.files(unit):
+            if clang.text(clang.getFileName(file)).startswith(system):  # far quicker than asking
+                continue
             if not clang.Location_isInSystemHeader(clang.getLocationForOffset(unit, file, 0)):
                 self.files[file] = SourceFile(self.path(file), clang.contents(unit, file))
 
