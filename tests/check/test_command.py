@@ -169,7 +169,9 @@ def test_flag_makes_a_rule_an_error(run_cuda):
     assert "error: at warp size 64" in result.stderr
 
 
-@pytest.mark.parametrize("flags", [["-Wno-literal-mask"], ["--warp-size", "32"]])
+@pytest.mark.parametrize(
+    "flags", [["-Wno-literal-mask"], pytest.param(["--warp-size", "32"], marks=pytest.mark.sweep)]
+)
 def test_build_is_quiet_if_told_or_emulated(run_cuda, flags):
     result = run_cuda(PROGRAM, *flags)
     assert (result.returncode, result.stderr) == (0, "")

@@ -17,7 +17,7 @@ LABELS = {
     for path in sorted(BUGS.glob("*/case.json"))
 }
 STATIC = [name for name, label in LABELS.items() if label["static"]]
-# These need the host to ask the device for its warp size, or a choice that only the author can make.
+# These need the host to ask for the warp size, or a choice that only the author can make.
 WITHOUT_A_FIX = {
     "ballot_bitpack_word",
     "block32_missing_lanes",
@@ -78,7 +78,7 @@ def test_fix_makes_the_program_pass_at_both_widths(anywarp, run_cuda, tmp_path, 
         assert run_cuda(path, "--device", device).stdout == "PASS\n"
 
 
-@pytest.mark.parametrize("name", sliced(["masks", "lanes", "storage"], {"masks"}))
+@pytest.mark.parametrize("name", sliced(["masks", "lanes", "storage", "idioms"], {"masks"}))
 def test_fixes_settle_in_one_pass(anywarp, tmp_path, name):
     path = Path(shutil.copy(CASES / f"{name}.cu", tmp_path))
     assert "changed 1 file" in anywarp("check", path, "--fix", "--unsafe-fixes").stderr

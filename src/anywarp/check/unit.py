@@ -145,7 +145,6 @@ class _Check:
         frontend = Frontend(Source(self.unit.path, "cuda"), options, toolchain, scratch)
         compiler, *flags = frontend.syntax_command(for_device)
         quiet = (
-            "-D__ANYWARP_SYNTAX_ONLY__",
             "-w",
             "-Wno-everything",
             "-ferror-limit=0",

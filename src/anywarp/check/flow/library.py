@@ -67,7 +67,7 @@ def call(recorder: Recorder, syntax: Call, arguments: Sequence[Term]) -> Term:
         if found[1] == "ffs":
             lane = replace(result, operator="some lane")
             return terms.apply("+", (lane, terms.number(1)), INT)
-        return replace(result, detail=use)
+        return replace(result, detail=use if found[1].startswith("pop") else None)
     elif name in _ARITHMETIC and len(arguments) == 2:
         left, right = arguments
         return recorder.binary(_ARITHMETIC[name], left, right, syntax.span, syntax)

@@ -79,6 +79,10 @@ class Recorder:
             operator, left, right = _MIRRORED.get(operator, operator), right, left
         elif operator in {"&", "==", "!="} and left.constant and not right.constant:
             left, right = right, left
+        for votes, total in ((left, right), (right, left)):
+            counted = isinstance(terms.unconverted(votes).detail, MaskUse)
+            if counted and operator in {"==", "!=", "-"} and (size := _size(total)):
+                self.record(Grouping(span, self.context, Role.COUNT, size, votes, total, syntax))
         if operator in terms.COMPARISONS:
             return result.with_marks(*self._tests(operator, left, right, span, syntax))
         if operator == "+":
@@ -185,10 +189,12 @@ class Recorder:
     def _tests(
         self, operator: str, left: Term, right: Term, span: Span, written: Binary | None
     ) -> Iterable[object]:
-        if not right.constant or Source.THREAD not in left.marks or left.marked(Collective):
+        if Source.THREAD not in left.marks - right.marks or left.marked(Collective):
             return
         lanes, warps = _groupings(left, Role.LANE), _groupings(left, Role.WARP)
-        if operator in {"==", "!="} and not warps:
+        if operator == ">=" and not warps:  # as in a scan
+            yield from map(Election, lanes)
+        if operator in {"==", "!="} and right.constant and not warps:
             yield from map(Election, lanes)
             if size := _size(right, "&"):
                 role = Role.LAST_LANE

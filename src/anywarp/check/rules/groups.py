@@ -152,7 +152,8 @@ class Groups:
             if isinstance(event, Access) and event.stored:
                 placing = marks_of((event.offset, *event.context.guards))
                 sources = marks_of((event.stored, event.offset, *event.context.guards))
-                placing |= {*event.stored.marked(Election)}
+                ends = (g for g in event.stored.marked(Grouping) if g.role == Role.LAST_LANE)
+                placing |= {*event.stored.marked(Election), *ends}
             elif isinstance(event, MaskUse) and event.other:
                 placing, sources = event.other.marks, event.mask.marks
             else:

@@ -8,7 +8,7 @@ from itertools import product
 from anywarp.check.flow.events import Access, Collective, Event, Grouping, Operation, Role, Trace
 from anywarp.check.flow.terms import ALWAYS_32, ALWAYS_64, WARP, Source, marks_of, unconverted
 from anywarp.check.rules.groups import Groups, groups_of, ordered, segment, sized
-from anywarp.check.rules.origins import follow_the_warp, origins, remarks
+from anywarp.check.rules.origins import follow_the_warp, origin, origins, remarks
 from anywarp.check.rules.registry import Remark, Symptom, rule
 
 
@@ -32,8 +32,10 @@ def lane_arithmetic(trace: Trace) -> Iterator[Symptom]:
         for ladder in groups.ladders
         if ladder.reach == WARP and segment(ladder.steps[0]) == WARP
     )
+    yield from _neighbours(groups)
     for chain in chains:
         first = chain[0]
+        yield from _totals(groups, chain)
         expected = groups.expectations(*chain)
         if first.operation in spanning:  # absent lanes just do not vote
             expected = [grouping for grouping in expected if grouping.role != Role.FIRST_WARP]
@@ -49,6 +51,44 @@ def lane_arithmetic(trace: Trace) -> Iterator[Symptom]:
         elif fixed := [g for g in sized(expected, ALWAYS_64) if groups.elects(g)]:
             message = f"this makes groups of 64 threads, but `{first.name}` spans 32"
             yield _symptom(groups, fixed, 32, message, note)
+
+
+def _neighbours(groups: Groups) -> Iterator[Symptom]:
+    """A shuffle by a few lanes, with special care for a last lane that is not the last."""
+    for event in groups.collectives:
+        if event.operation not in {Operation.UP, Operation.DOWN} or segment(event) != WARP:
+            continue
+        expected = groups.expectations(event)
+        note = event.span, f"`{event.name}` works on the whole warp"
+        ends = [g for g in sized(expected, ALWAYS_32) if g.role == Role.LAST_LANE]
+        if ends and not any(g.role == Role.LANE and not g.follows for g in expected):
+            yield _symptom(groups, ends, 64, "this takes lane 31 for the last", note)
+        elif wide := [g for g in sized(expected, ALWAYS_64) if groups.elects(g)]:
+            message = f"this makes groups of 64 threads, but `{event.name}` spans 32"
+            yield _symptom(groups, wide, 32, message, note)
+
+
+def _totals(groups: Groups, chain: list[Collective]) -> Iterator[Symptom]:
+    """A result over the whole warp that is taken to be over 32 or 64 threads."""
+    trace, last = groups.trace, chain[-1]
+    note = last.span, f"`{last.name}` works on the whole warp"
+    if not groups.has_upper_half(last) or groups.is_parted(last):
+        return
+    for count in trace.all(Grouping):
+        direct = last in count.subject.marks and unconverted(count.subject).operator == "unknown"
+        if count.role == Role.COUNT and direct and not count.follows:
+            message = f"this takes a result of the whole warp to be of {count.size[0]} lanes"
+            advice, width = "use `warpSize`", 96 - count.size[0]
+            yield Symptom(count.span, width, message, advice, origins([count]), [note])
+    launch, first = trace.launch, chain[0]
+    if not (launch and launch.threads == ALWAYS_64 and first.value):
+        return
+    stores = [a for a in trace.all(Access) if a.stored and last in a.stored.marks]
+    dropped = stores and all(groups.narrow.reaching(store) == {0} for store in stores)
+    if dropped and 63 in groups.narrow.reaching(last) and not first.value.term.marked(Access):
+        message = "this block is two warps, and only the first one's result is kept"
+        advice = "launch one warp of the device's size, or combine the warps' results"
+        yield Symptom(launch.block_span, 32, message, advice, origin(*launch.block), [note])
 
 
 @rule("mixed-warp-size")

@@ -133,6 +133,12 @@ def narrow_mask(trace: Trace) -> Iterator[Symptom]:
         ):
             message = f"this keeps only lanes 0 to 31 of `{source.name}`"
             yield Symptom(use.span, 64, message, "keep the whole mask", origin(use.other))
+        elif use.operator == ">>" and use.other and Source.THREAD not in use.other.marks:
+            bits = groups.wide.values(use, use.other)
+            whole = isinstance(source, Collective) and _loses_lanes(groups, use, source)
+            if whole and bits == set(range(32)):
+                message = "this visits only bits 0 to 31 of a lane mask"
+                yield Symptom(use.span, 64, message, "go up to `warpSize`", origin(use.other))
     for call in groups.collectives:
         holder = call.members and trace.holders.get(unconverted(call.members.term))
         if (

@@ -166,6 +166,8 @@ def shuffle_source(trace: Trace) -> Iterator[Symptom]:
         ):
             continue
         source = event.lane.term
+        if Source.THREAD in source.marks:
+            yield from _permutation(groups, event, source)
         if Source.THREAD in source.marks or Source.WIDTH in source.marks:
             continue
         narrow, wide = groups.narrow.values(event, source), groups.wide.values(event, source)
@@ -189,6 +191,17 @@ def shuffle_source(trace: Trace) -> Iterator[Symptom]:
         if width == 64 and sized(groups.expectations(event), ALWAYS_32):
             fix = [_give_width(event)]
         yield Symptom(event.span, width, message, advice, origin(source), fix=fix)
+
+
+def _permutation(groups: Groups, event: Collective, source: Term) -> Iterator[Symptom]:
+    """A source such as `31 - lane` or `(lane + 1) % 32`, where `lane` goes up to 63."""
+    if not sized(source.marked(Grouping), WARP) or _holds_32(groups, event):
+        return
+    narrow, wide = groups.narrow.values(event, source), groups.wide.values(event, source)
+    lower = set(range(32))
+    if narrow == lower and wide in (lower, set(range(-32, 32))) and groups.has_upper_half(event):
+        message = "this permutes 32 lanes, and the warp has 64"
+        yield Symptom(event.span, 64, message, "count lanes up to `warpSize`", origin(source))
 
 
 def _holds_32(groups: Groups, event: Collective) -> bool:

@@ -68,6 +68,8 @@ class ExpressionLowering(ABC):
         match kind, operands:
             case Kind.INTEGER | Kind.CHARACTER | Kind.BOOLEAN, _:
                 return self._literal(cursor, span, type_)
+            case Kind.REAL, _ if whole := span.find(r"(?<![\d.])(32|64)\.0*[fF]?\Z"):
+                return model.Number(span, type_, int(whole.text), span)
             case Kind.SIZEOF, _:
                 return self._folded(cursor, span, type_)
             case Kind.NAME, _:

@@ -47,6 +47,7 @@ class Kind(IntEnum):
     MEMBER = 102
     CALL = 103
     INTEGER = 106
+    REAL = 107
     STRING = 109
     CHARACTER = 110
     PARENTHESES = 111
