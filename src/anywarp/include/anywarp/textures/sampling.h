@@ -10,6 +10,11 @@
 namespace __anywarp {
 namespace textures {
 
+template <int = 0> __ANYWARP_DEVICE float flushed(float x) {
+  using namespace math;
+  return select(fabs(x) < Format<float>::smallest_normal, copysign(0.f, x), x);
+}
+
 struct Place {
   float at[3];
   unsigned layer;
@@ -106,22 +111,30 @@ __ANYWARP_DEVICE double weighted_sum(const Sampler& s, const int (&texels)[4],
   }
   const int unit = exponent - (s.reading == Reading::half ? 141 : 154);
   double sum = -0.0;
-  for (int i = 0; i < 4; i++) {
-    const float normal = select(fabs(values[i]) < 0x1p-126f, values[i] * 0, values[i]);
-    sum = fma<double>(trunc(normal * power_of_two<float>(-unit)), weights[i], sum);
-  }
+  for (int i = 0; i < 4; i++)
+    sum = fma<double>(trunc(flushed(values[i]) * power_of_two<float>(-unit)), weights[i], sum);
   return sum * power_of_two<float>(unit);
 }
 
-// Floats round with ties away from zero, and normalized channels to 16 bits.
-template <int = 0> __ANYWARP_DEVICE float filtered(const Sampler& s, double sum) {
-  if (s.reading == Reading::bits) return sum * (0x1p-8 + 0x1p-58);
-  if (s.reading == Reading::half) return _Float16(float(sum * (0x1p-8 + 0x1.01p-32)));
-  const int total = float(sum);
+// A filter gives 16 bits of a normalized channel. `total` counts 256ths.
+template <int = 0> __ANYWARP_DEVICE float filtered_whole(const Sampler& s, int total) {
   const int wide = s.channel_bytes == 2 ? (total + 128) >> 8
                    : s.is_signed        ? total + (((total >> 4) * 257 + 1024) >> 11)
                                         : (total * 257 + 128) >> 8;
   return math::at_least(wide / (s.is_signed ? 32767.f : 65535.f), -1.f);
+}
+
+// The factors are a little over 1/256, so that ties round away from zero.
+template <int = 0> __ANYWARP_DEVICE float filtered(const Sampler& s, double sum) {
+  if (s.reading == Reading::bits) return sum * (0x1p-8 + 0x1p-58);
+  if (s.reading == Reading::half) return _Float16(float(sum * (0x1p-8 + 0x1.01p-32)));
+  return filtered_whole(s, float(sum));
+}
+
+// The same, for a texel that has all the weight.
+template <int = 0> __ANYWARP_DEVICE float filtered_alone(const Sampler& s, int channel) {
+  if (s.reading == Reading::normalized) return filtered_whole(s, 256 * channel);
+  return flushed(as_number(s, channel));
 }
 
 // One level of a texture around a place. A 1-D texture is a 2-D one with a single row.
@@ -186,16 +199,22 @@ template <class T, int dimensions> __ANYWARP_DEVICE T sample(const Sampler& s, c
   const int asked = math::clamp(place.level, -64.f, 64.f) * 256;
   const int level = math::clamp(asked + s.level_bias, s.least_level, s.most_level);
   const int nearest = s.blends_levels ? level >> 8 : (level + 128) >> 8;
-  if (!__is_same(Channel, float) || !(s.linear | s.blends_levels)) {
-    const Footprint<dimensions> at(s, place, nearest, false);
-    return assemble<T>([&](int number) { return unfiltered<Channel>(s, at.read(s, 0, number)); });
-  }
+  const int beyond = s.blends_levels ? level & 255 : 0;
+  Footprint<dimensions> around(s, place, nearest, s.linear);
+  const bool filters = __is_same(Channel, float) && s.linear | s.blends_levels;
+  // Programs often ask for a filter and then sample at the centres of texels.
+  if (!filters || !(around.spans[0].fraction | around.spans[1].fraction |
+                    around.spans[2].fraction | beyond))
+    return assemble<T>([&](int number) {
+      const int texel = around.read(s, 0, number);
+      return filters ? Channel(filtered_alone(s, texel)) : unfiltered<Channel>(s, texel);
+    });
+
   double sums[Texel<T>::channels];
   for (double& sum : sums) sum = -0.0;
-  const int beyond = s.blends_levels ? level & 255 : 0;
   for (int pass = 0; pass < (dimensions - 1) << s.blends_levels; pass++) {
     const int next = pass / (dimensions - 1), slice = pass % (dimensions - 1);
-    const Footprint<dimensions> around(s, place, nearest + (next & (beyond != 0)), s.linear);
+    if (next) around = Footprint<dimensions>(s, place, nearest + (beyond != 0), s.linear);
     const int of_level = next ? beyond : 256 - beyond;
     const int behind = (around.spans[2].fraction * of_level + 128) >> 8;
     add_slice(s, around, slice, slice ? behind : of_level - behind, sums);
