@@ -24,7 +24,8 @@ PTX_IN_SWEEP = {"ptx_approximate", "ptx_blocks", "ptx_carry", "ptx_cvt", "ptx_sw
 PTX_IN_SWEEP |= {"ptx_shfl", "ptx_special_registers"}
 
 # The libraries are slow to compile. These run natively every time, and the rest only in a sweep.
-LIBRARY_SAMPLE = {"lib_half", "lib_cg_coalesced", "lib_cg_grid_sync", "lib_graphs", "lib_surfaces"}
+LIBRARY_SAMPLE = {"lib_fp16", "lib_cg_grid_sync", "lib_graphs", "lib_textures", "lib_wmma_formats"}
+LIBRARY_SAMPLE |= {"lib_cub_warp"}
 
 
 def cases():

@@ -51,20 +51,22 @@ template <unsigned Size> class thread_block_tile<Size, void> : public thread_gro
   }
 
   __ANYWARP_MEMBER int any(int vote) const {
-    return fits_warp ? __any_sync(lanes(), vote) : any_warp(__any_sync(lanes(), vote));
+    return fits_warp ? __any_sync(lanes(), vote) : __anywarp::groups::union_of(Size, vote != 0);
   }
   __ANYWARP_MEMBER int all(int vote) const { return !any(!vote); }
 
   // Bit 0 of a mask is rank 0.
   __ANYWARP_MEMBER Mask ballot(int vote) const {
     if (fits_warp) return as_ranks(__ballot_sync(lanes(), vote));
-    return ranks_with(vote != 0, 1);
+    static_assert(Size <= 64, "a tile of over 64 threads has no masks");
+    const unsigned long long own = (unsigned long long)(vote != 0) << thread_rank();
+    const unsigned long long high = Size > 32 ? __anywarp::groups::union_of(Size, own >> 32) : 0;
+    return high << 32 | __anywarp::groups::union_of(Size, own);
   }
   template <class T> __ANYWARP_MEMBER Mask match_any(T value) const {
     if (fits_warp) return as_ranks(__anywarp::groups::lanes_with(lanes(), value));
-    Mask same = ~Mask(0);
-    __anywarp::groups::by_words(value,
-                                [&](unsigned word) { return same &= ranks_with(word, word); });
+    Mask same = ballot(1);
+    __anywarp::groups::by_words(value, [&](unsigned word) { return same = keep(same, word); });
     return same;
   }
   template <class T> __ANYWARP_MEMBER Mask match_all(T value, int& all_same) const {
@@ -88,34 +90,19 @@ template <unsigned Size> class thread_block_tile<Size, void> : public thread_gro
   __ANYWARP_DEVICE unsigned wrap(unsigned operand) { return operand % (Size < 32 ? 32 : Size); }
   __ANYWARP_DEVICE Mask as_ranks(cudaLaneMask_t mask) { return mask >> first_lane(); }
 
-  // The block's last tile may be short.
-  __ANYWARP_DEVICE unsigned launched() {
-    return min(Size, thread_block::size() - (thread_block::thread_rank() & -Size));
-  }
-
   template <class T> __ANYWARP_DEVICE T from_rank(__anywarp::Shuffle kind, T value, unsigned rank) {
     using namespace __anywarp::groups;
     if (fits_warp) return from_lane(kind, lanes(), value, first_lane() + rank);
-    return by_words(value, [=](unsigned word) {
-      return post(Size, word, [=](unsigned* words) { return rank < launched() ? words[rank] : 0; });
-    });
+    return by_words(value, [=](unsigned word) { return from_thread(Size, word, rank); });
   }
 
-  __ANYWARP_DEVICE bool any_warp(bool vote) {
-    return __anywarp::groups::post(Size, vote, [](unsigned* votes) {
-      unsigned any = 0;
-      for (unsigned rank = 0; rank < launched(); rank += __anywarp::width) any |= votes[rank];
-      return any;
-    });
-  }
-
-  __ANYWARP_DEVICE Mask ranks_with(unsigned word, unsigned wanted) {
-    static_assert(Size <= 64, "a tile of over 64 threads has no masks");
+  // Those of `ranks` that bring the caller's word.
+  __ANYWARP_DEVICE Mask keep(Mask ranks, unsigned word) {
     return __anywarp::groups::post(Size, word, [=](unsigned* words) {
-      Mask found = 0;
-      for (unsigned rank = 0; rank < launched(); rank++)
-        found |= Mask(words[rank] == wanted) << rank;
-      return found;
+      Mask kept = 0;
+      for (unsigned rank = 0; rank < Size; rank++)
+        if (ranks >> rank & 1 && words[rank] == word) kept |= Mask(1) << rank;
+      return kept;
     });
   }
 
