@@ -29,8 +29,10 @@ def test_text_shows_the_line_the_width_and_the_remedy(anywarp, write):
     result = anywarp("check", "a.cu")
     assert result.returncode == 1
     assert result.stdout.splitlines() == [
-        "a.cu:1:55: warning: at warp size 64, this mask leaves out lanes 32 to 63, "
-        "which run `__any_sync` too [literal-mask]",
+        (
+            "a.cu:1:55: warning: at warp size 64, this mask leaves out lanes 32 to 63, "
+            "which run `__any_sync` too [literal-mask]"
+        ),
         f"    1 | /* é */ {BUG.strip()}",
         f"      | {' ' * 54}^~~~~~~~~~",
         "help: write `-1`, which names every lane",

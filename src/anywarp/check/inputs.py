@@ -62,12 +62,13 @@ def gather_inputs(names: Sequence[str], flags: Sequence[str], config: Config) ->
 
 
 def _options(*groups: tuple[str, Sequence[str]]) -> CompileOptions:
-    """Each group of flags comes with the folder that its paths start from."""
+    """Each group of flags comes with the folder that its paths start from. Files are skipped."""
     build = BuildOptions()
     options = build.compile
     for folder, flags in groups:
-        if unknown := parse_flags(flags, build):
-            raise AnywarpError(f"unknown flag '{unknown[0]}'", help="see `anywarp check --help`")
+        for word in parse_flags(flags, build):
+            if word.startswith("-") and word != "--" and not os.path.exists(word):
+                raise AnywarpError(f"unknown flag '{word}'", help="see `anywarp check --help`")
         options.include_dirs = [(f, os.path.join(folder, path)) for f, path in options.include_dirs]
         with suppress(OSError), chdir(folder):
             options.included_files = [

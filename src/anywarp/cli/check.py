@@ -42,22 +42,13 @@ def main(arguments: list[str]) -> NoReturn:
         print(f"{chosen.explain}\n\n{RULES[chosen.explain].manual}", flush=True)
         sys.exit(0)
     names = [word for word in parse_flags(rest, BuildOptions()) if word != "--"]
-    if unknown := [name for name in names if name.startswith("-") and not os.path.exists(name)]:
-        parser.error(f"unknown flag '{unknown[0]}'")
     if not names:
         parser.error("no file or folder to check")
     if chosen.jobs < 1:
         parser.error("--jobs must be at least 1")
     if chosen.diff and chosen.format != "text":
         parser.error(f"--diff and --format {chosen.format} would both write to stdout")
-    flags = list(rest)
-    for name in {*names, "--"} & {*flags}:
-        flags = [
-            w
-            for n, w in enumerate(flags)
-            if w != name or flags[n - 1] in {"-I", "-isystem", "-include"}
-        ]
-    status = _check(names, flags, chosen)
+    status = _check(names, rest, chosen)
     sys.stdout.flush()
     sys.exit(status)
 
