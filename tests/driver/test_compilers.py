@@ -73,6 +73,12 @@ def test_archives_keep_their_place_among_the_linkers_flags(shell, write):
     assert "does not provide cuBLAS, so -lcublas is left out" in result.stderr
 
 
+def test_a_syntax_check_writes_nothing(shell, write, tmp_path):
+    write("a.c", "#warning seen")
+    assert "seen" in shell("anywarp-clang -fsyntax-only -c a.c").stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["a.c"]
+
+
 def test_openmp_code_gives_its_result_with_or_without_the_library(shell, write):
     write(
         "a.c",
@@ -121,6 +127,13 @@ def test_cccl_at_another_width_names_the_flag_that_helps(shell, write, header, s
     result = shell("anywarp-clang -E a.cu -o a.i", status)
     assert f"{message}: build with --warp-size 32" in result.stderr
     assert "warp size" not in shell("anywarp-nvcc -E a.cu -o a.i").stderr
+
+
+def test_a_projects_own_cub_is_used_and_held_to_32_lanes(shell, write):
+    write("vendor/cub/config.cuh", "int vendored;")
+    write("a.cu", "#include <cub/config.cuh>")
+    assert "int vendored;" in shell("anywarp-nvcc -E -pedantic -Werror -Ivendor a.cu").stdout
+    assert "--warp-size 32" in shell("anywarp-clang -E -Ivendor a.cu", 1).stderr
 
 
 @pytest.mark.sweep

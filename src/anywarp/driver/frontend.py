@@ -13,7 +13,7 @@ from anywarp.driver import nvidia, openmp, precompiled
 from anywarp.driver.dependencies import read_dependency_file
 from anywarp.driver.files import as_operand
 from anywarp.driver.messages import files_with_errors
-from anywarp.driver.options import CompileOptions, Source, own_include_dirs
+from anywarp.driver.options import CCCL_ADAPTERS, CompileOptions, Source, own_include_dirs
 from anywarp.driver.respell import Overlay
 from anywarp.toolchain import Toolchain, cccl
 from anywarp.toolchain.environment import holds_toolkit_headers
@@ -139,7 +139,8 @@ class Frontend:
 
     def include_dirs(self) -> list[tuple[str, str]]:
         """Ours follow the user's, as a toolkit's do. A real toolkit's are left out."""
-        return [*self._users_include_dirs(), *(("-isystem", path) for path in own_include_dirs())]
+        ours = (("-isystem", path) for path in own_include_dirs())
+        return [("-I", str(CCCL_ADAPTERS)), *self._users_include_dirs(), *ours]
 
     def _users_include_dirs(self) -> list[tuple[str, str]]:
         given = self.options.include_dirs

@@ -27,6 +27,8 @@ def make(invocation: Invocation) -> None:
     match invocation.goal:
         case Goal.RULES | Goal.PREPROCESSED:
             steps.preprocess()
+        case Goal.DIAGNOSTICS:
+            steps.diagnose()
         case Goal.OBJECTS:
             steps.compile()
         case Goal.DEVICE_LINK:
@@ -65,6 +67,9 @@ class _Steps:
             write_output(path, b"".join(texts))
         else:
             sys.stdout.buffer.writelines(texts)
+
+    def diagnose(self) -> None:
+        self._builder.objects(self._sources)
 
     def compile(self) -> None:
         if self._invocation.output and len(self._sources) > 1:

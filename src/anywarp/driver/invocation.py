@@ -27,6 +27,7 @@ class Goal(IntEnum):
     NOTHING = auto()
     RULES = auto()
     PREPROCESSED = auto()
+    DIAGNOSTICS = auto()
     OBJECTS = auto()
     DEVICE_LINK = auto()
     ARCHIVE = auto()
@@ -204,6 +205,7 @@ _FLAGS: Final[tuple[Flag[Invocation], ...]] = (
     switch("-dryrun --dryrun", _dry_run),
     switch("-M --generate-dependencies -MM --generate-nonsystem-dependencies", _only_rules),
     switch("-E --preprocess", _goal(Goal.PREPROCESSED)),
+    switch("-fsyntax-only", _goal(Goal.DIAGNOSTICS)),
     switch("-c --compile -dc --device-c -dw --device-w", _goal(Goal.OBJECTS)),
     switch("-dlink --device-link", _goal(Goal.DEVICE_LINK)),
     switch("-lib --lib", _goal(Goal.ARCHIVE)),

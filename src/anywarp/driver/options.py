@@ -14,6 +14,8 @@ from anywarp.toolchain import cccl
 
 PACKAGE_DIR: Final = Path(anywarp.__file__).parent
 INCLUDE_DIR: Final = PACKAGE_DIR / "include"
+# These step in front of two of CCCL's headers, in our copy of it or in a project's own.
+CCCL_ADAPTERS: Final = INCLUDE_DIR / "anywarp" / "cccl"
 
 _DEFAULT_ARCH: Final = 800
 _HIGHEST_ARCH: Final = 900
@@ -23,8 +25,7 @@ Language = Literal["cuda", "c++", "c"]
 
 
 def own_include_dirs() -> list[str]:
-    """`anywarp/cccl` holds the few headers of ours that step in front of CCCL's."""
-    return [str(INCLUDE_DIR), str(INCLUDE_DIR / "anywarp" / "cccl"), str(cccl.include_dir())]
+    return [str(INCLUDE_DIR), str(cccl.include_dir())]
 
 
 @dataclass(frozen=True, slots=True)

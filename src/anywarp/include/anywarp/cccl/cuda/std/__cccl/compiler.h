@@ -1,5 +1,6 @@
 // All of CCCL learns here which compiler reads it. That is clang, under anywarp-nvcc too.
 #pragma once
+#pragma GCC system_header
 
 #if defined(__CUDA__) && __ANYWARP_WARP_SIZE__ != 32
 #warning libcu++ assumes a warp size of 32: build with --warp-size 32 (or -DSCALE_WARP_SIZE=32)
