@@ -7,7 +7,8 @@ namespace anywarp {
 void* Allocations::allocate(size_t bytes, cudaMemoryType type, unsigned flags, uint64_t stream) {
   release_finished();
   char* start = nullptr;
-  for (auto it = deferred_.begin(); it != deferred_.end(); ++it) {
+  // An observer must see one allocation end before the next begins in its place.
+  for (auto it = deferred_.begin(); it != deferred_.end() && !observer; ++it) {
     if (it->stream != stream || it->allocation.bytes != bytes || it->allocation.type != type)
       continue;
     start = it->allocation.start;
