@@ -113,3 +113,25 @@ def test_texture_setting_that_we_lack_is_refused(run_cuda):
         }""")
     assert result.stdout == "cudaErrorNotSupported\n"
     assert "sRGB" in result.stderr
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("flags", [(), ("-G",)])
+def test_groups_update_atomics(run_cuda, flags):
+    prelude = f"""{GROUPS}
+        #include <cooperative_groups/reduce.h>
+        #include <cooperative_groups/scan.h>
+        #include <cuda/atomic>
+        __device__ int total, next, largest;"""
+    body = """
+        using Atomic = cuda::atomic_ref<int, cuda::thread_scope_device>;
+        auto tile = cg::tiled_partition<16>(cg::this_thread_block());
+        int rank = tile.thread_rank();
+        cg::reduce_store_async(tile, &largest, rank, cg::greater<int>());
+        int start = cg::exclusive_scan_update(tile, Atomic(next), 2);
+        int end = cg::inclusive_scan_update(tile, Atomic(next), 2, cg::plus<int>());
+        cg::reduce_update_async(tile, Atomic(total), end - start, cg::plus<int>());
+        tile.sync();
+        if (rank == 3) printf("%d %d %d %d %d\\n", largest, start, end, next, total);"""
+    result = run_cuda(launching(body, prelude, threads=16), *flags)
+    assert result.stdout == "15 6 40 64 544\ncudaSuccess\n", result.stderr

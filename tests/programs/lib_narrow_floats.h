@@ -43,7 +43,7 @@ __host__ __device__ unsigned bits(T2 x) { return bits(x.y) << 16 | bits(x.x); }
   X(bits(a / b)) X(bits(__hisnan2(p))) X(bits(__lowhigh2highlow(p))) X(bits(NAME(lows2, 2)(p, q))) \
   X((p == q) | (p != q) << 1 | (p < q) << 2 | (p >= q) << 3) X(bits(++r)) X(bits(p -= q)) \
   X(COMPARE(eq)) X(COMPARE(ne)) X(COMPARE(le)) X(COMPARE(gt)) X(COMPARE(equ)) X(COMPARE(neu)) X(COMPARE(ltu)) X(COMPARE(geu)) \
-  X(bits(__shfl_up_sync(~0u, a, 3, 8))) X(bits(__shfl_sync(~0u, q, 5))) X(bits(__ldg((const T2*)(operands + t)))) \
+  X(bits(__shfl_up_sync(-1, a, 3, 8))) X(bits(__shfl_sync(-1, q, 5))) X(bits(__ldg((const T2*)(operands + t)))) \
   OWN_ROWS(X)
 
 #define UNPACK(in) \
