@@ -10,8 +10,11 @@ import signal
 from collections.abc import Iterator, Sequence
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
+from typing import Final
 
 from anywarp.check.unit import Outcome, Setting, Unit, check_unit, failure
+
+_MOST_CPU_SECONDS: Final = 300
 
 
 def check_units(
@@ -36,13 +39,16 @@ def check_units(
                 try:
                     outcome = pipe.recv()
                 except EOFError:
-                    outcome = failure(unit, "the parser crashed on it")
+                    finished.join()
+                    slow = finished.exitcode == -signal.SIGVTALRM
+                    outcome = failure(unit, "it took too long" if slow else "clang crashed on it")
             finished.join()
             yield unit, outcome
 
 
 def _work(unit: Unit, setting: Setting, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.setitimer(signal.ITIMER_VIRTUAL, _MOST_CPU_SECONDS)  # its signal ends the process
     try:
         outcome = check_unit(unit, setting)
     except Exception as error:  # the other files are still worth checking

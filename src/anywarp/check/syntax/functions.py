@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Final
@@ -26,6 +27,12 @@ _SCOPES: Final = frozenset(
         Kind.FRIEND,
     }
 )
+# A file without these is host code, of which only small functions that are called can matter.
+_CUDA_WORDS: Final = re.compile(
+    rb"<<<|__(?:global|device|shfl|ballot|any|all|match|activemask|syncwarp)|threadIdx|[wW]arpSize"
+    rb"|\basm\b|\bcuda[A-Z]"
+)
+_SMALL_BODY: Final = 600  # bytes
 _NOTHING: Final = Block(())
 _TESTS: Final = frozenset({"<", "<=", ">", ">=", "!=", "==", "&&", "||"})
 
@@ -39,10 +46,12 @@ class _Lowering(ExpressionLowering):
         super().__init__(reader)
         self._functions: dict[object, Function] = {}
         self._pending: list[tuple[Function, list[Cursor]]] = []
+        self._cuda_files = {f for f in reader.files.values() if _CUDA_WORDS.search(f.data)}
 
     def run(self) -> list[Function]:
         for cursor in self._definitions(self.clang.getTranslationUnitCursor(self.reader.unit)):
-            self.function(cursor)
+            if self.reader.name_span(cursor).file in self._cuda_files:
+                self.function(cursor)
         while self._pending:
             self.current, children = self._pending.pop()
             self.current.parameters = [
@@ -66,6 +75,10 @@ class _Lowering(ExpressionLowering):
         body = reader.span(children[-1])
         if not body.text.startswith("{") and name == body.text:  # the compiler wrote it
             return None
+        attributes = {child.kind for child in clang.children(cursor)}
+        remote = body.file not in self._cuda_files and Kind.DEVICE not in attributes
+        if remote and body.end - body.start > _SMALL_BODY:
+            return None
         key = children[-1].detail
         if key not in self._functions:
             anonymous = name in {"a lambda", "operator()"}
@@ -74,7 +87,6 @@ class _Lowering(ExpressionLowering):
             )
             result = Variable(name, reader.type(clang.getCursorResultType(cursor)), span, "result")
             result.type_span = reader.type_span(cursor, result)
-            attributes = {child.kind for child in clang.children(cursor)}
             kernel = Kind.GLOBAL in attributes
             device = kernel or anonymous or Kind.DEVICE in attributes
             self._functions[key] = Function(name, span, result, kernel, device)
