@@ -101,10 +101,11 @@ class Analysis:
         if block in self.divergence.joins:
             return VARYING
         shape = None
-        for operand in [value for value in phi.operands if not is_undefined(value)] or phi.operands:
-            if known := self._known(operand):
+        for operand in phi.operands:
+            if not is_undefined(operand) and (known := self._known(operand)):
                 shape = known.join(shape)
-        return shape
+        # A variable that a loop finds uninitialised has to start from some shape.
+        return shape or (UNIFORM if any(map(is_undefined, phi.operands)) else None)
 
     def _transfer(self, inst: Instruction) -> Shape | None:
         if inst.op == "restore":
