@@ -1,4 +1,6 @@
 // Correct programs that look suspicious. Neither `sanitize` nor `diff` may report any of them.
+#include <cooperative_groups.h>
+
 #include "cases.h"
 
 template <class T> __device__ T warp_sum(T value) {
@@ -238,6 +240,38 @@ CASE(host_asks) {
   int* scratch = zeros(32);
   per_warp<<<1, 256>>>(numbers(256), scratch);
   printf("%d\n", fetch(scratch, 32)[256 / properties.warpSize - 1]);
+}
+
+__global__ void tell_width(int* out) { *out = warpSize; }
+CASE(host_asks_a_kernel) {
+  int *width = zeros(1), *scratch = zeros(32);
+  tell_width<<<1, 1>>>(width);
+  int warps = 256 / fetch(width, 1)[0];
+  per_warp<<<1, 256>>>(numbers(256), scratch);
+  printf("%d\n", fetch(scratch, 32)[warps - 1]);
+}
+
+__global__ void through_the_grid(int* slots, int* out) {
+  slots[blockIdx.x * blockDim.x + threadIdx.x] = blockIdx.x + 1;
+  cooperative_groups::this_grid().sync();
+  out[blockIdx.x * blockDim.x + threadIdx.x] = slots[(1 - blockIdx.x) * blockDim.x + threadIdx.x];
+}
+CASE(grid_barrier) {
+  int *slots = unwritten(256), *out = unwritten(256);
+  void* arguments[] = {&slots, &out};
+  cudaLaunchCooperativeKernel(reinterpret_cast<void*>(through_the_grid), 2, 128, arguments);
+  fetch(out, 256);
+}
+
+CASE(stream_ordered_reuse) {
+  int *in = numbers(256), *out = zeros(1), *scratch;
+  for (int round = 0; round < 20; ++round) {
+    cudaMallocAsync(&scratch, 32 * sizeof(int), 0);
+    per_warp<<<1, 256>>>(in, scratch);
+    gather<<<1, 1>>>(scratch, out);
+    cudaFreeAsync(scratch, 0);
+  }
+  fetch(out, 1);
 }
 
 __global__ void append(const int* in, int* list, int* length, long long* times, void** places) {

@@ -24,15 +24,16 @@ def test_dependence_is_traced_to_its_line(findings, marked):
 
 
 def test_portable_programs_are_clean(findings):
-    cases = [case for case in PORTABLE if case != "host_asks"]
+    cases = [case for case in PORTABLE if not case.startswith("host_asks")]
     assert findings("diff", "portable", *cases) == []
 
 
-def test_data_is_only_a_remark_if_the_host_asks_for_the_width(anywarp, checked, findings):
-    done = anywarp("diff", "--exec", "--", checked("portable"), "host_asks")
+@pytest.mark.parametrize("case", ["host_asks", "host_asks_a_kernel"])
+def test_data_is_only_a_remark_if_the_host_asks_for_the_width(anywarp, checked, findings, case):
+    done = anywarp("diff", "--exec", "--", checked("portable"), case)
     assert done.returncode == 0
     assert "The host asks for the warp size" in done.stderr
-    (strict,) = findings("diff", "portable", "host_asks", flags=["--strict"])
+    (strict,) = findings("diff", "portable", case, flags=["--strict"])
     assert strict["rule"] == "different-data"
 
 

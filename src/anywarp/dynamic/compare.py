@@ -26,13 +26,14 @@ _MOST_SUSPECTS: Final = 4096
 
 #: The process, the allocation, the range in it, and how often that range has come before.
 Key = tuple[Hashable, int, int, int, int]
+Pair = tuple[Transfer, Transfer]
 
 
 @dataclass(frozen=True, slots=True)
 class Difference:
     key: Key
     runs: tuple[Run, Run]
-    transfers: tuple[Transfer, Transfer]
+    transfers: Pair
     type: str
     position: int  # of the first element that differs, in the transfer
     values: tuple[int, int]  # its bits
@@ -64,7 +65,7 @@ class Comparer:
 
     def compare(self, one: Run, other: Run) -> Comparison:
         result = Comparison()
-        suspects: dict[Key, tuple[Transfer, Transfer]] = {}
+        suspects: dict[Key, Pair] = {}
         for key, pair in _pairs(one, other, result.bytes):
             is_same = pair[0].data == pair[1].data or not any(self._disagreements(*pair))
             kind = "compared" if is_same or len(suspects) < _MOST_SUSPECTS else "unmatched"
@@ -72,48 +73,37 @@ class Comparer:
             if not is_same and kind == "compared":
                 suspects[key] = _unloaded(pair[0]), _unloaded(pair[1])
         if suspects:
-            self._sift(one, other, suspects, result)
+            self._sift((one, other), suspects, result)
         return result
 
-    def _sift(
-        self,
-        one: Run,
-        other: Run,
-        suspects: dict[Key, tuple[Transfer, Transfer]],
-        result: Comparison,
-    ) -> None:
+    def _sift(self, runs: tuple[Run, Run], suspects: dict[Key, Pair], result: Comparison) -> None:
         def again(run: Run, how: str) -> dict[Key, Transfer]:
-            return {k: t for k, t in _transfers(self.rerun(run.device, how)) if k in suspects}
+            transfers = _transfers(self.rerun(run.device, how))
+            return {k: t for k, t in transfers if k in suspects and t.is_kept}
 
-        reordered = again(one, "reverse"), again(other, "reverse")
-        rounded = cache(lambda: again(one, "round_up") if self._tolerance == Tolerance() else {})
+        reordered = [again(run, "reverse") for run in runs]
+        is_automatic = self._tolerance == Tolerance()
+        rounded = cache(lambda: again(runs[0], "round_up") if is_automatic else {})
         candidates: list[Difference] = []
         noisy: set[Hashable] = set()  # an allocation that is noise once may match by luck later
         for key, stored in suspects.items():
             pair = _unloaded(stored[0]), _unloaded(stored[1])
             twins = [transfers.pop(key, None) for transfers in reordered]
             for column, apart in self._disagreements(*pair):
-                bits = [column.bits(transfer.data) for transfer in pair]
-                steadiness = self._steadiness(column, bits, twins)
+                one, other = (column.bits(transfer.data) for transfer in pair)
+                steadiness = self._steadiness(column, [one, other], twins)
                 if steadiness == "noise":
                     noisy.add((*key[:2], column.type))
                     result.bytes["noisy"] += column.size * len(column.positions)
                     continue
-                wrong = apart
-                if upward := rounded().get(key):
-                    wrong = apart & _beyond_rounding(
-                        column.type, *bits, column.bits(_unloaded(upward).data)
-                    )
-                if wrong.any():
-                    first = int(wrong.argmax())
-                    place, values = (
-                        int(column.positions[first]),
-                        (int(bits[0][first]), int(bits[1][first])),
-                    )
-                    facts = int(wrong.sum()), steadiness == "unordered"
-                    candidates.append(
-                        Difference(key, (one, other), stored, column.type, place, values, *facts)
-                    )
+                upward = column.bits(_unloaded(rounded()[key]).data) if key in rounded() else one
+                (wrong,) = (apart & _beyond_rounding(column.type, one, other, upward)).nonzero()
+                if len(wrong):
+                    first = wrong[0]
+                    element = column.type, int(column.positions[first])
+                    values = int(one[first]), int(other[first])
+                    extent = len(wrong), steadiness == "unordered"
+                    candidates.append(Difference(key, runs, stored, *element, values, *extent))
         result.difference = next((c for c in candidates if (*c.key[:2], c.type) not in noisy), None)
 
     def _disagreements(self, one: Transfer, other: Transfer) -> Iterator[tuple[Column, Mask]]:
@@ -161,9 +151,7 @@ def _place(event: Event) -> tuple[int, int, int]:
     return event["region"]["number"], event["offset"], event["bytes"]
 
 
-def _pairs(
-    one: Run, other: Run, tally: Counter[str]
-) -> Iterator[tuple[Key, tuple[Transfer, Transfer]]]:
+def _pairs(one: Run, other: Run, tally: Counter[str]) -> Iterator[tuple[Key, Pair]]:
     """Reads ahead in the other run only as far as it must, which is seldom at all."""
     ahead: dict[Key, Transfer] = {}
     coming = _transfers(other)
@@ -171,7 +159,7 @@ def _pairs(
         while key not in ahead and (found := next(coming, None)):
             ahead[found[0]] = found[1]
         partner = ahead.pop(key, None)
-        if partner and all(min(t.event["data"], t.event["runs"]) >= 0 for t in (transfer, partner)):
+        if partner and transfer.is_kept and partner.is_kept:
             yield key, (transfer, partner)
         else:
             tally["unmatched"] += transfer.event["bytes"]

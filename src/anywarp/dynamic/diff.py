@@ -104,7 +104,7 @@ def _require_comparable(job: Job, runs: list[Run]) -> None:
 def _host_knows_width(difference: Difference) -> bool:
     """It may ask, or use a macro. Then it acts differently before any data has differed."""
     one, other = (transfer.process for transfer in difference.transfers)
-    if one.asks_for_width or other.asks_for_width:
+    if one.asks_for_width or other.asks_for_width or _is_the_width(difference):
         return True
     last = min(transfer.event["after"] for transfer in difference.transfers)
     requests = (process.events("launch", "allocated") for process in (one, other))
@@ -118,6 +118,15 @@ def _host_knows_width(difference: Difference) -> bool:
         if pair[0].get("launch") == last:
             break
     return False
+
+
+def _is_the_width(difference: Difference) -> bool:
+    """A host may ask by having a kernel store `warpSize`."""
+    transfer = difference.transfers[0]
+    sites = transfer.process.sites
+    writer = sites[transfer.writer(difference.position)]
+    is_plain = writer.kind == "write" and {sites[n].kind for n in writer.fed_by} == {"width"}
+    return is_plain and difference.values == tuple(map(_width, difference.runs))
 
 
 def _explained_by(finding: Finding, data: Problem) -> Finding:

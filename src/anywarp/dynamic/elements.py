@@ -42,6 +42,11 @@ class Transfer:
     process: Process
     event: Event
 
+    @property
+    def is_kept(self) -> bool:
+        """False once a trace has reached its limit."""
+        return bool(self.event["data"] >= 0 and self.event["runs"] >= 0)
+
     @cached_property
     def data(self) -> bytes:
         return self.process.read_data(self.event["data"], self.event["bytes"])
@@ -78,7 +83,7 @@ class Column:
     def bits(self, data: bytes) -> Array:
         start = int(self.positions[0]) % self.size
         whole = np.frombuffer(data, f"u{self.size}", (len(data) - start) // self.size, start)
-        return whole[self.positions // self.size]
+        return whole.take(self.positions // self.size)
 
 
 def size_of(type: str) -> int:

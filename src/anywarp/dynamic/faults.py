@@ -79,7 +79,7 @@ def describe_fault(process: Process, event: Event, fallback: Location) -> Proble
         event["rule"],
         site.location or kernel.location or fallback,
         message,
-        f"kernel `{name}`, {thread_name(event.get('waiter', event['by']))}",
+        f"kernel `{name}`, {thread_name(event.get('waiter') or event['by'])}",
         fault.notes,
         help,
         event["count"],

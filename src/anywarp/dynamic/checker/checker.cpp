@@ -36,7 +36,9 @@ const char* keep(const char* text) {
 }
 
 std::string source_name(const char* symbol) {
-  char* demangled = strncmp(symbol, "_Z", 2) ? nullptr : __cxxabiv1::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
+  char* demangled = strncmp(symbol, "_Z", 2)
+                        ? nullptr
+                        : __cxxabiv1::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
   std::string name = demangled ? demangled : symbol;
   free(demangled);
   int depth = 0;
@@ -61,7 +63,8 @@ class Checker final : public Observer {
     if (bytes > device.memory_usage().total) return nullptr;
     if (is_tracked(type)) return map_for_host(bytes);
     for (;; drop_oldest(device)) {
-      if (void* start = device.allocate(bytes + 2 * kPadding, type)) return static_cast<char*>(start) + kPadding;
+      if (void* start = device.allocate(bytes + 2 * kPadding, type))
+        return static_cast<char*>(start) + kPadding;
       if (quarantine_.empty()) return nullptr;
     }
   }
@@ -85,14 +88,16 @@ class Checker final : public Observer {
   }
 
   void removed(const Allocation& allocation) override {
-    settle_offers();
+    settle_offers(allocation.start);
     Region* region = regions.find(allocation.start);
     if (!region || !region->is_live()) return;
     region->freed = call_site;
     regions.retire(*region);
   }
 
-  void moved(const char* to, const char* from, size_t bytes) override { note_move(to, from, bytes); }
+  void moved(const char* to, const char* from, size_t bytes) override {
+    note_move(to, from, bytes);
+  }
 
   void synchronized() override {
     if (settings.records_data && ended_ == submitted_) offer_to_host();
@@ -101,7 +106,8 @@ class Checker final : public Observer {
   void image_loaded(const abi::Image& image, void* symbol) override {
     auto* checks = static_cast<Checks*>(symbol);
     if (!checks) return;
-    if (checks->version != kChecksVersion) fail("its checks were built by another version of anywarp");
+    if (checks->version != kChecksVersion)
+      fail("its checks were built by another version of anywarp");
     if (!add_sites(*checks)) fail("it has too much device code to check at once");
     provide_memory_hooks(checks->hooks, image.services->is_private);
     provide_sync_hooks(checks->hooks);
@@ -122,12 +128,14 @@ class Checker final : public Observer {
   uint64_t launch_submitted() override {
     settle_offers();
     // A graph's launches come without a request.
-    if (auto request = std::exchange(request_, {})) write_event("launch", request->add("launch", submitted_ + 1));
+    if (auto request = std::exchange(request_, {}))
+      write_event("launch", request->add("launch", submitted_ + 1));
     return ++submitted_;
   }
 
   void launch_started(uint64_t number, const abi::Kernel& kernel) override {
-    write_event("running", Fields().add("launch", number).text("name", source_name(kernel.symbol).c_str()));
+    write_event("running",
+                Fields().add("launch", number).text("name", source_name(kernel.symbol).c_str()));
     begin_launch(number, kernel, is_wanted(kernel.symbol));
   }
 
@@ -138,9 +146,12 @@ class Checker final : public Observer {
     report_watched_write();
     report_counts();
     Fields fields;
-    fields.add("launch", launch.number).add("kernel", launch.kernel_site).add("checked", was_checked);
+    fields.add("launch", launch.number)
+        .add("kernel", launch.kernel_site)
+        .add("checked", was_checked);
     write_event("ended", fields.add("error", fault).add("warp_size", launch.warp_size));
     launch.is_checked = false;
+    running.handle = nullptr;
     ++ended_;
   }
 
@@ -150,18 +161,21 @@ class Checker final : public Observer {
     call_site = {keep(site.function), keep(site.file), site.line, site.column};
     // The stub behind `<<<...>>>` calls the API again, from the kernel's own line.
     bool is_launch = strstr(site.function, "Launch") && strstr(site.function, "Kernel");
-    if (strstr(site.function, "PushCall") || (is_launch && !launch_site.file)) launch_site = call_site;
+    if (strstr(site.function, "PushCall") || (is_launch && !launch_site.file))
+      launch_site = call_site;
   }
 
   void returned(cudaError_t result) override {
     CallSite site = std::exchange(call_site, {});
     if (site.file && strstr(site.function, "Capture")) request_.reset();
-    if (result == cudaErrorInvalidValue && site.file) write_event("rejected", Fields().add("at", site));
+    if (result == cudaErrorInvalidValue && site.file)
+      write_event("rejected", Fields().add("at", site));
   }
 
   // Code that announces its calls also says when it reads the width from the properties.
   void width_told(bool on_its_own) override {
-    if ((on_its_own || !call_site.file) && !has_told_width_.exchange(true)) write_event("width", {});
+    if ((on_its_own || !call_site.file) && !has_told_width_.exchange(true))
+      write_event("width", {});
   }
 
   void finish() {
@@ -172,13 +186,16 @@ class Checker final : public Observer {
   }
 
  private:
-  static bool is_tracked(cudaMemoryType type) { return settings.records_data && type != cudaMemoryTypeDevice; }
+  static bool is_tracked(cudaMemoryType type) {
+    return settings.records_data && type != cudaMemoryTypeDevice;
+  }
 
   // An unchecked kernel may have written anything.
   static void forget_contents(Region& region) {
     bool was_written = std::exchange(region.written, false);
     if (was_written) region.refine(region.cell_shift);
-    if (!std::exchange(region.is_all_defined, true) || was_written) region.define(0, region.bytes, true);
+    if (!std::exchange(region.is_all_defined, true) || was_written)
+      region.define(0, region.bytes, true);
   }
 
   [[noreturn]] static void fail(const char* reason) {
@@ -187,7 +204,8 @@ class Checker final : public Observer {
   }
 
   bool is_wanted(const char* symbol) {
-    if (has_filter_ && regexec(&filter_, source_name(symbol).c_str(), 0, nullptr, 0) != 0) return false;
+    if (has_filter_ && regexec(&filter_, source_name(symbol).c_str(), 0, nullptr, 0) != 0)
+      return false;
     return !settings.most_launches || ++launch_counts_[symbol] <= settings.most_launches;
   }
 
@@ -221,7 +239,8 @@ __attribute__((destructor)) void finish() {
 }  // namespace
 }  // namespace anywarp::checker
 
-extern "C" __attribute__((visibility("default"))) anywarp::Observer* anywarp_open_observer(uint32_t version) {
+extern "C" __attribute__((visibility("default"))) anywarp::Observer* anywarp_open_observer(
+    uint32_t version) {
   using namespace anywarp::checker;
   if (version != anywarp::kObserverVersion || !settings.folder) return nullptr;
   static Checker* only = checker = new Checker;

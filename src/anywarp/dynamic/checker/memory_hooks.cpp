@@ -2,13 +2,7 @@
 #include <utility>
 
 #include "hooks.h"
-#include "settings.h"
-#include "threads.h"
-#include "watch.h"
-
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define INLINE inline __attribute__((always_inline))
-#define RARE __attribute__((noinline))
+#include "races.h"
 
 namespace anywarp::checker {
 namespace {
@@ -55,7 +49,8 @@ bool is_near_shared(const char* pointer) {
 
 RARE Place search(Site& site, char* address, char* base, size_t bytes) {
   Region& shared = running.of->shared;
-  if (site.extent && (size_t(address - base) >= site.extent || bytes > site.extent - (address - base)))
+  if (site.extent &&
+      (size_t(address - base) >= site.extent || bytes > site.extent - (address - base)))
     return refuse("out-of-bounds", site, address, bytes, nullptr, base);
   if (shared.holds(address, bytes)) return {&shared, false};
   if (is_near_shared(base) || is_near_shared(address))
@@ -93,100 +88,6 @@ template <bool kShared> INLINE Place place(Site& site, char* address, char* base
   return search(site, address, base, bytes);
 }
 
-// Races
-
-// Atomics and volatile flags are meant to meet. Volatile shared data is how old code for one
-// warp passes values, which is a race like any other.
-bool are_meant_to_meet(uint32_t one, uint32_t other, const Region& region) {
-  constexpr uint32_t kMarked = kAtomic | kVolatile | kSignal;
-  if (!(one & kMarked) || !(other & kMarked)) return false;
-  return (one | other) & (kAtomic | kSignal) || region.space != Space::Shared || block_has_fenced();
-}
-
-RARE void judge(const Site& site, const Region& region, const Cell& cell, Stamp earlier) {
-  if (are_meant_to_meet(site.flags, site_flags(site_of(earlier)), region)) return;
-  Order order = order_of(earlier);
-  if (order == Order::Ordered) return;
-  const char* rule = order == Order::SameWarp ? "lockstep-race" : "data-race";
-  if (!is_new_fault(rule, site.id, site_of(earlier))) return;
-  Fields details;
-  details.add("earlier", describe_access(earlier)).add("region", region.describe());
-  report(rule, site.id, site_of(earlier), details.add("offset", (&cell - region.cells) << region.cell_shift));
-}
-
-// False if the access is plainly ordered before the running thread's.
-template <bool kShared> INLINE bool is_recent(Stamp stamp, const Region& region) {
-  if (kShared || region.space == Space::Shared) return stamp >= running.barrier;
-  return stamp >= running.launch && (stamp < running.block || stamp >= running.barrier);
-}
-
-INLINE bool is_own(Stamp stamp) { return (stamp ^ running.stamp) >> kSiteBits == 0; }
-
-INLINE bool was_before_warp_met(Stamp stamp) {
-  return time_of(stamp) < running.warp->synced && stamp >= running.block &&
-         (thread_of(stamp) ^ running.number) < launch.warp_size;
-}
-
-template <bool kShared> INLINE void note_read(const Site& site, const Region& region, Cell& cell) {
-  if (!LIKELY(!is_recent<kShared>(cell.write, region) || is_own(cell.write)))
-    judge(site, region, cell, cell.write);
-  if (!is_recent<kShared>(cell.read, region) || was_before_warp_met(cell.read))
-    cell.read = running.stamp | site.id;
-}
-
-// A write of the value that is there already can harm nobody. The lanes of a warp all announce a
-// volatile store before the first of them makes it, so the last one announced counts as made.
-bool changes_nothing(const Site& site, const Region& region, const char* address, uint64_t value) {
-  static std::pair<const char*, uint64_t> last_volatile;
-  if (!(site.flags & kKnowsValue)) return false;
-  if (site.flags & kVolatile && std::exchange(last_volatile, {address, value}) == std::pair(address, value))
-    return true;
-  return region.defined_bits(address - region.start, site.bytes) && !memcmp(address, &value, site.bytes);
-}
-
-template <bool kShared>
-INLINE void note_write(const Site& site, const Region& region, Cell& cell, const char* address,
-                       uint64_t value) {
-  bool after_write = is_recent<kShared>(cell.write, region) && !is_own(cell.write) &&
-                     !(site.flags & kAtomic && site_of(cell.write) == site.id);
-  bool after_read = is_recent<kShared>(cell.read, region) && !is_own(cell.read);
-  if (!LIKELY(!after_write && !after_read && !(site.flags & kVolatile))) {
-    if (changes_nothing(site, region, address, value)) {
-      if (after_write && !(site.flags & (kAtomic | kVolatile))) return;
-    } else {
-      if (after_write) judge(site, region, cell, cell.write);
-      if (after_read) judge(site, region, cell, cell.read);
-    }
-  }
-  cell.write = running.stamp | site.id;
-}
-
-template <bool kShared>
-INLINE void read_cells(const Site& site, Region& region, size_t offset, size_t bytes) {
-  Cell* last = region.cells + ((offset + bytes - 1) >> region.cell_shift);
-  Cell* cell = region.cells + (offset >> region.cell_shift);
-  do note_read<kShared>(site, region, *cell);
-  while (cell++ != last);
-}
-
-template <bool kShared>
-INLINE void write_cells(const Site& site, Region& region, size_t offset, size_t bytes,
-                        uint64_t value) {
-  if (!LIKELY(!((offset | bytes) & low_bits(region.cell_shift))))
-    region.refine(lowest_bit(offset | bytes));
-  if (site.flags & kReleases) note_fence(true);
-  if (site.flags & (kAtomic | kVolatile)) tick();
-  Cell* last = region.cells + ((offset + bytes - 1) >> region.cell_shift);
-  Cell* cell = region.cells + (offset >> region.cell_shift);
-  do note_write<kShared>(site, region, *cell, region.start + offset, value);
-  while (cell++ != last);
-  running.thread->has_written = true;
-  if (kShared) return;
-  region.written = region.unseen = true;
-  if (region.number == settings.watched_allocation && settings.watched_offset - offset < bytes)
-    note_watched_write(site, region);
-}
-
 // Definedness
 
 RARE Label label_of_unwritten(const Site& site, const Region& region, size_t offset) {
@@ -206,7 +107,8 @@ RARE void store_label(const Site& site, Region& region, size_t offset, Label lab
   if (label && !(site.flags & kCopies)) label |= kComputed;
   if (label & kComputed && !region.labels) report_use(site, std::exchange(label, 0));
   region.define(offset, site.bytes, !label);
-  for (size_t at = offset; region.labels && at < offset + site.bytes; at += 4) region.labels[at / 4] = label;
+  for (size_t at = offset; region.labels && at < offset + site.bytes; at += 4)
+    region.labels[at / 4] = label;
 }
 
 INLINE void set_label(const Site& site, Region& region, size_t offset, Label label) {
@@ -218,7 +120,8 @@ INLINE void set_label(const Site& site, Region& region, size_t offset, Label lab
 
 // The hooks
 
-template <bool kShared> Answer load(abi::Thread* thread, Site* site, char* address, char* base) {
+template <bool kShared>
+RARE Answer load(abi::Thread* thread, Site* site, char* address, char* base) {
   if (!launch.is_checked) return {address, 0};
   follow(thread);
   auto [region, is_refused] = place<kShared>(*site, address, base, site->bytes);
@@ -229,7 +132,8 @@ template <bool kShared> Answer load(abi::Thread* thread, Site* site, char* addre
 }
 
 template <bool kShared, bool kReads>
-Answer store(abi::Thread* thread, Site* site, char* address, char* base, uint64_t value, Label label) {
+RARE Answer store(abi::Thread* thread, Site* site, char* address, char* base, uint64_t value,
+                  Label label) {
   if (!launch.is_checked) return {address, 0};
   follow(thread);
   auto [region, is_refused] = place<kShared>(*site, address, base, site->bytes);
@@ -241,9 +145,64 @@ Answer store(abi::Thread* thread, Site* site, char* address, char* base, uint64_
   return {address, found};
 }
 
-Answer update(abi::Thread* thread, Site* site, char* address, char* base, uint64_t value, Label label) {
-  bool is_shared = launch.is_checked && running.of && running.of->shared.holds(base, 1) && site->extent;
-  return (is_shared ? store<true, true> : store<false, true>)(thread, site, address, base, value, label);
+// Nearly every access is of a whole word, in bounds, by the thread that made the last one. These
+// two settle that case without a stack frame, and leave all else to the hooks above.
+
+constexpr size_t kWord = 4;
+
+template <bool kShared>
+INLINE Region* plain_word(const abi::Thread* thread, const Site& site, char* address, char* base) {
+  if (!LIKELY(thread == running.handle && site.bytes == kWord)) return nullptr;
+  Region* region = kShared ? &running.of->shared : site.region;
+  size_t offset = address - region->start;
+  bool is_within = kShared
+                       ? size_t(address - base) < (site.extent ? site.extent & -kWord : -kWord / 2)
+                       : size_t(base - region->start) <= region->bytes;
+  bool is_aligned =
+      !((offset & (kWord - 1)) | (reinterpret_cast<uintptr_t>(address) & site.misalignment));
+  bool is_plain =
+      is_within && is_aligned && offset < (region->bytes & -kWord) && region->cell_shift == 2;
+  return LIKELY(is_plain) ? region : nullptr;
+}
+
+template <bool kShared>
+Answer load_word(abi::Thread* thread, Site* site, char* address, char* base) {
+  if (Region* region = plain_word<kShared>(thread, *site, address, base)) {
+    size_t offset = address - region->start;
+    Cell& cell = region->cells[offset / kWord];
+    if (LIKELY(!may_race<kShared>(cell.write, *region) &&
+               region->defined[offset / 8] >> offset % 8 & 1)) {
+      keep_read<kShared>(*site, *region, cell);
+      return {address, 0};
+    }
+  }
+  return load<kShared>(thread, site, address, base);
+}
+
+template <bool kShared>
+Answer store_word(abi::Thread* thread, Site* site, char* address, char* base, uint64_t value,
+                  Label label) {
+  Region* region = plain_word<kShared>(thread, *site, address, base);
+  if (LIKELY(region && !label && !(site->flags & (kAtomic | kVolatile)) &&
+             (kShared || region->number != settings.watched_allocation))) {
+    size_t offset = address - region->start;
+    Cell& cell = region->cells[offset / kWord];
+    if (LIKELY(!may_race<kShared>(cell.write, *region) && !may_race<kShared>(cell.read, *region))) {
+      cell.write = running.stamp | site->id;
+      region->defined[offset / 8] |= 0xf << offset % 8;
+      region->written = region->unseen = running.thread->has_written = true;
+      return {address, 0};
+    }
+  }
+  return store<kShared, false>(thread, site, address, base, value, label);
+}
+
+Answer update(abi::Thread* thread, Site* site, char* address, char* base, uint64_t value,
+              Label label) {
+  bool is_shared =
+      launch.is_checked && running.of && running.of->shared.holds(base, 1) && site->extent;
+  return (is_shared ? store<true, true> : store<false, true>)(thread, site, address, base, value,
+                                                              label);
 }
 
 // A copy's two hooks are called one after the other.
@@ -292,8 +251,8 @@ Answer overrun(abi::Thread* thread, Site* site, int64_t offset) {
   follow(thread);
   bool is_inside = uint64_t(offset) <= site->extent - site->bytes;
   const char* start = reinterpret_cast<char*>(site);  // only the distance from it matters
-  report_stray(is_inside ? "misaligned-access" : "out-of-bounds", *site, start + offset, site->bytes,
-               nullptr, start);
+  report_stray(is_inside ? "misaligned-access" : "out-of-bounds", *site, start + offset,
+               site->bytes, nullptr, start);
   return {};
 }
 
@@ -322,10 +281,10 @@ Answer releasing(abi::Thread* thread, Site* site, char* start) {
 
 void provide_memory_hooks(Hooks& hooks, uint32_t (*private_test)(const void*)) {
   is_private = private_test;
-  hooks.load = load<false>;
-  hooks.load_shared = load<true>;
-  hooks.store = store<false, false>;
-  hooks.store_shared = store<true, false>;
+  hooks.load = load_word<false>;
+  hooks.load_shared = load_word<true>;
+  hooks.store = store_word<false>;
+  hooks.store_shared = store_word<true>;
   hooks.update = update;
   hooks.read_range = read_range;
   hooks.write_range = write_range;

@@ -85,7 +85,10 @@ Fields Region::describe() const {
   static const char* const kNames[] = {"device", "managed", "pinned", "variable", "heap", "shared"};
   Fields fields;
   fields.text("space", kNames[int(space)]).add("size", size).add("number", number);
-  return fields.add("made", made).add("freed", freed).add("made_at", made_at).add("freed_at", freed_at);
+  return fields.add("made", made)
+      .add("freed", freed)
+      .add("made_at", made_at)
+      .add("freed_at", freed_at);
 }
 
 Region& Regions::add(char* start, size_t bytes, Space space, bool is_defined) {

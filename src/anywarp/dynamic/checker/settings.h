@@ -8,7 +8,7 @@ namespace anywarp::checker {
 
 struct Settings {
   const char* folder = getenv("ANYWARP_TRACE_FOLDER");
-  const char* kernels = getenv("ANYWARP_TRACE_KERNELS");  // an extended regular expression
+  const char* kernels = getenv("ANYWARP_TRACE_KERNELS");      // an extended regular expression
   uint64_t most_launches = number("ANYWARP_TRACE_LAUNCHES");  // of each kernel; 0 is no limit
   bool records_data = number("ANYWARP_TRACE_DATA");
   bool reverses_warps = number("ANYWARP_TRACE_REVERSE");

@@ -23,7 +23,7 @@ uint32_t next_id = 1;
 int add_if_it_holds(dl_phdr_info* object, size_t, void* address) {
   uintptr_t low = UINTPTR_MAX, high = 0, wanted = reinterpret_cast<uintptr_t>(address);
   for (int i = 0; i < object->dlpi_phnum; ++i) {
-    const ElfW(Phdr)& segment = object->dlpi_phdr[i];
+    const ElfW(Phdr) & segment = object->dlpi_phdr[i];
     if (segment.p_type != PT_LOAD) continue;
     low = smaller<uintptr_t>(low, object->dlpi_addr + segment.p_vaddr);
     high = larger<uintptr_t>(high, object->dlpi_addr + segment.p_vaddr + segment.p_memsz);
@@ -85,14 +85,17 @@ void report(const char* rule, uint32_t site, uint32_t other, Fields details) {
 }
 
 void report_use(const Site& site, Label label) {
-  static const char* const kCauses[] = {"unwritten", "shift", "never-launched", "exited", "unnamed"};
+  static const char* const kCauses[] = {"unwritten", "shift", "never-launched", "exited",
+                                        "unnamed"};
   uint32_t source = label & ~kComputed;
   const Origin& origin = site_records[source].origin;
   const char* rule = rule_for(origin.cause);
   if (!is_new_fault(rule, source, site.id)) return;
   Fields details;
   details.text("cause", kCauses[int(origin.cause)]).add("detail", origin.detail);
-  details.add("reader", origin.lane).mask("members", origin.members).mask("present", origin.present);
+  details.add("reader", origin.lane)
+      .mask("members", origin.members)
+      .mask("present", origin.present);
   if (origin.region) details.add("region", origin.region->describe());
   report(rule, source, site.id, details);
 }

@@ -12,7 +12,8 @@ namespace {
 
 Collective collective_of(const Thread& lane) { return Collective(lane.operation >> 16); }
 
-template <class Predicate> uint64_t lanes_where(const Thread* lanes, uint64_t among, Predicate holds) {
+template <class Predicate>
+uint64_t lanes_where(const Thread* lanes, uint64_t among, Predicate holds) {
   uint64_t found = 0;
   for (unsigned index : Bits{among}) found |= uint64_t(holds(lanes[index])) << index;
   return found;
@@ -40,7 +41,8 @@ void sample(const Thread& lane, unsigned number, uint64_t group) {
   std::vector<Sample>& samples = running.warp->samples[lane.site->id];
   samples.resize(launch.warp_size);
   bool has_source = collective_of(lane) == Collective::Permute;
-  if (!samples[number].group) samples[number] = {lane.members, group, has_source ? int(lane.source) : -1};
+  if (!samples[number].group)
+    samples[number] = {lane.members, group, has_source ? int(lane.source) : -1};
 }
 
 // The running lane is the first to come out of a collective. Works out who was in it.
@@ -52,7 +54,8 @@ void settle() {
     return lane.operation == first.operation && (lane.members & warp.live) == needed;
   });
   if (group != needed) {  // the executor has let lanes with differing masks through
-    group = lanes_where(lanes, warp.waiting, [&](const Thread& lane) { return lane.site == first.site; });
+    group = lanes_where(lanes, warp.waiting,
+                        [&](const Thread& lane) { return lane.site == first.site; });
     uint64_t differing = lanes_where(lanes, group & needed, [&](const Thread& lane) {
       return (lane.members & warp.live) != needed;
     });
@@ -222,7 +225,8 @@ bool explain_stalled_collective(Block& block, Warp& warp) {
   const Thread& late = lanes[lowest_bit(missing)];
   const Site* instead = warp.waiting & missing & -missing ? late.site : late.barrier;
   if (is_new_fault("missing-lane", first.site->id, instead ? instead->id : 0))
-    report("missing-lane", first.site->id, instead ? instead->id : 0, describe_lanes(first.members, present));
+    report("missing-lane", first.site->id, instead ? instead->id : 0,
+           describe_lanes(first.members, present));
   return true;
 }
 

@@ -129,6 +129,7 @@ void switch_to(const abi::Thread* handle) {
   running.warp = &block.warps[running.number >> lowest_bit(launch.warp_size)];
   running.stamp = make_stamp(now, running.number);
   running.barrier = make_stamp(block.opened);
+  running.synced = make_stamp(running.warp->synced);
 }
 
 void note_barrier() {
@@ -146,7 +147,7 @@ void note_meeting(uint64_t group) {
   for (unsigned lane : Bits{acquired ? group : 0}) lanes[lane].acquired = acquired;
 
   if (!(warp.live & ~group)) {
-    warp.synced = time;
+    running.synced = make_stamp(warp.synced = time);
     warp.meetings.clear();
   } else if (!warp.meetings.empty() && warp.meetings.back().second == group) {
     warp.meetings.back().first = time;

@@ -75,10 +75,10 @@ struct Launch {
   Time started = 0;
   const char* parameters = nullptr;
   size_t parameter_bytes = 0;
-  Region arrivals;  // the counter behind the barrier of a cooperative grid
+  Region arrivals;           // the counter behind the barrier of a cooperative grid
   uint32_t kernel_site = 0;  // stays zero if it was built without checks
 
-  std::vector<std::unique_ptr<Block>> blocks;  // the resident ones, and some to use again
+  std::vector<std::unique_ptr<Block>> blocks;     // the resident ones, and some to use again
   std::vector<std::pair<Time, abi::Dim3>> turns;  // which block ran from when
   std::map<std::tuple<uint32_t, uint32_t, uint32_t>, Published> published;
 };
@@ -86,10 +86,11 @@ struct Launch {
 // The thread that is running, in the form that the hooks need fastest.
 struct Running {
   const abi::Thread* handle = nullptr;
-  Stamp stamp;        // of its next access, but for the site
-  Stamp launch;       // older accesses are those of other launches
-  Stamp block;        // newer ones are its own block's
-  Stamp barrier;      // older ones of its own block are ordered before its own
+  Stamp stamp;    // of its next access, but for the site
+  Stamp launch;   // older accesses are those of other launches
+  Stamp block;    // newer ones are its own block's
+  Stamp barrier;  // older ones of its own block are ordered before its own
+  Stamp synced;   // and so are older ones of its own warp
   Block* of = nullptr;
   Thread* thread;
   Warp* warp;

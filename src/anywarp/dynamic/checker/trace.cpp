@@ -36,9 +36,16 @@ class Files {
   int64_t append(const void* data, size_t bytes) {
     std::lock_guard<std::mutex> lock(mutex_);
     open_if_new_process();
-    if (data_bytes_ + bytes > kMostData) return -1;
+    if (data_bytes_ - discarded_bytes_ + bytes > kMostData) return -1;
     write_all(data_, static_cast<const char*>(data), bytes);
     return (data_bytes_ += bytes) - bytes;
+  }
+
+  void discard(int64_t position, size_t bytes) {
+    std::lock_guard<std::mutex> lock(mutex_);
+    if (position < 0 || owner_ != getpid()) return;
+    if (fallocate(data_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, position, bytes) == 0)
+      discarded_bytes_ += bytes;
   }
 
   // A forked child has its parent's sites, and describes them again in a trace of its own.
@@ -55,7 +62,7 @@ class Files {
     stem_ = settings.folder + std::string(name);
     events_ = create(".events");
     data_ = create(".data");
-    data_bytes_ = 0;
+    data_bytes_ = discarded_bytes_ = 0;
     Fields header;
     header.text("event", "process").add("version", kTraceVersion);
     std::string text = header.text("command", command_line().c_str()).object() + "\n" + preamble_;
@@ -91,7 +98,7 @@ class Files {
   pid_t owner_ = 0;
   std::string stem_, preamble_;
   int events_ = -1, data_ = -1;
-  size_t data_bytes_ = 0;
+  size_t data_bytes_ = 0, discarded_bytes_ = 0;
 };
 
 Files& files() {
@@ -142,5 +149,6 @@ void write_event(const char* name, Fields fields) {
 }
 
 int64_t write_data(const void* data, size_t bytes) { return files().append(data, bytes); }
+void discard_data(int64_t position, size_t bytes) { files().discard(position, bytes); }
 
 }  // namespace anywarp::checker

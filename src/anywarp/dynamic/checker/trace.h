@@ -32,5 +32,7 @@ void write_event(const char* name, Fields fields);
 
 // Appends to the data file and returns where, or -1 if the file has reached its limit.
 int64_t write_data(const void* data, size_t bytes);
+// Gives back the room of data that no event will refer to.
+void discard_data(int64_t position, size_t bytes);
 
 }  // namespace anywarp::checker

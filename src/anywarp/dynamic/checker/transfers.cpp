@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <set>
+#include <utility>
 
 #include "settings.h"
 #include "threads.h"
@@ -21,14 +22,20 @@ struct Run {
   uint32_t bytes, writer;
 };
 
+struct Record {
+  Fields fields;
+  std::pair<int64_t, size_t> data, runs;  // where each is in the data file, and its size
+};
+
+// What a region held when the host could last have looked at it.
 struct Offer {
-  char* start;
   size_t bytes;
-  std::vector<Fields> pieces;
+  std::vector<Record> pieces;
+  bool is_open;  // no kernel has run since, so only the host can have touched it
 };
 
 std::mutex offers_mutex;
-auto& offers = *new std::vector<Offer>;
+auto& offers = *new std::map<char*, Offer>;
 auto& tracked = *new std::set<const void*>;
 
 bool is_on_host(const Region* region) {
@@ -54,13 +61,26 @@ std::vector<Run> writers(const Region& region, size_t offset, size_t bytes) {
   return runs;
 }
 
-Fields record(const Region& region, size_t offset, size_t bytes) {
+Record record(const Region& region, size_t offset, size_t bytes) {
   std::vector<Run> runs = writers(region, offset, bytes);
-  Fields fields;
-  fields.add("region", region.describe()).add("offset", offset).add("bytes", bytes);
-  fields.add("data", write_data(region.start + offset, bytes)).add("run_count", runs.size());
-  fields.add("runs", write_data(runs.data(), runs.size() * sizeof(Run)));
-  return fields.add("after", launch.number);
+  size_t run_bytes = runs.size() * sizeof(Run);
+  Record made = {{},
+                 {write_data(region.start + offset, bytes), bytes},
+                 {write_data(runs.data(), run_bytes), run_bytes}};
+  made.fields.add("region", region.describe()).add("offset", offset).add("bytes", bytes);
+  made.fields.add("data", made.data.first)
+      .add("runs", made.runs.first)
+      .add("run_count", runs.size());
+  made.fields.add("after", launch.number);
+  return made;
+}
+
+void withdraw(const char* start) {
+  auto found = offers.find(const_cast<char*>(start));
+  if (found == offers.end()) return;
+  for (const Record& piece : found->second.pieces)
+    for (auto [position, bytes] : {piece.data, piece.runs}) discard_data(position, bytes);
+  offers.erase(found);
 }
 
 // Bytes keep their writer through a copy on the device, since that is what gives them a type.
@@ -68,20 +88,21 @@ void carry_writers(Region& to, size_t offset, const Region* from, size_t source,
   bool has_writers = from && from->written;
   if (!has_writers && !to.written) return;
   for (size_t done = 0; done < bytes; done += bit(to.cell_shift)) {
-    Stamp writer = has_writers ? site_of(from->cells[(source + done) >> from->cell_shift].write) : 0;
+    Stamp writer =
+        has_writers ? site_of(from->cells[(source + done) >> from->cell_shift].write) : 0;
     to.cells[(offset + done) >> to.cell_shift] = {writer, 0};
   }
   to.written = has_writers || bytes < to.bytes;
 }
 
 // A shared mapping keeps its data when its pages are dropped, and any access brings them back.
-bool was_touched(const Offer& offer) {
-  if (!tracked.count(offer.start)) return true;
+bool was_touched(const char* start, size_t bytes) {
+  if (!tracked.count(start)) return true;
   size_t page = getpagesize();
-  std::vector<uint64_t> entries(divide_up(offer.bytes, page));
+  std::vector<uint64_t> entries(divide_up(bytes, page));
   ssize_t wanted = entries.size() * sizeof entries[0];
   int map = open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC);
-  off_t first = reinterpret_cast<uintptr_t>(offer.start) / page * sizeof entries[0];
+  off_t first = reinterpret_cast<uintptr_t>(start) / page * sizeof entries[0];
   bool is_unknown = pread(map, entries.data(), wanted, first) != wanted;
   close(map);
   for (uint64_t entry : entries)
@@ -95,7 +116,8 @@ void note_move(const char* to, const char* from, size_t bytes) {
   Region *target = live_region(to, bytes), *source = live_region(from, bytes);
   size_t offset = target ? to - target->start : 0, origin = source ? from - source->start : 0;
   bool reaches_host = source && is_on_host(target) && (source->written || !is_on_host(source));
-  if (settings.records_data && reaches_host) write_event("data", record(*source, origin, bytes));
+  if (settings.records_data && reaches_host)
+    write_event("data", record(*source, origin, bytes).fields);
   if (!target) return;
   // The host may write its own kinds of memory at any time, unseen.
   if (source && !is_on_host(target) && !is_on_host(source))
@@ -109,30 +131,34 @@ void note_move(const char* to, const char* from, size_t bytes) {
 void offer_to_host() {
   std::lock_guard<std::mutex> lock(offers_mutex);
   regions.for_each_live([](Region& region) {
-    if (!is_on_host(&region) || !region.unseen) return;
-    region.unseen = false;
-    Offer& offer = offers.emplace_back(Offer{region.start, region.bytes, {}});
+    if (!is_on_host(&region) || !std::exchange(region.unseen, false)) return;
+    withdraw(region.start);
+    Offer& offer = offers[region.start] = {region.bytes, {}, false};
     for (size_t offset = 0; offset < region.bytes; offset += kPiece)
       offer.pieces.push_back(record(region, offset, smaller(kPiece, region.bytes - offset)));
-    if (tracked.count(region.start)) madvise(region.start, region.bytes, MADV_DONTNEED);
   });
+  for (auto& [start, offer] : offers)
+    if (!std::exchange(offer.is_open, true) && tracked.count(start))
+      madvise(start, offer.bytes, MADV_DONTNEED);
 }
 
-void settle_offers() {
+void settle_offers(const char* freed) {
   std::lock_guard<std::mutex> lock(offers_mutex);
-  for (const Offer& offer : offers) {
-    if (was_touched(offer)) {
-      for (const Fields& piece : offer.pieces) write_event("data", piece);
-    } else if (Region* region = live_region(offer.start, offer.bytes)) {
-      region->unseen = true;
-    }
+  for (auto entry = offers.begin(); entry != offers.end();) {
+    auto& [start, offer] = *entry;
+    bool was_taken = offer.is_open && was_touched(start, offer.bytes);
+    for (const Record& piece : offer.pieces)
+      if (was_taken) write_event("data", piece.fields);
+    offer.is_open &= freed != nullptr;
+    entry = was_taken ? offers.erase(entry) : std::next(entry);
   }
-  offers.clear();
+  withdraw(freed);
 }
 
 void* map_for_host(size_t bytes) {
   size_t page = getpagesize();
-  void* mapping = mmap(nullptr, bytes + 2 * page, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  void* mapping =
+      mmap(nullptr, bytes + 2 * page, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (mapping == MAP_FAILED) return nullptr;
   std::lock_guard<std::mutex> lock(offers_mutex);
   return const_cast<void*>(*tracked.insert(static_cast<char*>(mapping) + page).first);

@@ -45,7 +45,8 @@ void report_watched_write() {
   if (!write_count) return;
   uint64_t value = 0;
   size_t offset = settings.watched_offset;
-  if (watched->is_live()) memcpy(&value, watched->start + offset, smaller(kLargestElement, watched->bytes - offset));
+  if (watched->is_live())
+    memcpy(&value, watched->start + offset, smaller(kLargestElement, watched->bytes - offset));
   last_write.add("launch", launch.number).add("writes", write_count).mask("value", value);
   write_event("watched", last_write);
   write_count = 0;
