@@ -12,6 +12,7 @@
 #include "libc.h"
 #include "math/extensions.h"
 #include "math/intrinsics.h"
+#include "ordered_atomics.h"
 #include "packed.h"
 #include "spaces.h"
 #include "textures/fetches.h"
