@@ -64,7 +64,7 @@ def call(recorder: Recorder, syntax: Call, arguments: Sequence[Term]) -> Term:
             MaskUse(syntax.span, recorder.context, name, arguments[0], None, syntax)
         )
         result = terms.unknown(arguments, INT).with_marks(use)
-        if found[1] == "ffs":
+        if found[1] == "ffs" and found[2]:
             lane = replace(result, operator="some lane")
             return terms.apply("+", (lane, terms.number(1)), INT)
         return replace(result, detail=use if found[1].startswith("pop") else None)
