@@ -103,9 +103,12 @@ CASE(pointers_into_every_space) { every_space<<<1, 1>>>({}, numbers(2), zeros(1)
 
 // Ordered without a barrier
 
+__device__ void set(bool& flag) { flag = true; }
 __global__ void bytes_and_flag(char* bytes, int* found) {
+  bool seen = false;
+  set(seen);
   bytes[blockIdx.x * blockDim.x + threadIdx.x] += threadIdx.x;
-  *found = 1;
+  *found = seen;
 }
 CASE(neighbouring_bytes_and_one_flag) { bytes_and_flag<<<2, 70>>>(zeros<char>(140), zeros(1)); }
 

@@ -63,8 +63,9 @@ def _faults(job: Job, runs: list[Run]) -> Iterator[Finding]:
             seen.setdefault(key, {})[_width(run)] = problem
     widths = {_width(run) for run in runs}
 
-    def rank(found: dict[int, Problem]) -> tuple[bool, bool]:
-        return next(iter(found.values())).rule in _OUTCOMES, found.keys() == widths
+    def rank(found: dict[int, Problem]) -> tuple[bool, bool, bool]:
+        problem = next(iter(found.values()))
+        return problem.rule in _OUTCOMES, found.keys() == widths, problem.is_warning
 
     for found in sorted(seen.values(), key=rank):
         problem = next(iter(found.values()))

@@ -83,7 +83,7 @@ def describe_fault(process: Process, event: Event, fallback: Location) -> Proble
         fault.notes,
         help,
         event["count"],
-        other.location if event["rule"].endswith("race") else None,
+        other.location if event["rule"] == "data-race" else None,
     )
 
 

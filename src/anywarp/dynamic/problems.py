@@ -48,12 +48,16 @@ class Problem:
     notes: list[Note] = field(default_factory=list)
     help: str | None = None
     count: int = 1
-    partner: Location | None = None  # the other side of a race
+    partner: Location | None = None  # the other side of a race between warps
 
     @property
     def key(self) -> Hashable:
         """Problems at one line are one problem, in whichever copy of it they occur."""
         return self.rule, frozenset(filter(None, (self.location, self.partner)))
+
+    @property
+    def is_warning(self) -> bool:
+        return self.rule in ("lockstep-race", "memory-leak")
 
     def finding(self, scope: str = "") -> Finding:
         remarks = [self.context, f"{self.count:,} times" if self.count > 1 else ""]
@@ -63,7 +67,7 @@ class Problem:
         )
         return Finding(
             rule=self.rule,
-            severity="warning" if self.rule in ("lockstep-race", "memory-leak") else "error",
+            severity="warning" if self.is_warning else "error",
             place=place(self.location),
             message=message,
             notes=tuple(dict.fromkeys(self.notes)),

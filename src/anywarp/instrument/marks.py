@@ -45,9 +45,9 @@ def _mark_shift(builder: Builder, inst: Instruction) -> None:
 def _align_like_nvcc(builder: Builder, inst: Instruction) -> None:
     """clang knows that a cast of `variable + bytes` may be misaligned, and nvcc trusts the cast."""
     address, type = inst.address, (inst.operands[0] if inst.op == "store" else inst).type
-    if not isinstance(address, Instruction) or address.subject != I8 or type.fields:
+    if not isinstance(address, Instruction) or address.op != "getelementptr" or type.fields:
         return
-    is_computed = not isinstance(address.operands[-1], Int)
+    is_computed = address.subject == I8 and not isinstance(address.operands[-1], Int)
     in_variable = all(isinstance(origin, Variable) for origin in origins(address))
     if is_computed and in_variable and not is_in_headers(builder.module, inst.debug):
         inst.align = max(inst.align, type.alignment)
