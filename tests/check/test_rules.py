@@ -56,21 +56,19 @@ def test_every_rule_has_a_case():
     assert set(RULES) - covered == {"host-device-mismatch"}  # which is among the bugs below
 
 
-@pytest.mark.parametrize("name", sliced(STATIC, {"host_device_macro", "host_counts_warps_by_32"}))
+@pytest.mark.parametrize("name", sliced(STATIC, {"host_device_macro"}))
 def test_bug_is_one_finding_at_its_cause(anywarp, name):
     [finding] = findings(anywarp, BUGS / name / "bug.cu")
     assert {entry["line"] for entry in (finding, *finding["notes"])} & {*LABELS[name]["lines"]}
     assert f"at warp size {LABELS[name]['fails_at']}" in finding["message"]
 
 
-@pytest.mark.parametrize("name", sliced(LABELS, {"host_device_macro"}))
+@pytest.mark.parametrize("name", sliced(LABELS, ()))
 def test_repaired_or_innocent_program_is_clean(anywarp, name):
     assert findings(anywarp, BUGS / name / "fixed.cu") == []
 
 
-@pytest.mark.parametrize(
-    "name", sliced([name for name in STATIC if name not in WITHOUT_A_FIX], {"reduce_from_16"})
-)
+@pytest.mark.parametrize("name", sliced([name for name in STATIC if name not in WITHOUT_A_FIX], ()))
 def test_fix_makes_the_program_pass_at_both_widths(anywarp, run_cuda, tmp_path, name):
     path = Path(shutil.copy(BUGS / name / "bug.cu", tmp_path))
     assert anywarp("check", path, "--fix", "--unsafe-fixes").returncode == 0
