@@ -60,6 +60,16 @@ def test_verdict_says_what_was_compared(anywarp, checked):
     assert re.search(r"never ran: \S*portable.cu:\d+", done.stderr)
 
 
+def test_trace_that_cannot_be_written_is_explained_and_removed(anywarp, checked, tmp_path):
+    (tmp_path / "traces").mkdir()
+    script = 'trap "" XFSZ; ulimit -f 8192; exec "$0" large_result'
+    command = ["diff", "--exec", "--", "sh", "-c", script, checked("widths")]
+    done = anywarp(*command, env={"TMPDIR": tmp_path / "traces"})
+    assert done.returncode == 2
+    assert "cannot write the trace in" in done.stderr
+    assert list((tmp_path / "traces").iterdir()) == []
+
+
 def test_example_is_explained_with_a_picture(anywarp):
     done = anywarp("diff", HERE.parent / "warp_bugs" / "reduce_from_16" / "bug.cu")
     assert done.returncode == 1

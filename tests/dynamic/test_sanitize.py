@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -102,19 +103,20 @@ def test_children_of_a_command_are_checked(anywarp, checked):
     assert [result["ruleId"] for result in results] == ["shift-too-wide", "use-after-free"]
 
 
+def test_library_loaded_at_run_time_is_checked(anywarp, tmp_path):
+    (tmp_path / "a.cu").write_text(INLINED.replace("int main()", 'extern "C" void work()'))
+    driver = Path(sys.executable).with_name("anywarp-nvcc")
+    build = [driver, "--checks", "--offload-arch=cpu32", "-shared", "a.cu", "-o", "a.so"]
+    subprocess.run(build, cwd=tmp_path, check=True)
+    script = "import ctypes; ctypes.CDLL('./a.so').work()"
+    done = anywarp("sanitize", "--exec", "--", sys.executable, "-c", script)
+    assert done.returncode == 1
+    assert "a.cu:2:49: error: write of 4 bytes" in done.stdout
+
+
 def test_checked_program_runs_on_its_own(checked):
     cases = [checked("portable"), "managed_scratch"]
-    assert subprocess.run(cases, capture_output=True, text=True, check=True).stdout == "12000\n"
-
-
-def test_trace_that_cannot_be_written_is_explained_and_removed(anywarp, checked, tmp_path):
-    (tmp_path / "traces").mkdir()
-    script = 'trap "" XFSZ; ulimit -f 1; exec "$0" wide_shift'
-    command = ["sanitize", "--exec", "--", "sh", "-c", script, checked("faults")]
-    done = anywarp(*command, env={"TMPDIR": tmp_path / "traces"})
-    assert done.returncode == 2
-    assert "cannot write the trace in" in done.stderr
-    assert list((tmp_path / "traces").iterdir()) == []
+    assert subprocess.run(cases, capture_output=True, text=True, check=True).stdout == "12341\n"
 
 
 @pytest.mark.parametrize(

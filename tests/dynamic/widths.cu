@@ -119,3 +119,10 @@ CASE(hangs_at_64) {
   wait_for_two_warps<<<1, 64>>>(zeros(1));
   cudaDeviceSynchronize();
 }
+
+CASE(large_result) {
+  constexpr size_t kCount = 4 << 20;
+  int* out = zeros(kCount);
+  from_input<<<1, 64>>>(out, 1);
+  fetch(out, kCount);
+}

@@ -8,7 +8,7 @@ from typing import Final
 
 from anywarp.ir.types import I32, PTR, ArrayType, StructType
 
-VERSION: Final = 1
+VERSION: Final = 2
 SYMBOL: Final = "anywarp_checks"
 
 #: Marks a label whose value is more than a copy of uninitialised bytes.
@@ -56,5 +56,6 @@ ANSWER: Final = StructType((PTR, I32))
 
 #: A table of these is kept as plain bytes, which no pass has to look through.
 SITE: Final = Struct("<8xQ4xIIII4x")
-CHECKS: Final = StructType((I32, I32, PTR, PTR, ArrayType(PTR, len(Hook))))
-CHECKS_HOOKS: Final = 4
+CHECKS: Final = StructType((I32, I32, PTR, PTR, PTR, ArrayType(PTR, len(Hook))))
+CHECKS_HOOKS: Final = 5
+SHARED_WORDS: Final = 1 << 16

@@ -6,7 +6,7 @@ goes on and one run finds many faults.
 
 from __future__ import annotations
 
-from anywarp.instrument.abi import Flag, Hook
+from anywarp.instrument.abi import ANSWER, SHARED_WORDS, Flag, Hook
 from anywarp.instrument.accesses import Reach, Target, element_type, find_target
 from anywarp.instrument.control import Control
 from anywarp.instrument.labels import CLEAN, Labels
@@ -14,12 +14,13 @@ from anywarp.instrument.sites import Site, Sites
 from anywarp.ir.addresses import constant_offset, origins
 from anywarp.ir.builder import Builder
 from anywarp.ir.opcodes import ATOMICS
-from anywarp.ir.types import I64, PTR, FloatType, IntType, PointerType
+from anywarp.ir.types import I8, I64, PTR, FloatType, IntType, PointerType
 from anywarp.ir.values import Function, Instruction, Int, Module, Value, zero
-from anywarp.lower.operations import PRINT, operation
+from anywarp.lower.operations import PRINT, SHARED_WINDOW, operation
 
 _COPIES = ("llvm.memcpy.", "llvm.memmove.")
 _WIDEST_ALIGNMENT = 16
+_WORD = 4
 
 
 def is_access(inst: Instruction) -> bool:
@@ -82,7 +83,10 @@ class Accesses:
             hook = Hook.STORE_SHARED if is_shared else Hook.STORE
             hook = Hook.UPDATE if inst.op in ATOMICS else hook
             more = [_bits(builder, value) or Int(I64, 0), labels[value]]
-        answer = self._sites.call(builder, hook, site, address, base, *more)
+        if hook is Hook.LOAD_SHARED and size == _WORD <= target.extent and not inst.flags:
+            answer = self._read_unless_settled(builder, site, address, base)
+        else:
+            answer = self._sites.call(builder, hook, site, address, base, *more)
         inst.operands[position] = builder.field(answer, 0)
         if not inst.ordering:
             inst.align = 1
@@ -92,6 +96,27 @@ class Accesses:
         # Other lanes may run between a volatile read's hook and the read itself.
         if inst.op != "store" and site.flags & (Flag.ATOMIC | Flag.VOLATILE) and inst in self._used:
             self._sites.call(builder, Hook.ACQUIRE, site, address)
+
+    def _read_unless_settled(
+        self, builder: Builder, site: Site, address: Value, base: Value
+    ) -> Value:
+        """A whole block reads the same tile, and only the first read of each word tells anything."""
+        at, start, window = (
+            builder.cast("ptrtoint", p, I64) for p in (address, base, SHARED_WINDOW(builder))
+        )
+        inside = builder.compare("ule", builder.binary("sub", at, start), site.extent - _WORD)
+        aligned = builder.compare("eq", builder.binary("and", at, max(site.align, _WORD) - 1), 0)
+        word = builder.binary("udiv", builder.binary("sub", at, window), _WORD)
+        flag = builder.offset(self._sites.settled, builder.binary("and", word, SHARED_WORDS - 1))
+        settled = builder.compare("ne", builder.load(I8, flag), 0)
+        skips = builder.binary("and", builder.binary("and", inside, aligned), settled)
+        plain = builder.aggregate(ANSWER, [address, CLEAN]), builder.block
+        with builder.when(builder.invert(skips)):
+            checked = (
+                self._sites.call(builder, Hook.LOAD_SHARED, site, address, base),
+                builder.block,
+            )
+        return builder.phi([plain, checked])
 
     def _flags(self, inst: Instruction, value: Value | None, labels: Labels) -> Flag:
         is_plain_store = inst.op == "store" and value is not None

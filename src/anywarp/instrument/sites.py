@@ -28,6 +28,7 @@ from anywarp.ir.values import (
     Module,
     Value,
     Variable,
+    zero,
 )
 
 
@@ -49,6 +50,8 @@ class Sites:
         self._places: dict[tuple[str, int, int, str], int] = {}
         self._chain = cache(self._number_chain)
         self._table = Variable("anywarp.sites", ArrayType(I8, 0), set_by_host=True, align=8)
+        flags = ArrayType(I8, abi.SHARED_WORDS)
+        self.settled = Variable("anywarp.settled", flags, zero(flags), set_by_host=True)
         self.checks = Variable(abi.SYMBOL, abi.CHECKS, linkage="", set_by_host=True)
 
     def add(self, kind: str, debug: str, **facts: object) -> Site:
@@ -78,9 +81,18 @@ class Sites:
         }
         text = c_string(module, json.dumps(description, separators=(",", ":")))
         hooks = Aggregate(abi.CHECKS.members[-1], (_idle_hook(module),) * len(abi.Hook))
-        fields = (Int(I32, abi.VERSION), Int(I32, len(self._sites)), self._table, text, hooks)
+        fields = (
+            Int(I32, abi.VERSION),
+            Int(I32, len(self._sites)),
+            self._table,
+            text,
+            self.settled,
+            hooks,
+        )
         self.checks.initializer = Aggregate(abi.CHECKS, fields)
-        module.variables |= {variable.name: variable for variable in (self._table, self.checks)}
+        module.variables |= {
+            variable.name: variable for variable in (self._table, self.settled, self.checks)
+        }
 
     def _number_chain(self, debug: str) -> tuple[list[int], str]:
         frames, function = call_chain(self._module, debug)

@@ -83,6 +83,7 @@ class Checker final : public Observer {
                                                            : Space::Device;
     Region& region = regions.add(allocation.start, allocation.bytes, space, space != Space::Device);
     region.is_owed = allocation.origin == Allocation::Origin::Allocated;
+    region.launches_before = submitted_;
     if (!is_variable) region.made = call_site;
     write_event("allocated", Fields().add("size", allocation.bytes));
   }
@@ -106,7 +107,7 @@ class Checker final : public Observer {
   void image_loaded(const abi::Image& image, void* symbol) override {
     auto* checks = static_cast<Checks*>(symbol);
     if (!checks) return;
-    if (checks->version != kChecksVersion)
+    if (checks->version != kChecksVersion || image.version != abi::kImageVersion)
       fail("its checks were built by another version of anywarp");
     if (!add_sites(*checks)) fail("it has too much device code to check at once");
     provide_memory_hooks(checks->hooks, image.services->is_private);
@@ -152,6 +153,7 @@ class Checker final : public Observer {
     write_event("ended", fields.add("error", fault).add("warp_size", launch.warp_size));
     launch.is_checked = false;
     running.handle = nullptr;
+    settled.clear();
     ++ended_;
   }
 
@@ -192,6 +194,7 @@ class Checker final : public Observer {
 
   // An unchecked kernel may have written anything.
   static void forget_contents(Region& region) {
+    if (region.launches_before >= launch.number) return;
     bool was_written = std::exchange(region.written, false);
     if (was_written) region.refine(region.cell_shift);
     if (!std::exchange(region.is_all_defined, true) || was_written)

@@ -6,7 +6,7 @@
 
 namespace anywarp::checker {
 
-constexpr uint32_t kChecksVersion = 1;
+constexpr uint32_t kChecksVersion = 2;
 
 // Zero for a defined value. Otherwise the id of the site that the value came from, and
 // `kComputed` unless the value is only a copy of uninitialised bytes.
@@ -77,6 +77,9 @@ struct Checks {
   uint32_t site_count;
   Site* sites;
   const char* description;  // JSON, which the checker passes on unread
+  // A byte for each word of the running block's shared memory. While it is set, device code reads
+  // that word without calling a hook.
+  uint8_t* settled;
   Hooks hooks;
 };
 

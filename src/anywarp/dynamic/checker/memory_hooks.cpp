@@ -173,6 +173,7 @@ Answer load_word(abi::Thread* thread, Site* site, char* address, char* base) {
     if (LIKELY(!may_race<kShared>(cell.write, *region) &&
                region->defined[offset / 8] >> offset % 8 & 1)) {
       keep_read<kShared>(*site, *region, cell);
+      if (kShared && !is_recent<true>(cell.write, *region)) settled.add(offset / kWord);
       return {address, 0};
     }
   }
@@ -184,7 +185,7 @@ Answer store_word(abi::Thread* thread, Site* site, char* address, char* base, ui
                   Label label) {
   Region* region = plain_word<kShared>(thread, *site, address, base);
   if (LIKELY(region && !label && !(site->flags & (kAtomic | kVolatile)) &&
-             (kShared || region->number != settings.watched_allocation))) {
+             (kShared ? settled.is_empty() : region->number != settings.watched_allocation))) {
     size_t offset = address - region->start;
     Cell& cell = region->cells[offset / kWord];
     if (LIKELY(!may_race<kShared>(cell.write, *region) && !may_race<kShared>(cell.read, *region))) {

@@ -106,6 +106,7 @@ INLINE void write_cells(const Site& site, Region& region, size_t offset, size_t 
                         uint64_t value) {
   if (!LIKELY(!((offset | bytes) & low_bits(region.cell_shift))))
     region.refine(lowest_bit(offset | bytes));
+  if (region.space == Space::Shared) settled.clear();
   if (site.flags & kReleases) note_fence(true);
   if (site.flags & (kAtomic | kVolatile)) tick();
   Cell* last = region.cells + ((offset + bytes - 1) >> region.cell_shift);

@@ -48,6 +48,7 @@ struct Region {
   Space space = Space::Device;
   size_t size = 0;
   uint64_t number = ~uint64_t(0);  // allocations count from 1
+  uint64_t launches_before = 0;    // these were submitted too early to know of it
   CallSite made = {}, freed = {};
   uint32_t made_at = 0, freed_at = 0;  // the sites of a device malloc and free
 

@@ -54,6 +54,7 @@ bool add_sites(Checks& checks) {
     site->region = &nowhere;
     site->id = next_id++;
     site_records[site->id].flags = site->flags;
+    site_records[site->id].settled = checks.settled;
   }
   dl_iterate_phdr(add_if_it_holds, &checks);
   return true;

@@ -21,6 +21,7 @@ struct SiteRecord {
   uint32_t flags;
   bool has_run;
   Origin origin;
+  uint8_t* settled;  // of its image
 };
 
 // By id. It never moves, since a library may be loaded while a kernel runs.

@@ -172,6 +172,7 @@ Answer bypass(abi::Thread* thread, Site* site) {
 
 Answer enter(abi::Thread* thread, Site* site) {
   launch.kernel_site = site->id;
+  settled.use(site_records[site->id].settled);
   if (settings.rounds_upward) fesetround(FE_UPWARD);
   if (launch.is_checked) enter_thread(thread);
   return {};

@@ -116,6 +116,7 @@ void leave_thread() {
 
 void switch_to(const abi::Thread* handle) {
   if (!running.of || running.of->handle != handle->block) {
+    settled.clear();
     running.of = find_block(handle->block);
     running.block = make_stamp(running.of->resumed = ++now);
     launch.turns.push_back({now, running.of->index});
@@ -133,6 +134,7 @@ void switch_to(const abi::Thread* handle) {
 }
 
 void note_barrier() {
+  settled.clear();
   Block& block = *running.of;
   running.barrier = make_stamp(block.opened = tick());
   for (Thread& thread : block.threads) block.acquired = larger(block.acquired, thread.acquired);
@@ -140,6 +142,7 @@ void note_barrier() {
 }
 
 void note_meeting(uint64_t group) {
+  settled.clear();
   Warp& warp = *running.warp;
   Thread* lanes = running.thread - running.lane;
   Time acquired = 0, time = tick();

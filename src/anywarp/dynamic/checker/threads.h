@@ -97,6 +97,30 @@ struct Running {
   unsigned number, lane;
 };
 
+// The shared words whose further reads can neither race nor be worth keeping, until the next
+// write, barrier or meeting.
+class SettledWords {
+ public:
+  void use(uint8_t* flags) { flags_ = flags; }
+  void add(size_t word) {
+    flags_[word] = 1;
+    first_ = smaller(first_, word);
+    end_ = larger(end_, word + 1);
+  }
+  bool is_empty() const { return !end_; }
+  void clear() {
+    if (is_empty()) return;
+    memset(flags_ + first_, 0, end_ - first_);
+    first_ = SIZE_MAX;
+    end_ = 0;
+  }
+
+ private:
+  uint8_t* flags_ = nullptr;
+  size_t first_ = SIZE_MAX, end_ = 0;
+};
+
+inline SettledWords settled;
 inline Launch& launch = *new Launch;
 inline Running running;
 inline Time now = 1;
