@@ -100,7 +100,7 @@ class Accesses:
     def _read_unless_settled(
         self, builder: Builder, site: Site, address: Value, base: Value
     ) -> Value:
-        """A whole block reads the same tile, and only the first read of each word tells anything."""
+        """A whole block reads the same tile, and only the first read of a word tells anything."""
         at, start, window = (
             builder.cast("ptrtoint", p, I64) for p in (address, base, SHARED_WINDOW(builder))
         )
