@@ -16,6 +16,8 @@ _INCLUDED_FROM: Final = "In file included from "
 _TALLY: Final = re.compile(r"\d+ (?:warning|error)s? (?:and \d+ errors? )?generated.*\n?")
 # `~0ull` is the portable way to name every lane, and losing its upper half at 32 is the point.
 _FULL_MASK_NARROWED: Final = re.compile(rf"warning: .* to 'cudaLaneMask_t' .* from {2**64 - 1} to")
+# libstdc++ says this under the flags that let clang take more of nvcc's dialect.
+_OUR_OWN_DOING: Final = 'warning: "__STRICT_ANSI__ seems to have been undefined'
 _UNKNOWN_NAME: Final = re.compile(
     r"(?:use of undeclared identifier|unknown type name|no template named|"
     r"call to undeclared function) '(\w+)'|no member named '(\w+)' in the global namespace"
@@ -44,7 +46,7 @@ def merge(*outputs: str) -> str:
     seen: set[str] = set()
     kept = []
     for output in outputs:
-        messages = [text for text in _split(output) if not _FULL_MASK_NARROWED.search(text)]
+        messages = [text for text in _split(output) if not _is_noise(text)]
         kept += [text + _help(text) for text in messages if _identity(text) not in seen]
         seen.update(map(_identity, messages))
     return "".join(kept)
@@ -73,6 +75,10 @@ def _split(output: str) -> Iterator[str]:
             stack = ""
     if message:
         yield message
+
+
+def _is_noise(message: str) -> bool:
+    return _OUR_OWN_DOING in message or bool(_FULL_MASK_NARROWED.search(message))
 
 
 def _identity(message: str) -> str:
