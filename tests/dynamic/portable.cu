@@ -101,6 +101,13 @@ __global__ void every_space(Parameters given, const int* in, int* out) {
 }
 CASE(pointers_into_every_space) { every_space<<<1, 1>>>({}, numbers(2), zeros(1)); }
 
+CASE(errors_that_are_looked_at) {
+  int* memory = zeros(1);
+  if (cudaFree(memory + 1) == cudaSuccess) abort();
+  copy_all<<<0, 1>>>(memory, memory);
+  if (cudaGetLastError() == cudaSuccess) abort();
+}
+
 // Ordered without a barrier
 
 __device__ void set(bool& flag) { flag = true; }

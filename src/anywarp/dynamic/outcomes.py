@@ -19,7 +19,7 @@ from anywarp.dynamic.wording import counted
 
 _MOST_THREADS: Final = 1024
 #: Programs probe with other calls, and rightly expect some of them to fail.
-_MEMORY_CALLS: Final = re.compile(r"cuda(Free|Memcpy|Memset)")
+_MEMORY_CALLS: Final = re.compile(r"(\(void\))?cuda(Free|Memcpy|Memset)")
 #: These say why a launch failed.
 _FATAL_RULES: Final = ("kernel-trap", "missing-lane", "stuck-barrier", "invalid-free")
 
@@ -90,16 +90,21 @@ def _refusal(process: Process, event: Event, fallback: Location) -> Problem:
         reason = "it has no threads"
     message = f"the launch {wording.launch_name(event)} is refused: {reason}"
     location = process.host_location(event.get("at")) or fallback
-    return Problem("launch-refused", location, message, count=event["count"])
+    return _api_error("launch-refused", location, message, event)
 
 
 def _rejection(process: Process, event: Event, fallback: Location) -> Problem:
-    function = event["at"]["function"]
+    function = event["at"]["function"].removeprefix("(void)")
     reason = "what it is given is not a live allocation"
     reason = reason if "Free" in function else "a range is not within one allocation"
     message = f"`{function}` fails with cudaErrorInvalidValue: {reason}"
     location = process.host_location(event["at"]) or fallback
-    return Problem("invalid-call", location, message, count=event["count"])
+    return _api_error("invalid-call", location, message, event)
+
+
+def _api_error(rule: str, location: Location, message: str, event: Event) -> Problem:
+    is_noticed = not event.get("is_ignored")
+    return Problem(rule, location, message, count=event["count"], is_noticed=is_noticed)
 
 
 def _kernel_fault(process: Process, event: Event, fallback: Location) -> Problem:

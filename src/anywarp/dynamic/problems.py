@@ -49,6 +49,7 @@ class Problem:
     help: str | None = None
     count: int = 1
     partner: Location | None = None  # the other side of a race between warps
+    is_noticed: bool = False  # it is an error code, and the program looked at it
 
     @property
     def key(self) -> Hashable:

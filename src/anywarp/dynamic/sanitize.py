@@ -12,13 +12,17 @@ from anywarp.dynamic.wording import counted, listed
 def sanitize(job: Job, device: Device, leaks: bool) -> Verdict:
     with open_runner(job, [device]) as runner:
         run = runner.run(device)
-        found = (p for p in outcomes.find_problems(job, run) if leaks or p.rule != "memory-leak")
-        findings = [problem.finding() for problem in fold(found).values()]
+        found = [p for p in outcomes.find_problems(job, run) if leaks or p.rule != "memory-leak"]
+        findings = [p.finding() for p in fold(p for p in found if not p.is_noticed).values()]
     if not findings:
         outcomes.require_checked_launch(job, run)
     launches = counted(outcomes.count_launches(run)["checked"], "launch", "launches")
     widths = listed(sorted(run.warp_sizes) or [device.width])
     remarks = [f"checked {launches} at warp size {widths}", *outcomes.unchecked_remarks(run)]
+    if noticed := sum(problem.count for problem in found if problem.is_noticed):
+        remarks.append(
+            f"{counted(noticed, 'call')} failed with an error that the program looked at"
+        )
     if run.status and run.status > 0:
         remarks.append(f"the program exited with status {run.status}")
     return Verdict(findings, remarks)

@@ -57,6 +57,7 @@ class Process:
 
 def read_process(path: Path, names: FileNames) -> Process:
     process = Process(path, names)
+    unnoticed: dict[int, Event] = {}  # errors since the last call of cudaGetLastError
     for event in process.events():
         match event["event"]:
             case "process":
@@ -85,8 +86,18 @@ def read_process(path: Path, names: FileNames) -> Process:
                 process.problems.get((event["rule"], event["site"], event["other"]), {}).update(
                     count=event["count"]
                 )
-            case "refused" | "rejected" | "leak":
-                _count(process, event, str(event.get("region", {}).get("made") or event.get("at")))
+            case "leak":
+                _count(
+                    process, event, str((event["region"].get("made"), event["region"]["made_at"]))
+                )
+            case "refused" | "rejected":
+                first = _count(process, event, str(event.get("at")))
+                if _drops_result(event.get("at")):
+                    unnoticed[id(first)] = first
+            case "noticed":
+                unnoticed.clear()
+    for problem in unnoticed.values():
+        problem["is_ignored"] = True
     return process
 
 
@@ -99,7 +110,12 @@ def _end_launch(process: Process, event: Event) -> None:
     process.unfinished = None
 
 
-def _count(process: Process, event: Event, place: str) -> None:
+def _drops_result(call: Event | None) -> bool:
+    return call is None or call["function"].startswith(("(void)", "cudaPushCall"))
+
+
+def _count(process: Process, event: Event, place: str) -> Event:
     first = process.problems.setdefault((event["event"], place), event | {"count": 0, "total": 0})
     first["count"] += 1
     first["total"] += event.get("region", {}).get("size", 0)
+    return first

@@ -30,6 +30,7 @@ declare void @__anywarp_reading_width() nounwind
 
 
 def instrument_host(ir: str) -> str:
+    """A call is announced by its function's name, after `(void)` if its result is dropped."""
     module = Module(metadata=dict(_METADATA.findall(ir)))
     definitions: list[str] = []
 
@@ -43,7 +44,8 @@ def instrument_host(ir: str) -> str:
         function, at = _API.fullmatch(plain_name(call[1])), locate(module, call[2])
         if not function or not at or is_in_headers(module, call[2]):
             return call[0]
-        texts = f"ptr {constant(function[1])}, ptr {constant(os.path.abspath(at.file))}"
+        name = function[1] if _is_result_used(call) else f"(void){function[1]}"
+        texts = f"ptr {constant(name)}, ptr {constant(os.path.abspath(at.file))}"
         return f"  call void @__anywarp_calling({texts}, i32 {at.line}, i32 {at.column})\n{call[0]}"
 
     ir = _CALL.sub(announce, ir)
@@ -51,3 +53,10 @@ def instrument_host(ir: str) -> str:
         reads = rf"(?m)^  .*@llvm\.ptr\.annotation.*, ptr {re.escape(note[1])},"
         ir = re.sub(reads, r"  call void @__anywarp_reading_width()\n\g<0>", ir)
     return ir + _DECLARATIONS + "".join(definitions)
+
+
+def _is_result_used(call: re.Match[str]) -> bool:
+    result = call[0].split()[0]
+    end_of_function = call.string.find("\n}\n", call.end())
+    uses = re.compile(rf"{re.escape(result)}(?![\w.])")
+    return result[0] == "%" and bool(uses.search(call.string, call.end(), end_of_function))

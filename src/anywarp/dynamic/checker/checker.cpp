@@ -161,6 +161,8 @@ class Checker final : public Observer {
 
   void calling(const CallSite& site) override {
     call_site = {keep(site.function), keep(site.file), site.line, site.column};
+    if (strstr(site.function, "LastError") && has_error_.exchange(false))
+      write_event("noticed", {});
     // The stub behind `<<<...>>>` calls the API again, from the kernel's own line.
     bool is_launch = strstr(site.function, "Launch") && strstr(site.function, "Kernel");
     if (strstr(site.function, "PushCall") || (is_launch && !launch_site.file))
@@ -169,6 +171,7 @@ class Checker final : public Observer {
 
   void returned(cudaError_t result) override {
     CallSite site = std::exchange(call_site, {});
+    if (result != cudaSuccess) has_error_ = true;
     if (site.file && strstr(site.function, "Capture")) request_.reset();
     if (result == cudaErrorInvalidValue && site.file)
       write_event("rejected", Fields().add("at", site));
@@ -229,7 +232,7 @@ class Checker final : public Observer {
   std::deque<Allocation> quarantine_;
   size_t quarantined_bytes_ = 0;
   std::atomic<uint64_t> submitted_{0}, ended_{0};
-  std::atomic<bool> has_told_width_{false};
+  std::atomic<bool> has_told_width_{false}, has_error_{false};
 };
 
 Checker* checker = nullptr;
