@@ -225,3 +225,21 @@ def test_cmake_builds_static_and_shared_libraries_for_both_widths(shell, setting
     for width in (32, 64):
         result = shell(f"cd build && ANYWARP_DEVICE=cpu{width} ctest --verbose")
         assert f"warp size {width}: sum 400500, 900 positive" in result.stdout
+
+
+@pytest.mark.sweep
+def test_cubs_dependent_launches_work_for_sm_90(shell, write):
+    write(
+        "a.cu",
+        """
+        #include <thrust/device_vector.h>
+        #include <thrust/sort.h>
+        struct Later { __host__ __device__ bool operator()(int a, int b) const { return a > b; } };
+        int main() {
+          thrust::device_vector<int> values{1, 3, 2};
+          thrust::sort(values.begin(), values.end(), Later());
+          return 10 * values[0] + values[2];
+        }
+        """,
+    )
+    shell("anywarp-nvcc -arch=sm_90 --offload-arch=cpu32 -run a.cu", 31)

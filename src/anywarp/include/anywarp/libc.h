@@ -74,3 +74,7 @@ __attribute__((noreturn)) __ANYWARP_DEVICE void __assert_fail(const char* text, 
 __ANYWARP_DEVICE void __nanosleep(unsigned) { __anywarp_pause(); }
 __ANYWARP_DEVICE long long clock64() { return __anywarp_nanoseconds(); }
 __ANYWARP_DEVICE clock_t clock() { return __anywarp_nanoseconds(); }
+
+// A kernel never starts before the one ahead of it in its stream has ended, so these hold already.
+__ANYWARP_DEVICE void cudaGridDependencySynchronize() {}
+__ANYWARP_DEVICE void cudaTriggerProgrammaticLaunchCompletion() {}
