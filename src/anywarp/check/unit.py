@@ -115,7 +115,9 @@ class _Check:
         for name, rule in RULES.items():
             if name in self.setting.rules:
                 for symptom in rule.check(trace):
-                    if symptom.span.file.path and not is_suppressed(name, symptom):
+                    if not symptom.span.file.path or trace.avoids(symptom.span, symptom.width):
+                        continue
+                    if not is_suppressed(name, symptom):
                         yield sighting(name, symptom)
 
     def _host_launches(self, width: int) -> dict[object, Launch]:
@@ -158,7 +160,7 @@ class _Check:
         self.outcome.errors += len(errors)
         missing = [error for error in errors if error[0].endswith("file not found")]
         others = [error for error in errors if error not in missing]
-        more = f" (and {len(others) - 1} more errors)" if len(others) > 1 else ""
+        more = f" (the first of {len(others)} errors)" if len(others) > 1 else ""
         for message, position in [*missing, *((m + more, p) for m, p in others[:1])]:
             span = reader.token(position)
             place = place_of(span) if span.file.path else None

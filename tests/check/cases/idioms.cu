@@ -116,3 +116,24 @@ __global__ void bitPlanes(unsigned* p) {
 void launch(float* p) {
   waveRow<<<1, 64>>>(p);  // finds lane-arithmetic
 }
+
+__global__ void lambdaResult(int* p) {
+  auto peers = [](int key) -> unsigned {  // finds narrow-mask
+    return __match_any_sync(everyone, key);
+  };
+  p[threadIdx.x] = __popcll(peers(p[threadIdx.x]));
+}
+__global__ void otherHalf(int* p) {
+  p[threadIdx.x] += __shfl_xor_sync(everyone, p[threadIdx.x], 32);  // finds shuffle-source
+}
+__global__ void wholeWarps(int* p) {
+  int v = p[threadIdx.x];
+  for (int d = warpSize / 2; d; d /= 2) v += __shfl_xor_sync(everyone, v, d);
+  p[threadIdx.x] = v;
+}
+void launchInOtherWays(int* p, int n) {
+  void* arguments[] = {&p};
+  cudaLaunchKernel((void*)wholeWarps, dim3(8), dim3(32), arguments, 0, 0);  // finds partial-warp
+  wholeWarps<<<1, (n + 31) / 32 * 32>>>(p);  // finds partial-warp
+  wholeWarps<<<1, min(1024, (n + 31) & ~31)>>>(p);  // finds partial-warp
+}

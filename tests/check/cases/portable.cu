@@ -130,3 +130,38 @@ void launch(int* p, int n) {
   countVotes<<<1, 32>>>(p);
   oneSmallBlock<<<1, 32>>>(p);
 }
+
+template <int Lanes> __global__ void builtPerWidth(int* p) {
+  int v = p[threadIdx.x];
+  for (int d = Lanes / 2; d; d /= 2) v += __shfl_down_sync(everyone, v, d);
+  if (threadIdx.x % Lanes == 0) p[threadIdx.x / Lanes] = v;
+}
+void pickByWidth(int* p, const cudaDeviceProp& device) {
+  if (device.warpSize == 64) builtPerWidth<64><<<1, 256>>>(p);
+  else builtPerWidth<32><<<1, 256>>>(p);
+}
+void roundToWidest(int* p, int n) { perWarp<<<1, (n + 63) / 64 * 64>>>(p, p); }
+__device__ int switchOnWidth(int v) {
+  switch (warpSize) {
+    case 64: v += __shfl_xor_sync(everyone, v, 32);
+    case 16:
+    case 32: {
+      for (int d = 16; d; d /= 2) v += __shfl_xor_sync(everyone, v, d);
+      break;
+    }
+    default: v = __shfl_sync(0xffffffff, v, 0);
+  }
+  return v;
+}
+__global__ void onlyWhenWide(int* p) {
+  int lane = warpSize == 64 ? threadIdx.x & 63 : threadIdx.x & 31;
+  auto votes = __ballot_sync(everyone, p[threadIdx.x]);
+  if (warpSize == 64 && lane == 0 && votes == 0xffffffffffffffffull) p[0] = 1;
+}
+__global__ void wordPerHalf(unsigned* p) {
+  uint64_t votes = __ballot_sync(everyone, p[threadIdx.x]);
+  if (threadIdx.x % warpSize != 0) return;
+  p[threadIdx.x / 32] = votes;
+  if (warpSize == 64) p[threadIdx.x / 32 + 1] = votes >> 32;
+}
+__global__ void firstVote(int* p) { p[0] = __ballot_sync(everyone, p[threadIdx.x]) & 1; }

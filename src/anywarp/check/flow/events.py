@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Final, TypeVar
 
-from anywarp.check.flow.terms import WARP, Buffer, ByWidth, Term
+from anywarp.check.flow.terms import WARP, WIDTHS, Buffer, ByWidth, Term, may_be
 from anywarp.check.syntax.model import Binary, Call, Expression, Function, Variable
 from anywarp.check.syntax.source import Span
 
@@ -20,6 +20,11 @@ class Context:
     guards: tuple[Term, ...]  # a thread gets here if all of them hold
     order: int
     barriers: int  # how many block-wide barriers came before
+
+    @property
+    def widths(self) -> frozenset[int]:
+        """Those at which tests of the warp size let code get here."""
+        return frozenset(w for w in WIDTHS if all(may_be(True, guard, w) for guard in self.guards))
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -170,6 +175,16 @@ class Trace:
 
     def all(self, kind: type[E]) -> list[E]:
         return [event for event in self.events if isinstance(event, kind)]
+
+    def avoids(self, span: Span, width: int) -> bool:
+        """Whether a test of the warp size keeps the code at `span` from running at `width`.
+
+        The host has to launch something else then: to refuse a width is not to be portable.
+        """
+        if self.launch and self.host and width not in self.launch.context.widths:
+            return any(other.context.widths == {width} for other in self.host.all(Launch))
+        here = [event for event in self.events if event.span == span]
+        return bool(here) and not any(width in event.context.widths for event in here)
 
 
 AXES: Final[Mapping[str, int]] = {"x": 0, "y": 1, "z": 2}

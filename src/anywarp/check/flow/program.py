@@ -36,7 +36,7 @@ class Program:
 def _identity(launch: Launch) -> object:
     inputs = (*launch.block, *launch.arguments)
     known = (None if isinstance(term.detail, Buffer) else term.constant for term in inputs)
-    return launch.span, launch.kernel, *known
+    return launch.span, launch.kernel, launch.context.widths, *known
 
 
 def _relevant(functions: Sequence[Function]) -> set[Function]:

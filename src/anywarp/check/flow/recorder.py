@@ -74,7 +74,8 @@ class Recorder:
         for mask, other in ((left, right), (right, left)):
             if mask.mask and not (operator in {"<<", ">>"} and mask is right):
                 self.record(MaskUse(span, self.context, operator, mask, other, syntax))
-                return result
+                one_vote = operator == "&" and other.constant == (1, 1)
+                return replace(result, mask=None) if one_vote else result
         if operator in {"*", "&", "==", "!=", *_MIRRORED} and _size(left) and not _size(right):
             operator, left, right = _MIRRORED.get(operator, operator), right, left
         elif operator in {"&", "==", "!="} and left.constant and not right.constant:

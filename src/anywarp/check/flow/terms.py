@@ -202,6 +202,17 @@ def negation(condition: Term) -> Term:
     return apply("!", (condition,))
 
 
+def may_be(outcome: bool, condition: Term, width: int) -> bool:
+    """False if the warp size alone gives `condition` the other outcome."""
+    if condition.constant:
+        return bool(condition.constant[WIDTHS.index(width)]) == outcome
+    if condition.operator == "!":
+        return may_be(not outcome, condition.operands[0], width)
+    if condition.operator == ("&&" if outcome else "||"):
+        return all(may_be(outcome, operand, width) for operand in condition.operands)
+    return True
+
+
 def marks_of(terms: Iterable[Term]) -> frozenset[object]:
     marks: frozenset[object] = frozenset()
     for term in terms:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Final
@@ -22,7 +22,7 @@ from anywarp.check.flow.events import (
     Trace,
 )
 from anywarp.check.flow.sampling import Sampler
-from anywarp.check.flow.terms import WARP, ByWidth, Source, Term, marks_of, unconverted
+from anywarp.check.flow.terms import ALWAYS_32, WARP, ByWidth, Source, Term, marks_of, unconverted
 
 _ABOUT_THREADS: Final = {Role.LANE, Role.WARP, Role.FIRST_WARP, Role.LAST_LANE}
 
@@ -43,9 +43,10 @@ class Ladder:
 
 
 class Groups:
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Trace, assumed: Sequence[int] = ()) -> None:
+        """`assumed` is the block's shape, as far as the launch leaves it open."""
         self.trace = trace
-        self.narrow, self.wide = Sampler(trace.launch, 32), Sampler(trace.launch, 64)
+        self.narrow, self.wide = (Sampler(trace.launch, width, assumed) for width in (32, 64))
         self.collectives = trace.all(Collective)
 
     def has_upper_half(self, event: Event) -> bool:
@@ -104,6 +105,14 @@ class Groups:
             if use.operator == "&" and self._in_own_half(use, use.other):
                 return True
         return False
+
+    def is_split(self, collective: Collective) -> bool:
+        """Whether the upper half of its mask is shifted down to make a word of its own."""
+        return any(
+            use.mask.mask is collective and use.operator == ">>" and use.other.constant == ALWAYS_32
+            for use in self.trace.all(MaskUse)
+            if use.other
+        )
 
     @cached_property
     def words(self) -> set[Grouping]:

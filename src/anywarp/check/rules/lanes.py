@@ -108,6 +108,9 @@ def mixed_warp_size(trace: Trace) -> Iterator[Symptom]:
     accesses = trace.all(Access)
     seen = set()
     for event in accesses:
+        sources = event.stored.marked(Collective) if event.stored else []
+        if any(c.operation == Operation.BALLOT and groups.is_split(c) for c in sources):
+            continue  # each half of a ballot has a word of its own
         mine = _groupings(groups, event)
         stored = (
             [

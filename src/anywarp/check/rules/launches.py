@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import permutations
 from typing import Final
 
 from anywarp.check.flow.events import (
@@ -15,7 +16,7 @@ from anywarp.check.flow.events import (
     Trace,
     Use,
 )
-from anywarp.check.flow.terms import WARP, WIDTHS, Source, Term, marks_of
+from anywarp.check.flow.terms import ALWAYS_32, WARP, WIDTHS, Source, Term, marks_of, unconverted
 from anywarp.check.rules.groups import Groups, groups_of, ordered, segment
 from anywarp.check.rules.origins import origin, origins, remarks
 from anywarp.check.rules.registry import Remark, Symptom, rule
@@ -60,22 +61,44 @@ def partial_warp(trace: Trace) -> Iterator[Symptom]:
     After: `rowMinimum<<<rows, properties.warpSize>>>(in, out);`
 
     It is reported if a shuffle reads a lane that was never launched, or if the kernel strides or
-    counts by `warpSize`.
+    counts by `warpSize`. A size that is rounded to a multiple of 32 at run time counts too.
     """
-    launch = trace.launch
-    if not (launch and launch.threads and launch.threads[0] % 32 == 0 and launch.threads[1] % 64):
+    if not (launch := trace.launch):
         return
-    if notes := list(_needs_whole_warps(groups_of(trace))):
-        message = f"`{launch.kernel.name}` needs whole warps, and gets {launch.threads[1]} threads"
+    x, *others = launch.block
+    if launch.threads and launch.threads[0] % 32 == 0 and launch.threads[1] % 64:
+        groups, causes, given = groups_of(trace), origin(*launch.block), str(launch.threads[1])
+    elif all(extent.constant == (1, 1) for extent in others) and (unit := _rounded_to_32(x)):
+        groups, causes, given = Groups(trace, (96, 1, 1)), origin(unit), "a multiple of 32"
+    else:
+        return
+    if notes := list(_needs_whole_warps(groups)):
+        message = f"`{launch.kernel.name}` needs whole warps, and gets {given} threads"
         advice = "launch a multiple of the device's warp size"
         yield Symptom(
             launch.block_span,
             64,
             message,
             advice,
-            origin(*launch.block),
+            causes,
             [*notes, (launch.span, "it is launched here")],
         )
+
+
+def _rounded_to_32(size: Term) -> Term | None:
+    """The constant in `n / 32 * 32`, `n >> 5 << 5` or `n & ~31`, which may be clamped after."""
+    size = unconverted(size)
+    if size.constant:
+        return None
+    if size.operator in {"min", "max", "select"}:
+        return next(filter(None, map(_rounded_to_32, size.operands[-2:])), None)
+    for count, unit in permutations(size.operands[:2], 2):
+        if size.operator == "&" and {n % 2**32 for n in unit.constant or ()} == {2**32 - 32}:
+            return unit
+        scales = (size.operator, unit.constant) in {("*", ALWAYS_32), ("<<", (5, 5))}
+        if scales and unconverted(count).operator in {"/", ">>"}:
+            return unit
+    return None
 
 
 def _needs_whole_warps(groups: Groups) -> Iterator[Remark]:

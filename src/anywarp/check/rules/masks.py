@@ -163,7 +163,8 @@ def narrowed(groups: Groups, event: Narrowing, source: Collective) -> Iterator[S
     counts = [use for use in uses if use.operator in _WIDE_FORMS]
     holder, span = event.holder, event.span
     if holder:
-        what = f"the result of `{holder.name}`" if holder.role == "result" else f"`{holder.name}`"
+        name = f"`{holder.name}`" if " " not in holder.name else holder.name  # as "a lambda"
+        what = f"the result of {name}" if holder.role == "result" else name
         span = holder.span
     else:
         what = "this register" if event.ptx else "this"

@@ -154,10 +154,12 @@ def shuffle_source(trace: Trace) -> Iterator[Symptom]:
 
     After: `total = __shfl_sync(-1, sum, warpSize - 1);`
 
-    A loop over source lanes 0 to 31, or 0 to 63, is the same mistake. The fix is unsafe: the
-    shuffle may be meant for a group of 32, and then needs a `width`.
+    A loop over source lanes 0 to 31, or 0 to 63, is the same mistake, and so is an offset of 32
+    that no test of `warpSize` guards. The fix is unsafe: the shuffle may be meant for a group of
+    32, and then needs a `width`.
     """
     groups = groups_of(trace)
+    yield from _far_offsets(groups)
     for event in groups.collectives:
         if (
             event.operation != Operation.INDEX
@@ -191,6 +193,20 @@ def shuffle_source(trace: Trace) -> Iterator[Symptom]:
         if width == 64 and sized(groups.expectations(event), ALWAYS_32):
             fix = [_give_width(event)]
         yield Symptom(event.span, width, message, advice, origin(source), fix=fix)
+
+
+def _far_offsets(groups: Groups) -> Iterator[Symptom]:
+    """An exchange between the halves of a wide warp that is not a step of a whole ladder."""
+    steps = {step for ladder in groups.ladders for step in ladder.steps}
+    for event in groups.collectives:
+        if event.operation not in SHUFFLES - {Operation.INDEX} or event in steps or not event.lane:
+            continue
+        far = event.lane.term.constant == ALWAYS_32 and segment(event) in {WARP, ALWAYS_64}
+        known = far and all(guard.constant for guard in event.context.guards)
+        if known and groups.narrow.reaching(event):
+            message = "this shuffle has an offset of 32, which leaves a 32-lane warp"
+            advice = "do it only if `warpSize > 32`"
+            yield Symptom(event.span, 32, message, advice, origin(event.lane.term))
 
 
 def _permutation(groups: Groups, event: Collective, source: Term) -> Iterator[Symptom]:

@@ -27,6 +27,7 @@ _CASTS: Final = frozenset(
 _BUILTINS: Final = frozenset({"threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize"})
 _COMPARISONS: Final = frozenset({"==", "!=", "<=", ">="})
 _CONFIGURE: Final = "__cudaPushCallConfiguration"
+_LAUNCHERS: Final = frozenset({"cudaLaunchKernel", "cudaLaunchCooperativeKernel"})
 
 
 class ExpressionLowering(ABC):
@@ -218,6 +219,11 @@ class ExpressionLowering(ABC):
         if name.startswith("operator") and callee is None and arguments:
             return self._library_operator(name.removeprefix("operator"), arguments, span, type_)
 
+        if name in _LAUNCHERS and len(given) > 2 and (kernel := self._named_function(given[0])):
+            self.note_threads()
+            sizes = (*arguments[1:3], *arguments[4:5])
+            return model.Call(span, type_, kernel.name, span, kernel, (), configuration=sizes)
+
         receiver = None
         inner = self.operands(head)
         if head.kind == Kind.MEMBER:
@@ -240,6 +246,15 @@ class ExpressionLowering(ABC):
         return model.Call(
             span, type_, name, name_span, callee, arguments, receiver, templated, configuration
         )
+
+    def _named_function(self, cursor: Cursor) -> Function | None:
+        """The function in `f`, `&f` or `(void*)f`."""
+        wrappers = {Kind.UNEXPOSED, Kind.PARENTHESES, Kind.UNARY, *_CASTS}
+        while cursor.kind in wrappers and (inner := self.operands(cursor)):
+            cursor = inner[-1]
+        target = self.clang.getCursorReferenced(cursor)
+        named = cursor.kind == Kind.NAME and target.kind in FUNCTIONS
+        return self.function(target) if named else None
 
     def _overload(self, head: Cursor, arguments: int) -> tuple[str, Cursor]:
         """In a template, a call's name and the one function of the user's that it can mean."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Final
 
@@ -91,6 +91,8 @@ class _Lowering(ExpressionLowering):
             device = kernel or anonymous or Kind.DEVICE in attributes
             self._functions[key] = Function(name, span, result, kernel, device)
             self._pending.append((self._functions[key], children))
+        elif name == "operator()":  # a lambda's own cursor has no result type
+            self._functions[key].result.type = reader.type(clang.getCursorResultType(cursor))
         if self.current and cursor.kind != Kind.LAMBDA:
             self.current.callees.append(self._functions[key])
         return self._functions[key]
@@ -169,17 +171,35 @@ class _Lowering(ExpressionLowering):
         return Block((*before, loop))
 
     def _switch(self, cursor: Cursor, children: list[Cursor]) -> Statement:
-        """Each case becomes a branch on a condition that is not known."""
-        *header, body = children
-        cases: list[list[Cursor]] = [[]]
+        """A chain of `if`s, in a loop for any `break` that does not end its case."""
+        *header, subject, body = children
+        span, value = self.reader.span(cursor), self.expression(subject)
+        chosen = Variable("", value.type, span, initializer=value)
+        name = model.Name(span, value.type, chosen)
+        entries: list[tuple[Expression | None, int]] = []  # a label, and where its code starts
+        code: list[Statement] = []
         for child in self.clang.children(body):
-            if child.kind in {Kind.CASE, Kind.DEFAULT}:
-                cases.append([])
-            cases[-1].append(child)
-        span = self.reader.span(cursor)
-        unknown = model.Opaque(span, model.BOOL)
-        branches = tuple(model.If(unknown, self._block(case), _NOTHING) for case in cases)
-        return Block((self._block(header), model.Loop(span, None, Block(branches), None, ())))
+            inner = child
+            while inner.kind in {Kind.CASE, Kind.DEFAULT}:
+                *labels, inner = self.clang.children(inner)
+                label = self.expression(labels[0]) if len(labels) == 1 else None
+                if len(labels) > 1:  # a range
+                    label = model.Opaque(span, value.type)
+                entries.append((label, len(code)))
+            code.append(self.statement(inner))
+        starts: dict[int, Expression] = {}
+        default = next((start for label, start in entries if label is None), len(code))
+        for label, start in entries:
+            if label and start != default:
+                test = model.Binary(label.span, model.BOOL, "==", name, label)
+                if start in starts:
+                    test = model.Binary(label.span, model.BOOL, "||", starts[start], test)
+                starts[start] = test
+        chain: Statement = _up_to_break(code[default:])[0]
+        for start, condition in reversed(starts.items()):
+            chain = model.If(condition, _up_to_break(code[start:])[0], chain)
+        loop = model.Loop(span, None, chain, None, ())
+        return Block((self._block(header), model.Declare(chosen), loop))
 
     def _assembly(self, cursor: Cursor) -> Statement:
         clang = self.clang
@@ -189,6 +209,20 @@ class _Lowering(ExpressionLowering):
         self.assigned += (o.variable for o in operands[:outputs] if isinstance(o, model.Name))
         self.note_threads()
         return model.Assembly(self.reader.span(cursor), template, operands, outputs)
+
+
+def _up_to_break(statements: Iterable[Statement]) -> tuple[Block, bool]:
+    """The statements before the first unconditional jump, and whether there is one."""
+    kept: list[Statement] = []
+    for statement in statements:
+        inner, ended = statement, isinstance(statement, model.Jump)
+        if isinstance(statement, Block):
+            inner, ended = _up_to_break(statement.statements)
+        if not isinstance(inner, model.Jump):
+            kept.append(inner)
+        if ended:
+            return Block(tuple(kept)), True
+    return Block(tuple(kept)), False
 
 
 def _is_test(clause: Statement) -> bool:
