@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from anywarp.cpu.choice import Plan, plan_kernel
@@ -25,8 +28,8 @@ from anywarp.ir.references import remove_unreachable
 from anywarp.ir.values import Module, Variable
 from anywarp.lower.modes import lower_warps
 from anywarp.lower.operations import MATH_PREFIX
-from anywarp.lower.pipeline import lower
 from anywarp.lower.program import Kernel
+from anywarp.middle import lower
 
 #: Passes recurse along chains of blocks and of values, which unrolled kernels make long.
 _RECURSION_LIMIT = 200_000
@@ -39,11 +42,23 @@ def compile_image(text: str, options: ImageOptions) -> CompiledImage:
     return CompiledImage(unit.object_code(), reports)
 
 
+@contextmanager
+def _room_for_large_modules() -> Iterator[None]:
+    """Python's collector would scan the IR over and over while it is being built."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_room_for_large_modules()
 def build_module(
     text: str, options: ImageOptions, target: Target
 ) -> tuple[Module, tuple[KernelReport, ...]]:
     """The image as IR for `target`, not yet optimised for it."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
     module, interface = lower(text, options)
     footprints = place_shared(module, interface)
     classify_pointers(module)

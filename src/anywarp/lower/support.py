@@ -27,7 +27,8 @@ def _problem(inst: Instruction) -> tuple[str, str] | None:
     if isinstance(callee, Function) and callee.is_kernel:
         return "a kernel cannot launch another kernel", "launch it from the host"
     targets = [target for operand in inst.operands for target in globals_in(operand)]
-    tables = reachable(target for target in targets if isinstance(target, Variable))
+    holders = [t for t in targets if isinstance(t, Variable) and any(globals_in(t.initializer))]
+    tables = reachable(holders) if holders else []
     return next(filter(None, map(_missing, targets + tables)), None)
 
 

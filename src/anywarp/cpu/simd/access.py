@@ -16,6 +16,8 @@ from anywarp.ir.values import Instruction, Int, Value, int_vector, poison
 #: One wide access with gaps beats a gather if it uses at least this share of what it covers.
 _SPARSEST: Final = 1 / 4
 _CACHE_LINE: Final = 64
+#: In a region. An access that is written out lane by lane is fast to run and slow to compile.
+_MOST_SPELLED_OUT: Final = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +55,7 @@ class Access:
         self._lanes = lanes
         self._builder = lanes.builder
         self._target = target
+        self._spelled_out = 0
 
     def emit(self, inst: Instruction, mask: Value) -> None:
         lanes, builder, transfer = self._lanes, self._builder, _Transfer.of(inst)
@@ -195,22 +198,18 @@ class Access:
 
         if not transfer.packs or (transfer.fields > 1 and not often):
             return serial()
-        if transfer.element.bits in self._target.gathered_bits:
-            shape = self._lanes.shapes[transfer.inst.address]
-            if (
-                often
-                and transfer.loads
-                and transfer.fields == 1
-                and not (shape.varying or shape.speculative)
-            ):
-                return builder.usually(
-                    builder.all(mask), lambda: self._pick(transfer), gather(mask)
-                )
-            return gather(mask)()
-        if not often:
-            return serial()
+        shape = self._lanes.shapes[transfer.inst.address]
+        native = transfer.element.bits in self._target.gathered_bits
+        regular = (
+            transfer.loads and transfer.fields == 1 and not (shape.varying or shape.speculative)
+        )
+        general = gather(mask) if native else serial
+        if not often or (native and not regular) or self._spelled_out == _MOST_SPELLED_OUT:
+            return general()
+        self._spelled_out += 1
         # Under a full mask LLVM spells a gather out without branches.
-        return builder.usually(builder.all(mask), gather(Int(mask.type, 1)), serial)
+        full = (lambda: self._pick(transfer)) if regular else gather(Int(mask.type, 1))
+        return builder.usually(builder.all(mask), full, general)
 
     def _pick(self, transfer: _Transfer) -> list[Value]:
         """Loads at known distances are faster one by one than as a gather."""

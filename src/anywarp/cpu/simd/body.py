@@ -51,7 +51,7 @@ class Body:
     ) -> None:
         self._lanes, self._builder = lanes, lanes.builder
         self._scratch, self._around, self._services = scratch, around, services
-        self._access, self._collectives = Access(lanes, target), Collectives(lanes)
+        self._access, self._collectives = Access(lanes, target), Collectives(lanes, target)
         self.watch = DeadlockWatch(region, lanes, services)
         self._used = {operand for inst in region.instructions() for operand in inst.operands}
 

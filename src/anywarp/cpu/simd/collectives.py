@@ -9,16 +9,18 @@ from collections.abc import Callable
 
 from anywarp.cpu.simd.lanes import Lanes
 from anywarp.cpu.simd.patterns import Patterns
+from anywarp.cpu.target import Target
 from anywarp.ir.types import I1, I32, I64
 from anywarp.ir.values import Block, Instruction, Int, Value, int_vector, poison
 from anywarp.lower import operations as ops
 
 
 class Collectives:
-    def __init__(self, lanes: Lanes) -> None:
+    def __init__(self, lanes: Lanes, target: Target) -> None:
+        self._target = target
         self._lanes = lanes
         self._builder = lanes.builder
-        self._patterns = Patterns(lanes.builder.lanes)
+        self._patterns = Patterns(lanes.shapes)
 
     def emit(self, inst: Instruction, mask: Value) -> None:
         operation = ops.operation(inst)
@@ -72,7 +74,7 @@ class Collectives:
 
     def _permute(self, members: Value, value: Value, source: Value, taking: Value) -> Value:
         builder, lanes, count = self._builder, self._lanes, self._builder.lanes
-        offered = builder.select(taking, lanes.vector(value), 0)
+        offered = builder.select(taking, builder.freeze(lanes.vector(value)), 0)
         if lanes.shapes[source].uniform:
             lane = builder.binary("and", lanes.base(source), count - 1)
             result = builder.lane(offered, lane)
@@ -84,12 +86,34 @@ class Collectives:
             result = builder.shuffle(offered, [lane % count for lane in pattern])
         else:
             sources = builder.binary("and", builder.freeze(lanes.vector(source)), count - 1)
-            table, result = builder.buffer(I32, "permute"), poison(offered.type)
-            table.write(offered)
-            for position in (Int(I32, lane) for lane in range(count)):
-                picked = table.read(builder.lane(sources, position))
-                result = builder.insert_lane(result, position, picked)
+            result = self._look_up(offered, sources)
         return builder.select(self._named(members, source), result, 0)
+
+    def _look_up(self, values: Value, sources: Value) -> Value:
+        """The lane of `values` that each lane of `sources` names."""
+        builder, count = self._builder, self._builder.lanes
+        permute = next((p for p in self._target.permutes if p.lanes <= count), None)
+        if permute is None:
+            table, result = builder.buffer(I32, "permute"), builder.buffer(I32, "result")
+            table.write(values)
+            with builder.count(Int(I32, 0), Int(I32, count)) as lane:
+                result.write(table.read(builder.lane(sources, lane)), lane)
+            return result.read()
+
+        def pieces(vector: Value) -> list[Value]:
+            starts = range(0, count, permute.lanes)
+            return [builder.shuffle(vector, range(n, n + permute.lanes)) for n in starts]
+
+        tables, results = pieces(values) * permute.tables, []
+        for wanted in pieces(sources):
+            found: Value = poison(wanted.type)
+            for first in range(0, count // permute.lanes, permute.tables):
+                arguments = [tables[first], wanted, *tables[first + 1 : first + permute.tables]]
+                picked = builder.intrinsic(permute.intrinsic, wanted.type, arguments, overloads=[])
+                beyond = builder.compare("uge", wanted, first * permute.lanes)
+                found = builder.select(beyond, picked, found)
+            results.append(found)
+        return builder.concatenate(results)
 
     def _match(self, members: Value, value: Value, taking: Value) -> Value:
         builder = self._builder

@@ -6,9 +6,9 @@ import operator
 from collections.abc import Callable
 from typing import Final
 
+from anywarp.cpu.simd.analysis import Analysis
 from anywarp.ir.types import IntType
 from anywarp.ir.values import Instruction, Int, Value, to_signed
-from anywarp.lower.operations import LANE, operation
 
 _ARITHMETIC: Final[dict[str, Callable[..., int]]] = {
     "add": operator.add,
@@ -38,8 +38,8 @@ _SIGNED: Final[dict[str, Callable[..., int]]] = {
 
 
 class Patterns:
-    def __init__(self, lanes: int) -> None:
-        self._lanes = lanes
+    def __init__(self, shapes: Analysis) -> None:
+        self._shapes, self._lanes = shapes, shapes.lanes
         self._known: dict[Value, list[int] | None] = {}
 
     def __call__(self, value: Value) -> list[int] | None:
@@ -53,8 +53,9 @@ class Patterns:
             return [value.value] * self._lanes
         if not isinstance(value, Instruction) or not isinstance(value.type, IntType):
             return None
-        if operation(value) is LANE:
-            return list(range(self._lanes))
+        shape, bits = self._shapes[value], value.type.bits
+        if shape.stride is not None and not shape.speculative and shape.zeros >= bits:
+            return [shape.stride * lane % (1 << bits) for lane in range(self._lanes)]
         name, operands = value.predicate if value.op == "icmp" else value.op, value.operands
         if value.callee.startswith("llvm."):
             name, operands = value.callee.split(".")[1], value.arguments

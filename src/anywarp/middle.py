@@ -55,7 +55,9 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
     if has_ptx(module):
         from anywarp.ptx.translate import translate_ptx
 
-        module = _parse(unit.run(["global_dead_code_eliminate"]))
+        # Inlining leaves many dead branches, which cost more to parse than to remove.
+        tidying = [] if options.checks else ["sccp", "simplify_cfg"]
+        module = _parse(unit.run(["global_dead_code_eliminate", *tidying]))
         refusals = translate_ptx(module, options.warp_size)
         unit = Unit(print_module(module), _GPU).run(["always_inliner", "sroa"])
     if options.checks:
