@@ -184,7 +184,7 @@ def _summary(report: Report, checked: int, chosen: argparse.Namespace) -> str:
     if not (chosen.fix and chosen.unsafe_fixes):
         for kind, flags in (("safe", "--fix"), ("unsafe", "--fix --unsafe-fixes")):
             if fixable := sum(finding.fix == kind for finding in report.findings):
-                parts.append(f"{flags} mends {fixable}")
+                parts.append(f"{flags} mends {fixable}{' more' * ('mends' in parts[-1])}")
     return "; ".join(parts)
 
 
