@@ -82,7 +82,7 @@ def test_wild_string_in_printf_is_the_kernels_fault(provoke):
 def test_deadlock_names_both_lines(provoke):
     stderr = provoke("deadlock", "cudaErrorLaunchFailure")
     assert re.search(rf"faults\.cu:{line_of('shuffle')}:\d+: error: a warp operation waits", stderr)
-    assert "__shfl_sync(~0u, threadIdx.x, 0);" in stderr
+    assert "__shfl_sync(-1, threadIdx.x, 0);" in stderr
     assert "(kernel `splitWarp`, block (0,0,0), warp size 32)" in stderr
     assert re.search(rf"faults\.cu:{line_of('barrier')}:\d+: note: the other", stderr)
 

@@ -46,7 +46,7 @@ __global__ void freeTwice(void* volatile* slot) {
 __global__ void printWild(const char* text) { printf("%s\n", text); }
 
 __global__ void splitWarp(int* out) {
-  if (threadIdx.x < 40) out[threadIdx.x] = __shfl_sync(~0u, threadIdx.x, 0);  // shuffle
+  if (threadIdx.x < 40) out[threadIdx.x] = __shfl_sync(-1, threadIdx.x, 0);   // shuffle
   __syncthreads();                                                            // barrier
   out[threadIdx.x] += 1;
 }
