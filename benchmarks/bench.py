@@ -1,7 +1,7 @@
 """Time the CUDA benchmarks under anywarp, and their OpenCL twins on PoCL and Intel's runtime.
 
 Timings on one machine drift by tens of percent, so each benchmark's peers run right after it and
-only ratios from one run mean anything. checksums.csv holds the results of an NVIDIA H100.
+only ratios from one run mean anything. checksums.csv holds the results of NVIDIA GPUs.
 """
 
 import argparse

@@ -11,9 +11,10 @@ from anywarp.lower.program import AddressSpace, plain_name
 
 
 def check_support(module: Module) -> None:
+    tables = {v for v in module.variables.values() if any(globals_in(v.initializer))}
     for function in module.definitions:
         for inst in function.instructions():
-            if problem := _problem(inst):
+            if problem := _problem(inst, tables):
                 location = locate(module, inst.debug) or locate(module, function.debug)
                 raise AnywarpError(problem[0], location, problem[1])
     for variable in module.variables.values():
@@ -22,14 +23,13 @@ def check_support(module: Module) -> None:
                 raise AnywarpError(problem[0], help=problem[1])
 
 
-def _problem(inst: Instruction) -> tuple[str, str] | None:
+def _problem(inst: Instruction, tables: set[Variable]) -> tuple[str, str] | None:
     callee = inst.operands[0] if inst.op == "call" else None
     if isinstance(callee, Function) and callee.is_kernel:
         return "a kernel cannot launch another kernel", "launch it from the host"
     targets = [target for operand in inst.operands for target in globals_in(operand)]
-    holders = [t for t in targets if isinstance(t, Variable) and any(globals_in(t.initializer))]
-    tables = reachable(holders) if holders else []
-    return next(filter(None, map(_missing, targets + tables)), None)
+    holders = [target for target in targets if target in tables]
+    return next(filter(None, map(_missing, targets + (holders and reachable(holders)))), None)
 
 
 def _missing(target: Global) -> tuple[str, str] | None:

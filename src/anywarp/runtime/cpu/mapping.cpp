@@ -35,6 +35,10 @@ Mapping::~Mapping() {
   if (reserved_) munmap(reserved_, reserved_bytes_);
 }
 
+void Mapping::retire() {
+  mmap(start_, bytes_, PROT_NONE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+}
+
 bool Mapping::covers_from_below(const void* address) const {
   auto at = reinterpret_cast<uintptr_t>(address);
   return at >= reinterpret_cast<uintptr_t>(reserved_) &&

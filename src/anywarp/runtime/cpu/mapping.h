@@ -31,6 +31,8 @@ class Mapping {
   size_t bytes() const { return bytes_; }
   // Whether an address is in the mapping or in the unmapped space below it.
   bool covers_from_below(const void* address) const;
+  // Gives the memory back but keeps its addresses, so that any access to them faults.
+  void retire();
 
  private:
   void swap(Mapping& other);

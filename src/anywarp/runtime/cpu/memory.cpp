@@ -63,7 +63,9 @@ void GlobalMemory::release(void* pointer, size_t bytes) {
   bytes = round_up(bytes, kGlobalGranule);
   used_ -= bytes;
   if (bytes > kLargestInArena) {
-    mappings_.erase(start);
+    Mapping& slot = retired_[next_retired_++ % kRetired];
+    slot = std::move(mappings_.extract(start).mapped());
+    slot.retire();
     return;
   }
   // A few arenas stay even when empty, so that a loop of malloc and free causes no page faults.

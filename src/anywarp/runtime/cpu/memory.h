@@ -44,9 +44,12 @@ class GlobalMemory {
   char* add_mapping(size_t bytes, size_t offset);
 
   std::map<char*, Mapping> mappings_;  // by their first usable byte
+  // The latest large frees. A stale pointer must not reach a stack that took their place.
+  static constexpr unsigned kRetired = 16;
+  Mapping retired_[kRetired];
   FreeRanges free_;
   size_t capacity_, used_ = 0;
-  unsigned arena_count_ = 0, next_colour_ = 0;
+  unsigned arena_count_ = 0, next_colour_ = 0, next_retired_ = 0;
 };
 
 // The heap of device malloc and new. Any worker may call it.
