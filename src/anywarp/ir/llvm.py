@@ -48,9 +48,6 @@ class Unit:
     def object_code(self) -> bytes:
         return bytes(self._machine.emit_object(self._module))
 
-    def assembly(self) -> str:
-        return str(self._machine.emit_assembly(self._module))
-
     def _pass_builder(self, unroll: bool) -> binding.PassBuilder:
         options = binding.create_pipeline_tuning_options(speed_level=2)
         options.loop_vectorization = options.slp_vectorization = options.loop_interleaving = False

@@ -36,10 +36,6 @@ def print_module(module: Module, *, debug: bool = True) -> str:
     return "\n".join(lines) + "\n"
 
 
-def print_function(function: Function) -> str:
-    return "\n".join(_Printer(debug=False).function(function, "")) + "\n"
-
-
 class _Printer:
     def __init__(self, debug: bool) -> None:
         self._debug = debug
