@@ -80,6 +80,10 @@ def test_blocks_that_wait_for_later_blocks_finish(scene, workers):
     assert scene("meet", workers=workers) == ""
 
 
+def test_a_lane_that_polls_a_volatile_does_not_starve_the_rest_of_its_warp(scene):
+    assert scene("relay") == f"{sum(range(48))}\n"
+
+
 def test_lanes_with_mismatched_masks_go_on_and_unnamed_sources_give_zero(scene):
     assert scene("mismatched", *THREADS).split() == ["103", "0", "103"]
 

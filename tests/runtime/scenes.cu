@@ -31,6 +31,17 @@ __global__ void meet() {
   if (own != blockIdx.x) printf("block %u lost its shared memory\n", blockIdx.x);
 }
 
+// Each lane waits for the one above, whose volatile accesses come later in the code than the wait.
+__global__ void relay() {
+  __shared__ volatile int turn, sum;
+  if (threadIdx.x == 0) turn = blockDim.x - 1, sum = 0;
+  __syncthreads();
+  while (turn != threadIdx.x) {}
+  sum = sum + threadIdx.x;
+  turn = threadIdx.x - 1;
+  if (threadIdx.x == 0) printf("%d\n", sum);
+}
+
 // Lane 0 names the whole warp and the others name only their half.
 __global__ void mismatched() {
   unsigned mask = threadIdx.x == 0 ? ~0u : threadIdx.x < 16 ? 0xffffu : 0xffff0000u;
@@ -109,6 +120,7 @@ int main(int, char** argv) {
   }
   if (scene == "order") announce<<<2, 64>>>();
   if (scene == "meet") meet<<<100, 96>>>();
+  if (scene == "relay") relay<<<1, 48>>>();
   if (scene == "mismatched") mismatched<<<1, 32>>>();
   if (scene == "formats") formats<<<1, 1>>>(nullptr);
   if (scene == "callback") cudaLaunchHostFunc(0, callCuda, nullptr);

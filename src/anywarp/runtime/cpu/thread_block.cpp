@@ -9,7 +9,8 @@ namespace {
 constexpr unsigned kPollsPerTurn = 1024;
 
 // A polling lane is often about to leave its loop, and then the warp should reconverge with it.
-// But it may be waiting for a converging lane, so those go on alone after this many rounds.
+// But it may be waiting for a converging lane, so those go on alone after this many rounds. The
+// polling lane's own volatile reads converge too, and must not start the count again.
 constexpr unsigned kConvergencePatience = 32;
 
 void release(Warp& warp, uint64_t& waiting, uint64_t group) {
@@ -68,6 +69,7 @@ bool settle_convergence(Warp& warp) {
                                [&](const Lane& lane) { return lane.site == earliest; });
   for (unsigned index : Bits{group}) warp.lanes[index].result = group;
   release(warp, warp.converging, group);
+  if (!warp.converging && !warp.polling) warp.rounds_waited = 0;
   return true;
 }
 
@@ -125,10 +127,7 @@ void ThreadBlock::retire(Lane& lane) {
   for (unsigned id : Bits{barriers_in_use_}) open_if_complete(id, 0);
 }
 
-void ThreadBlock::converge(Lane& lane) {
-  lane.warp->converging |= lane.bit();
-  lane.warp->rounds_waited = 0;
-}
+void ThreadBlock::converge(Lane& lane) { lane.warp->converging |= lane.bit(); }
 
 void ThreadBlock::poll(Lane& lane) {
   lane.warp->polling |= lane.bit();
@@ -214,7 +213,10 @@ Lane* ThreadBlock::search() {
       if (break_stall()) continue;
       return stop(Pause::Stuck);
     }
-    for (Warp& warp : warps_) release(warp, warp.polling, warp.polling);
+    for (Warp& warp : warps_) {
+      release(warp, warp.polling, warp.polling);
+      if (!warp.converging) warp.rounds_waited = 0;
+    }
     polls_in_turn_ += polling_;
     polling_ = 0;
     // In a cooperative launch the wait is most likely for another block.
