@@ -73,6 +73,18 @@ def test_archives_keep_their_place_among_the_linkers_flags(shell, write):
     assert "does not provide cuBLAS, so -lcublas is left out" in result.stderr
 
 
+@needs_gcc
+def test_a_cuda_file_is_translated_for_the_hosts_compiler(shell, write):
+    write("a.cu", WIDTHS.replace("nvcc ", r"\"n\\??/\" "))
+    result = shell("""
+        eval "$(anywarp env cpu32)"
+        nvcc -cuda -g a.cu
+        g++ -g -O2 a.cu.cpp.ii -lcudart -o by-gcc && ./by-gcc
+        nvcc -run a.cu.cpp.ii
+    """)
+    assert result.stdout == 2 * r'"n\??/" 32 32 32'
+
+
 def test_a_syntax_check_writes_nothing(shell, write, tmp_path):
     write("a.c", "#warning seen")
     assert "seen" in shell("anywarp-clang -fsyntax-only -c a.c").stderr
@@ -100,6 +112,7 @@ def test_openmp_code_gives_its_result_with_or_without_the_library(shell, write):
     [
         ("", "no input files"),
         ("-c a.c b.c -o a.o", "an object for each source"),
+        ("-cuda a.c", "only CUDA sources"),
         ("a.c -o a.c", "would overwrite"),
         ("-c a.c -o absent/a.o", "cannot write 'absent/a.o'"),
         ("-dc child.cu", "dynamic parallelism"),

@@ -137,6 +137,45 @@ def test_only_spaced_launches_are_respelled(write, tmp_path, text):
     assert not Overlay(tmp_path / "overlay").cover(str(write("a.cu", text)))
 
 
+SHARED_OBJECTS = """
+#include <cstdio>
+struct Loud {
+  int x;
+  __device__ Loud() : x(5) { printf("made "); }
+  __device__ ~Loud() { printf("ended "); }
+};
+template <class T, int n> __device__ int through(int value) {
+  /* é */ static __shared__ __align__(64) T first[n], *link,
+      last;  // one declaration of three
+  if (threadIdx.x == 0) [=] { first[n - 1].x = value, last.x = 1, link = &last; }();
+  __syncthreads();
+  return first[n - 1].x + link->x + (size_t)first % 64 + sizeof first;
+}
+__global__ void k() {
+  Loud __shared__ own;
+  own.x = through<Loud, 2>(100) + through<Loud, 3>(1000);
+  if (threadIdx.x == 39) printf("%d %d", own.x, __isShared(&own));
+}
+int main() { k<<<1, 40>>>(); return cudaDeviceSynchronize(); }
+"""
+
+
+def test_a_shared_variable_is_neither_constructed_nor_destroyed(run_cuda):
+    result = run_cuda(SHARED_OBJECTS)
+    assert result.stdout == "1122 1"
+    warned = [line.split(":")[1] for line in result.stderr.splitlines() if "are not run" in line]
+    assert warned == ["9", "16"]
+
+
+@pytest.mark.parametrize("declarators", ["a = A()", "*first, a"])
+def test_a_shared_variable_that_cannot_be_left_unconstructed_is_refused(run_cuda, declarators):
+    result = run_cuda(
+        f"struct A {{ int x = 1; }};\n__global__ void k() {{ __shared__ A {declarators}; }}"
+    )
+    assert "test.cu:2:" in result.stderr
+    assert "error: initialization is not supported" in result.stderr
+
+
 def test_host_code_is_optimised_but_not_fused(anywarp, write):
     write(
         "a.c",

@@ -19,6 +19,7 @@ _LANGUAGES: Final[Mapping[str, Language]] = {
     ".cxx": "c++",
     ".c++": "c++",
     ".C": "c++",
+    ".ii": "c++",
     ".c": "c",
 }
 _LINKER_INPUT: Final = r"\.(o|obj|a|lib|so(\.\d+)*)$"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
 
@@ -15,6 +15,7 @@ from anywarp.driver.files import as_operand
 from anywarp.driver.messages import files_with_errors
 from anywarp.driver.options import CCCL_ADAPTERS, CompileOptions, Source, own_include_dirs
 from anywarp.driver.respell import Overlay
+from anywarp.driver.shared_objects import leave_unconstructed
 from anywarp.toolchain import Toolchain, cccl
 from anywarp.toolchain.environment import holds_toolkit_headers
 from anywarp.toolchain.process import Outcome, run_tool
@@ -83,6 +84,8 @@ _UNOPTIMIZED_IR: Final = ("-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm")
 # A host compiler does not fuse unless asked to, and programs compare its results with the GPU's.
 # Their random number generators overflow an `int`, which gcc lets wrap and clang would exploit.
 _HOST: Final = ("-O2", "-fPIC", "-ffp-contract=off", "-fwrapv")
+# The host's compiler will put our assembly among its own, and numbers the debug files itself.
+_FOR_ANY_ASSEMBLER: Final = ("-g0", "-fno-addrsig", "-fno-verbose-asm")
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +138,8 @@ class Frontend:
         ]
 
     def host_flags(self) -> list[str]:
-        return [*_HOST, *self.options.host_flags]
+        foreign = _FOR_ANY_ASSEMBLER if self.options.as_host_source else ()
+        return [*_HOST, *self.options.host_flags, *foreign]
 
     def include_dirs(self) -> list[tuple[str, str]]:
         """Ours follow the user's, as a toolkit's do. A real toolkit's are left out."""
@@ -225,8 +229,12 @@ class Frontend:
         untried = dict(_CONCESSIONS) if self.source.language == "cuda" else {}
         shortcut = header.flags if header else []
         may_fetch = not cccl.is_installed()
+        warnings: list[str] = []
         while not (outcome := run_tool([*command, *shortcut, *overlay.flags()])).ok:
             if [file for file in files_with_errors(outcome.output) if overlay.cover(file)]:
+                continue
+            if (more := leave_unconstructed(outcome.output, overlay)) is not None:
+                warnings += [] if "-w" in self.options.common_flags else more
                 continue
             if may_fetch and cccl.is_missed(outcome.output):
                 may_fetch = False
@@ -237,7 +245,7 @@ class Frontend:
                 break
             shortcut = []  # it does not fit the flags to come, and may itself be the fault
             command = [*command, *(flag for pattern in called_for for flag in untried.pop(pattern))]
-        return outcome
+        return replace(outcome, output="".join(warnings) + outcome.output)
 
 
 def _is_toolkits(folder: str) -> bool:

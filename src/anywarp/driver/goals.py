@@ -29,6 +29,8 @@ def make(invocation: Invocation) -> None:
             steps.preprocess()
         case Goal.DIAGNOSTICS:
             steps.diagnose()
+        case Goal.HOST_SOURCES:
+            steps.translate()
         case Goal.OBJECTS:
             steps.compile()
         case Goal.DEVICE_LINK:
@@ -70,6 +72,18 @@ class _Steps:
 
     def diagnose(self) -> None:
         self._builder.objects(self._sources)
+
+    def translate(self) -> None:
+        if any(not isinstance(file, Source) or file.language != "cuda" for file in self._files):
+            raise AnywarpError("-cuda takes only CUDA sources")
+        if self._invocation.output and len(self._sources) > 1:
+            raise AnywarpError("-o names one file, but -cuda makes one for each source")
+        self._invocation.compile.as_host_source = True
+        toolkit.refresh(self._builder.toolchain)
+        for source, product in self._builder.objects(self._sources).items():
+            path = output_path(self._invocation, f"{os.path.basename(source.name)}.cpp.ii")
+            self._write_rules(path, product.notes["read"])
+            write_output(path, product.data)
 
     def compile(self) -> None:
         if self._invocation.output and len(self._sources) > 1:

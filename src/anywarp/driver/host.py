@@ -29,8 +29,8 @@ _CONTAINER_ASSEMBLY: Final = f"""
     .section {container.SECTION},"a",%progbits
     .balign {container.ALIGNMENT}
 {_SYMBOL}:
-    .incbin "container.bin"
 """
+_BYTES_A_LINE: Final = 64
 
 
 def generate_assembly(ir: Path, flags: Sequence[str], toolchain: Toolchain) -> str:
@@ -59,12 +59,24 @@ def assemble(scratch: Path, images: bytes, toolchain: Toolchain) -> bytes:
     """The object file of `host.s` in `scratch`, holding the container `images`."""
     (scratch / "container.bin").write_bytes(images)
     with open(scratch / "host.s", "a", encoding="ascii") as assembly:
-        assembly.write(_CONTAINER_ASSEMBLY)
+        assembly.write(f'{_CONTAINER_ASSEMBLY}    .incbin "container.bin"\n')
     command = [*toolchain.compiler, "-Qunused-arguments", "-c", "host.s", "-o", "unit.o"]
     outcome = run_tool(command, cwd=scratch)
     if not outcome.ok:
         raise ToolError(outcome.output)
     return (scratch / "unit.o").read_bytes()
+
+
+def as_source(scratch: Path, images: bytes) -> bytes:
+    """What `assemble` takes, as C++ of one `asm` declaration, which needs no other file."""
+    rows = (images[start : start + _BYTES_A_LINE] for start in range(0, len(images), _BYTES_A_LINE))
+    lines = [
+        *((scratch / "host.s").read_bytes() + _CONTAINER_ASSEMBLY.encode()).splitlines(),
+        *(f".byte {','.join(map(str, row))}".encode() for row in rows),
+        b".text",
+    ]
+    literals = (b'"%s\\n"\n' % re.sub(rb'["\\?]', rb"\\\g<0>", line) for line in lines)
+    return b"__asm__(\n%s);\n" % b"".join(literals)
 
 
 def _require_our_runtime(ir: bytes) -> bytes:

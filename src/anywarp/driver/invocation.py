@@ -28,6 +28,7 @@ class Goal(IntEnum):
     RULES = auto()
     PREPROCESSED = auto()
     DIAGNOSTICS = auto()
+    HOST_SOURCES = auto()
     OBJECTS = auto()
     DEVICE_LINK = auto()
     ARCHIVE = auto()
@@ -206,6 +207,7 @@ _FLAGS: Final[tuple[Flag[Invocation], ...]] = (
     switch("-M --generate-dependencies -MM --generate-nonsystem-dependencies", _only_rules),
     switch("-E --preprocess", _goal(Goal.PREPROCESSED)),
     switch("-fsyntax-only", _goal(Goal.DIAGNOSTICS)),
+    switch("-cuda --cuda", _goal(Goal.HOST_SOURCES)),
     switch("-c --compile -dc --device-c -dw --device-w", _goal(Goal.OBJECTS)),
     switch("-dlink --device-link", _goal(Goal.DEVICE_LINK)),
     switch("-lib --lib", _goal(Goal.ARCHIVE)),
@@ -218,6 +220,6 @@ _FLAGS: Final[tuple[Flag[Invocation], ...]] = (
     ),
     switch("-forward-unknown-opts --forward-unknown-opts", _forward_unknown),
     switch("-ptx --ptx -cubin --cubin -fatbin --fatbin -optix-ir --optix-ir", _no_such_output),
-    switch("-cuda --cuda -S -emit-llvm --cuda-device-only --cuda-host-only", _no_such_output),
+    switch("-S -emit-llvm --cuda-device-only --cuda-host-only", _no_such_output),
 )
 _GRAMMAR: Final = Grammar(_FLAGS, flags.FAMILIES)

@@ -53,6 +53,7 @@ class CompileOptions:
     openmp: bool = False
     optimize_device: bool = True
     fuse_multiply_add: bool = True
+    as_host_source: bool = False  # make C++ that compiles to the object, and not the object
     checks: bool = False  # build in the checks of `sanitize` and `diff`
     processor: str | None = field(default_factory=lambda: os.environ.get("ANYWARP_PROCESSOR"))
 

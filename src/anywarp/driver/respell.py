@@ -60,10 +60,18 @@ class Overlay:
         clean = _TEMPLATE_WITH_OPERANDS.sub(_double_percents, text).encode()
         if clean == original.removeprefix(codecs.BOM_UTF8):
             return False
-        self._folder.mkdir(exist_ok=True)
-        self._copies[path] = self._folder / str(len(self._copies))
-        self._copies[path].write_bytes(clean)
+        self.write(name, clean)
         return True
+
+    def read(self, name: str) -> bytes:
+        """What clang sees of the file, which is nothing if a `#line` has made its name up."""
+        path = self._copies.get(os.path.abspath(name), Path(name))
+        return path.read_bytes() if path.is_file() else b""
+
+    def write(self, name: str, content: bytes) -> None:
+        self._folder.mkdir(exist_ok=True)
+        unused = self._folder / str(len(self._copies))
+        self._copies.setdefault(os.path.abspath(name), unused).write_bytes(content)
 
     def flags(self) -> list[str]:
         if not self._copies:

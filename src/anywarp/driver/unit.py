@@ -109,7 +109,11 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
         "warnings": warnings,
         "kernels": [asdict(kernel) for entry in entries for kernel in entry.kernels],
     }
-    code = host.assemble(scratch, container.pack(entries), toolchain)
+    images = container.pack(entries)
+    if options.as_host_source:
+        code = host.as_source(scratch, images)
+    else:
+        code = host.assemble(scratch, images, toolchain)
     return Product(code, notes), [file for done in every_pass for file in done.read]
 
 

@@ -1,0 +1,71 @@
+"""Accept a `__shared__` variable whose type has a constructor or a destructor, as nvcc does.
+
+nvcc runs neither. clang refuses the variable, unless it is a member of a union that runs neither.
+So the declaration moves into one, and its name becomes a constant reference, which a lambda uses
+as it would the variable: without a copy.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from typing import Final
+
+from anywarp.driver.respell import Overlay
+
+_REFUSAL: Final = re.compile(
+    r"^(.+?):(\d+):(\d+): error: initialization is not supported for __shared__ variables",
+    re.MULTILINE,
+)
+_DECLARATOR: Final = r"(\w+)\s*(?:\[[^;]*?\]\s*)*"
+_DECLARATORS: Final = re.compile(rf"{_DECLARATOR}(?:,[\s*]*{_DECLARATOR})*;")
+# From the start of the statement or of the line that says `__shared__`, to the first name.
+_SPECIFIERS: Final = re.compile(
+    r"(?:^|(?<=[;{}])|(?<=\*/))[^;{}#/\n]*\b__shared__\b[^;{}]*\Z", re.MULTILINE
+)
+_STORAGE: Final = re.compile(r"\b(?:__shared__|__device__|static)\b")
+# nvcc's name for its own warning, in the pragma that silences it.
+_SILENCED: Final = re.compile(r"diag_suppress\W+(?:static_var_with_dynamic_init|20054)")
+
+
+def leave_unconstructed(messages: str, overlay: Overlay) -> list[str] | None:
+    """Respell the variables that `messages` refuse. Returns warnings, or None if it could not."""
+    places: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
+    for file, line, column in _REFUSAL.findall(messages):
+        places[file].add((int(line), int(column)))
+    warnings, changed = [], False
+    for file, found in places.items():
+        text = overlay.read(file).decode("latin-1")  # clang's columns count bytes
+        starts = [0, *(end.end() for end in re.finditer(r"\r\n|[\r\n]", text))]
+        for line, column in sorted(found, reverse=True):
+            if line > len(starts) or not (new := _respell(text, starts[line - 1] + column - 1)):
+                continue
+            text, changed = new, True
+            overlay.write(file, text.encode("latin-1"))
+            if not _SILENCED.search(text):
+                warnings.append(
+                    f"{file}:{line}:{column}: warning: "
+                    "the constructor and destructor of a __shared__ variable are not run\n"
+                )
+    return warnings[::-1] if changed else None
+
+
+def _respell(text: str, first_name: int) -> str | None:
+    """`text` with the declaration respelled, unless it has an initialiser or comes from a macro."""
+    statement = max(text.rfind(end, 0, first_name) for end in ";{}") + 1
+    specifiers = _SPECIFIERS.search(text, statement, first_name)
+    declarators = _DECLARATORS.match(text, first_name)
+    if not specifiers or not declarators or specifiers[0].rstrip().endswith(","):
+        return None
+    names = re.findall(_DECLARATOR, declarators[0])
+    union, variable = f"__union_of_{names[0]}", f"__shared_{names[0]}"
+    members = _STORAGE.sub("", specifiers[0]) + declarators[0]
+    declaration = (
+        f"union {union} {{ struct {{ {members} }} objects; "
+        f"__device__ {union}() {{}} __device__ ~{union}() {{}} }}; __shared__ {union} {variable};"
+    )
+    references = "".join(
+        f" __attribute__((unused)) static constexpr auto& {name} = {variable}.objects.{name};"
+        for name in names
+    )
+    return text[: specifiers.start()] + declaration + references + text[declarators.end() :]
