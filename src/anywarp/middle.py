@@ -36,7 +36,7 @@ _ABSTRACT_METHODS = ("__cxa_pure_virtual", "__cxa_deleted_virtual")
 def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
     """The result holds logical warp operations, and its control flow is normalised."""
     module = _parse(Unit(text, _GPU).run(["global_dead_code_eliminate", "sroa"]))
-    interface = read_interface(module)
+    interface = read_interface(module, options.warp_size)
     _isolate(module, interface)
     define_builtins(module, options.warp_size)
     for kernel in interface.kernels:

@@ -25,7 +25,7 @@ class Entry:
 
 
 def describe_kernel(
-    module: Module, kernel: Kernel, entries: list[Entry], footprint: Footprint, warp_size: int
+    module: Module, kernel: Kernel, entries: list[Entry], footprint: Footprint
 ) -> Aggregate:
     rows = [abi.ENTRY.constant(**{n: getattr(e, n) for n in abi.ENTRY.fields}) for e in entries]
     parameters = [abi.PARAMETER.constant(offset=at, size=size) for at, size in kernel.parameters]
@@ -37,7 +37,7 @@ def describe_kernel(
         parameter_count=len(parameters),
         parameter_bytes=kernel.parameter_bytes,
         max_threads=kernel.max_threads,
-        warp_size=warp_size,
+        warp_size=kernel.warp_size,
         **asdict(footprint),
     )
 

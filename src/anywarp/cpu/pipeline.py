@@ -75,7 +75,7 @@ def build_module(
         entries = [vectorize(module, function, form, target, services) for form in plan.forms]
         entries += [Entry(function)] if plan.needs_threads else []
         footprint = footprints[kernel.symbol]
-        kernels.append(describe_kernel(module, kernel, entries, footprint, options.warp_size))
+        kernels.append(describe_kernel(module, kernel, entries, footprint))
     threaded = [f for f in scalar if not f.is_kernel]
     threaded += [module.functions[k.symbol] for k, plan in plans.items() if plan.needs_threads]
     for function in threaded:

@@ -28,6 +28,7 @@ class Kernel:
     location: Location | None
     parameters: tuple[tuple[int, int], ...]  # the offset and size of each in the packed arguments
     max_threads: int  # from __launch_bounds__, or 0
+    warp_size: int  # the width that it sees; linked code may call functions that see another
 
     @property
     def parameter_bytes(self) -> int:
@@ -45,7 +46,7 @@ class Interface:
         return kernels + [module.variables[name] for name in self.variables]
 
 
-def read_interface(module: Module) -> Interface:
+def read_interface(module: Module, warp_size: int) -> Interface:
     used = set(globals_in(_initializer(module, "llvm.compiler.used")))
     variables = [
         variable.name
@@ -55,7 +56,7 @@ def read_interface(module: Module) -> Interface:
         and (variable.linkage != "internal" or variable in used or _is_named_constant(variable))
     ]
     managed = _annotated(module, "anywarp.managed")
-    kernels = tuple(_kernel(module, function) for function in module.kernels)
+    kernels = tuple(_kernel(module, function, warp_size) for function in module.kernels)
     return Interface(kernels, tuple(variables), managed.intersection(variables))
 
 
@@ -75,7 +76,7 @@ def _is_named_constant(variable: Variable) -> bool:
     return variable.constant and variable.name.startswith(("_ZL", "_ZN"))
 
 
-def _kernel(module: Module, function: Function) -> Kernel:
+def _kernel(module: Module, function: Function, warp_size: int) -> Kernel:
     parameters, end = [], 0
     for argument in function.arguments:
         type = argument.by_value or argument.type
@@ -90,7 +91,8 @@ def _kernel(module: Module, function: Function) -> Kernel:
             "pass a pointer to the data instead",
         )
     bound = re.search(r'"nvvm.maxntid"="(\d+)', " ".join(function.attributes))
-    return Kernel(function.name, name, location, tuple(parameters), int(bound[1]) if bound else 0)
+    max_threads = int(bound[1]) if bound else 0
+    return Kernel(function.name, name, location, tuple(parameters), max_threads, warp_size)
 
 
 def _initializer(module: Module, name: str) -> Aggregate | None:
