@@ -150,13 +150,16 @@ def _extend(inst: Instruction, terms: list[_Term]) -> Shape:
     return Shape(a.stride, a.zeros, a.lane_bits is None) if a.seldom_wraps else VARYING
 
 
-def _and(_: Instruction, terms: list[_Term]) -> Shape:
+def _and(inst: Instruction, terms: list[_Term]) -> Shape:
     a, b = terms if terms[0].constant is None else terms[::-1]
     zeros, mask = max(a.zeros, b.zeros), b.constant
     if not a.stride and not b.stride:
         return Shape(0, zeros)
     if mask is None:
-        return VARYING
+        # `index & (size - 1)` is a remainder. The last lane has every lane bit, and tests them all.
+        a, b, value = (a, b, inst.operands[1]) if a.stride else (b, a, inst.operands[0])
+        is_remainder = not b.stride and a.lane_bits == a.span and _is_one_less(value, a.span)
+        return Shape(a.stride, zeros, speculative=True) if is_remainder else VARYING
     if a.zeros >= mask.bit_length() and mask >= 0:
         zeros = 64
     if mask >= 0 and mask >> trailing_zeros(a.stride) == 0:
@@ -168,6 +171,13 @@ def _and(_: Instruction, terms: list[_Term]) -> Shape:
     filled = mask | (1 << min(a.zeros, trailing_zeros(a.stride))) - 1
     is_remainder = filled > a.span and filled & (filled + 1) == 0
     return Shape(a.stride, zeros, speculative=True) if is_remainder else VARYING
+
+
+def _is_one_less(value: Value, bits: int) -> bool:
+    """In those bits. LLVM drops the others of the -1, and spells `(1 << n) - 1` with `xor`."""
+    if not isinstance(value, Instruction) or value.op not in ("add", "xor"):
+        return False
+    return isinstance(step := value.operands[1], Int) and step.value & bits == bits
 
 
 def _set_bits(inst: Instruction, terms: list[_Term]) -> Shape:
