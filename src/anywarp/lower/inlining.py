@@ -19,12 +19,20 @@ def mark_for_inlining(module: Module) -> None:
     def successors(caller: Function | None) -> list[Function]:
         return list(calls) if caller is None else calls[caller]
 
+    callers_first = list(filter(None, reverse_postorder(None, successors)))
+    paths: Counter[Function] = Counter()  # how many copies there are if all callers are inlined
+    for function in callers_first:
+        for callee in calls[function]:
+            paths[callee] += paths[function] or 1
+
     inlined_size: dict[Function, int] = {}
-    for function in filter(None, reversed(reverse_postorder(None, successors))):
+    for function in reversed(callers_first):
         size = sum(len(block.body) for block in function.blocks)
         size += sum(inlined_size.get(callee, 0) for callee in calls[function])
         primitive = "alwaysinline" in function.attributes and size < GROWTH_LIMIT // 100
-        affordable = primitive or size * (sites[function] - 1) <= GROWTH_LIMIT
+        # A cold function stays apart so that its callers need not.
+        copies = paths[function] if "cold" in function.attributes else sites[function]
+        affordable = primitive or size * (copies - 1) <= GROWTH_LIMIT
         function.attributes = {"convergent", "nounwind"}
         if function.is_kernel or function in recursive or not affordable:
             function.attributes.add("noinline")

@@ -194,13 +194,31 @@ template <class T, class Read> __ANYWARP_DEVICE T assemble(Read read) {
     return {read(0)};
 }
 
+// The level `nearest`, and `beyond` 256ths of the next. This is most of a fetch's code, so in a
+// kernel with many fetches it is what stays out of line.
+template <class T, int dimensions>
+__attribute__((cold)) __ANYWARP_DEVICE T blend(const Sampler& s, float x, float y, float z,
+                                               unsigned layer, int nearest, int beyond) {
+  using Channel = typename Texel<T>::Channel;
+  double sums[Texel<T>::channels];
+  for (double& sum : sums) sum = -0.0;
+  for (int pass = 0; pass < (dimensions - 1) << s.blends_levels; pass++) {
+    const int next = pass / (dimensions - 1), slice = pass % (dimensions - 1);
+    const Footprint<dimensions> around(s, {{x, y, z}, layer}, nearest + (next && beyond), s.linear);
+    const int of_level = next ? beyond : 256 - beyond;
+    const int behind = (around.spans[2].fraction * of_level + 128) >> 8;
+    add_slice(s, around, slice, slice ? behind : of_level - behind, sums);
+  }
+  return assemble<T>([&](int number) { return Channel(filtered(s, sums[number])); });
+}
+
 template <class T, int dimensions> __ANYWARP_DEVICE T sample(const Sampler& s, const Place& place) {
   using Channel = typename Texel<T>::Channel;
   const int asked = math::clamp(place.level, -64.f, 64.f) * 256;
   const int level = math::clamp(asked + s.level_bias, s.least_level, s.most_level);
   const int nearest = s.blends_levels ? level >> 8 : (level + 128) >> 8;
   const int beyond = s.blends_levels ? level & 255 : 0;
-  Footprint<dimensions> around(s, place, nearest, s.linear);
+  const Footprint<dimensions> around(s, place, nearest, s.linear);
   const bool filters = __is_same(Channel, float) && s.linear | s.blends_levels;
   // Programs often ask for a filter and then sample at the centres of texels.
   if (!filters || !(around.spans[0].fraction | around.spans[1].fraction |
@@ -209,17 +227,8 @@ template <class T, int dimensions> __ANYWARP_DEVICE T sample(const Sampler& s, c
       const int texel = around.read(s, 0, number);
       return filters ? Channel(filtered_alone(s, texel)) : unfiltered<Channel>(s, texel);
     });
-
-  double sums[Texel<T>::channels];
-  for (double& sum : sums) sum = -0.0;
-  for (int pass = 0; pass < (dimensions - 1) << s.blends_levels; pass++) {
-    const int next = pass / (dimensions - 1), slice = pass % (dimensions - 1);
-    if (next) around = Footprint<dimensions>(s, place, nearest + (beyond != 0), s.linear);
-    const int of_level = next ? beyond : 256 - beyond;
-    const int behind = (around.spans[2].fraction * of_level + 128) >> 8;
-    add_slice(s, around, slice, slice ? behind : of_level - behind, sums);
-  }
-  return assemble<T>([&](int number) { return Channel(filtered(s, sums[number])); });
+  return blend<T, dimensions>(s, place.at[0], place.at[1], place.at[2], place.layer, nearest,
+                              beyond);
 }
 
 // Where a direction meets a cube. Its faces are +x, -x, +y, -y, +z and -z.
