@@ -30,6 +30,8 @@ _ENTRY: Final = struct.Struct("<32sII4Q")
 
 class Kind(IntEnum):
     CPU_SHARED_OBJECT = 1
+    NVIDIA = 2
+    AMD = 3
 
 
 @dataclass(frozen=True, slots=True)

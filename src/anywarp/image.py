@@ -20,6 +20,7 @@ class ImageOptions:
     fuse_multiply_add: bool = True  # False under --fmad=false
     processor: str | None = None  # an LLVM processor name; None is this machine's
     checks: bool = False  # build in the checks of `sanitize` and `diff`
+    obey_loop_hints: bool = False  # `#pragma unroll`
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +29,7 @@ class KernelReport:
 
     symbol: str
     name: str
-    executor: Literal["simd", "threads"]
+    executor: Literal["simd", "threads", "hardware"]
     lanes: int = 1
     reason: str | None = None
     location: Location | None = None
@@ -37,5 +38,5 @@ class KernelReport:
 
 @dataclass(frozen=True, slots=True)
 class CompiledImage:
-    code: bytes  # a position-independent ELF object that defines `anywarp_image`
+    code: bytes  # for the CPU, a position-independent ELF object that defines `anywarp_image`
     kernels: tuple[KernelReport, ...]

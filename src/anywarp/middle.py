@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from anywarp.diagnostics import AnywarpError
 from anywarp.image import ImageOptions
 from anywarp.instrument.marks import mark
@@ -31,6 +36,20 @@ from anywarp.ptx.calls import check_refusals, has_ptx
 _GPU = Machine("nvptx64-nvidia-cuda", "sm_80")
 _HINTS = ("llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias.", "llvm.invariant.end")
 _ABSTRACT_METHODS = ("__cxa_pure_virtual", "__cxa_deleted_virtual")
+#: Passes recurse along chains of blocks and of values, which unrolled kernels make long.
+_RECURSION_LIMIT = 200_000
+
+
+@contextmanager
+def room_for_large_modules() -> Iterator[None]:
+    """Python's collector would scan the IR over and over while it is being built."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
@@ -47,7 +66,8 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
             rewrite(module, function, mark)
         rewrite(module, function, read_builtin)
         rewrite(module, function, define_arithmetic)
-        rewrite(module, function, _drop_loop_hint)
+        if not options.obey_loop_hints:
+            rewrite(module, function, _drop_loop_hint)
     mark_for_inlining(module)
 
     unit = Unit(print_module(module), _GPU).run(["always_inliner", "sroa"])

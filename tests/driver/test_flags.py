@@ -86,8 +86,7 @@ def test_bad_values_are_explained(line, message):
     [
         ("cpu48", "unknown device 'cpu48'"),
         ("cpu64:", "unknown device"),
-        ("sm_90", "not supported yet"),
-        ("gfx942", "not supported yet(?s:.*)cpu64"),
+        ("sm_70", "cannot be built for sm_70(?s:.*)sm_75"),
         ("cpu32:gfx906", "gfx906 has 64 lanes, but cpu32 has 32"),
     ],
 )

@@ -96,7 +96,7 @@ def test_only_clang_means_the_device_by_fp_contract():
         ("-m32", "unknown flag '-m32'"),
         ("-fcuda-flush-denormals-to-zero", "unknown flag"),
         ("-ptx", "-ptx is not supported"),
-        ("-arch=gfx942", "gfx942 is a GPU"),
+        ("-arch=gfx1", "unknown device 'gfx1'"),
         ("@absent", "cannot read the response file 'absent'"),
         ("@loop", "includes itself"),
         ("@unclosed", "no closing quotation"),

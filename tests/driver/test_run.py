@@ -152,12 +152,12 @@ def test_files_of_every_kind_link_together(anywarp, write, toolchain, tmp_path):
     [
         ("run a.cu --warp-size 64", "warp size 64 is wider than the 32 lanes of device cpu32"),
         ("run a.cu --device cpu8 -DSCALE_WARP_SIZE=16", "16 is wider than the 8 lanes"),
-        ("run a.cu --device sm_90", "GPU devices are not supported yet"),
+        ("sanitize a.cu --device sm_90", "runs on CPU devices, and sm_90 is a GPU"),
         ("run a.cu --devcie cpu64", "unknown flag '--devcie'"),
         ("run a.cu --executor fast", "invalid choice"),
         ("run a.cu -o ./a.cu", "would overwrite"),
         ("run", "no file to run"),
-        ("setup gfx942", "not supported yet"),
+        ("setup gfx9", "unknown device"),
         ("walk", "invalid choice"),
     ],
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from anywarp.cli.parser import Parser
-from anywarp.devices import CPU_DEVICES, DEFAULT_DEVICE
+from anywarp.devices import AMD_DEVICES, CPU_DEVICES, DEFAULT_DEVICE
 
 
 def main(arguments: list[str]) -> None:
@@ -14,5 +14,10 @@ def main(arguments: list[str]) -> None:
         sizes = ", ".join(map(str, device.warp_sizes))
         where = "this CPU (default)" if device == DEFAULT_DEVICE else "this CPU"
         rows.append((device.name, str(device.width), sizes, where))
+    rows.append(("sm_75+", "32", "8, 16, 32", "an NVIDIA GPU: sm_75, sm_80, sm_90 and so on"))
+    rows += [
+        (device.name, str(device.width), ", ".join(map(str, device.warp_sizes)), "an AMD GPU")
+        for device in AMD_DEVICES
+    ]
     for name, width, sizes, where in rows:
         print(f"{name:8}{width:7}{sizes:15}{where}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final, NoReturn
 
 from anywarp.cli.dynamic import amount, make_parser, parse_job, report
-from anywarp.devices import find_targets
+from anywarp.devices import find_targets, require_cpu
 from anywarp.dynamic.diff import diff
 from anywarp.dynamic.elements import Tolerance
 
@@ -26,7 +26,8 @@ def main(arguments: list[str]) -> NoReturn:
     add("--atol", type=amount, metavar="A", help="absolute tolerance (default: R of the median)")
     add("--strict", action="store_true", help="report data even if the host asks for the width")
     chosen, job = parse_job(parser, arguments)
-    if len(devices := find_targets(chosen.devices)) < 2:
+    devices = tuple(require_cpu(device, "diff") for device in find_targets(chosen.devices))
+    if len(devices) < 2:
         parser.error("--devices needs two or more devices of different widths")
     if job.options.compile.mode not in (None, "native"):
         parser.error("diff runs each device at its own width, so the warp size cannot be set")

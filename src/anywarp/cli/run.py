@@ -65,7 +65,7 @@ def main(arguments: list[str]) -> NoReturn:
 def _parser() -> Parser:
     parser = Parser(
         "anywarp run",
-        "Build CUDA, C++ and C files into a program, and run it on the CPU.",
+        "Build CUDA, C++ and C files into a program, and run it.",
         usage="%(prog)s FILE... [options] [compiler flags] [-- ARGS]",
         epilog=_COMPILER_FLAGS,
     )
@@ -73,7 +73,7 @@ def _parser() -> Parser:
         "--device",
         metavar="D",
         default=os.environ.get("ANYWARP_DEVICE") or DEFAULT_DEVICE.name,
-        help="cpu8, cpu16, cpu32 or cpu64 (default: %(default)s)",
+        help="cpu8, cpu16, cpu32, cpu64, or a GPU such as sm_90 (default: %(default)s)",
     )
     parser.add_argument(  # only for the help: `parse_flags` has taken it by now
         "--warp-size",
@@ -107,6 +107,8 @@ def _describe(program: Program, options: CompileOptions) -> None:
 
 
 def _executor(kernel: KernelReport) -> str:
+    if kernel.executor == "hardware":
+        return "the GPU's own warps"
     if kernel.executor == "simd":
         return f"simd, {kernel.lanes} lanes"
     why = ": ".join(str(part) for part in (kernel.location, kernel.reason) if part)

@@ -6,7 +6,7 @@ import os
 from typing import Final, NoReturn
 
 from anywarp.cli.dynamic import make_parser, parse_job, report
-from anywarp.devices import DEFAULT_DEVICE, find_device
+from anywarp.devices import DEFAULT_DEVICE, find_device, require_cpu
 from anywarp.dynamic.sanitize import sanitize
 
 _EXAMPLES: Final = """\
@@ -30,4 +30,4 @@ def main(arguments: list[str]) -> NoReturn:
     )
     parser.add_argument("--leaks", action="store_true", help="report memory that is never freed")
     chosen, job = parse_job(parser, arguments)
-    report(sanitize(job, find_device(chosen.device), chosen.leaks), chosen)
+    report(sanitize(job, require_cpu(find_device(chosen.device), "sanitize"), chosen.leaks), chosen)

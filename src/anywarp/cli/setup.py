@@ -6,7 +6,7 @@ from anywarp.cache import directories
 from anywarp.cli.parser import Parser
 from anywarp.devices import find_device
 from anywarp.driver.runtime import runtime_objects
-from anywarp.toolchain import cccl, find_toolchain
+from anywarp.toolchain import cccl, find_toolchain, gpu_libraries
 
 
 def main(arguments: list[str]) -> None:
@@ -16,11 +16,12 @@ def main(arguments: list[str]) -> None:
     parser.add_argument(
         "targets", nargs="*", metavar="TARGET", help="devices to prepare for (default: the CPU's)"
     )
-    for name in parser.parse_args(arguments).targets:
-        find_device(name)  # all that are supported need the same things
+    kinds = {find_device(name).kind for name in parser.parse_args(arguments).targets}
     toolchain = find_toolchain()
     runtime_objects(toolchain)
     print(f"clang  {toolchain.clang} ({toolchain.version})")
     print(f"lld    {toolchain.lld}")
     print(f"cccl   {cccl.install()}")
+    for kind in sorted(kinds - {"cpu"}):
+        print(f"{kind:7}{gpu_libraries.install(kind)}")
     print(f"cache  {directories.writable_root() or 'none that can be written'}")

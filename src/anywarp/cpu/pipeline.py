@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import gc
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 
 from anywarp.cpu.choice import Plan, plan_kernel
 from anywarp.cpu.descriptor import Entry, describe_image, describe_kernel, describe_variable
 from anywarp.cpu.halves import expand_half_fma
-from anywarp.cpu.memory import place_shared, redirect_managed
+from anywarp.cpu.memory import place_shared, widen_fence
 from anywarp.cpu.services import Services
 from anywarp.cpu.simd.pipeline import vectorize
 from anywarp.cpu.spaces import classify_pointers
@@ -26,13 +22,11 @@ from anywarp.ir.locations import locate
 from anywarp.ir.printer import print_module
 from anywarp.ir.references import remove_unreachable
 from anywarp.ir.values import Module, Variable
+from anywarp.lower.managed import redirect_managed
 from anywarp.lower.modes import lower_warps
 from anywarp.lower.operations import MATH_PREFIX
 from anywarp.lower.program import Kernel
-from anywarp.middle import lower
-
-#: Passes recurse along chains of blocks and of values, which unrolled kernels make long.
-_RECURSION_LIMIT = 200_000
+from anywarp.middle import lower, room_for_large_modules
 
 
 def compile_image(text: str, options: ImageOptions) -> CompiledImage:
@@ -42,19 +36,7 @@ def compile_image(text: str, options: ImageOptions) -> CompiledImage:
     return CompiledImage(unit.object_code(), reports)
 
 
-@contextmanager
-def _room_for_large_modules() -> Iterator[None]:
-    """Python's collector would scan the IR over and over while it is being built."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
-    thresholds = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
-
-
-@_room_for_large_modules()
+@room_for_large_modules()
 def build_module(
     text: str, options: ImageOptions, target: Target
 ) -> tuple[Module, tuple[KernelReport, ...]]:
@@ -68,6 +50,7 @@ def build_module(
     for function in scalar:
         lower_warps(module, function, options.hardware_width)
         rewrite(module, function, expand_half_fma)
+        rewrite(module, function, widen_fence)
 
     kernels = []
     for kernel, plan in plans.items():

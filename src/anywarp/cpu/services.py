@@ -29,7 +29,7 @@ _PLAIN: Final = {
     ops.PRINT: "print",
     ops.ALLOCATE: "allocate",
     ops.RELEASE: "release",
-    ops.NANOSECONDS: "nanoseconds",
+    **dict.fromkeys(ops.CLOCKS, "nanoseconds"),
     ops.IS_PRIVATE: "is_private",
     ops.PROCESSOR: "processor",
     ops.PROCESSOR_COUNT: "processor_count",

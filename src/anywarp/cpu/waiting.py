@@ -11,7 +11,7 @@ from anywarp.ir.opcodes import ATOMICS
 from anywarp.ir.references import address_taken
 from anywarp.ir.ssa import homes
 from anywarp.ir.values import Block, Function, Instruction, Int, Module, Value
-from anywarp.lower.operations import BLOCK_SIZE, NANOSECONDS, PAUSE, operation
+from anywarp.lower.operations import BLOCK_SIZE, CLOCKS, PAUSE, operation
 
 
 class CallGraph:
@@ -54,7 +54,7 @@ def polling_loops(function: Function, calls: CallGraph) -> Iterator[tuple[Loop, 
         def observes(inst: Instruction, fenced: bool = fenced) -> bool:
             if inst.op == "load":
                 return fenced or bool(inst.flags)
-            return inst.op in ATOMICS or operation(inst) is NANOSECONDS
+            return inst.op in ATOMICS or operation(inst) in CLOCKS
 
         if not any(calls.may_do(inst, observes) for inst in body):
             continue

@@ -16,6 +16,11 @@ from anywarp.toolchain import Toolchain
 
 # The back end is Python and LLVM under one lock each, so threads would only interleave.
 _BACK_END: Final = threading.Lock()
+_KINDS: Final = {
+    "cpu": container.Kind.CPU_SHARED_OBJECT,
+    "nvidia": container.Kind.NVIDIA,
+    "amd": container.Kind.AMD,
+}
 
 
 def preload_back_end() -> None:
@@ -29,19 +34,20 @@ def has_kernels(ir: Path) -> bool:
 
 def compile_device(ir: Path, options: CompileOptions, toolchain: Toolchain) -> container.Entry:
     """The image for the one target of `options`."""
-    from anywarp.cpu import compile_image
-
+    (target,) = options.targets
     with _BACK_END:
         # Only a comment, with the file's name, can be other than ASCII.
         text = ir.read_text(encoding="ascii", errors="replace")
-        image = compile_image(text, options.image_options())
-    return container.Entry(
-        options.targets[0].name,
-        container.Kind.CPU_SHARED_OBJECT,
-        options.warp_size,
-        link_image(image.code, ir.parent, toolchain),
-        image.kernels,
-    )
+        if target.kind == "cpu":
+            from anywarp import cpu
+
+            image = cpu.compile_image(text, options.image_options())
+        else:
+            from anywarp import gpu
+
+            image = gpu.compile_image(text, options.image_options(), target)
+    code = link_image(image.code, ir.parent, toolchain) if target.kind == "cpu" else image.code
+    return container.Entry(target.name, _KINDS[target.kind], options.warp_size, code, image.kernels)
 
 
 def require_same_kernels(entries: Sequence[container.Entry], source: Source) -> None:

@@ -78,6 +78,7 @@ _NVCC: Final = (
     "-D__nv_is_extended_host_device_lambda_closure_type(...)=false",
     "-D__nv_is_extended_device_lambda_with_preserved_return_type(...)=false",
 )
+_VENDOR_MACROS: Final = {"nvidia": ("-D__ANYWARP_NVIDIA__",), "amd": ("-D__ANYWARP_AMD__",)}
 # The IR of an optimised build, before LLVM has deleted what we must define or report.
 _HOST_CHECKS: Final = ("-g1", "-D__ANYWARP_CHECKS__")
 _UNOPTIMIZED_IR: Final = ("-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm")
@@ -106,9 +107,8 @@ class Frontend:
     scratch: Path
 
     def device_ir(self) -> Pass:
-        """The device's side, at the width of `options`."""
-        name = f"device{self.options.warp_size}.ll"
-        return self._run(self._device_side(), _UNOPTIMIZED_IR, name)
+        """The device's side, for the one target of `options`."""
+        return self._run(self._device_side(), _UNOPTIMIZED_IR, f"{self.options.view}.ll")
 
     def host_ir(self, embedded: Path) -> Pass:
         """The host's side, whose constructor registers the bytes of the file `embedded`."""
@@ -155,6 +155,7 @@ class Frontend:
             *self._cuda_flags(),
             "--cuda-device-only",
             *_redefine("__CUDA_ARCH__", self.options.cuda_arch),
+            *_VENDOR_MACROS.get(self.options.targets[0].kind, ()),
             *([openmp.MACRO] if self.options.openmp else []),
             *("-O2", "-gline-tables-only"),
             "-fdebug-compilation-dir=.",  # keeps each file's name as the user wrote it
@@ -167,7 +168,8 @@ class Frontend:
         return [*cuda, *self.host_flags(), *parallel, *checks]
 
     def _cuda_flags(self) -> list[str]:
-        return [*_CUDA, *_redefine("__CUDA_ARCH_LIST__", self.options.cuda_arch)]
+        architectures = ",".join(map(str, self.options.cuda_arch_list))
+        return [*_CUDA, *_redefine("__CUDA_ARCH_LIST__", architectures)]
 
     def _language_flags(self) -> list[str]:
         options = self.options
@@ -254,5 +256,5 @@ def _is_toolkits(folder: str) -> bool:
     return holds_toolkit_headers(parent if name == "cccl" else folder)
 
 
-def _redefine(macro: str, value: int) -> list[str]:
+def _redefine(macro: str, value: int | str) -> list[str]:
     return [f"-U{macro}", f"-D{macro}={value}"]

@@ -24,6 +24,11 @@ _SYMBOL: Final = "__anywarp_container"
 _DEFINITION: Final = re.compile(
     rb'^(@[\w.]+) = private constant \S+ x i8\] c"%s.*' % PLACEHOLDER, re.MULTILINE
 )
+_ON_OWN_PAGES: Final = rb'\1, section ".bss.anywarp_managed"\2, align 4096'
+_LAST_MANAGED_PAGE: Final = """
+    .section .bss.anywarp_managed,"aw",%nobits
+    .balign 4096
+"""
 # The label is local, so that every object can use the same one.
 _CONTAINER_ASSEMBLY: Final = f"""
     .section {container.SECTION},"a",%progbits
@@ -51,6 +56,17 @@ def add_checks(ir: Path) -> None:
     ir.write_text(instrument_host(ir.read_text(encoding="latin-1")), encoding="latin-1")
 
 
+def isolate_managed(ir: Path) -> None:
+    """Give each managed variable pages of its own, since a GPU reaches it by pinning them."""
+    text = ir.read_bytes()
+    if not (label := re.search(rb'(?m)^(@\S+) = .* c"anywarp\.managed\\00"', text)):
+        return
+    for name in set(re.findall(rb"\{ ptr (@\S+), ptr %s," % re.escape(label[1]), text)):
+        definition = rb"(?m)^(%s = (?!external).*?)(, comdat\S*)?, align \d+" % re.escape(name)
+        text = re.sub(definition, _ON_OWN_PAGES, text)
+    ir.write_bytes(text)
+
+
 def registers_device_code(ir: Path) -> bool:
     return PLACEHOLDER in ir.read_bytes()
 
@@ -58,8 +74,10 @@ def registers_device_code(ir: Path) -> bool:
 def assemble(scratch: Path, images: bytes, toolchain: Toolchain) -> bytes:
     """The object file of `host.s` in `scratch`, holding the container `images`."""
     (scratch / "container.bin").write_bytes(images)
+    has_managed = b".bss.anywarp_managed" in (scratch / "host.s").read_bytes()
     with open(scratch / "host.s", "a", encoding="ascii") as assembly:
         assembly.write(f'{_CONTAINER_ASSEMBLY}    .incbin "container.bin"\n')
+        assembly.write(_LAST_MANAGED_PAGE if has_managed else "")
     command = [*toolchain.compiler, "-Qunused-arguments", "-c", "host.s", "-o", "unit.o"]
     outcome = run_tool(command, cwd=scratch)
     if not outcome.ok:

@@ -43,6 +43,7 @@ class CompileOptions:
     mode: WarpSizeChoice | None = None  # None unless the command line chose
     executor: ExecutorChoice = "auto"
     architectures: list[int] = field(default_factory=list)  # values of __CUDA_ARCH__
+    all_targets: tuple[Device, ...] = ()  # of the build, where `targets` is only one of them
     standard: str = "gnu++17"
     include_dirs: list[tuple[str, str]] = field(default_factory=list)  # flag and folder
     included_files: list[str] = field(default_factory=list)
@@ -65,14 +66,29 @@ class CompileOptions:
 
     @property
     def cuda_arch(self) -> int:
+        """The highest `__CUDA_ARCH__` of any target."""
+        return max(map(self._arch_of, self.targets))
+
+    @property
+    def cuda_arch_list(self) -> list[int]:
+        """All passes must agree on this, since libraries put it into their names."""
+        return sorted(set(map(self._arch_of, self.all_targets or self.targets)))
+
+    def _arch_of(self, target: Device) -> int:
         """Code for later GPUs needs instructions that we lack, so libraries must not pick it."""
-        if not self.architectures:
-            return _DEFAULT_ARCH
-        known = (arch for arch in self.architectures if arch <= _HIGHEST_ARCH)
-        return max(known, default=_HIGHEST_ARCH)
+        asked = self.architectures or [10 * target.capability or _DEFAULT_ARCH]
+        return max((arch for arch in asked if arch <= _HIGHEST_ARCH), default=_HIGHEST_ARCH)
 
     def for_target(self, target: Device) -> CompileOptions:
-        return replace(self, targets=(target,))
+        """Checks run only on the CPU, so a GPU's image goes without them."""
+        checks = self.checks and target.kind == "cpu"
+        every = self.all_targets or self.targets
+        return replace(self, targets=(target,), all_targets=every, checks=checks)
+
+    @property
+    def view(self) -> str:
+        """Targets for which this is the same see the same source, and can share clang's pass."""
+        return f"{self.targets[0].kind}-{self.warp_size}-{self.cuda_arch}"
 
     def image_options(self) -> ImageOptions:
         """For the back end, which takes one target at a time."""

@@ -3,7 +3,7 @@
 device pass ── back end ── shared object ── container ──┐
 host pass ──── optimiser ── assembly ───────────────────┴── object
 
-There is a device pass for each width that the program sees, and a back end for each target.
+There is a back end for each target. Targets that show the source the same share a device pass.
 """
 
 from __future__ import annotations
@@ -77,23 +77,25 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
         done = frontend.host_ir(placeholder)
         if done.ok and options.checks:
             host.add_checks(done.output)
+        if done.ok and any(target.kind != "cpu" for target in options.targets):
+            host.isolate_managed(done.output)
         flags = frontend.host_flags()
         return done, host.generate_assembly(done.output, flags, toolchain) if done.ok else ""
 
     targets = [options.for_target(target) for target in options.targets]
-    widths = {target.warp_size: replace(frontend, options=target) for target in targets}
+    views = {target.view: replace(frontend, options=target) for target in targets}
     with ThreadPoolExecutor() as pool:
         host_result = pool.submit(host_side)
         warp_result = pool.submit(warp_warnings, frontend.source, options, toolchain)
         device.preload_back_end()
-        passes = dict(zip(widths, gather(f.device_ir for f in widths.values()), strict=True))
+        passes = dict(zip(views, gather(f.device_ir for f in views.values()), strict=True))
         if not all(done.ok for done in passes.values()):
             _require_success(host_result.result()[0], *passes.values())
         if not any(device.has_kernels(done.output) for done in passes.values()):
             host_pass = host_result.result()[0]
             if not (host_pass.ok and host.registers_device_code(host_pass.output)):
                 targets = []
-        entries = [device.compile_device(passes[t.warp_size].output, t, toolchain) for t in targets]
+        entries = [device.compile_device(passes[t.view].output, t, toolchain) for t in targets]
         host_pass, late_warnings = host_result.result()
     every_pass = [host_pass, *passes.values()]
     _require_success(*every_pass)

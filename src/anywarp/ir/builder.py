@@ -155,9 +155,10 @@ class Builder:
         align = align or min(value.type.alignment, 64)
         return self.emit(Instruction("store", VOID, [value, pointer], align=align))
 
-    def copy(self, destination: Value, source: Value, size: int) -> None:
+    def copy(self, destination: Value, source: Value, size: int, align: int = 0) -> None:
         arguments = [destination, source, Int(I64, size), Int(I1, 0)]
-        self.intrinsic("memcpy", VOID, arguments, overloads=[PTR, PTR, I64], pure=False)
+        call = self.intrinsic("memcpy", VOID, arguments, overloads=[PTR, PTR, I64], pure=False)
+        call.align = align
 
     # Calls
 

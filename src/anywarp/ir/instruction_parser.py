@@ -113,8 +113,8 @@ class InstructionParser:
             return parse.value(tokens, parameter.type)
 
         inst.operands = [callee, *parse.sequence(tokens, argument, ")")]
-        if inst.callee.startswith("llvm.memcpy."):  # for `instrument`; it is not printed again
-            inst.align = min(alignments[:2])
+        if inst.callee.startswith(("llvm.memcpy.", "llvm.memmove.", "llvm.memset.")):
+            inst.align = min(alignments[: 1 if "memset" in inst.callee else 2])
 
     def _control(self, tokens: Tokens, inst: Instruction) -> None:
         parse = self._operands
@@ -145,7 +145,7 @@ class InstructionParser:
                 inst.align = tokens.number()
             elif token == "!llvm.loop":
                 inst.metadata = f"!llvm.loop {tokens.take()}"
-            elif token == '"singlethread"':  # wider scopes are all the same to a CPU
+            elif token in ('"singlethread"', '"device"'):  # any other is taken for the system
                 inst.ordering = f"syncscope({token})"
             elif token in ORDERINGS:
                 inst.ordering = f"{inst.ordering} {token}".lstrip()

@@ -8,8 +8,8 @@ from functools import cache
 
 from llvmlite import binding
 
-#: Partial unrolling multiplies the code that we then widen, and gains nothing before that.
-_OPTIONS = ("-unroll-runtime=false", "-unroll-allow-partial=false", "-unroll-threshold=400")
+_OPTIONS = ("-unroll-threshold=400", "-nvvm-reflect-add=__CUDA_PREC_SQRT=1")
+_PARTIAL_UNROLLING = ("-unroll-runtime", "-unroll-allow-partial")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +39,28 @@ class Unit:
         manager.run(self._module, self._pass_builder(unroll=False))
         return self
 
-    def optimize(self, *, unroll: bool) -> Unit:
-        """Run the standard pipeline, without LLVM's own vectorizers."""
+    def optimize(self, *, unroll: bool, partly: bool = False) -> Unit:
+        """Run the standard pipeline, without LLVM's own vectorizers.
+
+        Unrolling a loop `partly` is for a GPU. It only multiplies code that is yet to be widened.
+        """
+        for option in _PARTIAL_UNROLLING:
+            binding.set_option("anywarp", f"{option}={int(partly)}")
         builder = self._pass_builder(unroll)
         builder.getModulePassManager().run(self._module, builder)
         return self
+
+    def link_library(self, bitcode: bytes) -> None:
+        """Take from a library only what the module needs, and keep that to the module."""
+        library = binding.parse_bitcode(bitcode, self._context)
+        library.triple, library.data_layout = self._module.triple, self._module.data_layout
+        for item in (*library.functions, *library.global_variables):
+            if not item.is_declaration and item.linkage == binding.Linkage.external:
+                item.linkage = "linkonce_odr"
+        self._module.link_in(library)
+
+    def assembly(self) -> str:
+        return str(self._machine.emit_assembly(self._module))
 
     def object_code(self) -> bytes:
         return bytes(self._machine.emit_object(self._module))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from anywarp.ir.opcodes import BINARY, CASTS, COMPARISONS
 from anywarp.ir.tokens import quote
-from anywarp.ir.types import VOID, ArrayType, StructType, VectorType
+from anywarp.ir.types import VOID, ArrayType, PointerType, StructType, VectorType
 from anywarp.ir.values import (
     Aggregate,
     Argument,
@@ -96,7 +96,7 @@ class _Printer:
         if op in CASTS:
             return f"{self._typed(operands[0])} to {inst.type}"
         if op == "call":
-            arguments = ", ".join(map(self._typed, inst.arguments))
+            arguments = ", ".join(self._argument(value, inst.align) for value in inst.arguments)
             hint = "" if inst.callee else " convergent"
             return f"{inst.type} {self._value(operands[0])}({arguments}){hint}"
         if op == "phi":
@@ -113,6 +113,10 @@ class _Printer:
         parts = [str(subject)] if subject else []
         parts += [*map(self._typed, operands), *map(self._label, inst.blocks)]
         return ", ".join([*parts, *map(str, inst.indices)])
+
+    def _argument(self, value: Value, align: int) -> str:
+        promise = f" align {align}" if align and isinstance(value.type, PointerType) else ""
+        return f"{value.type}{promise} {self._value(value)}"
 
     def _label(self, block: Block) -> str:
         return f"label {self._names[id(block)]}"

@@ -96,6 +96,8 @@ PROCESSOR: Final = Operation("anywarp.processor", I32, fixed=True)  # that runs 
 PROCESSOR_COUNT: Final = Operation("anywarp.processor.count", I32, fixed=True)
 PAUSE: Final = Operation("anywarp.pause")
 NANOSECONDS: Final = Operation("anywarp.nanoseconds", I64)
+CYCLES: Final = Operation("anywarp.cycles", I64)
+CLOCKS: Final = (NANOSECONDS, CYCLES)
 TRAP: Final = Operation("anywarp.trap")
 ASSERTION_FAILED: Final = Operation("anywarp.assertion_failed", VOID, (PTR, PTR, I32, PTR))
 PRINT: Final = Operation("vprintf", I32, (PTR, PTR))

@@ -15,7 +15,7 @@ def copy_by_value_arguments(module: Module, function: Function) -> None:
             source = function.arguments[position] = Argument(argument.type)
             with at_entry(module, function) as builder:
                 copy = builder.alloca(argument.by_value, argument.align)
-                builder.copy(copy, source, argument.by_value.size)
+                builder.copy(copy, source, argument.by_value.size, argument.align)
             function.replace_uses({argument: copy})
 
 

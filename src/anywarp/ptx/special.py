@@ -42,8 +42,8 @@ def _warp_number(frame: Frame) -> Term:
     return ((z * height + y) * width + x) / frame.warp_size
 
 
-def _time(frame: Frame) -> Term:
-    return _ask(ops.NANOSECONDS)(frame)
+def _half(clock: ops.Operation, shift: int) -> _Reader:
+    return lambda frame: (_ask(clock)(frame) >> shift).to(32)
 
 
 _AXES: Final = {
@@ -70,7 +70,10 @@ SPECIAL_REGISTERS: Final[dict[str, _Reader]] = {
     "%smid": _ask(ops.PROCESSOR),
     "%nsmid": _ask(ops.PROCESSOR_COUNT),
     "%dynamic_smem_size": _ask(ops.DYNAMIC_SHARED_BYTES),
-    **dict.fromkeys(("%clock64", "%globaltimer"), _time),
-    **dict.fromkeys(("%clock", "%globaltimer_lo"), lambda frame: _time(frame).to(32)),
-    **dict.fromkeys(("%clock_hi", "%globaltimer_hi"), lambda frame: (_time(frame) >> 32).to(32)),
+    "%clock64": _ask(ops.CYCLES),
+    "%globaltimer": _ask(ops.NANOSECONDS),
+    "%clock": _half(ops.CYCLES, 0),
+    "%globaltimer_lo": _half(ops.NANOSECONDS, 0),
+    "%clock_hi": _half(ops.CYCLES, 32),
+    "%globaltimer_hi": _half(ops.NANOSECONDS, 32),
 }

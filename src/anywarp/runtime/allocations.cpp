@@ -76,6 +76,7 @@ void Allocations::release_finished() {
 
 void Allocations::release(const Allocation& allocation) {
   if (observer) observer->removed(allocation);
+  if (allocation.origin == Allocation::Origin::Registered) device_.unpin(allocation.start);
   if (allocation.origin != Allocation::Origin::Allocated) return;
   if (observer)
     observer->release(device_, allocation);

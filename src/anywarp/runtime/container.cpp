@@ -21,10 +21,6 @@ const char* find_damage(const Container& container) {
   return nullptr;
 }
 
-bool is_runnable(const ContainerEntry& entry) {
-  return entry.kind == ContainerEntry::kCpuSharedObject;
-}
-
 }  // namespace
 
 const Container* Container::open(const void* data) {
@@ -47,20 +43,9 @@ const Container* Container::open(const void* data) {
   return container;
 }
 
-const ContainerEntry* Container::find(const char* device) const {
-  const ContainerEntry* variant = nullptr;
-  size_t length = strlen(device);
-  for (const ContainerEntry& entry : *this) {
-    if (!is_runnable(entry) || strncmp(entry.device, device, length) != 0) continue;
-    if (entry.device[length] == '\0') return &entry;
-    if (entry.device[length] == ':' && !variant) variant = &entry;
-  }
-  return variant;
-}
-
-const ContainerEntry* Container::first_runnable() const {
+const ContainerEntry* Container::first_for_cpu() const {
   for (const ContainerEntry& entry : *this)
-    if (is_runnable(entry)) return &entry;
+    if (entry.kind == ContainerEntry::kCpuSharedObject) return &entry;
   return nullptr;
 }
 

@@ -7,7 +7,7 @@
 namespace anywarp {
 
 struct ContainerEntry {
-  static constexpr uint32_t kCpuSharedObject = 1;
+  static constexpr uint32_t kCpuSharedObject = 1, kNvidia = 2, kAmd = 3;
 
   char device[32];
   uint32_t kind;
@@ -28,9 +28,7 @@ struct Container {
     return reinterpret_cast<const char*>(this) + entry.code_offset;
   }
 
-  // The entry for a device, or null. "cpu64" also finds "cpu64:gfx906".
-  const ContainerEntry* find(const char* device) const;
-  const ContainerEntry* first_runnable() const;
+  const ContainerEntry* first_for_cpu() const;
 
   char magic[8];
   uint32_t version, entry_count;

@@ -13,7 +13,6 @@ namespace anywarp {
 // What a program can set and read back.
 struct Preferences {
   Settings device;
-  size_t printf_bytes = kMiB;
   size_t pending_launches = 2048;
   size_t fetch_granularity = 64;
   size_t persisting_cache_bytes = 0;

@@ -1,4 +1,4 @@
-// What the runtime API needs from a device. The CPU's implementation is under cpu/.
+// What the runtime API needs from a device. cpu/ and gpu/ implement it.
 #pragma once
 
 #include <driver_types.h>
@@ -10,7 +10,7 @@
 
 namespace anywarp {
 
-// An H100's limits, which every device shows.
+// An H100's limits, which a CPU device shows. A GPU knows those that vary among GPUs.
 namespace limits {
 constexpr uint32_t kThreadsPerBlock = 1024;
 constexpr abi::Dim3 kBlockSize = {1024, 1024, 64};
@@ -22,6 +22,7 @@ constexpr size_t kSharedPerBlock = 48 * kKiB;
 constexpr size_t kSharedPerBlockOptIn = 227 * kKiB;
 constexpr size_t kSharedPerProcessor = 228 * kKiB;
 constexpr size_t kSharedReserved = kKiB;
+constexpr size_t kSharedGranule = 128;
 constexpr size_t kStackPerThread = 512 * kKiB;
 constexpr size_t kAllocationAlignment = 256;
 constexpr size_t kPitchAlignment = 512;
@@ -30,12 +31,14 @@ constexpr size_t kPitch = 0x7fffffff;
 
 constexpr uint64_t volume(abi::Dim3 size) { return uint64_t(size.x) * size.y * size.z; }
 
+struct Target;
+
 struct Kernel {
   const void* handle;  // the device's own description
   const abi::Parameter* parameters;
   uint32_t parameter_count, parameter_bytes;
   uint32_t static_shared_bytes, private_bytes, registers;
-  uint32_t max_threads;
+  uint32_t declared_threads, max_threads;  // the most that its source, and then the device, allows
   uint32_t warp_size;  // the width that the kernel sees
 };
 
@@ -81,8 +84,8 @@ class Marker {
   virtual ~Marker() = default;
   virtual bool reached() const = 0;
   virtual void wait() = 0;
-  // When a marker made by Queue::timestamp was reached.
-  virtual uint64_t nanoseconds() const = 0;
+  // Both were made by Queue::timestamp, and have been reached.
+  virtual double milliseconds_since(const Marker& earlier) const = 0;
 };
 
 using MarkerRef = std::shared_ptr<Marker>;
@@ -97,6 +100,8 @@ class Queue {
   // Like `copy`, but it has finished with `from` when it returns.
   virtual void copy_staged(void* to, const void* from, size_t bytes) = 0;
   virtual void fill(Region to, Pattern pattern, cudaExtent extent) = 0;
+  // Moves managed memory ahead of its use, if there is anywhere to move it.
+  virtual void prefetch(const void*, size_t, bool /*to_device*/) {}
   virtual void call(void (*function)(void*), void* argument) = 0;
   virtual void wait_for(const MarkerRef& marker) = 0;
   virtual MarkerRef timestamp() = 0;
@@ -108,6 +113,7 @@ class Queue {
 struct Settings {
   size_t stack_bytes = kKiB;
   size_t heap_bytes = 8 * kMiB;
+  size_t printf_bytes = kMiB;
 };
 
 struct MemoryUsage {
@@ -121,9 +127,19 @@ class Device {
   virtual unsigned processor_count() const = 0;
   virtual MemoryUsage memory_usage() const = 0;
 
+  // Replaces the nominal properties by those that the device knows better.
+  virtual void describe(cudaDeviceProp&) const {}
+  // For one block, once a kernel has opted in.
+  virtual size_t most_shared_bytes() const = 0;
+  // How many blocks of a kernel one processor holds.
+  virtual uint32_t resident_blocks(const Kernel& kernel, uint32_t threads, size_t shared_bytes) = 0;
+
   // Null when memory has run out.
   virtual void* allocate(size_t bytes, cudaMemoryType type) = 0;
   virtual void release(void* pointer, size_t bytes, cudaMemoryType type) = 0;
+  // Lets the device reach memory that the program owns.
+  virtual cudaError_t pin(void*, size_t) { return cudaSuccess; }
+  virtual void unpin(void*) {}
 
   // Says why on stderr when it fails.
   virtual cudaError_t load(const void* code, size_t bytes, std::unique_ptr<Module>& module) = 0;
@@ -143,5 +159,7 @@ class Device {
 
 // A device lasts as long as the process, because its threads do.
 Device& open_cpu_device();
+// A GPU that runs the target's code. Null, with its `obstacle` set, if there is none.
+Device* open_gpu_device(Target& target);
 
 }  // namespace anywarp

@@ -10,13 +10,12 @@ namespace anywarp {
 namespace {
 
 constexpr char kDefaultDevice[] = "cpu32";
-constexpr unsigned kDefaultWidth = 32;
 
 }  // namespace
 
 Registry::Registry() {
   const char* name = getenv("ANYWARP_DEVICE");
-  requested_device_ = name && *name ? strdup(name) : nullptr;
+  if (name && *name) chosen_.emplace(name);
 }
 
 Binary* Registry::add(const void* container, bool is_in_main_program) {
@@ -47,17 +46,33 @@ const Registry::Definition* Registry::find_kernel(const void* host) const {
   return found == kernels_.end() ? nullptr : &found->second;
 }
 
-const char* Registry::device_name() const {
-  if (requested_device_) return requested_device_;
-  for (const auto& binary : binaries_)
-    if (auto* entry = binary->container ? binary->container->first_runnable() : nullptr)
-      return entry->device;
-  return kDefaultDevice;
+Device& Registry::open_device(bool may_take_gpu) {
+  if (chosen_ && chosen_->kind != ContainerEntry::kCpuSharedObject) {
+    if (!may_take_gpu) chosen_->obstacle = "a checked run needs a CPU device";
+    if (Device* gpu = may_take_gpu ? open_gpu_device(*chosen_) : nullptr) return *gpu;
+  }
+  if (chosen_ || !may_take_gpu) return open_cpu_device();
+  for (const auto& binary : binaries_) {
+    if (!binary->container) continue;
+    for (const ContainerEntry& entry : *binary->container) {
+      if (entry.kind != ContainerEntry::kNvidia && entry.kind != ContainerEntry::kAmd) continue;
+      Target candidate(entry.device);
+      if (Device* gpu = open_gpu_device(candidate)) {
+        chosen_.emplace(candidate.hardware.c_str());
+        return *gpu;
+      }
+      gpu_obstacle_ = candidate.obstacle;
+    }
+  }
+  return open_cpu_device();
 }
 
-unsigned Registry::hardware_width() const {
-  unsigned width = 0;
-  return sscanf(device_name(), "cpu%u", &width) == 1 && width ? width : kDefaultWidth;
+Target Registry::target() const {
+  if (chosen_) return *chosen_;
+  for (const auto& binary : binaries_)
+    if (auto* entry = binary->container ? binary->container->first_for_cpu() : nullptr)
+      return Target(entry->device);
+  return Target(kDefaultDevice);
 }
 
 unsigned Registry::shared_warp_size() const {
@@ -73,8 +88,8 @@ unsigned Registry::shared_warp_size() const {
 
 const ContainerEntry* Registry::choose_image(const Binary& binary) const {
   if (!binary.container) return nullptr;
-  const ContainerEntry* image = binary.container->find(device_name());
-  return image || requested_device_ ? image : binary.container->first_runnable();
+  const ContainerEntry* image = target().find_image(*binary.container);
+  return image || chosen_ ? image : binary.container->first_for_cpu();
 }
 
 void Registry::explain_missing_image(const Binary& binary) const {
@@ -83,8 +98,14 @@ void Registry::explain_missing_image(const Binary& binary) const {
     size_t length = strlen(held);
     snprintf(held + length, sizeof held - length, "%s%s", length ? ", " : "", entry.device);
   }
-  report_error("this program has no code for the device `%s`; it holds %s", device_name(),
-               *held ? held : "nothing");
+  const Target device = target();
+  if (!device.obstacle.empty())
+    report_error("the device `%s` cannot be used: %s; this program holds %s", device.name.c_str(),
+                 device.obstacle.c_str(), *held ? held : "nothing");
+  else
+    report_error("this program has no code for the device `%s`; it holds %s%s%s",
+                 device.name.c_str(), *held ? held : "nothing", gpu_obstacle_.empty() ? "" : ", and ",
+                 gpu_obstacle_.c_str());
   report_help("set ANYWARP_DEVICE to a device that it holds, or rebuild it with --offload-arch");
 }
 

@@ -3,9 +3,11 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
-#include "container.h"
+#include "device.h"
+#include "target.h"
 
 namespace anywarp {
 
@@ -37,9 +39,12 @@ class Registry {
   const Definition* find_kernel(const void* host) const;
   const std::vector<std::unique_ptr<Binary>>& binaries() const { return binaries_; }
 
-  // ANYWARP_DEVICE, else the device of the first image that was registered.
-  const char* device_name() const;
-  unsigned hardware_width() const;
+  // Opens ANYWARP_DEVICE, else a GPU that there is an image for, else the CPU. It opens the CPU
+  // too for a GPU that is not there, so that calls can say so.
+  Device& open_device(bool may_take_gpu);
+  // The device that was opened. Where any CPU device will do, it is that of the first image.
+  Target target() const;
+  unsigned hardware_width() const { return target().width; }
   // The width that all registered kernels see, else the hardware's.
   unsigned shared_warp_size() const;
 
@@ -48,7 +53,8 @@ class Registry {
   void explain_missing_image(const Binary& binary) const;
 
  private:
-  const char* requested_device_;
+  std::optional<Target> chosen_;
+  std::string gpu_obstacle_;
   std::vector<std::unique_ptr<Binary>> binaries_;
   // A template or inline kernel is registered by each unit that uses it. The first one counts.
   std::map<const void*, Definition> kernels_;

@@ -49,13 +49,14 @@ bool Streams::are_ordered(const Stream& a, const Stream& b) const {
   return one_is_legacy && !((a.flags | b.flags) & cudaStreamNonBlocking);
 }
 
-void Streams::forget_idle_streams() {
+// Asking is not free on a GPU, so the stream that is about to get work is spared.
+void Streams::forget_idle_streams(const StreamRef& spared) {
   for (size_t i = busy_.size(); i-- > 0;)
-    if (!busy_[i]->queue->end()) busy_.erase(busy_.begin() + i);
+    if (busy_[i] != spared && !busy_[i]->queue->end()) busy_.erase(busy_.begin() + i);
 }
 
 void Streams::begin_work(const StreamRef& stream) {
-  forget_idle_streams();
+  forget_idle_streams(stream);
   bool is_listed = false;
   for (const StreamRef& other : busy_) {
     is_listed |= other == stream;

@@ -50,7 +50,7 @@ class Streams {
  private:
   StreamRef make(unsigned flags, int priority);
   bool are_ordered(const Stream& a, const Stream& b) const;
-  void forget_idle_streams();
+  void forget_idle_streams(const StreamRef& spared);
 
   Device& device_;
   uint64_t next_handle_ = 0x100;

@@ -21,15 +21,16 @@ def is_installed(prefix: Path) -> bool:
     return os.path.isfile(_marker(prefix))
 
 
-def install(specs: Sequence[str], prefix: Path) -> None:
+def install(specs: Sequence[str], prefix: Path, only: str | None = None) -> None:
     """Fill `prefix`. It counts as installed only at the very end, so an interruption is harmless.
 
     The caller keeps other processes out. Finished downloads are kept for another attempt.
+    With `only`, that package comes without those that it depends on.
     """
     downloads = prefix.with_name(f"{prefix.name}.downloads")
     shutil.rmtree(prefix, ignore_errors=True)
     try:
-        asyncio.run(_install(specs, prefix, downloads))
+        asyncio.run(_install(specs, prefix, downloads, only))
     except Exception as error:  # rattler's exceptions have no base class of their own
         raise InstallError(str(error).strip().partition("\n")[0]) from error
     shutil.rmtree(downloads, ignore_errors=True)
@@ -40,7 +41,7 @@ def _marker(prefix: Path) -> Path:
     return prefix / "installed"
 
 
-async def _install(specs: Sequence[str], prefix: Path, downloads: Path) -> None:
+async def _install(specs: Sequence[str], prefix: Path, downloads: Path, only: str | None) -> None:
     console = Console(stderr=True)
     columns = (TextColumn("{task.description}"), BarColumn(), DownloadColumn(), TimeElapsedColumn())
     with Progress(*columns, console=console, disable=not console.is_terminal) as progress:
@@ -51,6 +52,7 @@ async def _install(specs: Sequence[str], prefix: Path, downloads: Path) -> None:
             gateway=rattler.Gateway(cache_dir=downloads / "index"),
             virtual_packages=rattler.VirtualPackage.detect(),
         )
+        records = [record for record in records if only in (None, record.name.normalized)]
         reporter.expect({record.name.normalized: record.size or 0 for record in records})
         await rattler.install(records, prefix, cache_dir=downloads / "packages", reporter=reporter)
 

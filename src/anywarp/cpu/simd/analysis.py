@@ -133,7 +133,7 @@ class Analysis:
         if op in (ops.BALLOT, ops.REDUCE, ops.PERMUTE):
             one_source = op is not ops.PERMUTE or arguments[3].uniform
             return UNIFORM if one_source and self.covers_callers(inst.arguments[1]) else VARYING
-        return UNIFORM if op.fixed or op in (ops.ACTIVE, ops.BARRIER, ops.NANOSECONDS) else VARYING
+        return UNIFORM if op.fixed or op in (ops.ACTIVE, ops.BARRIER, *ops.CLOCKS) else VARYING
 
     def _find_parting(self) -> bool:
         """Whether the block that a region's suspensions lead to has just become a join."""

@@ -67,5 +67,10 @@ __ANYWARP_SCOPES(float4, atomicAdd, (float4* address, float4 value),
 
 // On a CPU a block runs on one core, so its fence only has to restrain the compiler.
 __ANYWARP_DEVICE void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
+#if defined(__ANYWARP_NVIDIA__) || defined(__ANYWARP_AMD__)
+// C++ has no way to name the device's scope, which on a GPU is much cheaper than the system's.
+__ANYWARP_DEVICE void __threadfence() { __asm__ volatile("membar.gl;" ::: "memory"); }
+#else
 __ANYWARP_DEVICE void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+#endif
 __ANYWARP_DEVICE void __threadfence_system() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }

@@ -72,8 +72,8 @@ __attribute__((noreturn)) __ANYWARP_DEVICE void __assert_fail(const char* text, 
 
 // A sleep may be as short as zero, so it only has to let other threads run.
 __ANYWARP_DEVICE void __nanosleep(unsigned) { __anywarp_pause(); }
-__ANYWARP_DEVICE long long clock64() { return __anywarp_nanoseconds(); }
-__ANYWARP_DEVICE clock_t clock() { return __anywarp_nanoseconds(); }
+__ANYWARP_DEVICE long long clock64() { return __anywarp_cycles(); }
+__ANYWARP_DEVICE clock_t clock() { return __anywarp_cycles(); }
 
 // A kernel never starts before the one ahead of it in its stream has ended, so these hold already.
 __ANYWARP_DEVICE void cudaGridDependencySynchronize() {}

@@ -29,7 +29,7 @@ unsigned long long* __anywarp_grid_arrivals() __ANYWARP_OP("grid.arrivals");
 
 // A hint that the thread is waiting for another.
 void __anywarp_pause() __ANYWARP_OP("pause");
-unsigned long long __anywarp_nanoseconds() __ANYWARP_OP("nanoseconds");
+unsigned long long __anywarp_cycles() __ANYWARP_OP("cycles");
 __attribute__((noreturn)) void __anywarp_trap() __ANYWARP_OP("trap");
 void __anywarp_assertion_failed(const char* text, const char* file, unsigned line,
                                 const char* function) __ANYWARP_OP("assertion_failed");

@@ -68,7 +68,8 @@ def compare_and_swap(use: Use) -> Term:
 @form("fence", f"sc|acq_rel|acquire|release? {SCOPE}")
 def fence(use: Use) -> None:
     ordering = "seq_cst" if use.opcode == "membar" or use.has("sc") else "acq_rel"
-    scope = 'syncscope("singlethread") ' if use.has("cta") else ""  # as __threadfence_block has
+    name = "singlethread" if use.has("cta") else "device"  # the first as __threadfence_block has
+    scope = "" if use.has("sys") else f'syncscope("{name}") '
     use.builder.emit(Instruction("fence", VOID, ordering=scope + ordering))
 
 

@@ -12,7 +12,7 @@ size_t* find_limit(Preferences& preferences, cudaLimit limit) {
   switch (limit) {
     case cudaLimitStackSize: return &preferences.device.stack_bytes;
     case cudaLimitMallocHeapSize: return &preferences.device.heap_bytes;
-    case cudaLimitPrintfFifoSize: return &preferences.printf_bytes;
+    case cudaLimitPrintfFifoSize: return &preferences.device.printf_bytes;
     case cudaLimitDevRuntimePendingLaunchCount: return &preferences.pending_launches;
     case cudaLimitMaxL2FetchGranularity: return &preferences.fetch_granularity;
     case cudaLimitPersistingL2CacheSize: return &preferences.persisting_cache_bytes;
@@ -53,8 +53,12 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
 
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
   if (!text || length <= 0) return record(cudaErrorInvalidValue);
-  snprintf(text, length, "0000:00:00.0");
-  return record(check_device(device));
+  return with_any_context([&](Context& context) {
+    cudaDeviceProp p = {};
+    context.device.describe(p);
+    snprintf(text, length, "%04X:%02X:%02X.0", p.pciDomainID, p.pciBusID, p.pciDeviceID);
+    return check_device(device);
+  });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {

@@ -26,7 +26,7 @@ Process& Process::instance() {
 }
 
 Context& Process::context() {
-  if (!context_) context_ = new Context(open_cpu_device(), registry, mutex);
+  if (!context_) context_ = new Context(registry.open_device(!observer), registry, mutex);
   return *context_;
 }
 

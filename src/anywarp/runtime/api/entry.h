@@ -14,6 +14,7 @@ class Process {
 
   // Call this with the mutex held. The device is opened on first use.
   Context& context();
+  bool has_context() const { return context_; }
   // False in a stream callback, or in a signal handler that interrupted a kernel.
   bool may_call() const;
 

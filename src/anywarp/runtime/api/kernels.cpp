@@ -9,8 +9,6 @@ using namespace anywarp;
 
 namespace {
 
-constexpr size_t kSharedGranule = 128;
-
 struct Configuration {
   abi::Dim3 grid, block;
   size_t shared_bytes;
@@ -32,14 +30,11 @@ bool fits(abi::Dim3 size, abi::Dim3 most) {
   return size.x - 1 < most.x && size.y - 1 < most.y && size.z - 1 < most.z;
 }
 
-// Threads, blocks and shared memory limit occupancy. A device's register count never does.
-uint32_t resident_blocks(const Function& function, uint32_t threads, size_t dynamic_shared) {
-  const Kernel& kernel = function.kernel;
-  if (threads > kernel.max_threads || dynamic_shared > function.max_dynamic_shared_bytes) return 0;
-  size_t shared = kernel.static_shared_bytes + dynamic_shared + limits::kSharedReserved;
-  uint32_t by_shared = limits::kSharedPerProcessor / round_up(shared, kSharedGranule);
-  uint32_t by_threads = limits::kThreadsPerProcessor / round_up(threads, kernel.warp_size);
-  return smaller(limits::kBlocksPerProcessor, smaller(by_shared, by_threads));
+uint32_t resident_blocks(Context& context, const Function& function, uint32_t threads,
+                         size_t shared_bytes) {
+  if (threads > function.kernel.max_threads || shared_bytes > function.max_dynamic_shared_bytes)
+    return 0;
+  return context.device.resident_blocks(function.kernel, threads, shared_bytes);
 }
 
 template <class Body> cudaError_t with_function(const void* host, Body body) {
@@ -61,12 +56,14 @@ cudaError_t launch(const void* host, const Configuration& config, void** argumen
       return result;
     };
     if (!fits(config.grid, limits::kGridSize) || !fits(config.block, limits::kBlockSize) ||
-        volume(config.block) > kernel.max_threads ||
+        volume(config.block) > kernel.declared_threads ||
         config.shared_bytes > function.max_dynamic_shared_bytes ||
         (!arguments && kernel.parameter_count > 0))
       return decided(cudaErrorInvalidValue);
+    if (volume(config.block) > kernel.max_threads) return decided(cudaErrorLaunchOutOfResources);
     if (cooperative) {
-      uint64_t blocks = resident_blocks(function, volume(config.block), config.shared_bytes);
+      uint64_t blocks =
+          resident_blocks(context, function, volume(config.block), config.shared_bytes);
       if (volume(config.grid) > blocks * context.device.processor_count())
         return decided(cudaErrorCooperativeLaunchTooLarge);
     }
@@ -155,10 +152,10 @@ cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
 }
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
-  return with_function(kernel, [&](Context&, Function& function) {
+  return with_function(kernel, [&](Context& context, Function& function) {
     size_t shared = size_t(value) + function.kernel.static_shared_bytes;
     if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value >= 0 &&
-        shared <= limits::kSharedPerBlockOptIn)
+        shared <= context.device.most_shared_bytes())
       function.max_dynamic_shared_bytes = value;
     else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout &&
              value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared)
@@ -190,20 +187,23 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const voi
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel,
                                                                    int threads, size_t shared_bytes,
                                                                    unsigned flags) {
-  return with_function(kernel, [&](Context&, const Function& function) {
+  return with_function(kernel, [&](Context& context, const Function& function) {
     if (threads <= 0 || !has_only(flags, cudaOccupancyDisableCachingOverride))
       return cudaErrorInvalidValue;
-    return answer(blocks, resident_blocks(function, threads, shared_bytes));
+    return answer(blocks, resident_blocks(context, function, threads, shared_bytes));
   });
 }
 
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, const void* kernel,
                                                       int blocks, int threads) {
-  return with_function(kernel, [&](Context&, const Function& function) {
-    if (threads <= 0 || blocks <= 0 || uint32_t(blocks) > resident_blocks(function, threads, 0))
-      return cudaErrorInvalidValue;
-    size_t share = limits::kSharedPerProcessor / blocks / kSharedGranule * kSharedGranule;
-    size_t left = share - limits::kSharedReserved - function.kernel.static_shared_bytes;
-    return answer(shared_bytes, smaller(left, function.max_dynamic_shared_bytes));
+  return with_function(kernel, [&](Context& context, const Function& function) {
+    auto fits = [&](size_t bytes) {
+      return resident_blocks(context, function, threads, bytes) >= uint32_t(blocks);
+    };
+    if (threads <= 0 || blocks <= 0 || !fits(0)) return cudaErrorInvalidValue;
+    size_t most = 0;
+    for (size_t step = kMiB; step; step /= 2)
+      if (fits(most + step)) most += step;
+    return answer(shared_bytes, most);
   });
 }

@@ -147,6 +147,7 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
     const Allocation* known = context.allocations.find(pointer);
     if (known && known->origin != Origin::Registered) return cudaErrorInvalidValue;
     if (context.allocations.overlaps(pointer, bytes)) return cudaErrorHostMemoryAlreadyRegistered;
+    if (cudaError_t error = context.device.pin(pointer, bytes)) return error;
     context.allocations.adopt({static_cast<char*>(pointer), bytes, cudaMemoryTypeHost,
                                Origin::Registered, flags | cudaHostRegisterMapped});
     return cudaSuccess;
@@ -200,17 +201,19 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   });
 }
 
-// Host and device share one memory, so these three have nothing to move. They check their
-// arguments as a GPU does.
-
 cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation location,
                                  unsigned flags, cudaStream_t handle) {
-  return with_stream(handle, [&](Context& context, const StreamRef&) {
+  return with_stream(handle, [&](Context& context, const StreamRef& stream) {
     if (flags != 0 || bytes == 0) return cudaErrorInvalidValue;
     if (cudaError_t error = check_location(location)) return error;
-    return check_managed(context, pointer, bytes);
+    if (cudaError_t error = check_managed(context, pointer, bytes)) return error;
+    if (!context.captures.intercept(*stream))
+      context.enqueue(stream).prefetch(pointer, bytes, location.type == cudaMemLocationTypeDevice);
+    return cudaSuccess;
   });
 }
+
+// These two are hints that no device here takes. They check their arguments as a GPU does.
 
 cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
                           cudaMemLocation location) {

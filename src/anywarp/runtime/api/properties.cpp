@@ -78,7 +78,7 @@ cudaError_t get_properties(cudaDeviceProp* properties, int device, unsigned comp
     if (cudaError_t error = check_device(device)) return error;
     const Registry& registry = Process::instance().registry;
     cudaDeviceProp& p = *properties = {};
-    snprintf(p.name, sizeof p.name, "anywarp %s", registry.device_name());
+    snprintf(p.name, sizeof p.name, "anywarp %s", registry.target().name.c_str());
     snprintf(p.uuid.bytes, sizeof p.uuid.bytes, "anywarp-cpu%u", registry.hardware_width() % 100);
     p.warpSize = reported_warp_size(registry, compiled_for);
     uint32_t arch = context.modules.cuda_arch();
@@ -89,6 +89,7 @@ cudaError_t get_properties(cudaDeviceProp* properties, int device, unsigned comp
     describe_execution(p);
     describe_memory(p);
     describe_textures(p);
+    context.device.describe(p);
     return cudaSuccess;
   });
 }

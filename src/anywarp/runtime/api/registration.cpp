@@ -52,19 +52,20 @@ void __cudaRegisterVar(void** handle, void* host_copy, const char*, const char* 
 void needs_anywarps_libcudart_not_nvidias(void** handle) {
   Process& process = Process::instance();
   Lock lock(process.mutex);
-  process.context().modules.load_if_it_has_variables(binary_of(handle));
+  // Opening a GPU is slow and does not survive a fork, so it waits until it is needed.
+  const Binary& binary = binary_of(handle);
+  if (!binary.variables.empty()) process.context().modules.load_if_it_has_variables(binary);
 }
 
 // Called at exit, and when a shared library is closed.
 void __cudaUnregisterFatBinary(void** handle) {
   Process& process = Process::instance();
   Lock lock(process.mutex);
-  Context& context = process.context();
-  bool is_idle = process.may_call() && context.drain();
+  bool is_idle = process.has_context() && process.may_call() && process.context().drain();
   // The program's own kernels stay, for the static destructors that have yet to run.
   Binary& binary = binary_of(handle);
   if (binary.is_in_main_program) return;
-  context.modules.unload(binary, !is_idle);
+  if (process.has_context()) process.context().modules.unload(binary, !is_idle);
   process.registry.remove(&binary);
 }
 

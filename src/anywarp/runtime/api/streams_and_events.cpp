@@ -194,7 +194,6 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     if (!last || !is_timed(first) || !is_timed(*last) || !first.marker || !last->marker)
       return cudaErrorInvalidResourceHandle;
     if (is_pending(first) || is_pending(*last)) return cudaErrorNotReady;
-    int64_t elapsed = last->marker->nanoseconds() - first.marker->nanoseconds();
-    return answer(milliseconds, float(double(elapsed) / kMillisecond));
+    return answer(milliseconds, last->marker->milliseconds_since(*first.marker));
   });
 }

@@ -133,6 +133,16 @@ class CpuDevice final : public Device {
   unsigned processor_count() const override { return scheduler_.worker_count(); }
   MemoryUsage memory_usage() const override { return {memory_.available(), total_memory_}; }
 
+  size_t most_shared_bytes() const override { return limits::kSharedPerBlockOptIn; }
+
+  // Threads, blocks and shared memory limit occupancy. Registers never do.
+  uint32_t resident_blocks(const Kernel& kernel, uint32_t threads, size_t shared_bytes) override {
+    size_t shared = kernel.static_shared_bytes + shared_bytes + limits::kSharedReserved;
+    uint32_t by_shared = limits::kSharedPerProcessor / round_up(shared, limits::kSharedGranule);
+    uint32_t by_threads = limits::kThreadsPerProcessor / round_up(threads, kernel.warp_size);
+    return smaller(limits::kBlocksPerProcessor, smaller(by_shared, by_threads));
+  }
+
   void* allocate(size_t bytes, cudaMemoryType) override { return memory_.allocate(bytes); }
   void release(void* pointer, size_t bytes, cudaMemoryType) override {
     memory_.release(pointer, bytes);

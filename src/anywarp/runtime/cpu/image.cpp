@@ -141,6 +141,7 @@ class CpuModule final : public Module {
       kernel.registers = kNominalRegisters;
       kernel.max_threads = limits::kThreadsPerBlock;
       if (found.max_threads) kernel.max_threads = smaller(kernel.max_threads, found.max_threads);
+      kernel.declared_threads = kernel.max_threads;
       kernel.warp_size = found.warp_size;
       return true;
     }

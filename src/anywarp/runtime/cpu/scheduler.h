@@ -22,7 +22,9 @@ class Task : public Marker {
  public:
   bool reached() const final { return done_.load(std::memory_order_acquire); }
   void wait() final;
-  uint64_t nanoseconds() const final { return reached_at_; }
+  double milliseconds_since(const Marker& earlier) const final {
+    return int64_t(reached_at_ - static_cast<const Task&>(earlier).reached_at_) / 1e6;
+  }
 
  protected:
   enum class Kind { Marker, Parallel, HostCall };

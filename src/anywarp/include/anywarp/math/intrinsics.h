@@ -6,25 +6,22 @@
 
 #pragma STDC FP_CONTRACT OFF
 
-__ANYWARP_DEVICE float __expf(float x) { return expf(x); }
-__ANYWARP_DEVICE float __exp10f(float x) { return __anywarp::math::exp10(x); }
-__ANYWARP_DEVICE float __logf(float x) { return logf(x); }
-__ANYWARP_DEVICE float __log2f(float x) { return log2f(x); }
-__ANYWARP_DEVICE float __log10f(float x) { return log10f(x); }
+__ANYWARP_DEVICE float __expf(float x) { return __anywarp::chosen::fast_exp(x); }
+__ANYWARP_DEVICE float __exp10f(float x) { return __anywarp::chosen::fast_exp10(x); }
+__ANYWARP_DEVICE float __logf(float x) { return __anywarp::chosen::fast_log(x); }
+__ANYWARP_DEVICE float __log2f(float x) { return __anywarp::chosen::fast_log2(x); }
+__ANYWARP_DEVICE float __log10f(float x) { return __anywarp::chosen::fast_log10(x); }
 __ANYWARP_DEVICE float __tanhf(float x) { return tanhf(x); }
 // This is its definition, so a negative x gives NaN whatever y is.
-__ANYWARP_DEVICE float __powf(float x, float y) { return exp2f(y * log2f(x)); }
-__ANYWARP_DEVICE float __sinf(float x) { return __anywarp::math::fast_sincos(x).sin; }
-__ANYWARP_DEVICE float __cosf(float x) { return __anywarp::math::fast_sincos(x).cos; }
+__ANYWARP_DEVICE float __powf(float x, float y) { return exp2f(y * __log2f(x)); }
+__ANYWARP_DEVICE float __sinf(float x) { return __anywarp::chosen::fast_sin(x); }
+__ANYWARP_DEVICE float __cosf(float x) { return __anywarp::chosen::fast_cos(x); }
 __ANYWARP_DEVICE float __tanf(float x) { return __sinf(x) / __cosf(x); }
 __ANYWARP_DEVICE void __sincosf(float x, float* sine, float* cosine) {
   *sine = __sinf(x);
   *cosine = __cosf(x);
 }
-// As documented, a divisor above 2^126 acts as infinity.
-__ANYWARP_DEVICE float __fdividef(float x, float y) {
-  return x / __anywarp::math::select(fabsf(y) > 0x1p126f, y * __builtin_inff(), y);
-}
+__ANYWARP_DEVICE float __fdividef(float x, float y) { return __anywarp::chosen::fast_fdivide(x, y); }
 __ANYWARP_DEVICE float __frsqrt_rn(float x) { return 1 / sqrt(double(x)); }
 __ANYWARP_DEVICE float __saturatef(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
 

@@ -1,0 +1,75 @@
+"""Shared and constant memory, and the scopes of fences."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Final
+
+from anywarp.diagnostics import AnywarpError
+from anywarp.ir.builder import DELETED, Builder, Rule
+from anywarp.ir.types import I32, PTR, PointerType, Type, VectorType
+from anywarp.ir.values import FALSE, Expression, Instruction, Int, Literal, Module, Value, Variable
+from anywarp.lower.operations import SHARED_WINDOW, operation
+from anywarp.lower.program import AddressSpace
+
+MAX_CONSTANT_BYTES: Final = 64 * 1024
+
+_SHARED: Final = PointerType(AddressSpace.SHARED)
+_VECTOR: Final = VectorType(I32, 4)
+_SMALL_COPIES: Final = range(16, 129, 16)
+
+
+def shared_variable(module: Module, name: str, content: Type) -> Value:
+    """The generic address of a shared variable of our own, which is made on first use."""
+    if name not in module.variables:
+        undefined = Literal(content, "undef")
+        module.variables[name] = Variable(name, content, undefined, _SHARED, align=8)
+    return Expression(PTR, "addrspacecast", (module.variables[name],))
+
+
+def join_dynamic_shared(module: Module) -> None:
+    """All `extern __shared__` arrays are one, but LLVM takes two names for two places."""
+    arrays = [v for v in module.variables.values() if v.type == _SHARED and v.initializer is None]
+    if arrays:
+        arrays[0].align = max(16, *(array.align for array in arrays))
+        for function in module.definitions:
+            function.replace_uses(dict.fromkeys(arrays[1:], arrays[0]))
+
+
+def place_window(_: Builder, inst: Instruction) -> Value | None:
+    """On a GPU the window starts at address 0 of the shared space."""
+    if operation(inst) is not SHARED_WINDOW:
+        return None
+    return Expression(PTR, "addrspacecast", (Literal(_SHARED, "null"),))
+
+
+def copy_by_vectors(builder: Builder, inst: Instruction) -> Value | None:
+    """A GPU moves a `float4` in one access, where LLVM would copy it as two halves."""
+    if not inst.callee.startswith("llvm.memcpy.") or inst.align < _VECTOR.size:
+        return None
+    target, source, size, is_volatile = inst.arguments
+    if not isinstance(size, Int) or size.value not in _SMALL_COPIES or is_volatile != FALSE:
+        return None
+    offsets = range(0, size.value, _VECTOR.size)
+    values = [builder.load(_VECTOR, builder.offset(source, offset)) for offset in offsets]
+    for value, offset in zip(values, offsets, strict=True):
+        builder.store(value, builder.offset(target, offset))
+    return DELETED
+
+
+def scope_fence(scopes: Mapping[str, str]) -> Rule:
+    def rule(_: Builder, inst: Instruction) -> None:
+        for ours, theirs in scopes.items() if inst.op == "fence" else ():
+            inst.ordering = inst.ordering.replace(f'"{ours}"', f'"{theirs}"')
+
+    return rule
+
+
+def check_constant_bytes(module: Module) -> None:
+    constants = [v for v in module.variables.values() if v.type.space == AddressSpace.CONSTANT]
+    total = sum(variable.content.size for variable in constants)
+    if total > MAX_CONSTANT_BYTES:
+        raise AnywarpError(
+            f"the `__constant__` variables take {total} bytes, and a GPU has {MAX_CONSTANT_BYTES}",
+            help="declare the largest `__device__` instead",
+        )

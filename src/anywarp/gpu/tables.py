@@ -1,0 +1,63 @@
+"""Put the runtime's tables before a GPU's code. `runtime/gpu/image.h` has the layout."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Mapping
+from typing import Final
+
+from anywarp.image import ImageOptions
+from anywarp.ir.values import Module, Variable
+from anywarp.lower.program import AddressSpace, Interface, Kernel
+
+VERSION: Final = 1
+
+_HEADER: Final = struct.Struct("<6I")
+_KERNEL: Final = struct.Struct("<8I")
+_VARIABLE: Final = struct.Struct("<4IQ")
+_NO_COUNTER: Final = 2**32 - 1
+
+
+def pack(
+    module: Module,
+    interface: Interface,
+    options: ImageOptions,
+    counters: Mapping[Kernel, int],
+    redirects: Mapping[str, Variable],
+    code: bytes,
+) -> bytes:
+    """`module` must still hold each global under the name that the host knows."""
+    kernels, variables = interface.kernels, interface.variables
+    start = _HEADER.size + len(kernels) * _KERNEL.size + len(variables) * _VARIABLE.size
+    rows, rest = bytearray(), bytearray()
+
+    def place(data: bytes, alignment: int = 4) -> int:
+        rest.extend(bytes(-(start + len(rest)) % alignment) + data)
+        return start + len(rest) - len(data)
+
+    def text(name: str) -> int:
+        return place(name.encode() + b"\0")
+
+    for kernel in kernels:
+        rows += _KERNEL.pack(
+            text(kernel.symbol),
+            text(module.functions[kernel.symbol].name),
+            place(b"".join(struct.pack("<II", *row) for row in kernel.parameters)),
+            len(kernel.parameters),
+            kernel.parameter_bytes,
+            counters.get(kernel, _NO_COUNTER),
+            kernel.max_threads,
+            kernel.warp_size,
+        )
+    for name in variables:
+        variable = module.variables[name]
+        rows += _VARIABLE.pack(
+            text(name),
+            text(variable.name),
+            text(redirects[name].name) if name in redirects else 0,
+            variable.type.space == AddressSpace.CONSTANT,
+            variable.content.size,
+        )
+    counts = len(kernels), len(variables)
+    header = _HEADER.pack(VERSION, options.cuda_arch, *counts, place(code + b"\0", 16), len(code))
+    return header + rows + rest

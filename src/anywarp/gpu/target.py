@@ -1,0 +1,53 @@
+"""What a GPU's back end supplies. All else is shared, in `pipeline.py`."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import ClassVar
+
+from anywarp.devices import Device
+from anywarp.ir.builder import Builder
+from anywarp.ir.llvm import Machine, Unit
+from anywarp.ir.types import Type
+from anywarp.ir.values import Function, Instruction, Module, Value
+from anywarp.lower.program import Kernel
+
+
+class Target(ABC):
+    #: LLVM's names for the scopes of a fence, by the names that the shared pipeline gives them.
+    scopes: ClassVar[dict[str, str]]
+    #: How the attributes start that `receive_parameters` gives a kernel.
+    own_attributes: ClassVar[tuple[str, ...]]
+
+    def __init__(self, device: Device, machine: Machine) -> None:
+        self.device = device
+        self.machine = machine
+
+    @abstractmethod
+    def has_barrier(self, barrier: Instruction, warp_size: int) -> bool:
+        """Whether the hardware can do this barrier. If not, it is built in shared memory."""
+
+    @abstractmethod
+    def lower(self, builder: Builder, inst: Instruction) -> Value | None:
+        """The rule that turns each primitive and service into the GPU's own instructions."""
+
+    @abstractmethod
+    def receive_parameters(self, module: Module, kernel: Kernel, size: int) -> None:
+        """Have a kernel take, by value, the `size` bytes that its one argument points at."""
+
+    @abstractmethod
+    def math_symbol(self, name: str, type: Type) -> str:
+        """What the vendor's library calls a function of `math/vendor.h`."""
+
+    @abstractmethod
+    def libraries(self) -> list[Path]:
+        """The bitcode that defines those functions, which is fetched on first use."""
+
+    @abstractmethod
+    def adapt(self, module: Module, function: Function) -> None:
+        """The last changes to a function that has no primitives left."""
+
+    @abstractmethod
+    def emit(self, unit: Unit) -> bytes:
+        """What the GPU's driver loads."""

@@ -1,0 +1,76 @@
+// Chooses between our math and a GPU vendor's. `chosen::exp` is the vendor's if it is declared
+// here, and else ours: qualified lookup follows a using-directive only when it finds nothing.
+#pragma once
+
+#include "algebraic.h"
+#include "exponential.h"
+#include "special.h"
+#include "trigonometric.h"
+
+#pragma STDC FP_CONTRACT OFF
+namespace __anywarp {
+namespace math {
+
+// What stands behind `__expf` and its kin where the hardware has nothing faster.
+__ANYWARP_HOST_DEVICE float fast_exp(float x) { return exp(x); }
+__ANYWARP_HOST_DEVICE float fast_exp10(float x) { return exp10(x); }
+__ANYWARP_HOST_DEVICE float fast_log(float x) { return log(x); }
+__ANYWARP_HOST_DEVICE float fast_log2(float x) { return log2(x); }
+__ANYWARP_HOST_DEVICE float fast_log10(float x) { return log10(x); }
+__ANYWARP_HOST_DEVICE float fast_sin(float x) { return fast_sincos(x).sin; }
+__ANYWARP_HOST_DEVICE float fast_cos(float x) { return fast_sincos(x).cos; }
+// As documented, a divisor above 2^126 acts as infinity.
+__ANYWARP_HOST_DEVICE float fast_fdivide(float x, float y) {
+  return x / select(fabs(y) > 0x1p126f, y * __builtin_inff(), y);
+}
+
+}  // namespace math
+
+namespace chosen {
+using namespace math;
+
+#if defined(__ANYWARP_NVIDIA__) || defined(__ANYWARP_AMD__)
+
+#define __ANYWARP_FLOAT(name, ...)                                   \
+  __device__ __attribute__((const, nothrow)) float name(__VA_ARGS__) \
+      __asm__("anywarp.libm." #name ".f32");
+#define __ANYWARP_DOUBLE(name, ...) \
+  __device__ __attribute__((const, nothrow)) double name(__VA_ARGS__) __asm__("anywarp.libm." #name);
+#define __ANYWARP_UNARY(name) __ANYWARP_FLOAT(name, float) __ANYWARP_DOUBLE(name, double)
+#define __ANYWARP_BINARY(name) \
+  __ANYWARP_FLOAT(name, float, float) __ANYWARP_DOUBLE(name, double, double)
+
+__ANYWARP_UNARY(acos) __ANYWARP_UNARY(acosh) __ANYWARP_UNARY(asin) __ANYWARP_UNARY(asinh)
+__ANYWARP_UNARY(atan) __ANYWARP_UNARY(atanh) __ANYWARP_UNARY(cbrt) __ANYWARP_UNARY(cos)
+__ANYWARP_UNARY(cosh) __ANYWARP_UNARY(cospi) __ANYWARP_UNARY(erf) __ANYWARP_UNARY(erfc)
+__ANYWARP_UNARY(erfcinv) __ANYWARP_UNARY(erfcx) __ANYWARP_UNARY(erfinv) __ANYWARP_UNARY(exp)
+__ANYWARP_UNARY(exp10) __ANYWARP_UNARY(exp2) __ANYWARP_UNARY(expm1) __ANYWARP_UNARY(j0)
+__ANYWARP_UNARY(j1) __ANYWARP_UNARY(lgamma) __ANYWARP_UNARY(log) __ANYWARP_UNARY(log10)
+__ANYWARP_UNARY(log1p) __ANYWARP_UNARY(log2) __ANYWARP_UNARY(rcbrt) __ANYWARP_UNARY(rsqrt)
+__ANYWARP_UNARY(sin) __ANYWARP_UNARY(sinh) __ANYWARP_UNARY(sinpi) __ANYWARP_UNARY(tan)
+__ANYWARP_UNARY(tanh) __ANYWARP_UNARY(tgamma) __ANYWARP_UNARY(y0) __ANYWARP_UNARY(y1)
+__ANYWARP_BINARY(atan2) __ANYWARP_BINARY(fmod) __ANYWARP_BINARY(hypot) __ANYWARP_BINARY(pow)
+__ANYWARP_BINARY(remainder)
+
+__ANYWARP_FLOAT(fast_exp, float) __ANYWARP_FLOAT(fast_exp10, float)
+__ANYWARP_FLOAT(fast_log, float) __ANYWARP_FLOAT(fast_log2, float)
+__ANYWARP_FLOAT(fast_log10, float) __ANYWARP_FLOAT(fast_sin, float)
+__ANYWARP_FLOAT(fast_cos, float)
+#ifdef __ANYWARP_NVIDIA__
+__ANYWARP_FLOAT(fast_fdivide, float, float)
+__ANYWARP_UNARY(normcdf) __ANYWARP_UNARY(normcdfinv)
+#endif
+
+template <class T> __ANYWARP_DEVICE Direction<T> sincos(T x) { return {sin(x), cos(x)}; }
+template <class T> __ANYWARP_DEVICE Direction<T> sincospi(T x) { return {sinpi(x), cospi(x)}; }
+
+#undef __ANYWARP_FLOAT
+#undef __ANYWARP_DOUBLE
+#undef __ANYWARP_UNARY
+#undef __ANYWARP_BINARY
+
+#endif
+
+}  // namespace chosen
+}  // namespace __anywarp
+#pragma STDC FP_CONTRACT DEFAULT
