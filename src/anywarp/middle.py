@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,7 +28,7 @@ from anywarp.lower.builtins import copy_builtins, define_builtins, read_builtin
 from anywarp.lower.fusion import forbid_fusion, fuse_multiply_add
 from anywarp.lower.inlining import mark_for_inlining
 from anywarp.lower.operations import OPERATIONS, TRAP
-from anywarp.lower.parameters import copy_by_value_arguments, pack_parameters
+from anywarp.lower.parameters import copy_by_value_arguments, pack_parameters, packed_attributes
 from anywarp.lower.program import Interface, read_interface
 from anywarp.lower.support import check_support
 from anywarp.ptx.calls import check_refusals, has_ptx
@@ -35,6 +36,7 @@ from anywarp.ptx.calls import check_refusals, has_ptx
 #: We optimise as for a GPU, whose cost model keeps branches structured and indices narrow.
 _GPU = Machine("nvptx64-nvidia-cuda", "sm_80")
 _HINTS = ("llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias.", "llvm.invariant.end")
+_UNROLL_HINT = re.compile(r'!"llvm\.loop\.unroll\.(?:enable|full|count)"')
 _ABSTRACT_METHODS = ("__cxa_pure_virtual", "__cxa_deleted_virtual")
 #: Passes recurse along chains of blocks and of values, which unrolled kernels make long.
 _RECURSION_LIMIT = 200_000
@@ -79,11 +81,15 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
         tidying = [] if options.checks else ["sccp", "simplify_cfg"]
         module = _parse(unit.run(["global_dead_code_eliminate", *tidying]))
         refusals = translate_ptx(module, options.warp_size)
+        for kernel in interface.kernels:
+            module.functions[kernel.symbol].arguments[0].attributes = packed_attributes(kernel)
         unit = Unit(print_module(module), _GPU).run(["always_inliner", "sroa"])
     if options.checks:
         module = _parse(unit.run(["global_dead_code_eliminate", "lower_switch"]))
         instrument(module)
         unit = Unit(print_module(module), _GPU)
+    if options.obey_loop_hints and options.optimize:
+        unit = _obey_loop_hints(unit)
     module = _parse(
         (unit.optimize(unroll=True) if options.optimize else unit).run(["lower_switch"])
     )
@@ -130,6 +136,15 @@ def _isolate(module: Module, interface: Interface) -> None:
             function.result_attributes = operation.promise
     for variable in module.variables.values():
         variable.linkage = "" if variable in roots else "internal"
+
+
+def _obey_loop_hints(unit: Unit) -> Unit:
+    """The standard pipeline would warn, past our messages, of each loop that it cannot unroll."""
+    if not _UNROLL_HINT.search(str(unit)):
+        return unit
+    # An inner loop's bounds may become known only once the outer one is unrolled.
+    unit.run(["instruction_combine", "simplify_cfg", "loop_rotate", "loop_unroll", "sroa"] * 2)
+    return Unit(_UNROLL_HINT.sub('!"obeyed"', str(unit)), _GPU)
 
 
 def _drop_loop_hint(_: Builder, inst: Instruction) -> None:

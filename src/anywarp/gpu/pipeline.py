@@ -18,6 +18,7 @@ from anywarp.gpu.memory import (
     scope_fence,
 )
 from anywarp.gpu.nvidia import Nvidia
+from anywarp.gpu.restrict import mark_invariant_loads
 from anywarp.gpu.target import Target
 from anywarp.image import CompiledImage, ImageOptions, KernelReport
 from anywarp.ir.builder import rewrite
@@ -46,6 +47,7 @@ def compile_image(text: str, options: ImageOptions, device: Device) -> CompiledI
     build_missing_barriers(module, target, narrowest)
     counters = pass_grid_counter(module, interface)
     for kernel in interface.kernels:
+        mark_invariant_loads(module.functions[kernel.symbol], kernel)
         size = counters[kernel] + 8 if kernel in counters else kernel.parameter_bytes
         target.receive_parameters(module, kernel, max(size, 1))
     for function in module.definitions:

@@ -44,9 +44,7 @@ class Unit:
 
         Unrolling a loop `partly` is for a GPU. It only multiplies code that is yet to be widened.
         """
-        for option in _PARTIAL_UNROLLING:
-            binding.set_option("anywarp", f"{option}={int(partly)}")
-        builder = self._pass_builder(unroll)
+        builder = self._pass_builder(unroll, partly)
         builder.getModulePassManager().run(self._module, builder)
         return self
 
@@ -65,7 +63,9 @@ class Unit:
     def object_code(self) -> bytes:
         return bytes(self._machine.emit_object(self._module))
 
-    def _pass_builder(self, unroll: bool) -> binding.PassBuilder:
+    def _pass_builder(self, unroll: bool, partly: bool = False) -> binding.PassBuilder:
+        for option in _PARTIAL_UNROLLING:
+            binding.set_option("anywarp", f"{option}={int(partly)}")
         options = binding.create_pipeline_tuning_options(speed_level=2)
         options.loop_vectorization = options.slp_vectorization = options.loop_interleaving = False
         options.loop_unrolling = unroll

@@ -100,6 +100,8 @@ class OperandParser:
                 break
             if tokens.accept("align"):
                 argument.align = tokens.number()
+            elif tokens.accept("noalias"):
+                argument.restricted = True
             elif tokens.accept("byval"):
                 tokens.expect("(")
                 argument.by_value = self.type(tokens)

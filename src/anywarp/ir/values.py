@@ -66,6 +66,7 @@ class Argument(Value):
     attributes: str = ""
     by_value: Type | None = None  # the argument points at the caller's copy of this
     align: int = 0
+    restricted: bool = False  # declared `__restrict__`, which LLVM is not told again
 
 
 @dataclass(eq=False, slots=True, repr=False)

@@ -19,13 +19,17 @@ def copy_by_value_arguments(module: Module, function: Function) -> None:
             function.replace_uses({argument: copy})
 
 
+def packed_attributes(kernel: Kernel) -> str:
+    """These let LLVM read a struct among the parameters in place, instead of from a copy."""
+    return f"noalias readonly align 256 dereferenceable({max(kernel.parameter_bytes, 1)})"
+
+
 def pack_parameters(module: Module, kernel: Kernel) -> None:
     """A kernel takes one argument, which points at all of its parameters."""
     function = module.functions[kernel.symbol]
     indirect = [argument.by_value is not None for argument in function.arguments]
     copy_by_value_arguments(module, function)
-    size = max(kernel.parameter_bytes, 1)
-    packed = Argument(PTR, f"noalias readonly align 256 dereferenceable({size})")
+    packed = Argument(PTR, packed_attributes(kernel))
     values: dict[Value, Value] = {}
     with at_entry(module, function) as builder:
         for position, argument in enumerate(function.arguments):

@@ -29,6 +29,7 @@ class Kernel:
     parameters: tuple[tuple[int, int], ...]  # the offset and size of each in the packed arguments
     max_threads: int  # from __launch_bounds__, or 0
     warp_size: int  # the width that it sees; linked code may call functions that see another
+    restricted: frozenset[int] = frozenset()  # the offsets of the `__restrict__` parameters
 
     @property
     def parameter_bytes(self) -> int:
@@ -92,7 +93,11 @@ def _kernel(module: Module, function: Function, warp_size: int) -> Kernel:
         )
     bound = re.search(r'"nvvm.maxntid"="(\d+)', " ".join(function.attributes))
     max_threads = int(bound[1]) if bound else 0
-    return Kernel(function.name, name, location, tuple(parameters), max_threads, warp_size)
+    pairs = zip(parameters, function.arguments, strict=True)
+    restricted = frozenset(offset for (offset, _), argument in pairs if argument.restricted)
+    return Kernel(
+        function.name, name, location, tuple(parameters), max_threads, warp_size, restricted
+    )
 
 
 def _initializer(module: Module, name: str) -> Aggregate | None:
