@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from anywarp.cpu.simd.analysis import Analysis
-from anywarp.cpu.simd.form import Form, flatten_block
 from anywarp.cpu.target import Target
 from anywarp.cpu.threads import shows_lockstep
-from anywarp.cpu.waiting import CallGraph, polling_loops
 from anywarp.diagnostics import AnywarpError
 from anywarp.image import ImageOptions
 from anywarp.ir.cfg import reverse_postorder
@@ -17,7 +14,11 @@ from anywarp.ir.locations import locate
 from anywarp.ir.loops import loop_nest
 from anywarp.ir.normalize import close_loops
 from anywarp.ir.types import I32, ArrayType, StructType, Type, VectorType
-from anywarp.ir.values import Block, Function, Instruction, Int, Module
+from anywarp.ir.values import Function, Instruction, Int, Module
+from anywarp.lockstep.analysis import Analysis
+from anywarp.lockstep.form import Form, flatten_block
+from anywarp.lockstep.meeting import reaches_partner
+from anywarp.lockstep.waiting import CallGraph, polling_loops
 from anywarp.lower import operations as ops
 from anywarp.lower.modes import lower_warps
 from anywarp.lower.program import Kernel
@@ -189,34 +190,8 @@ def _meeting(module: Module, kernel: Function, form: Form) -> Obstacle | None:
         waiting = [call for call in calls if not analysis.names_active_lanes(call.arguments[1])]
         idle = analysis.divergence.idle_at(block)
         for call in waiting:
-            if _reaches_partner(call, idle, analysis):
+            if reaches_partner(call, idle, analysis):
                 return Obstacle(
                     "lanes on different paths may meet in one warp operation", call.debug
                 )
     return None
-
-
-def _reaches_partner(call: Instruction, starts: set[Block], analysis: Analysis) -> bool:
-    """Whether lanes at `starts` can get to meet `call` before they must wait for its lanes."""
-    seen, pending = set(starts), list(starts)
-    while pending:
-        block = pending.pop()
-        for inst in block.body:
-            operation = ops.operation(inst)
-            if operation in ops.COLLECTIVES and _may_meet(call, inst):
-                return True
-            if operation is ops.BARRIER or (
-                operation in ops.COLLECTIVES and analysis.names_all(inst.arguments[1])
-            ):
-                break
-        else:
-            pending += [successor for successor in block.successors if successor not in seen]
-            seen.update(block.successors)
-    return False
-
-
-def _may_meet(one: Instruction, other: Instruction) -> bool:
-    """Lanes meet only in the same operation, of the same kind, with the same mask."""
-    pairs = zip(one.arguments[:2], other.arguments[:2], strict=True)
-    differ = any(isinstance(a, Int) and isinstance(b, Int) and a != b for a, b in pairs)
-    return one.callee == other.callee and not differ

@@ -13,7 +13,6 @@ from anywarp.cpu.simd.pipeline import vectorize
 from anywarp.cpu.spaces import classify_pointers
 from anywarp.cpu.target import Target, find_target
 from anywarp.cpu.threads import lower_to_thread, mark_scheduling_points
-from anywarp.cpu.waiting import CallGraph
 from anywarp.image import CompiledImage, ImageOptions, KernelReport
 from anywarp.instrument.abi import SYMBOL as CHECKS_SYMBOL
 from anywarp.ir.builder import rewrite
@@ -22,6 +21,7 @@ from anywarp.ir.locations import locate
 from anywarp.ir.printer import print_module
 from anywarp.ir.references import remove_unreachable
 from anywarp.ir.values import Module, Variable
+from anywarp.lockstep.waiting import CallGraph
 from anywarp.lower.managed import redirect_managed
 from anywarp.lower.modes import lower_warps
 from anywarp.lower.operations import MATH_PREFIX

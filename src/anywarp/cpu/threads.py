@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from anywarp.cpu import abi
 from anywarp.cpu.services import BLOCK_FIELDS, Services
-from anywarp.cpu.waiting import CallGraph, polling_loops
 from anywarp.ir.builder import Builder, at_entry, rewrite
 from anywarp.ir.loops import loop_nest
 from anywarp.ir.types import PTR
 from anywarp.ir.values import Argument, Block, Function, Instruction, Module, Value
+from anywarp.lockstep.waiting import CallGraph, polling_loops
 from anywarp.lower import operations as ops
 
 _THREAD_FIELDS = {

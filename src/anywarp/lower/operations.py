@@ -94,6 +94,7 @@ SPACE_TESTS: Final = (IS_SHARED, IS_PRIVATE, IS_CONSTANT)
 # Services.
 PROCESSOR: Final = Operation("anywarp.processor", I32, fixed=True)  # that runs this block
 PROCESSOR_COUNT: Final = Operation("anywarp.processor.count", I32, fixed=True)
+PREFETCH: Final = Operation("anywarp.prefetch", VOID, (PTR,))  # only the CPU back end makes it
 PAUSE: Final = Operation("anywarp.pause")
 NANOSECONDS: Final = Operation("anywarp.nanoseconds", I64)
 CYCLES: Final = Operation("anywarp.cycles", I64)

@@ -12,7 +12,6 @@ from anywarp.cpu.simd.atomics import emit_atomic
 from anywarp.cpu.simd.collectives import Collectives
 from anywarp.cpu.simd.deadlock import DeadlockWatch
 from anywarp.cpu.simd.lanes import Lanes, has_vector_form
-from anywarp.cpu.simd.prefetch import PREFETCH
 from anywarp.cpu.simd.scratch import Scratch
 from anywarp.cpu.target import Target
 from anywarp.ir.builder import Builder
@@ -89,7 +88,7 @@ class Body:
         lanes, builder, operation = self._lanes, self._builder, ops.operation(inst)
         if operation in self._around.answers:
             lanes.define(inst, self._around.answers[operation])
-        elif operation is PREFETCH:
+        elif operation is ops.PREFETCH:
             self._access.prefetch(inst.arguments[0])
         elif operation is ops.ACTIVE:
             lanes.define(inst, builder.resize(builder.bits(mask), I64))

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from anywarp.cpu.simd.analysis import Analysis
 from anywarp.cpu.simd.lanes import Lanes
 from anywarp.ir.types import I1, I32, I64, PTR
 from anywarp.ir.values import TRUE, Instruction, Int, Value, int_vector
+from anywarp.lockstep.analysis import Analysis
 
 _SMALLEST = 8
 

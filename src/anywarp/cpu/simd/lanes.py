@@ -8,13 +8,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
-from anywarp.cpu.simd.analysis import Analysis
-from anywarp.cpu.simd.shapes import Shape, own_shape
 from anywarp.cpu.simd.vectors import VectorBuilder, as_integer
 from anywarp.ir.addresses import offset_terms
 from anywarp.ir.opcodes import DIVISIONS
 from anywarp.ir.types import F64, I1, I32, I64, VOID, Type
 from anywarp.ir.values import FALSE, TRUE, Instruction, Int, Value, is_undefined, poison
+from anywarp.lockstep.analysis import Analysis
+from anywarp.lockstep.shapes import Shape, own_shape
 
 #: Intrinsics that work lane by lane on vectors.
 _WIDE_INTRINSIC = re.compile(

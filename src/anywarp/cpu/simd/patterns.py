@@ -6,9 +6,9 @@ import operator
 from collections.abc import Callable
 from typing import Final
 
-from anywarp.cpu.simd.analysis import Analysis
 from anywarp.ir.types import IntType
 from anywarp.ir.values import Instruction, Int, Value, to_signed
+from anywarp.lockstep.analysis import Analysis
 
 _ARITHMETIC: Final[dict[str, Callable[..., int]]] = {
     "add": operator.add,

@@ -5,10 +5,8 @@ from __future__ import annotations
 from anywarp.cpu import abi
 from anywarp.cpu.descriptor import Entry
 from anywarp.cpu.services import Services
-from anywarp.cpu.simd.analysis import Analysis
 from anywarp.cpu.simd.body import pass_thread_index
 from anywarp.cpu.simd.copies import expand_copy
-from anywarp.cpu.simd.form import Form, flatten_block
 from anywarp.cpu.simd.lanes import Lanes
 from anywarp.cpu.simd.prefetch import add_prefetches
 from anywarp.cpu.simd.private import place_private_arrays
@@ -21,6 +19,8 @@ from anywarp.cpu.target import Target
 from anywarp.ir.builder import Builder, rewrite
 from anywarp.ir.types import PTR, VOID
 from anywarp.ir.values import Argument, Function, Instruction, Module
+from anywarp.lockstep.analysis import Analysis
+from anywarp.lockstep.form import Form, flatten_block
 
 
 def vectorize(

@@ -6,17 +6,13 @@ loses grid-stride loops and the columns of a matrix.
 
 from __future__ import annotations
 
-from typing import Final
-
 from anywarp.cpu.memory import is_shared
 from anywarp.ir.addresses import offset_terms
 from anywarp.ir.builder import Builder, rewrite
 from anywarp.ir.loops import Loop, loop_nest
-from anywarp.ir.types import I64, PTR, VOID
+from anywarp.ir.types import I64, PTR
 from anywarp.ir.values import Function, Instruction, Int, Module, Value
-from anywarp.lower.operations import BARRIER, Operation, operation
-
-PREFETCH: Final = Operation("anywarp.prefetch", VOID, (PTR,))
+from anywarp.lower.operations import BARRIER, PREFETCH, operation
 
 _SHORT_STEP = 1024  # bytes
 _ROUNDS_AHEAD = 4  # unless the loop has a barrier: then one round is the whole block's work

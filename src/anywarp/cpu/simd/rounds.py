@@ -12,7 +12,6 @@ from contextlib import contextmanager
 from anywarp.cpu import abi
 from anywarp.cpu.services import BLOCK_FIELDS, Services
 from anywarp.cpu.simd.body import Body, Surroundings
-from anywarp.cpu.simd.form import Form
 from anywarp.cpu.simd.lanes import Lanes
 from anywarp.cpu.simd.linearize import Linearizer
 from anywarp.cpu.simd.private import PRIVATE
@@ -20,6 +19,7 @@ from anywarp.cpu.simd.scratch import Scratch
 from anywarp.cpu.target import Target
 from anywarp.ir.types import I1, I8, I32, I64, PTR, VOID
 from anywarp.ir.values import Block, Function, Instruction, Int, Value
+from anywarp.lockstep.form import Form
 from anywarp.lower import operations as ops
 
 _ZERO, _ONE = Int(I32, 0), Int(I32, 1)

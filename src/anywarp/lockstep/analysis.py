@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from anywarp.cpu.simd.divergence import Divergence
-from anywarp.cpu.simd.form import Form
-from anywarp.cpu.simd.prefetch import PREFETCH
-from anywarp.cpu.simd.shapes import (
+from anywarp.ir.loops import loop_nest
+from anywarp.ir.opcodes import ATOMICS
+from anywarp.ir.types import VOID, IntType, PointerType
+from anywarp.ir.values import Block, Function, Instruction, Int, Value, is_undefined
+from anywarp.lockstep.divergence import Divergence
+from anywarp.lockstep.form import Form
+from anywarp.lockstep.shapes import (
     UNIFORM,
     VARYING,
     Shape,
@@ -13,10 +16,6 @@ from anywarp.cpu.simd.shapes import (
     constant_shape,
     trailing_zeros,
 )
-from anywarp.ir.loops import loop_nest
-from anywarp.ir.opcodes import ATOMICS
-from anywarp.ir.types import VOID, IntType, PointerType
-from anywarp.ir.values import Block, Function, Instruction, Int, Value, is_undefined
 from anywarp.lower import operations as ops
 
 
@@ -154,7 +153,7 @@ def _address_inputs(regions: list[Function]) -> set[Value]:
             saves.setdefault(inst.indices[0], []).append(inst)
         elif inst.op in ("load", "store") or inst.op in ATOMICS:
             pending.append(inst.address)
-        elif ops.operation(inst) is PREFETCH:
+        elif ops.operation(inst) is ops.PREFETCH:
             pending += inst.arguments
     found: set[Value] = set()
     while pending:
