@@ -8,7 +8,7 @@ import os
 import sys
 from typing import NoReturn
 
-from anywarp.cli.parser import Parser
+from anywarp.cli.parser import Parser, positive_number
 from anywarp.driver.flags import parse_flags
 from anywarp.driver.options import BuildOptions
 from anywarp.dynamic.problems import RULES, Verdict
@@ -39,7 +39,13 @@ def make_parser(command: str, description: str, examples: str) -> Parser:
         help="a run that takes longer is a finding (default: %(default)s)",
     )
     add("--kernel", metavar="REGEX", help="check only the kernels whose names match")
-    add("--max-launches", type=_count, default=0, metavar="N", help="check N of each kernel")
+    add(
+        "--max-launches",
+        type=positive_number,
+        default=0,
+        metavar="N",
+        help="check N of each kernel",
+    )
     add("--baseline", metavar="FILE", help="report only the findings that FILE does not hold")
     add("--write-baseline", metavar="FILE", help="accept the present findings into FILE")
     return parser
@@ -101,9 +107,3 @@ def _seconds(text: str) -> float:
     if not (seconds := amount(text)):
         raise argparse.ArgumentTypeError("it must be more than zero")
     return seconds
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above zero")
-    return int(text)
