@@ -50,7 +50,7 @@ class Nvidia(Target):
 
     def __init__(self, device: Device) -> None:
         self._number = min(device.capability, _NEWEST)
-        super().__init__(device, Machine("nvptx64-nvidia-cuda", f"sm_{self._number}", "+ptx83"))
+        super().__init__(device, Machine("nvptx64-nvidia-cuda", f"sm_{self._number}", "+ptx84"))
 
     def has_barrier(self, barrier: Instruction, warp_size: int) -> bool:
         """The hardware counts whole warps, and has too few barriers to give one to each tile."""

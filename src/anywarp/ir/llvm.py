@@ -8,7 +8,11 @@ from functools import cache
 
 from llvmlite import binding
 
-_OPTIONS = ("-unroll-threshold=400", "-nvvm-reflect-add=__CUDA_PREC_SQRT=1")
+_OPTIONS = (
+    "-unroll-threshold=400",
+    "-unroll-partial-threshold=200",
+    "-nvvm-reflect-add=__CUDA_PREC_SQRT=1",
+)
 _PARTIAL_UNROLLING = ("-unroll-runtime", "-unroll-allow-partial")
 
 

@@ -1,0 +1,128 @@
+"""What the NVIDIA back end writes, and what its programs do without a GPU."""
+
+import re
+import shutil
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from anywarp import container
+
+CLANG = (sys.executable, "-c", "from anywarp.cli.compiler import clang; clang()")
+WAITS = Path(__file__).with_name("waits.cu")
+REPORT = """
+#include <cstdio>
+__global__ void width(int* out) { *out = warpSize; }
+int main() {
+  int* out;
+  cudaMallocManaged(&out, 4);
+  width<<<1, 1>>>(out);
+  cudaDeviceSynchronize();
+  printf("%s %d\\n", cudaGetErrorName(cudaGetLastError()), *out);
+}
+"""
+
+
+def images_of(path):
+    data = path.read_bytes()
+    return container.unpack(data[data.index(container.MAGIC + b"\1\0\0\0") :])
+
+
+@pytest.fixture
+def build(tmp_path):
+    """`build(source, *flags)` compiles for sm_90, unless the flags say otherwise."""
+
+    def run(source, *flags):
+        (tmp_path / "a.cu").write_text(source, encoding="utf-8")
+        targets = [] if any("offload-arch" in flag for flag in flags) else ["--offload-arch=sm_90"]
+        command = [*CLANG, "-w", "a.cu", "-o", "out", *targets, *flags]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+
+    return run
+
+
+@pytest.fixture
+def ptx(build, tmp_path):
+    def run(source, *flags):
+        result = build(source, "-c", *flags)
+        assert (result.returncode, result.stderr) == (0, "")
+        (image,) = images_of(tmp_path / "out")
+        start, size = struct.unpack_from("<II", image.code, 16)
+        return image.code[start : start + size].decode()
+
+    return run
+
+
+def kernel(text, name):
+    return re.search(rf"(?s)\.entry _Z\d+{name}\w*\(.*?\n}}", text)[0]
+
+
+def test_kernels_get_the_code_that_makes_them_fast(ptx):
+    text = ptx("""
+    struct Table { int rows[64]; };
+    __global__ void copy(float4* to, const float4* from) { to[threadIdx.x] = from[threadIdx.x]; }
+    __global__ void pick(Table table, int* out) {
+      asm volatile("membar.gl;");
+      *out = table.rows[threadIdx.x];
+    }
+    __global__ void promise(int* __restrict__ to, const int* __restrict__ from) {
+      to[threadIdx.x] += from[threadIdx.x];
+    }
+    __global__ void unrolled(float* values, int n) {
+      float kept[96];
+      #pragma unroll
+      for (int i = 0; i < 96; ++i) kept[i] = values[i * n] / values[i * 3] + values[i + n];
+      #pragma unroll
+      for (int i = 0; i < 96; ++i) values[i * n] = kept[95 - i] / kept[i] * kept[i ^ 1];
+      #pragma unroll
+      while (n--) __syncthreads();
+    }
+    """)
+    assert "ld.global.v4" in kernel(text, "copy")
+    assert "fence.sc.gpu" in kernel(text, "pick")
+    assert re.findall(r"ld\.global(\.nc)?", kernel(text, "promise")) in ([".nc", ""], ["", ".nc"])
+    assert ".local" not in text
+
+
+@pytest.mark.parametrize(("device", "width"), [("sm_90", "32"), ("sm_75", "16")])
+def test_what_the_hardware_lacks_is_built(ptx, tmp_path, device, width):
+    text = ptx(WAITS.read_text(), f"--offload-arch={device}", "--warp-size", width)
+    assert ("redux.sync" in text) == (device == "sm_90")
+    assert ("barrier.arrive" in kernel(text, "named_barriers")) == (width == "32")
+    if assembler := shutil.which("ptxas"):
+        (tmp_path / "a.ptx").write_text(text)
+        subprocess.run([assembler, f"-arch={device}", "a.ptx"], cwd=tmp_path, check=True)
+
+
+@pytest.mark.sweep
+def test_math_comes_from_libdevice(ptx):
+    text = ptx(
+        "__global__ void k(float* x) { x[0] = rsqrtf(x[1]) + __sinf(x[2]) + erf(x[3] * .1); }"
+    )
+    assert "rsqrt.approx" in text
+    assert "sin.approx" in text
+    assert ".extern" not in text
+
+
+def test_too_much_constant_memory_is_refused(build):
+    result = build("__constant__ char a[70000]; __global__ void k(char* c) { *c = a[*c]; }", "-c")
+    assert "take 70000 bytes, and a GPU has 65536" in result.stderr
+
+
+def test_a_fat_binary_falls_back_to_the_cpu_and_explains_a_missing_gpu(build, tmp_path):
+    assert build(REPORT, "--offload-arch=sm_90,cpu64").returncode == 0
+    assert [image.device for image in images_of(tmp_path / "out")] == ["sm_90", "cpu64"]
+
+    def run(**settings):
+        hidden = {"CUDA_VISIBLE_DEVICES": "", **settings}
+        return subprocess.run(
+            tmp_path / "out", env=hidden, capture_output=True, text=True, check=True
+        )
+
+    assert run().stdout == "cudaSuccess 64\n"
+    refused = run(ANYWARP_DEVICE="sm_90")
+    assert refused.stdout == "cudaErrorNoKernelImageForDevice 0\n"
+    assert re.search(r"`sm_90` cannot be used: .*driver.* holds sm_90, cpu64", refused.stderr)

@@ -1,0 +1,51 @@
+"""Programs print on an NVIDIA GPU what they print on the CPU."""
+
+import ctypes.util
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).parent.parent
+WAITS = Path(__file__).with_name("waits.cu")
+GPU = ("--device", "sm_80")
+
+needs_gpu = pytest.mark.skipif(
+    not (ctypes.util.find_library("cuda") and list(Path("/dev").glob("nvidia[0-9]*"))),
+    reason="there is no NVIDIA GPU with a driver",
+)
+
+
+@needs_gpu
+@pytest.mark.parametrize("program", sorted(TESTS.glob("programs/*.cu")), ids=lambda path: path.stem)
+def test_program_prints_what_is_expected(run_cuda, program):
+    result = run_cuda(program, *GPU)
+    assert result.stdout == program.with_suffix(".expected").read_text("utf-8"), result.stderr
+
+
+@needs_gpu
+@pytest.mark.parametrize("width", [8, 16, 32])
+def test_agnostic_kernels(run_cuda, width):
+    result = run_cuda(TESTS / "widths/agnostic.cu", *GPU, "--warp-size", width)
+    assert result.stdout == f"{width} lanes, 0 failures\n", result.stderr
+
+
+@pytest.mark.parametrize(
+    ("device", "width"),
+    [
+        ("cpu32", 16),
+        *(pytest.param("sm_80", width, marks=needs_gpu) for width in (8, 16, 32)),
+        pytest.param("sm_75", 32, marks=needs_gpu),
+    ],
+)
+def test_waits(run_cuda, device, width):
+    result = run_cuda(WAITS, "--device", device, "--warp-size", width)
+    assert result.stdout == f"{width} lanes, 0 failures, cudaSuccess\n", result.stderr
+
+
+@needs_gpu
+@pytest.mark.parametrize(
+    ("fault", "error"),
+    [("null", "IllegalAddress"), ("assert", "Assert"), ("trap", "LaunchFailure")],
+)
+def test_a_fault_is_returned(run_cuda, fault, error):
+    assert f"cudaError{error}\n" in run_cuda(TESTS / "runtime/faults.cu", *GPU, "--", fault).stdout
