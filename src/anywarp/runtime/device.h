@@ -126,6 +126,10 @@ class Device {
   virtual ~Device() = default;
   virtual unsigned processor_count() const = 0;
   virtual MemoryUsage memory_usage() const = 0;
+  // Null when memory has run out.
+  virtual void* allocate(size_t bytes, cudaMemoryType type) = 0;
+  virtual void release(void* pointer, size_t bytes, cudaMemoryType type) = 0;
+  // An observer calls those above in programs of any age, so new ones go below.
 
   // Replaces the nominal properties by those that the device knows better.
   virtual void describe(cudaDeviceProp&) const {}
@@ -134,9 +138,6 @@ class Device {
   // How many blocks of a kernel one processor holds.
   virtual uint32_t resident_blocks(const Kernel& kernel, uint32_t threads, size_t shared_bytes) = 0;
 
-  // Null when memory has run out.
-  virtual void* allocate(size_t bytes, cudaMemoryType type) = 0;
-  virtual void release(void* pointer, size_t bytes, cudaMemoryType type) = 0;
   // Lets the device reach memory that the program owns.
   virtual cudaError_t pin(void*, size_t) { return cudaSuccess; }
   virtual void unpin(void*) {}
