@@ -12,6 +12,7 @@ from anywarp.diagnostics import AnywarpError
 from anywarp.image import ImageOptions
 from anywarp.instrument.marks import mark
 from anywarp.instrument.pipeline import instrument
+from anywarp.instrument.rare import weigh_branches
 from anywarp.ir.builder import DELETED, Builder, rewrite
 from anywarp.ir.llvm import Machine, Unit
 from anywarp.ir.locations import locate
@@ -104,6 +105,8 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
         rewrite(module, function, forbid_fusion)
         remove_dead_code(function)
         copy_builtins(module, function)
+        if options.checks:
+            weigh_branches(function)
     remove_unreachable(module, interface.roots(module))
     check_refusals(module, refusals)
     check_support(module)

@@ -14,7 +14,8 @@ HERE = Path(__file__).parent
 
 @pytest.fixture(scope="session")
 def checked(tmp_path_factory, worker_id):
-    """`checked(name)` is the program built from `name.cu`. Parallel workers share it."""
+    """`checked(name)` is the program built from `name.cu`, and `checked(name-MACRO)` the same
+    with a macro defined. Parallel workers share it."""
     base = tmp_path_factory.getbasetemp()
     folder = base if worker_id == "master" else base.parent
 
@@ -24,9 +25,11 @@ def checked(tmp_path_factory, worker_id):
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not program.exists():
                 driver = Path(sys.executable).with_name("anywarp-clang")
-                targets = "cpu32" if name == "faults" else "cpu32,cpu64"
+                stem, *macros = name.split("-")
+                targets = "cpu32" if stem in ("faults", "idioms") else "cpu32,cpu64"
                 flags = ["--checks", f"--offload-arch={targets}", "-O0", "-w"]
-                subprocess.run([driver, *flags, HERE / f"{name}.cu", "-o", program], check=True)
+                flags += [f"-D{macro}" for macro in macros]
+                subprocess.run([driver, *flags, HERE / f"{stem}.cu", "-o", program], check=True)
         return program
 
     return build

@@ -332,3 +332,59 @@ CASE(hang) {
   spin<<<1, 1>>>(zeros(1));
   cudaDeviceSynchronize();
 }
+
+// Reads that no write can run beside are only tested against a window. These are just beyond that.
+__global__ void gather(const int* in, int* out, int shift) {
+  out[threadIdx.x] = in[threadIdx.x + shift] + 1;  // aliased_parameters: lockstep-race
+}
+CASE(aliased_parameters) {
+  int* data = numbers(33);
+  gather<<<1, 32>>>(data, zeros(32), 1);
+  gather<<<1, 32>>>(data, data, 1);
+}
+
+__global__ void sum_bytes(const char* in, int* out, int step) {
+  int sum = 0;
+  for (int i = 0; i < 4; ++i) sum += *(const int*)(in + i * step);  // unwritten_tail: uninitialized-use
+  *out = sum;
+}
+CASE(unwritten_tail) {
+  char* in = zeros<char>(16);
+  sum_bytes<<<1, 1>>>(in, zeros(1), 4);
+  cudaMemcpy(in + 12, unwritten(1), 4, cudaMemcpyDeviceToDevice);
+  sum_bytes<<<1, 1>>>(in, zeros(1), 4);
+}
+
+__global__ void sum_words(const char* in, int* out, int step) {
+  for (int i = 0; i < 2; ++i) *out += *(const int*)(in + i * step);  // second_misaligned: misaligned-access
+}
+CASE(second_misaligned) { sum_words<<<1, 1>>>(zeros<char>(16), zeros(1), 2); }
+
+__global__ void tiles(int* out, int rounds) {
+  __shared__ int tile[64];
+  int sum = 0;
+  for (int round = 0; round < rounds; ++round) {
+    tile[threadIdx.x] = round;  // race_around_a_loop: data-race
+    __syncthreads();
+    sum += tile[63 - threadIdx.x];
+  }
+  out[threadIdx.x] = sum;
+}
+CASE(race_around_a_loop) { tiles<<<1, 64>>>(zeros(64), 2); }
+
+__global__ void either_space(int* out, bool is_shared) {
+  __shared__ int tile[64];
+  tile[threadIdx.x] = 0;
+  __syncthreads();
+  int seen = threadIdx.x == 0 ? tile[63] : 0;
+  (is_shared ? tile : out)[threadIdx.x] = seen + 1;  // race_through_any_pointer: data-race
+}
+CASE(race_through_any_pointer) { either_space<<<1, 64>>>(zeros(64), true); }
+
+__global__ void fewer_in_later_blocks(int* out) {
+  __shared__ int tile[64];
+  if (threadIdx.x < 64 - blockIdx.x) tile[threadIdx.x] = 1;
+  __syncthreads();
+  out[blockIdx.x * 64 + threadIdx.x] = tile[threadIdx.x] + 1;  // unwritten_in_second_block: uninitialized-use
+}
+CASE(unwritten_in_second_block) { fewer_in_later_blocks<<<2, 64>>>(zeros(128)); }

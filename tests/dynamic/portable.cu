@@ -300,3 +300,35 @@ CASE(order_time_and_addresses) {
   append<<<1, 128>>>(numbers(256), list, zeros(1), times, places);
   fetch(list, 256), fetch(times, 128), fetch(places, 128);
 }
+
+// Two kernels in two streams take turns, and the one that goes second is launched first.
+__global__ void take_turns(volatile int* turn, int* total, int side) {
+  __shared__ int before;
+  for (int round = side; round < 6; round += 2) {
+    if (threadIdx.x == 0) {
+      while (*turn != round) continue;
+      __threadfence();
+      before = total[0];
+    }
+    __syncthreads();
+    total[threadIdx.x] = before + 1;
+    __syncthreads();
+    __threadfence();
+    if (threadIdx.x == 0) *turn = round + 1;
+  }
+}
+CASE(kernels_wait_for_each_other) {
+  int *turn = zeros(1), *total = zeros(64);
+  for (int side : {1, 0}) {
+    cudaStream_t stream;
+    cudaStreamCreate(&stream);
+    take_turns<<<1, 64, 0, stream>>>(turn, total, side);
+  }
+  if (fetch(total, 1)[0] != 6) abort();
+}
+
+CASE(processor_count) {
+  int count;
+  cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0);
+  printf("%d processors\n", count);
+}

@@ -11,6 +11,7 @@ import pytest
 SOURCE = "faults.cu"
 HERE = Path(__file__).parent
 PORTABLE = re.findall(r"^CASE\((\w+)\)", (HERE / "portable.cu").read_text(), re.MULTILINE)
+IDIOMS = re.findall(r"^CASE\((\w+)\)", (HERE / "idioms.cu").read_text(), re.MULTILINE)
 
 INLINED = """
 __device__ void put(int* out, int at) { out[at] = 1; }
@@ -36,6 +37,18 @@ def test_fault_is_found_at_its_line(findings, marked):
 @pytest.mark.parametrize("device", ["cpu32", "cpu64"])
 def test_correct_programs_are_clean(findings, device):
     assert findings("sanitize", "portable", *PORTABLE, flags=["--device", device]) == []
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("case", IDIOMS)
+def test_idioms_are_clean(findings, case):
+    assert findings("sanitize", "idioms", case) == []
+
+
+def test_program_sees_the_processors_of_a_plain_run(anywarp, checked):
+    cases = [checked("portable"), "processor_count", "grid_barrier"]
+    done = anywarp("sanitize", "--exec", "--", *cases, env={"ANYWARP_WORKERS": "5"})
+    assert (done.returncode, done.stdout) == (0, "5 processors\n")
 
 
 def test_report_names_thread_callers_allocation_and_count(anywarp, tmp_path):

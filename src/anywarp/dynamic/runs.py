@@ -95,7 +95,8 @@ class Runner:
         return {
             **os.environ,
             "ANYWARP_DEVICE": device.name,
-            "ANYWARP_WORKERS": "1",
+            "ANYWARP_PROCESSORS": os.environ.get("ANYWARP_WORKERS", ""),
+            "ANYWARP_WORKERS": "1",  # older runtimes do not see to that themselves
             "ANYWARP_OBSERVER": str(self._folder / "checker.so"),
             **{f"ANYWARP_TRACE_{name.upper()}": str(value) for name, value in trace.items()},
         }

@@ -8,7 +8,7 @@ from typing import Final
 
 from anywarp.ir.types import I32, PTR, ArrayType, StructType
 
-VERSION: Final = 2
+VERSION: Final = 3
 SYMBOL: Final = "anywarp_checks"
 
 #: Marks a label whose value is more than a copy of uninitialised bytes.
@@ -24,6 +24,8 @@ class Flag(IntFlag):
     COPIES = 16
     KNOWS_VALUE = 32
     WRITES = 64
+    QUIET = 128
+    LISTS_WRITES = 256
 
 
 class Hook(IntEnum):
@@ -49,6 +51,7 @@ class Hook(IntEnum):
     ALLOCATED = 19
     RELEASING = 20
     TRAP = 21
+    MAY_WRITE = 22
 
 
 #: What every hook returns: an address and a label.
@@ -56,6 +59,6 @@ ANSWER: Final = StructType((PTR, I32))
 
 #: A table of these is kept as plain bytes, which no pass has to look through.
 SITE: Final = Struct("<8xQ4xIIII4x")
+SITE_WINDOW: Final = 36
 CHECKS: Final = StructType((I32, I32, PTR, PTR, PTR, ArrayType(PTR, len(Hook))))
 CHECKS_HOOKS: Final = 5
-SHARED_WORDS: Final = 1 << 16

@@ -9,11 +9,23 @@ from typing import Final
 
 from anywarp.ir.addresses import origins
 from anywarp.ir.locations import is_in_headers
+from anywarp.ir.opcodes import ATOMICS
 from anywarp.ir.types import ArrayType, FloatType, PointerType, StructType, Type
-from anywarp.ir.values import Argument, Expression, Function, Instruction, Module, Value, Variable
+from anywarp.ir.values import (
+    Argument,
+    Expression,
+    Function,
+    Instruction,
+    Literal,
+    Module,
+    Value,
+    Variable,
+)
+from anywarp.lower.operations import RELEASE, operation
 from anywarp.lower.program import AddressSpace, plain_name
 
 _NARROW_FLOATS: Final = {"__half": "f16", "__nv_bfloat16": "bf16"}
+_COPIES: Final = ("llvm.memcpy.", "llvm.memmove.")
 _MOVES: Final = ("bitcast", "freeze", "phi", "select")
 
 
@@ -32,6 +44,22 @@ class Target:
     base: Value  # what the address is an offset from
     extent: int = 0  # of the variable at `base`, or 0 if only the checker knows
     name: str = ""
+
+
+def addresses(inst: Instruction) -> list[Value]:
+    """Where an instruction goes in memory, if anywhere. A copy's destination comes first."""
+    if inst.op in ("load", "store") or inst.op in ATOMICS:
+        return [inst.address]
+    if inst.callee.startswith(_COPIES):
+        return inst.arguments[:2]
+    return inst.arguments[:1] if inst.callee.startswith("llvm.memset.") else []
+
+
+def is_opaque(inst: Instruction) -> bool:
+    """Whether this is a call that may change memory or wait, out of sight."""
+    if inst.op != "call" or inst.is_pure or isinstance(inst.operands[0], Literal):
+        return False
+    return not inst.callee.startswith("llvm.") and operation(inst) in (None, RELEASE)
 
 
 def find_target(function: Function, address: Value) -> Target:

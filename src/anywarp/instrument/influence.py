@@ -1,4 +1,4 @@
-"""Find, for each write, the places that depend on the warp size and may feed it.
+"""Find the places that depend on the warp size or fix one, and what each may feed.
 
 This is a backward slice through operands, branches and the kernel's own variables. `diff` shows
 those of its places that ran.
@@ -7,51 +7,75 @@ those of its places that ran.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Final
 
+from anywarp.instrument.accesses import addresses
 from anywarp.instrument.control import Control
 from anywarp.instrument.marks import WIDTH
+from anywarp.instrument.sites import Site
 from anywarp.ir.addresses import origins
+from anywarp.ir.locations import is_in_headers
 from anywarp.ir.loops import loop_nest
-from anywarp.ir.opcodes import ATOMICS
+from anywarp.ir.opcodes import ATOMICS, SHIFTS
 from anywarp.ir.types import I64
-from anywarp.ir.values import Block, Function, Instruction, Int, Value
+from anywarp.ir.values import Block, Function, Instruction, Int, Module, Value
 from anywarp.lower import operations as ops
 
 COLLECTIVES: Final = frozenset({*ops.WARP_COLLECTIVES, ops.WARP_SYNC})
 
 _WIDTHS: Final = (32, 64)
+_LANE_NUMBERS: Final = frozenset(width - less for width in _WIDTHS for less in (0, 1))
+#: What a loop over the steps of a tree, or over lanes, starts from or runs to.
+_LOOP_ENDS: Final = _LANE_NUMBERS | {4, 5, 6, 16}
+_HALF_MASK: Final = 0xFFFFFFFF
 _MASKS: Final = {op for op in ops.WARP_COLLECTIVES if op.result == I64} | {ops.WARP_ACTIVE}
+_MASK_ARITHMETIC: Final = ("and", "or", "xor", "lshr", "select", "phi")
 _INDEX_ARITHMETIC: Final = ("add", "mul", "zext", "sext", "trunc")
+#: Of each kind, for one site. A report shows fewer.
+_MOST_FEEDERS: Final = 12
 
 
-def suspicion(inst: Instruction) -> tuple[str, int] | None:
-    """How `inst` may make the warp size matter, with the number that it fixes, if any."""
-    operation = ops.operation(inst)
-    if operation in COLLECTIVES:
-        return "collective", 0
-    if operation in (WIDTH, ops.WARP_LANE, ops.WARP_ACTIVE):
-        return "width", 0
-    if inst.op == "trunc" and inst.type.bits == 32 and ops.operation(inst.operands[0]) in _MASKS:
+def suspicions(module: Module, function: Function) -> Iterator[tuple[Instruction, str, int]]:
+    """Each instruction that may make the warp size matter, how, and the number that it fixes."""
+    loops = dict(_fixed_loops(function))
+    for inst in function.instructions():
+        operation = ops.operation(inst)
+        if operation in COLLECTIVES:
+            yield inst, "collective", 0
+        elif operation in (WIDTH, ops.WARP_LANE, ops.WARP_ACTIVE):
+            yield inst, "width", 0
+        elif inst in loops and not is_in_headers(module, inst.debug):
+            yield inst, "loop", loops[inst]
+        # An atomic is in our headers, but its operand is the user's.
+        elif (found := _fixed_number(inst)) and (
+            inst.op in ATOMICS or not is_in_headers(module, inst.debug)
+        ):
+            yield inst, *found
+
+
+def _fixed_number(inst: Instruction) -> tuple[str, int] | None:
+    if inst.op == "trunc" and inst.type.bits == 32 and _is_mask(inst.operands[0]):
         return "narrowing", 32
-    if len(inst.operands) == 2 and isinstance(constant := inst.operands[1], Int):
-        match inst.op:
-            case "udiv" | "sdiv" | "urem" | "srem":
-                group = constant.value
-            case "and":
-                group = constant.value + 1
-            case "lshr" | "ashr":
-                group = 1 << min(constant.value, 64)
-            case _:
-                return None
+    numbers = [operand for operand in inst.operands if isinstance(operand, Int)]
+    if not numbers or inst.op == "call":
+        return None
+    last = numbers[-1]
+    number = (
+        1 << min(last.value, 64) if inst.op in SHIFTS and last is inst.operands[1] else last.value
+    )
+    if inst.op in ("udiv", "sdiv", "urem", "srem", "and", "lshr", "ashr"):
+        group = number + (inst.op == "and")
         if group in _WIDTHS and _is_thread_number(inst.operands[0]):
             return "grouping", group
-    return None
+    if number == _HALF_MASK and last.type == I64:
+        return "number", number
+    return next((("number", n) for n in (number, -last.signed) if n in _LANE_NUMBERS), None)
 
 
-def fixed_loops(function: Function) -> Iterator[tuple[Instruction, int]]:
-    """The tests of loops around warp operations that count from or to a fixed number of lanes."""
+def _fixed_loops(function: Function) -> Iterator[tuple[Instruction, int]]:
+    """The tests of loops around warp operations that count from or to a fixed number."""
     for loop in loop_nest(function).loops():
         body = [inst for block in loop.blocks for inst in block.body]
         if not any(ops.operation(inst) in COLLECTIVES for inst in body):
@@ -61,22 +85,48 @@ def fixed_loops(function: Function) -> Iterator[tuple[Instruction, int]]:
                 counter, bound = test.operands
                 starts = [v for phi in loop.header.phis if phi is counter for v in phi.operands]
                 for end in (bound, *starts):
-                    if isinstance(end, Int) and end.value in (_WIDTHS[0] // 2, *_WIDTHS):
+                    if isinstance(end, Int) and end.value in _LOOP_ENDS:
                         yield test, end.value
 
 
-def feeders(
-    function: Function, control: Control, suspects: list[Instruction]
-) -> dict[Instruction, list[Instruction]]:
-    """For each instruction that writes memory, the suspects that feed it, in the order given."""
-    if not suspects:
-        return {}
-    own = {inst: 1 << number for number, inst in enumerate(suspects)}
+class Influence:
+    """Looks at the whole function first, since checking an instruction changes its operands."""
+
+    def __init__(
+        self, function: Function, control: Control, suspects: Mapping[Instruction, Site]
+    ) -> None:
+        self._sites = list(dict.fromkeys(suspects.values()))
+        bits = {site: 1 << number for number, site in enumerate(self._sites)}
+        own = {inst: bits[site] for inst, site in suspects.items()}
+        self._bits = _slice(function, control, own) if own else {}
+        self._listed = cache(self._list)
+
+    def feeders(self, inst: Instruction) -> list[Site]:
+        """The suspects that feed `inst` or decide whether it runs, in the function's order."""
+        return self._listed(self._bits.get(inst, 0))
+
+    def _list(self, bits: int) -> list[Site]:
+        by_kind: defaultdict[str, list[Site]] = defaultdict(list)
+        for number, site in enumerate(self._sites):
+            if bits >> number & 1:
+                by_kind[site.facts["kind"]].append(site)
+        # Not every collective runs, so all of those are kept.
+        return [
+            site
+            for kind, sites in by_kind.items()
+            for site in (sites if kind == "collective" else sites[:_MOST_FEEDERS])
+        ]
+
+
+def _slice(
+    function: Function, control: Control, own: Mapping[Instruction, int]
+) -> dict[Instruction, int]:
     values: defaultdict[Value, int] = defaultdict(int)
     blocks: defaultdict[Block, int] = defaultdict(int)
     memory: defaultdict[Value, int] = defaultdict(int)
-    reads = {i: list(_objects(_read_by(i))) for i in function.instructions() if _read_by(i)}
-    writes = {i: list(_objects(_written_by(i))) for i in function.instructions() if _written_by(i)}
+    places = {inst: found for inst in function.instructions() if (found := addresses(inst))}
+    reads = {i: origins(found[-1]) for i, found in places.items() if i.op != "store"}
+    writes = {i: origins(found[0]) for i, found in places.items() if i.op != "load"}
     # A warp's barrier may matter to any write, though it gives no value.
     syncs = sum(bit for inst, bit in own.items() if ops.operation(inst) is ops.WARP_SYNC)
 
@@ -100,23 +150,15 @@ def feeders(
                         memory[place] |= bits
                 changed |= bits != values[inst]
                 values[inst] = bits
-    return {write: [inst for inst, bit in own.items() if values[write] & bit] for write in writes}
+    return {inst: values[inst] | blocks[block] for block in function.blocks for inst in block.body}
 
 
-def _read_by(inst: Instruction) -> Value | None:
-    if inst.op == "load" or inst.op in ATOMICS:
-        return inst.address
-    return inst.arguments[1] if inst.callee.startswith(("llvm.memcpy", "llvm.memmove")) else None
-
-
-def _written_by(inst: Instruction) -> Value | None:
-    if inst.op == "store" or inst.op in ATOMICS:
-        return inst.address
-    return inst.arguments[0] if inst.callee.startswith("llvm.mem") else None
-
-
-def _objects(address: Value | None) -> Iterator[Value]:
-    yield from origins(address) if address else ()
+def _is_mask(value: Value, depth: int = 4) -> bool:
+    if not isinstance(value, Instruction) or depth == 0:
+        return False
+    if value.op in _MASK_ARITHMETIC:
+        return any(_is_mask(operand, depth - 1) for operand in value.operands)
+    return ops.operation(value) in _MASKS
 
 
 def _is_thread_number(value: Value, depth: int = 4) -> bool:

@@ -18,6 +18,7 @@ from anywarp.ir.types import I32, IntType, VectorType
 from anywarp.ir.values import Block, Function, Instruction, Int, Value
 
 CLEAN: Final = Int(I32, 0)
+_MOST_PARTS: Final = 32
 
 #: These only move bits, as when a small struct is packed into an integer.
 _MOVES: Final = frozenset(
@@ -33,6 +34,7 @@ class Labels:
         """The caller gives each instruction that `is_source` its label, with `define`."""
         self._control = control
         self._labels: dict[Value, Value] = {}
+        self._parts: dict[Value, frozenset[Value]] = {}  # the labels that one is the join of
         self._phis: list[tuple[Instruction, Instruction, Block]] = []
         self._carriers: set[Value] = set()
         self._computed: set[Value] = set()
@@ -56,12 +58,17 @@ class Labels:
         self._labels[value] = label
 
     def join(self, builder: Builder, labels: Iterable[Value]) -> Value:
+        """Leaves out a label that another already includes."""
         result: Value = CLEAN
-        for label in dict.fromkeys(labels):
-            if label != CLEAN:
-                result = (
-                    label if result == CLEAN else builder.intrinsic("umax", I32, [result, label])
-                )
+        covered: frozenset[Value] = frozenset({CLEAN})
+        parts = {label: self._parts.get(label, frozenset({label})) for label in labels}
+        for label in sorted(parts, key=lambda label: -len(parts[label])):
+            if not parts[label] <= covered:
+                covered |= parts[label]
+                is_first = result == CLEAN
+                result = label if is_first else builder.intrinsic("umax", I32, [result, label])
+                if not is_first and len(covered) <= _MOST_PARTS:
+                    self._parts[result] = covered - {CLEAN}
         return result
 
     def open_phis(self, block: Block) -> None:

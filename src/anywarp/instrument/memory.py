@@ -6,47 +6,51 @@ goes on and one run finds many faults.
 
 from __future__ import annotations
 
-from anywarp.instrument.abi import ANSWER, SHARED_WORDS, Flag, Hook
-from anywarp.instrument.accesses import Reach, Target, element_type, find_target
+from collections.abc import Collection
+
+from anywarp.instrument.abi import Flag, Hook
+from anywarp.instrument.accesses import Reach, Target, addresses, element_type, find_target
 from anywarp.instrument.control import Control
 from anywarp.instrument.labels import CLEAN, Labels
+from anywarp.instrument.quiet import Quiet
+from anywarp.instrument.rare import rarely
 from anywarp.instrument.sites import Site, Sites
 from anywarp.ir.addresses import constant_offset, origins
 from anywarp.ir.builder import Builder
 from anywarp.ir.opcodes import ATOMICS
-from anywarp.ir.types import I8, I64, PTR, FloatType, IntType, PointerType
+from anywarp.ir.types import I64, PTR, FloatType, IntType, PointerType
 from anywarp.ir.values import Function, Instruction, Int, Module, Value, zero
-from anywarp.lower.operations import PRINT, SHARED_WINDOW, operation
+from anywarp.lower.operations import PRINT, operation
 
-_COPIES = ("llvm.memcpy.", "llvm.memmove.")
 _WIDEST_ALIGNMENT = 16
-_WORD = 4
-
-
-def is_access(inst: Instruction) -> bool:
-    is_range = inst.callee.startswith((*_COPIES, "llvm.memset."))
-    return is_range or inst.op in ("load", "store") or inst.op in ATOMICS
+_PLAIN_UPDATES = ("add", "sub", "and", "or", "xor")
 
 
 class Accesses:
     """Looks at the whole function first, since checking an access replaces its address."""
 
-    def __init__(self, module: Module, function: Function, control: Control, sites: Sites) -> None:
+    def __init__(
+        self,
+        module: Module,
+        function: Function,
+        control: Control,
+        sites: Sites,
+        barriers: Collection[Instruction],
+    ) -> None:
         self._sites, self._control = sites, control
         instructions = list(function.instructions())
         self._targets = {
             address: find_target(function, address)
-            for inst in filter(is_access, instructions)
-            for address in _addresses(inst)
+            for inst in instructions
+            for address in addresses(inst)
         }
+        self.quiet = Quiet(function, self._targets, barriers)
         self._used = {operand for inst in instructions for operand in inst.operands}
         self._printed = {i.arguments[1] for i in instructions if operation(i) is PRINT}
         self._signals = self._find_signals(instructions)
         self._types = {
-            i: _stored_type(module, i) for i in filter(is_access, instructions) if i.op != "load"
+            i: _stored_type(module, i) for i in filter(addresses, instructions) if i.op != "load"
         }
-        #: The site of each access that may write memory that the host can see.
-        self.writes: dict[Instruction, Site] = {}
 
     def may_be_undefined(self, inst: Instruction) -> bool:
         reads = inst.op in ("load", "atomicrmw") and not inst.type.fields
@@ -83,40 +87,42 @@ class Accesses:
             hook = Hook.STORE_SHARED if is_shared else Hook.STORE
             hook = Hook.UPDATE if inst.op in ATOMICS else hook
             more = [_bits(builder, value) or Int(I64, 0), labels[value]]
-        if hook is Hook.LOAD_SHARED and size == _WORD <= target.extent and not inst.flags:
-            answer = self._read_unless_settled(builder, site, address, base)
+        if inst in self.quiet.reads:
+            safe, label = self._check_outside_window(builder, hook, site, address, base)
         else:
             answer = self._sites.call(builder, hook, site, address, base, *more)
-        inst.operands[position] = builder.field(answer, 0)
+            safe, label = builder.field(answer, 0), builder.field(answer, 1)
+        inst.operands[position] = safe
         if not inst.ordering:
             inst.align = 1
+        if is_shared and inst.predicate in _PLAIN_UPDATES and inst not in self._used:
+            # A block's threads take turns on one worker, so this needs no lock.
+            before = builder.load(inst.type, safe, 1)
+            builder.store(builder.binary(inst.predicate, before, inst.operands[-1]), safe, 1)
+            return
         builder.emit(inst)
         if inst.op != "store" and not inst.type.fields:
-            labels.define(inst, builder.field(answer, 1))
+            labels.define(inst, label)
         # Other lanes may run between a volatile read's hook and the read itself.
         if inst.op != "store" and site.flags & (Flag.ATOMIC | Flag.VOLATILE) and inst in self._used:
             self._sites.call(builder, Hook.ACQUIRE, site, address)
 
-    def _read_unless_settled(
-        self, builder: Builder, site: Site, address: Value, base: Value
-    ) -> Value:
-        """A whole block reads the same tile, and only the first read of a word tells anything."""
-        at, start, window = (
-            builder.cast("ptrtoint", p, I64) for p in (address, base, SHARED_WINDOW(builder))
+    def _check_outside_window(
+        self, builder: Builder, hook: Hook, site: Site, address: Value, base: Value
+    ) -> tuple[Value, Value]:
+        """The hook opens a window on what is initialised, for as long as nothing can write it."""
+        site.flags |= Flag.QUIET
+        distance = _distance(builder, base, address)
+        inside = builder.compare("ult", distance, self._sites.window(builder, site))
+        passes = builder.binary("and", inside, _is_multiple(builder, distance, site.align))
+        before = builder.block
+        with rarely(builder, builder.invert(passes)):
+            answer = self._sites.call(builder, hook, site, address, base)
+            safe, label, after = builder.field(answer, 0), builder.field(answer, 1), builder.block
+        return (
+            builder.phi([(address, before), (safe, after)]),
+            builder.phi([(CLEAN, before), (label, after)]),
         )
-        inside = builder.compare("ule", builder.binary("sub", at, start), site.extent - _WORD)
-        aligned = builder.compare("eq", builder.binary("and", at, max(site.align, _WORD) - 1), 0)
-        word = builder.binary("udiv", builder.binary("sub", at, window), _WORD)
-        flag = builder.offset(self._sites.settled, builder.binary("and", word, SHARED_WORDS - 1))
-        settled = builder.compare("ne", builder.load(I8, flag), 0)
-        skips = builder.binary("and", builder.binary("and", inside, aligned), settled)
-        plain = builder.aggregate(ANSWER, [address, CLEAN]), builder.block
-        with builder.when(builder.invert(skips)):
-            checked = (
-                self._sites.call(builder, Hook.LOAD_SHARED, site, address, base),
-                builder.block,
-            )
-        return builder.phi([plain, checked])
 
     def _flags(self, inst: Instruction, value: Value | None, labels: Labels) -> Flag:
         is_plain_store = inst.op == "store" and value is not None
@@ -132,9 +138,8 @@ class Accesses:
         return Flag(sum(flag for flag, holds in wanted.items() if holds))
 
     def _range(self, builder: Builder, inst: Instruction, labels: Labels) -> None:
-        addresses, length = _addresses(inst), builder.resize(inst.arguments[2], I64)
-        is_copy = len(addresses) == 2
-        for position, address in reversed(list(enumerate(addresses, 1))):
+        ends, length = addresses(inst), builder.resize(inst.arguments[2], I64)
+        for position, address in reversed(list(enumerate(ends, 1))):
             target, writes = self._targets[address], position == 1
             if target.reach in (Reach.NONE, Reach.BOUNDS):
                 safe = self._bound(builder, inst, address, length, inst if writes else None)
@@ -142,7 +147,7 @@ class Accesses:
                 continue
             use(builder, self._sites, labels[address], inst, "address")
             site = self._site(inst, target, writes)
-            if is_copy and self._targets[addresses[1]].reach in (Reach.SHARED, Reach.ANY):
+            if len(ends) == 2 and self._targets[ends[1]].reach in (Reach.SHARED, Reach.ANY):
                 site.flags |= Flag.COPIES
             hook = Hook.WRITE_RANGE if writes else Hook.READ_RANGE
             places = _generic(builder, address), _generic(builder, target.base)
@@ -163,14 +168,13 @@ class Accesses:
         if base is target.base and 0 <= offset <= target.extent - known:
             return address
         start = _generic(builder, target.base)
-        ends = (builder.cast("ptrtoint", p, I64) for p in (_generic(builder, address), start))
-        distance = builder.binary("sub", *ends)
+        distance = _distance(builder, start, _generic(builder, address))
         inside = builder.compare("ule", distance, target.extent - known)
         align = 1 if inst.op == "call" else min(inst.align or 1, _WIDEST_ALIGNMENT)
-        aligned = builder.compare("eq", builder.binary("and", distance, align - 1), 0)
+        aligned = _is_multiple(builder, distance, align)
         site = self._site(inst, target, writes=value is not None)
         site.size, site.align = known, align
-        with builder.when(builder.invert(builder.binary("and", inside, aligned))):
+        with rarely(builder, builder.invert(builder.binary("and", inside, aligned))):
             self._sites.call(builder, Hook.OVERRUN, site, distance)
         safe = builder.offset(start, builder.select(inside, distance, 0))
         return builder.cast("addrspacecast", safe, address.type)
@@ -184,7 +188,7 @@ class Accesses:
         )
         site.extent, site.flags = target.extent, Flag.WRITES if writes else Flag.NONE
         if writes and target.reach is Reach.ANY:
-            site.facts["type"], self.writes[inst] = self._types[inst], site
+            site.facts["type"] = self._types[inst]
         return site
 
     def _find_signals(self, instructions: list[Instruction]) -> set[Instruction]:
@@ -213,14 +217,8 @@ def use(builder: Builder, sites: Sites, label: Value, inst: Instruction, purpose
     """Report `label`, unless it is zero."""
     if label != CLEAN:
         site = sites.add("use", inst.debug, purpose=purpose)
-        with builder.when(builder.compare("ne", label, 0)):
+        with rarely(builder, builder.compare("ne", label, 0)):
             sites.call(builder, Hook.USE, site, label)
-
-
-def _addresses(inst: Instruction) -> list[Value]:
-    if inst.op != "call":
-        return [inst.address]
-    return inst.arguments[: 1 + inst.callee.startswith(_COPIES)]
 
 
 def _stored_type(module: Module, inst: Instruction) -> str:
@@ -233,6 +231,14 @@ def _stored_type(module: Module, inst: Instruction) -> str:
 
 def _generic(builder: Builder, pointer: Value) -> Value:
     return builder.cast("addrspacecast", pointer, PTR)
+
+
+def _distance(builder: Builder, start: Value, end: Value) -> Value:
+    return builder.binary("sub", *(builder.cast("ptrtoint", place, I64) for place in (end, start)))
+
+
+def _is_multiple(builder: Builder, distance: Value, align: int) -> Value:
+    return builder.compare("eq", builder.binary("and", distance, align - 1), 0)
 
 
 def _fits_a_word(value: Value) -> bool:

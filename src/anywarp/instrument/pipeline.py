@@ -8,17 +8,19 @@ from __future__ import annotations
 
 from typing import Final
 
-from anywarp.instrument.abi import Hook
+from anywarp.instrument.abi import Flag, Hook
+from anywarp.instrument.accesses import addresses, is_opaque
 from anywarp.instrument.control import Control
-from anywarp.instrument.influence import COLLECTIVES, feeders, fixed_loops, suspicion
+from anywarp.instrument.influence import COLLECTIVES, Influence, suspicions
 from anywarp.instrument.labels import CLEAN, Labels
 from anywarp.instrument.marks import SHIFT_AMOUNT, WIDTH
-from anywarp.instrument.memory import Accesses, is_access, use
+from anywarp.instrument.memory import Accesses, use
+from anywarp.instrument.rare import rarely
 from anywarp.instrument.sites import Site, Sites
 from anywarp.ir.builder import Builder
 from anywarp.ir.locations import is_in_headers
 from anywarp.ir.normalize import normalize
-from anywarp.ir.types import I32, I64
+from anywarp.ir.types import I32, I64, PTR
 from anywarp.ir.values import Block, Function, Instruction, Int, Module, Value
 from anywarp.lower import operations as ops
 from anywarp.lower.program import AddressSpace
@@ -29,10 +31,10 @@ _VARIABLE_ALIGNMENT: Final = 16
 
 
 def instrument(module: Module) -> None:
-    sites = Sites(module)
+    sites, plain = Sites(module), _plain_barriers(module)
     for function in module.definitions:
         normalize(function)
-        _Instrumenter(module, function, sites).run()
+        _Instrumenter(module, function, sites, plain).run()
     # Programs read arrays of words as `float4`, and count on where nvcc happens to put them.
     for variable in module.variables.values():
         is_writable = variable.type.space in (AddressSpace.GLOBAL, AddressSpace.SHARED)
@@ -41,21 +43,40 @@ def instrument(module: Module) -> None:
     sites.finish()
 
 
+def _plain_barriers(module: Module) -> set[Instruction]:
+    """The calls of `__syncthreads()`, or none if a barrier with a count may open them."""
+    instructions = (inst for function in module.definitions for inst in function.instructions())
+    plain = set()
+    for inst in (inst for inst in instructions if ops.operation(inst) is ops.BARRIER):
+        number, count, _, waits = inst.arguments
+        if (number, count, waits) == (Int(I32, 0), Int(I32, 0), Int(I32, 1)):
+            plain.add(inst)
+        elif not isinstance(number, Int) or number.value == 0:
+            return set()
+    return plain
+
+
 class _Instrumenter:
-    def __init__(self, module: Module, function: Function, sites: Sites) -> None:
-        self._module, self._function, self._sites = module, function, sites
+    def __init__(
+        self, module: Module, function: Function, sites: Sites, plain: set[Instruction]
+    ) -> None:
+        self._module, self._function, self._sites, self._plain = module, function, sites, plain
         self._builder = Builder(module, function, function.blocks[0])
         self._control = Control(function)
-        self._accesses = Accesses(module, function, self._control, sites)
+        self._accesses = Accesses(module, function, self._control, sites, plain)
         self._labels = Labels(function, self._control, self._is_source)
         self._suspects = self._find_suspects()
         self._unmarked: dict[Value, Value] = {}
 
     def run(self) -> None:
         function, builder = self._function, self._builder
-        feeding = feeders(function, self._control, list(self._suspects))
+        influence = Influence(function, self._control, self._suspects)
         kernel = self._sites.add("kernel", function.debug) if function.is_kernel else None
         barriers, bypasses = self._find_barriers()
+        may_wait = bool(barriers) or any(
+            is_opaque(inst) or ops.operation(inst) in COLLECTIVES
+            for inst in function.instructions()
+        )
         originals, function.blocks, ends = function.blocks, [], {}
         for block in originals:
             body, block.body = block.body, []
@@ -65,28 +86,47 @@ class _Instrumenter:
             if block is originals[0]:  # a stack slot must stay ahead of every branch
                 block.body = [inst for inst in body if inst.op == "alloca" and not inst.operands]
                 body = [inst for inst in body if inst.op != "alloca" or inst.operands]
-                self._call(Hook.ENTER, kernel)
+                if kernel:
+                    self._enter(kernel)
             for site in bypasses.get(block, ()):
                 self._call(Hook.BYPASS, site)
             for inst in body:
                 builder.debug = inst.debug
-                if inst.op == "ret":
+                if inst.op == "ret" and kernel and may_wait:
                     self._call(Hook.LEAVE, kernel)
+                count, own = len(self._sites), barriers.get(inst) or self._suspects.get(inst)
                 self._instruction(inst, barriers.get(inst))
+                for site in self._sites.since(count):
+                    site.fed_by = [] if site.facts["kind"] == "use" else influence.feeders(inst)
+                if own and own.facts["kind"] in ("barrier", "collective"):
+                    own.fed_by = influence.feeders(inst)
             ends[block] = builder.block
         self._labels.close_phis(builder, ends)
         for phi in (phi for block in originals for phi in block.phis):
             phi.blocks = [ends[source] for source in phi.blocks]
         function.replace_uses(self._unmarked)
-
-        for inst, site in self._accesses.writes.items():
-            site.fed_by = [self._suspects[suspect] for suspect in feeding.get(inst, ())]
         if kernel:
-            kernel.fed_by = list(self._suspects.values())
+            kernel.fed_by = list(dict.fromkeys(self._suspects.values()))
+
+    def _enter(self, kernel: Site) -> None:
+        """In any order of warps, a block's first thread to run is a lane 0."""
+        builder, written = self._builder, self._accesses.quiet.written
+        kernel.flags = Flag.NONE if written is None else Flag.LISTS_WRITES
+        with rarely(builder, builder.compare("eq", ops.LANE(builder), 0)):
+            is_first = builder.field(self._sites.call(builder, Hook.ENTER, kernel), 1)
+            with builder.when(builder.compare("ne", is_first, 0)):
+                for root in written or ():
+                    if isinstance(root, int):
+                        base = builder.load(
+                            PTR, builder.offset(self._function.arguments[0], root), 1
+                        )
+                        self._call(Hook.MAY_WRITE, kernel, base)
+                    else:
+                        self._call(Hook.MAY_WRITE, kernel, builder.cast("addrspacecast", root, PTR))
 
     def _instruction(self, inst: Instruction, barrier: Site | None) -> None:
         builder, labels, operation = self._builder, self._labels, ops.operation(inst)
-        if is_access(inst):
+        if addresses(inst):
             self._accesses.check(builder, inst, labels)
         elif operation in COLLECTIVES:
             self._collective(inst)
@@ -97,7 +137,8 @@ class _Instrumenter:
         elif barrier:
             self._call(Hook.ARRIVE, barrier, *inst.arguments[:2])
             builder.emit(inst)
-            self._call(Hook.DEPART, barrier)
+            if inst not in self._plain:  # the checker can tell when the others open
+                self._call(Hook.DEPART, barrier)
         elif operation is ops.ALLOCATE:
             builder.emit(inst)
             self._call(Hook.ALLOCATED, self._sites.add("malloc", inst.debug), inst, *inst.arguments)
@@ -144,7 +185,7 @@ class _Instrumenter:
         builder, (amount, bits) = self._builder, inst.arguments
         assert isinstance(bits, Int)
         site, before = self._sites.add("shift", inst.debug, bits=bits.value), builder.block
-        with builder.when(builder.compare("uge", amount, Int(I64, bits.value))):
+        with rarely(builder, builder.compare("uge", amount, Int(I64, bits.value))):
             answer = self._sites.call(builder, Hook.OVERSHIFT, site, amount)
             incoming = [(builder.field(answer, 1), builder.block), (self._labels[amount], before)]
         self._labels.define(inst, builder.phi(incoming))
@@ -158,12 +199,13 @@ class _Instrumenter:
         return operation is SHIFT_AMOUNT or self._accesses.may_be_undefined(inst)
 
     def _find_suspects(self) -> dict[Instruction, Site]:
-        suspects, loops = {}, dict(fixed_loops(self._function))
-        for inst in self._function.instructions():
-            if found := ("loop", loops[inst]) if inst in loops else suspicion(inst):
-                kind, number = found
-                if kind in ("collective", "width") or not is_in_headers(self._module, inst.debug):
-                    suspects[inst] = self._sites.add(kind, inst.debug, number=number)
+        """Sites with no hook only name a line, so the copies of one share a site."""
+        suspects, named = {}, dict[tuple[object, ...], Site]()
+        for inst, kind, number in suspicions(self._module, self._function):
+            key = (inst,) if kind == "collective" else (kind, number, inst.debug)
+            if key not in named:
+                named[key] = self._sites.add(kind, inst.debug, number=number)
+            suspects[inst] = named[key]
         return suspects
 
     def _find_barriers(self) -> tuple[dict[Instruction, Site], dict[Block, list[Site]]]:
@@ -177,6 +219,5 @@ class _Instrumenter:
                         bypasses.setdefault(join, []).append(site)
         return barriers, bypasses
 
-    def _call(self, hook: Hook, site: Site | None, *arguments: Value) -> None:
-        if site:
-            self._sites.call(self._builder, hook, site, *arguments)
+    def _call(self, hook: Hook, site: Site, *arguments: Value) -> None:
+        self._sites.call(self._builder, hook, site, *arguments)

@@ -16,7 +16,7 @@ from anywarp.instrument import abi
 from anywarp.ir.builder import Builder, c_string
 from anywarp.ir.locations import call_chain
 from anywarp.ir.tokens import escape
-from anywarp.ir.types import I8, I32, PTR, VOID, ArrayType, Type
+from anywarp.ir.types import I8, I32, I64, PTR, VOID, ArrayType, Type
 from anywarp.ir.values import (
     Aggregate,
     Argument,
@@ -50,9 +50,13 @@ class Sites:
         self._places: dict[tuple[str, int, int, str], int] = {}
         self._chain = cache(self._number_chain)
         self._table = Variable("anywarp.sites", ArrayType(I8, 0), set_by_host=True, align=8)
-        flags = ArrayType(I8, abi.SHARED_WORDS)
-        self.settled = Variable("anywarp.settled", flags, zero(flags), set_by_host=True)
         self.checks = Variable(abi.SYMBOL, abi.CHECKS, linkage="", set_by_host=True)
+
+    def __len__(self) -> int:
+        return len(self._sites)
+
+    def since(self, count: int) -> list[Site]:
+        return self._sites[count:]
 
     def add(self, kind: str, debug: str, **facts: object) -> Site:
         chain, function = self._chain(debug)
@@ -66,6 +70,11 @@ class Sites:
         callee = builder.load_invariant(PTR, builder.offset(self.checks, offset))
         place = builder.offset(self._table, site.number * abi.SITE.size)
         return builder.call(callee, [place, *arguments], abi.ANSWER)
+
+    def window(self, builder: Builder, site: Site) -> Value:
+        """How far from its base the site may read without calling its hook."""
+        place = builder.offset(self._table, site.number * abi.SITE.size + abi.SITE_WINDOW)
+        return builder.resize(builder.load(I32, place), I64)
 
     def finish(self) -> None:
         """Until a checker fills in its hooks, the image runs as if it had no checks."""
@@ -86,13 +95,11 @@ class Sites:
             Int(I32, len(self._sites)),
             self._table,
             text,
-            self.settled,
+            zero(PTR),
             hooks,
         )
         self.checks.initializer = Aggregate(abi.CHECKS, fields)
-        module.variables |= {
-            variable.name: variable for variable in (self._table, self.settled, self.checks)
-        }
+        module.variables |= {variable.name: variable for variable in (self._table, self.checks)}
 
     def _number_chain(self, debug: str) -> tuple[list[int], str]:
         frames, function = call_chain(self._module, debug)

@@ -9,7 +9,7 @@
 
 namespace anywarp {
 
-constexpr uint32_t kObserverVersion = 1;
+constexpr uint32_t kObserverVersion = 2;
 
 // A line of host code that calls the API. Only checked builds announce these.
 struct CallSite {
@@ -47,6 +47,10 @@ class Observer {
   virtual void returned(cudaError_t result) = 0;
   // The host has been told the warp size: on its own, or as one of the device's properties.
   virtual void width_told(bool on_its_own) = 0;
+
+  // Since version 2. The running launch waits for another, which runs before it goes on.
+  virtual void launch_paused() = 0;
+  virtual void launch_resumed(uint64_t ticket, const abi::Kernel& kernel) = 0;
 
  protected:
   ~Observer() = default;

@@ -107,11 +107,14 @@ class Checker final : public Observer {
   void image_loaded(const abi::Image& image, void* symbol) override {
     auto* checks = static_cast<Checks*>(symbol);
     if (!checks) return;
-    if (checks->version != kChecksVersion || image.version != abi::kImageVersion)
+    if (checks->version < kOldestChecksVersion || checks->version > kChecksVersion ||
+        image.version != abi::kImageVersion)
       fail("its checks were built by another version of anywarp");
     if (!add_sites(*checks)) fail("it has too much device code to check at once");
-    provide_memory_hooks(checks->hooks, image.services->is_private);
-    provide_sync_hooks(checks->hooks);
+    Hooks hooks;
+    provide_memory_hooks(hooks, image.services->is_private);
+    provide_sync_hooks(hooks);
+    memcpy(&checks->hooks, &hooks, checks->version > 2 ? sizeof hooks : offsetof(Hooks, may_write));
   }
 
   void launch_requested(const char* symbol, abi::Dim3 grid, abi::Dim3 block, size_t shared_bytes,
@@ -135,8 +138,7 @@ class Checker final : public Observer {
   }
 
   void launch_started(uint64_t number, const abi::Kernel& kernel) override {
-    write_event("running",
-                Fields().add("launch", number).text("name", source_name(kernel.symbol).c_str()));
+    note_running(number, kernel);
     begin_launch(number, kernel, is_wanted(kernel.symbol));
   }
 
@@ -151,10 +153,18 @@ class Checker final : public Observer {
         .add("kernel", launch.kernel_site)
         .add("checked", was_checked);
     write_event("ended", fields.add("error", fault).add("warp_size", launch.warp_size));
-    launch.is_checked = false;
-    running.handle = nullptr;
-    settled.clear();
+    end_launch();
     ++ended_;
+  }
+
+  void launch_paused() override {
+    report_watched_write();
+    pause_launch();
+  }
+
+  void launch_resumed(uint64_t number, const abi::Kernel& kernel) override {
+    note_running(number, kernel);
+    resume_launch(number);
   }
 
   bool reverses_warps() const override { return settings.reverses_warps; }
@@ -195,13 +205,18 @@ class Checker final : public Observer {
     return settings.records_data && type != cudaMemoryTypeDevice;
   }
 
+  static void note_running(uint64_t number, const abi::Kernel& kernel) {
+    write_event("running",
+                Fields().add("launch", number).text("name", source_name(kernel.symbol).c_str()));
+  }
+
   // An unchecked kernel may have written anything.
   static void forget_contents(Region& region) {
     if (region.launches_before >= launch.number) return;
     bool was_written = std::exchange(region.written, false);
     if (was_written) region.refine(region.cell_shift);
-    if (!std::exchange(region.is_all_defined, true) || was_written)
-      region.define(0, region.bytes, true);
+    region.define(region.defined_start, region.bytes - region.defined_start, true);
+    region.defined_start = region.bytes;
   }
 
   [[noreturn]] static void fail(const char* reason) {
@@ -248,7 +263,8 @@ __attribute__((destructor)) void finish() {
 extern "C" __attribute__((visibility("default"))) anywarp::Observer* anywarp_open_observer(
     uint32_t version) {
   using namespace anywarp::checker;
-  if (version != anywarp::kObserverVersion || !settings.folder) return nullptr;
+  // Each version only adds events at the end.
+  if (version > anywarp::kObserverVersion || !settings.folder) return nullptr;
   static Checker* only = checker = new Checker;
   return only;
 }

@@ -6,7 +6,9 @@
 
 namespace anywarp::checker {
 
-constexpr uint32_t kChecksVersion = 2;
+constexpr uint32_t kChecksVersion = 3;
+// Version 2 has no `may_write` hook and no flag from `kQuiet` on, and calls more hooks than needed.
+constexpr uint32_t kOldestChecksVersion = 2;
 
 // Zero for a defined value. Otherwise the id of the site that the value came from, and
 // `kComputed` unless the value is only a copy of uninitialised bytes.
@@ -21,6 +23,10 @@ enum Flag : uint32_t {
   kCopies = 16,      // a write of what was read, unchanged
   kKnowsValue = 32,  // a store whose hook is given the value
   kWrites = 64,
+  // A read that has a window. Its base is the same in all threads, and in shared memory nothing
+  // writes its variable between the barriers around it.
+  kQuiet = 128,
+  kListsWrites = 256,  // a kernel that gives `may_write` all that it writes through
 };
 
 enum class Collective : uint32_t { Sync, Ballot, Match, Permute, Reduce };
@@ -34,7 +40,8 @@ struct Site {
   uint32_t bytes;
   uint32_t misalignment;  // the bits that must be clear in the address
   uint32_t flags;
-  uint32_t place;  // equal for the inlined copies of one line
+  uint32_t place;   // equal for the inlined copies of one line
+  uint32_t window;  // set by the checker: the offsets from its base that need no hook
 };
 
 struct Answer {
@@ -50,7 +57,9 @@ struct Hooks {
   using Write = Hook<char* /*address*/, char* /*base*/, uint64_t /*value*/, Label>;
   using Range = Hook<char* /*address*/, char* /*base*/, uint64_t /*bytes*/>;
 
-  Hook<> enter, leave;  // the kernel
+  // Lane 0 of each warp enters the kernel, and the first of a launch is answered with a label.
+  // Threads leave it only if it has a barrier or a collective, at which they could be missed.
+  Hook<> enter, leave;
   Read load, load_shared;
   Write store, store_shared, update;
   Range read_range, write_range;  // of a copy or a fill; they answer null if it must not happen
@@ -64,11 +73,12 @@ struct Hooks {
   Hook<uint64_t /*members*/, uint32_t /*operation*/, uint32_t /*source*/, Label> meet;
   Hook<> met;
   Hook<uint32_t /*id*/, uint32_t /*count*/> arrive;  // around a barrier
-  Hook<> depart;
+  Hook<> depart;  // may be left out if only the arrival of all threads opens it
   Hook<> bypass;  // where threads that skip the site's barrier rejoin those that took it
   Hook<char*, uint64_t> allocated;  // device malloc and free
   Hook<char*> releasing;
   Hook<> trap;
+  Hook<char* /*base*/> may_write;  // follows the first `enter`
 };
 
 // A checked image exports one as `anywarp_checks`.
@@ -77,9 +87,7 @@ struct Checks {
   uint32_t site_count;
   Site* sites;
   const char* description;  // JSON, which the checker passes on unread
-  // A byte for each word of the running block's shared memory. While it is set, device code reads
-  // that word without calling a hook.
-  uint8_t* settled;
+  void* unused;
   Hooks hooks;
 };
 

@@ -118,15 +118,40 @@ INLINE void set_label(const Site& site, Region& region, size_t offset, Label lab
     store_label(site, region, offset, label);
 }
 
+// Windows
+
+bool is_quiet_in_shared(const Site& site) { return site.flags & kQuiet && running.of->is_in_step; }
+
+void open_shared_window(Site& site, const Region& region, const char* base) {
+  if (!is_quiet_in_shared(site) || !region.holds(base, site.extent)) return;
+  size_t offset = base - region.start, size = site.extent ? site.extent : region.bytes - offset;
+  shared_windows.open(site, base, [&] { return region.defined_run(offset, size); });
+}
+
+void open_global_window(Site& site, Region& region, const char* base) {
+  if (!is_read_only(region) || !region.holds(base, 1)) return;
+  global_windows.open(site, base, [&] {
+    size_t &end = region.defined_start, offset = base - region.start;
+    end += region.defined_run(end, region.bytes - end);
+    return smaller<size_t>(end - smaller(end, offset), site.extent ? site.extent : SIZE_MAX);
+  });
+}
+
 // The hooks
 
 template <bool kShared>
 RARE Answer load(abi::Thread* thread, Site* site, char* address, char* base) {
-  if (!launch.is_checked) return {address, 0};
-  follow(thread);
+  if (!follow(thread)) {
+    global_windows.open(*site, base, [] { return SIZE_MAX; });
+    return {address, 0};
+  }
   auto [region, is_refused] = place<kShared>(*site, address, base, site->bytes);
   if (!LIKELY(region && site->bytes)) return {is_refused ? sink(site->bytes) : address, 0};
   size_t offset = address - region->start;
+  if (kShared)
+    open_shared_window(*site, *region, base);
+  else
+    open_global_window(*site, *region, base);
   read_cells<kShared>(*site, *region, offset, site->bytes);
   return {address, label_at(*site, *region, offset)};
 }
@@ -134,8 +159,7 @@ RARE Answer load(abi::Thread* thread, Site* site, char* address, char* base) {
 template <bool kShared, bool kReads>
 RARE Answer store(abi::Thread* thread, Site* site, char* address, char* base, uint64_t value,
                   Label label) {
-  if (!launch.is_checked) return {address, 0};
-  follow(thread);
+  if (!follow(thread)) return {address, 0};
   auto [region, is_refused] = place<kShared>(*site, address, base, site->bytes);
   if (!LIKELY(region && site->bytes)) return {is_refused ? sink(site->bytes) : address, 0};
   size_t offset = address - region->start;
@@ -145,14 +169,14 @@ RARE Answer store(abi::Thread* thread, Site* site, char* address, char* base, ui
   return {address, found};
 }
 
-// Nearly every access is of a whole word, in bounds, by the thread that made the last one. These
-// two settle that case without a stack frame, and leave all else to the hooks above.
+// Nearly every access is of a whole word that is in bounds and races with nothing. These settle
+// that case without a stack frame, and leave all else to the hooks above.
 
 constexpr size_t kWord = 4;
 
 template <bool kShared>
 INLINE Region* plain_word(const abi::Thread* thread, const Site& site, char* address, char* base) {
-  if (!LIKELY(thread == running.handle && site.bytes == kWord)) return nullptr;
+  if (!LIKELY(site.bytes == kWord && follows_at_once(thread))) return nullptr;
   Region* region = kShared ? &running.of->shared : site.region;
   size_t offset = address - region->start;
   bool is_within = kShared
@@ -165,45 +189,56 @@ INLINE Region* plain_word(const abi::Thread* thread, const Site& site, char* add
   return LIKELY(is_plain) ? region : nullptr;
 }
 
+INLINE bool is_word_defined(const Region& region, size_t offset) {
+  return region.defined[offset / 8] >> offset % 8 & 1;
+}
+
 template <bool kShared>
 Answer load_word(abi::Thread* thread, Site* site, char* address, char* base) {
-  if (Region* region = plain_word<kShared>(thread, *site, address, base)) {
-    size_t offset = address - region->start;
-    Cell& cell = region->cells[offset / kWord];
-    if (LIKELY(!may_race<kShared>(cell.write, *region) &&
-               region->defined[offset / 8] >> offset % 8 & 1)) {
+  Region* region = plain_word<kShared>(thread, *site, address, base);
+  if (LIKELY(region && is_word_defined(*region, address - region->start))) {
+    size_t cell = (address - region->start) / kWord;
+    if (kShared ? is_quiet_in_shared(*site) : is_read_only(*region)) {
+      if (site->window || !(site->flags & kQuiet)) return {address, 0};
+    } else if (LIKELY(!may_race<kShared>(region->writes[cell], *region))) {
       keep_read<kShared>(*site, *region, cell);
-      if (kShared && !is_recent<true>(cell.write, *region)) settled.add(offset / kWord);
       return {address, 0};
     }
   }
   return load<kShared>(thread, site, address, base);
 }
 
-template <bool kShared>
+template <bool kShared, bool kReads>
 Answer store_word(abi::Thread* thread, Site* site, char* address, char* base, uint64_t value,
                   Label label) {
+  constexpr uint32_t kUnusual = kReads ? kReleases : kAtomic | kVolatile;
   Region* region = plain_word<kShared>(thread, *site, address, base);
-  if (LIKELY(region && !label && !(site->flags & (kAtomic | kVolatile)) &&
-             (kShared ? settled.is_empty() : region->number != settings.watched_allocation))) {
-    size_t offset = address - region->start;
-    Cell& cell = region->cells[offset / kWord];
-    if (LIKELY(!may_race<kShared>(cell.write, *region) && !may_race<kShared>(cell.read, *region))) {
-      cell.write = running.stamp | site->id;
-      region->defined[offset / 8] |= 0xf << offset % 8;
-      region->written = region->unseen = running.thread->has_written = true;
+  if (LIKELY(region && !label && !(site->flags & kUnusual) &&
+             (kShared || region->number != settings.watched_allocation))) {
+    size_t offset = address - region->start, cell = offset / kWord;
+    Stamp write = region->writes[cell];
+    bool is_safe =
+        kReads ? !may_race_write<kShared>(*site, *region, write) && is_word_defined(*region, offset)
+               : !may_race<kShared>(write, *region);
+    if (LIKELY(is_safe && !may_race<kShared>(kept_read<kShared>(*region, cell), *region))) {
+      if (kReads) tick();
+      region->writes[cell] = running.stamp(*site);
+      if (!kShared) region->written = region->unseen = true;
+      uint8_t &bits = region->defined[offset / 8],
+              &has_written = running.of->writers[running.number];
+      bits |= 0xf << offset % 8;
+      has_written = true;
       return {address, 0};
     }
   }
-  return store<kShared, false>(thread, site, address, base, value, label);
+  return store<kShared, kReads>(thread, site, address, base, value, label);
 }
 
 Answer update(abi::Thread* thread, Site* site, char* address, char* base, uint64_t value,
               Label label) {
-  bool is_shared =
-      launch.is_checked && running.of && running.of->shared.holds(base, 1) && site->extent;
-  return (is_shared ? store<true, true> : store<false, true>)(thread, site, address, base, value,
-                                                              label);
+  if (site->extent && running.of && running.of->shared.holds(base, 1))
+    return store_word<true, true>(thread, site, address, base, value, label);
+  return store_word<false, true>(thread, site, address, base, value, label);
 }
 
 // A copy's two hooks are called one after the other.
@@ -213,8 +248,7 @@ struct {
 } copy_source;
 
 Answer read_range(abi::Thread* thread, Site* site, char* address, char* base, uint64_t bytes) {
-  if (!launch.is_checked || !bytes) return {address, 0};
-  follow(thread);
+  if (!bytes || !follow(thread)) return {address, 0};
   auto [region, is_refused] = place<false>(*site, address, base, bytes);
   copy_source = {region, region ? size_t(address - region->start) : 0};
   if (region) read_cells<false>(*site, *region, copy_source.offset, bytes);
@@ -222,8 +256,7 @@ Answer read_range(abi::Thread* thread, Site* site, char* address, char* base, ui
 }
 
 Answer write_range(abi::Thread* thread, Site* site, char* address, char* base, uint64_t bytes) {
-  if (!launch.is_checked || !bytes) return {address, 0};
-  follow(thread);
+  if (!bytes || !follow(thread)) return {address, 0};
   auto [region, is_refused] = place<false>(*site, address, base, bytes);
   if (!region) return {is_refused ? nullptr : address, 0};
   size_t offset = address - region->start;
@@ -237,19 +270,19 @@ Answer write_range(abi::Thread* thread, Site* site, char* address, char* base, u
 
 // Reading what an atomic or volatile write left is how a thread learns of what came before it.
 Answer acquire(abi::Thread* thread, Site* site, char* address) {
-  if (!launch.is_checked) return {};
-  follow(thread);
+  if (!follow(thread)) return {};
   Region* region = running.of->shared.holds(address, 1) ? &running.of->shared : site->region;
   if (!region->holds(address, 1)) return {};
-  Stamp write = region->cells[(address - region->start) >> region->cell_shift].write;
-  if (write >= running.launch && site_flags(site_of(write)) & (kAtomic | kVolatile))
-    running.thread->acquired = larger(running.thread->acquired, time_of(write));
+  Stamp write = region->writes[(address - region->start) >> region->cell_shift];
+  if (write >= running.launch && site_flags(site_of(write)) & (kAtomic | kVolatile)) {
+    running.thread().acquired = larger(running.thread().acquired, time_of(write));
+    running.of->has_acquired = true;
+  }
   return {};
 }
 
 Answer overrun(abi::Thread* thread, Site* site, int64_t offset) {
-  if (!launch.is_checked) return {};
-  follow(thread);
+  if (!follow(thread)) return {};
   bool is_inside = uint64_t(offset) <= site->extent - site->bytes;
   const char* start = reinterpret_cast<char*>(site);  // only the distance from it matters
   report_stray(is_inside ? "misaligned-access" : "out-of-bounds", *site, start + offset,
@@ -271,10 +304,19 @@ Answer releasing(abi::Thread* thread, Site* site, char* start) {
   if (region && region->is_live() && region->start == start && region->space == Space::Heap) {
     region->freed_at = site->id;
     regions.retire(*region);
-  } else if (region && launch.is_checked) {
-    follow(thread);
+  } else if (region && follow(thread)) {
     report_stray("invalid-free", *site, start, 0, region);
   }
+  return {};
+}
+
+// A pointer into the middle of a region may be one that is offset to before another.
+Answer may_write(abi::Thread*, Site*, char* base) {
+  Region* region = regions.find(base);
+  if (region && region->start == base)
+    region->writable_in = launch.number;
+  else if (base && (region || !is_in_image(base)))
+    launch.knows_writes = false;
   return {};
 }
 
@@ -284,8 +326,8 @@ void provide_memory_hooks(Hooks& hooks, uint32_t (*private_test)(const void*)) {
   is_private = private_test;
   hooks.load = load_word<false>;
   hooks.load_shared = load_word<true>;
-  hooks.store = store_word<false>;
-  hooks.store_shared = store_word<true>;
+  hooks.store = store_word<false, false>;
+  hooks.store_shared = store_word<true, false>;
   hooks.update = update;
   hooks.read_range = read_range;
   hooks.write_range = write_range;
@@ -293,6 +335,7 @@ void provide_memory_hooks(Hooks& hooks, uint32_t (*private_test)(const void*)) {
   hooks.overrun = overrun;
   hooks.allocated = allocated;
   hooks.releasing = releasing;
+  hooks.may_write = may_write;
 }
 
 }  // namespace anywarp::checker

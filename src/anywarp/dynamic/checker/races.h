@@ -7,10 +7,6 @@
 #include "threads.h"
 #include "watch.h"
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define INLINE inline __attribute__((always_inline))
-#define RARE __attribute__((noinline))
-
 namespace anywarp::checker {
 
 // Atomics and volatile flags are meant to meet. Volatile shared data is how old code for one
@@ -21,7 +17,7 @@ inline bool are_meant_to_meet(uint32_t one, uint32_t other, const Region& region
   return (one | other) & (kAtomic | kSignal) || region.space != Space::Shared || block_has_fenced();
 }
 
-RARE inline void judge(const Site& site, const Region& region, const Cell& cell, Stamp earlier) {
+RARE inline void judge(const Site& site, const Region& region, size_t cell, Stamp earlier) {
   if (are_meant_to_meet(site.flags, site_flags(site_of(earlier)), region)) return;
   Order order = order_of(earlier);
   if (order == Order::Ordered) return;
@@ -29,8 +25,7 @@ RARE inline void judge(const Site& site, const Region& region, const Cell& cell,
   if (!is_new_fault(rule, site.id, site_of(earlier))) return;
   Fields details;
   details.add("earlier", describe_access(earlier)).add("region", region.describe());
-  report(rule, site.id, site_of(earlier),
-         details.add("offset", (&cell - region.cells) << region.cell_shift));
+  report(rule, site.id, site_of(earlier), details.add("offset", cell << region.cell_shift));
 }
 
 // False if the access is plainly ordered before the running thread's.
@@ -44,22 +39,35 @@ INLINE bool is_own(Stamp stamp) {
 }
 
 INLINE bool was_before_warp_met(Stamp stamp) {
-  return stamp < running.synced && stamp >= running.block &&
-         (thread_of(stamp) ^ running.number) < launch.warp_size;
+  return (thread_of(stamp) ^ running.number) < launch.warp_size && stamp >= running.block &&
+         time_of(stamp) < running.warp().synced;
 }
 
 template <bool kShared> INLINE bool may_race(Stamp stamp, const Region& region) {
   return is_recent<kShared>(stamp, region) && !is_own(stamp);
 }
 
-// An earlier read stays for as long as a write could still race with it.
-template <bool kShared> INLINE void keep_read(const Site& site, const Region& region, Cell& cell) {
-  if (!is_recent<kShared>(cell.read, region) || was_before_warp_met(cell.read))
-    cell.read = running.stamp | site.id;
+// Whether the running launch is sure not to write the region.
+INLINE bool is_read_only(const Region& region) {
+  return launch.knows_writes && region.writable_in != launch.number &&
+         region.space != Space::Shared;
 }
 
-template <bool kShared> INLINE void note_read(const Site& site, const Region& region, Cell& cell) {
-  if (!LIKELY(!may_race<kShared>(cell.write, region))) judge(site, region, cell, cell.write);
+// A region that the launch has not read is spared the look, which would commit its pages.
+template <bool kShared> INLINE Stamp kept_read(const Region& region, size_t cell) {
+  return kShared || region.last_read >= running.launch ? region.reads[cell] : 0;
+}
+
+// An earlier read stays for as long as a write could still race with it.
+template <bool kShared> INLINE void keep_read(const Site& site, Region& region, size_t cell) {
+  Stamp earlier = region.reads[cell];
+  if (!is_recent<kShared>(earlier, region) || was_before_warp_met(earlier))
+    region.last_read = region.reads[cell] = running.stamp(site);
+}
+
+template <bool kShared> INLINE void note_read(const Site& site, Region& region, size_t cell) {
+  Stamp write = region.writes[cell];
+  if (!LIKELY(!may_race<kShared>(write, region))) judge(site, region, cell, write);
   keep_read<kShared>(site, region, cell);
 }
 
@@ -76,28 +84,34 @@ inline bool changes_nothing(const Site& site, const Region& region, const char* 
          !memcmp(address, &value, site.bytes);
 }
 
+// An atomic does not race with itself.
 template <bool kShared>
-INLINE void note_write(const Site& site, const Region& region, Cell& cell, const char* address,
+INLINE bool may_race_write(const Site& site, const Region& region, Stamp write) {
+  return may_race<kShared>(write, region) && !(site.flags & kAtomic && site_of(write) == site.id);
+}
+
+template <bool kShared>
+INLINE void note_write(const Site& site, Region& region, size_t cell, const char* address,
                        uint64_t value) {
-  bool after_write = may_race<kShared>(cell.write, region) &&
-                     !(site.flags & kAtomic && site_of(cell.write) == site.id);
-  bool after_read = may_race<kShared>(cell.read, region);
+  Stamp write = region.writes[cell], read = kept_read<kShared>(region, cell);
+  bool after_write = may_race_write<kShared>(site, region, write);
+  bool after_read = may_race<kShared>(read, region);
   if (!LIKELY(!after_write && !after_read && !(site.flags & kVolatile))) {
     if (changes_nothing(site, region, address, value)) {
       if (after_write && !(site.flags & (kAtomic | kVolatile))) return;
     } else {
-      if (after_write) judge(site, region, cell, cell.write);
-      if (after_read) judge(site, region, cell, cell.read);
+      if (after_write) judge(site, region, cell, write);
+      if (after_read) judge(site, region, cell, read);
     }
   }
-  cell.write = running.stamp | site.id;
+  region.writes[cell] = running.stamp(site);
 }
 
 template <bool kShared>
 INLINE void read_cells(const Site& site, Region& region, size_t offset, size_t bytes) {
-  Cell* last = region.cells + ((offset + bytes - 1) >> region.cell_shift);
-  Cell* cell = region.cells + (offset >> region.cell_shift);
-  do note_read<kShared>(site, region, *cell);
+  if (!kShared && is_read_only(region)) return;
+  size_t cell = offset >> region.cell_shift, last = (offset + bytes - 1) >> region.cell_shift;
+  do note_read<kShared>(site, region, cell);
   while (cell++ != last);
 }
 
@@ -106,14 +120,16 @@ INLINE void write_cells(const Site& site, Region& region, size_t offset, size_t 
                         uint64_t value) {
   if (!LIKELY(!((offset | bytes) & low_bits(region.cell_shift))))
     region.refine(lowest_bit(offset | bytes));
-  if (region.space == Space::Shared) settled.clear();
+  if (!kShared && is_read_only(region)) {  // an offset from null has led here
+    launch.knows_writes = false;
+    global_windows.close();
+  }
   if (site.flags & kReleases) note_fence(true);
   if (site.flags & (kAtomic | kVolatile)) tick();
-  Cell* last = region.cells + ((offset + bytes - 1) >> region.cell_shift);
-  Cell* cell = region.cells + (offset >> region.cell_shift);
-  do note_write<kShared>(site, region, *cell, region.start + offset, value);
+  size_t cell = offset >> region.cell_shift, last = (offset + bytes - 1) >> region.cell_shift;
+  do note_write<kShared>(site, region, cell, region.start + offset, value);
   while (cell++ != last);
-  running.thread->has_written = true;
+  running.of->writers[running.number] = true;
   if (kShared) return;
   region.written = region.unseen = true;
   if (region.number == settings.watched_allocation && settings.watched_offset - offset < bytes)

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <utility>
+
 namespace anywarp::checker {
 namespace {
 
@@ -30,30 +32,41 @@ size_t cell_count(size_t bytes, unsigned shift) { return (bytes >> shift) + 1; }
 
 void Region::create_shadow(bool is_defined) {
   cell_shift = 2;
-  cells = zeroed<Cell>(cell_count(bytes, cell_shift));
+  writes = zeroed<Stamp>(cell_count(bytes, cell_shift));
+  reads = zeroed<Stamp>(cell_count(bytes, cell_shift));
   defined = zeroed<uint8_t>(bytes / 8 + sizeof(uint64_t));
+  defined_start = 0;
   if (space == Space::Shared) labels = zeroed<Label>(cell_count(bytes, 2));
   if (is_defined) define(0, bytes, true);
 }
 
 void Region::drop_shadow() {
-  free(cells);
+  free(writes);
+  free(reads);
   free(defined);
   free(labels);
-  cells = nullptr, defined = nullptr, labels = nullptr;
+  writes = reads = nullptr, defined = nullptr, labels = nullptr;
 }
 
 // A read of part of a cell was noted for all of it, so reads cannot be carried over.
 void Region::refine(unsigned shift) {
-  Cell* finer = zeroed<Cell>(cell_count(bytes, shift));
+  Stamp* finer = zeroed<Stamp>(cell_count(bytes, shift));
   for (size_t i = 0; written && i < cell_count(bytes, shift); ++i)
-    if (Stamp write = cells[i >> (cell_shift - shift)].write) finer[i].write = write;
-  free(cells);
-  cells = finer;
+    if (Stamp write = writes[i >> (cell_shift - shift)]) finer[i] = write;
+  free(std::exchange(writes, finer));
+  free(std::exchange(reads, zeroed<Stamp>(cell_count(bytes, shift))));
   cell_shift = shift;
 }
 
+size_t Region::defined_run(size_t offset, size_t most) const {
+  for (size_t run = 0; run < most; run += 32)
+    if (uint32_t missing = ~defined_bits(offset + run, 32))
+      return smaller<size_t>(most, run + lowest_bit(missing));
+  return most;
+}
+
 void Region::define(size_t offset, size_t length, bool is_defined) {
+  if (!is_defined) defined_start = smaller(defined_start, offset);
   for (size_t end = offset + length; offset < end;) {
     if (size_t whole = offset % 8 ? 0 : (end - offset) / 8) {
       memset(defined + offset / 8, is_defined ? 0xff : 0, whole);
@@ -68,6 +81,7 @@ void Region::define(size_t offset, size_t length, bool is_defined) {
 }
 
 void Region::copy_definedness(size_t offset, const Region& source, size_t from, size_t length) {
+  if (source.defined_run(from, length) == length) return define(offset, length, true);
   for (size_t done = 0; done < length; done += 32) {
     unsigned count = smaller<size_t>(32, length - done);
     uint64_t missing = ~source.defined_bits(from + done, count) & low_bits(count);

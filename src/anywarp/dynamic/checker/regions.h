@@ -26,24 +26,23 @@ constexpr Time time_of(Stamp stamp) { return stamp >> (kSiteBits + kThreadBits);
 constexpr unsigned thread_of(Stamp stamp) { return stamp >> kSiteBits & low_bits(kThreadBits); }
 constexpr unsigned site_of(Stamp stamp) { return stamp & low_bits(kSiteBits); }
 
-// The last write of a word, and the oldest read that a new write could race with.
-struct Cell {
-  Stamp write, read;
-};
-
 enum class Space { Device, Managed, Pinned, Variable, Heap, Shared };
 
 struct Region {
   char* start = nullptr;
   size_t bytes = 0;  // zero once it is freed, so that no site's cache still matches
-  Cell* cells = nullptr;
+  // For each cell: its last write, and the oldest read that a new write could race with. They are
+  // apart so that memory which is only read, or only written, commits just one of them.
+  Stamp *writes = nullptr, *reads = nullptr;
+  Stamp last_read = 0;         // no read is later
+  uint64_t writable_in = 0;    // the last launch that said that it may write here
   unsigned cell_shift = 2;     // a cell is a word, until something writes less than a word
   uint8_t* defined = nullptr;  // a bit for each byte
+  size_t defined_start = 0;    // at least this many bytes at the start are defined
   Label* labels = nullptr;     // shared memory only: why each undefined word is
   bool written = false;        // by a kernel, since the host last overwrote all of it
   bool unseen = false;         // the host can reach it, and a kernel has written it since it looked
-  bool is_all_defined = false;  // and no kernel has written it since
-  bool is_owed = false;         // the program ought to free it
+  bool is_owed = false;        // the program ought to free it
 
   Space space = Space::Device;
   size_t size = 0;
@@ -69,6 +68,8 @@ struct Region {
     memcpy(&word, defined + offset / 8, sizeof word);
     return word >> offset % 8 & (bit(length) - 1);
   }
+  // How many bytes from `offset` on are all defined, up to `most`.
+  size_t defined_run(size_t offset, size_t most) const;
   void define(size_t offset, size_t length, bool is_defined);
   void copy_definedness(size_t offset, const Region& source, size_t from, size_t length);
 

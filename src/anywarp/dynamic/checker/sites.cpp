@@ -54,14 +54,12 @@ bool add_sites(Checks& checks) {
     site->region = &nowhere;
     site->id = next_id++;
     site_records[site->id].flags = site->flags;
-    site_records[site->id].settled = checks.settled;
   }
   dl_iterate_phdr(add_if_it_holds, &checks);
   return true;
 }
 
-void note_run(const Site& site) {
-  if (site_records[site.id].has_run) return;
+RARE void note_first_run(const Site& site) {
   site_records[site.id].has_run = true;
   write_event("ran", Fields().add("site", site.id));
 }

@@ -21,7 +21,6 @@ struct SiteRecord {
   uint32_t flags;
   bool has_run;
   Origin origin;
-  uint8_t* settled;  // of its image
 };
 
 // By id. It never moves, since a library may be loaded while a kernel runs.
@@ -31,7 +30,10 @@ inline uint32_t site_flags(uint32_t id) { return site_records[id].flags; }
 
 // Numbers an image's sites and describes them in the trace. False if there are too many.
 bool add_sites(Checks& checks);
-void note_run(const Site& site);
+void note_first_run(const Site& site);
+inline void note_run(const Site& site) {
+  if (!site_records[site.id].has_run) note_first_run(site);
+}
 // Whether the address is in an image: in a string, a table or a static variable.
 bool is_in_image(const char* address);
 

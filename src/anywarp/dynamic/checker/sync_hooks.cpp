@@ -1,6 +1,7 @@
 // The checks of barriers and collectives, which see each one from just before and just after.
 #include <fenv.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "hooks.h"
@@ -21,11 +22,11 @@ uint64_t lanes_where(const Thread* lanes, uint64_t among, Predicate holds) {
 
 Fields describe_lanes(uint64_t members, uint64_t present) {
   Fields fields;
-  return fields.mask("members", members).mask("present", present).mask("live", running.warp->live);
+  return fields.mask("members", members).mask("present", present).mask("live", running.warp().live);
 }
 
 Label absent_lane(const Thread& lane, unsigned number, uint64_t group) {
-  const Warp& warp = *running.warp;
+  const Warp& warp = running.warp();
   uint64_t source = lane.source < 64 ? bit(lane.source) : 0;
   Origin::Cause cause = !(source & warp.launched) ? Origin::Cause::NeverLaunched
                         : source & lane.members   ? Origin::Cause::Exited
@@ -38,7 +39,7 @@ Label absent_lane(const Thread& lane, unsigned number, uint64_t group) {
 }
 
 void sample(const Thread& lane, unsigned number, uint64_t group) {
-  std::vector<Sample>& samples = running.warp->samples[lane.site->id];
+  std::vector<Sample>& samples = running.warp().samples[lane.site->id];
   samples.resize(launch.warp_size);
   bool has_source = collective_of(lane) == Collective::Permute;
   if (!samples[number].group)
@@ -46,9 +47,9 @@ void sample(const Thread& lane, unsigned number, uint64_t group) {
 }
 
 // The running lane is the first to come out of a collective. Works out who was in it.
-void settle() {
-  Warp& warp = *running.warp;
-  Thread *lanes = running.thread - running.lane, &first = *running.thread;
+RARE void settle() {
+  Warp& warp = running.warp();
+  Thread &first = running.thread(), *lanes = &first - running.lane();
   uint64_t needed = first.members & warp.live;
   uint64_t group = lanes_where(lanes, warp.waiting & needed, [&](const Thread& lane) {
     return lane.operation == first.operation && (lane.members & warp.live) == needed;
@@ -84,34 +85,37 @@ void settle() {
   note_meeting(group);
 }
 
+RARE void report_outsider(const Site& site, uint64_t members) {
+  if (is_new_fault("lane-outside-mask", site.id))
+    report("lane-outside-mask", site.id, 0, describe_lanes(members, running.warp().launched));
+}
+
 Answer meet(abi::Thread* thread, Site* site, uint64_t members, uint32_t operation, uint32_t source,
             Label label) {
-  if (!launch.is_checked) return {};
-  follow(thread);
+  if (!follow(thread)) return {};
   note_run(*site);
-  Thread& lane = *running.thread;
+  Thread& lane = running.thread();
   lane.site = site;
   lane.members = members & low_bits(launch.warp_size);
   lane.operation = operation;
   lane.source = source;
   lane.brought = label;
   lane.received = 0;
-  if (lane.members & bit(running.lane))
-    running.warp->waiting |= bit(running.lane);
-  else if (is_new_fault("lane-outside-mask", site->id))
-    report("lane-outside-mask", site->id, 0, describe_lanes(lane.members, running.warp->launched));
+  if (lane.members & bit(running.lane()))
+    running.warp().waiting |= bit(running.lane());
+  else
+    report_outsider(*site, lane.members);
   return {};
 }
 
 Answer met(abi::Thread* thread, Site*) {
-  if (!launch.is_checked) return {};
-  follow(thread);
-  if (running.warp->waiting & bit(running.lane)) settle();
-  return {nullptr, running.thread->received};
+  if (!follow(thread)) return {};
+  if (running.warp().waiting & bit(running.lane())) settle();
+  return {nullptr, running.thread().received};
 }
 
 // `stray` has gone around the barrier that the block waits at, or waits at the `other` one.
-void report_divergence(const Block& block, unsigned stray, const Site* other) {
+RARE void report_divergence(const Block& block, unsigned stray, const Site* other) {
   uint32_t other_id = other ? other->id : 0;
   if (!is_new_fault("divergent-barrier", block.barrier->id, other_id)) return;
   Fields details;
@@ -120,74 +124,86 @@ void report_divergence(const Block& block, unsigned stray, const Site* other) {
   report("divergent-barrier", block.barrier->id, other_id, details);
 }
 
-Answer arrive(abi::Thread* thread, Site* site, uint32_t id, uint32_t count) {
-  if (!launch.is_checked) return {};
-  follow(thread);
-  Block& block = *running.of;
-  running.thread->barrier = site;
-  running.thread->is_barrier_named = id != 0 || count != 0;
-  running.thread->round = block.round;
-  // Named barriers are for threads that wait at different places.
-  if (running.thread->is_barrier_named) return {};
-  if (!block.barrier) {
-    block.barrier = site;
-    block.first_waiter = running.number;
-  } else if (block.barrier->place != site->place) {
-    report_divergence(block, running.number, site);
+RARE Answer open_plain_barrier(Block& block) {
+  for (size_t number = 0; block.has_bypassed && number < block.threads.size(); ++number) {
+    Thread& thread = block.threads[number];
+    bool is_waiting = block.barriers[number] || thread.named_barrier;
+    if (thread.bypassed == block.barrier && block.writers[number] && !is_waiting)
+      report_divergence(block, number, nullptr);
+    thread.bypassed = nullptr;
   }
+  std::fill(block.barriers.begin(), block.barriers.end(), nullptr);
+  block.is_in_step = !std::exchange(block.is_split, false);
+  block.has_bypassed = false;
+  block.barrier = nullptr;
+  block.waiting = 0;
+  note_barrier();
   return {};
 }
 
-// A named barrier is taken to order the whole block, like the plain one.
-Answer depart(abi::Thread* thread, Site*) {
-  if (!launch.is_checked) return {};
-  follow(thread);
+INLINE Answer wait_at(Block& block, Site* site) {
+  block.barriers[running.number] = site;
+  return ++block.waiting == block.unfinished ? open_plain_barrier(block) : Answer{};
+}
+
+RARE Answer arrive_anywhere(abi::Thread* thread, Site* site, uint32_t id, uint32_t count) {
+  if (!follow(thread)) return {};
   Block& block = *running.of;
-  Thread& self = *running.thread;
-  if (self.is_barrier_named) {
-    note_barrier();
-  } else if (self.round == block.round) {  // the first to come out
-    for (Thread& other : block.threads) {
-      if (other.bypassed == block.barrier && other.has_written && !other.barrier)
-        report_divergence(block, &other - block.threads.data(), nullptr);
-      other.bypassed = nullptr;
-    }
-    block.barrier = nullptr;
-    ++block.round;
-    note_barrier();
+  if (id || count) {  // named barriers are for threads that wait at different places
+    running.thread().named_barrier = site;
+    return {};
   }
-  self.barrier = nullptr;
+  if (!block.barrier) block.barrier = site, block.first_waiter = running.number;
+  block.is_split |= block.barrier != site;
+  if (block.barrier->place != site->place) report_divergence(block, running.number, site);
+  return wait_at(block, site);
+}
+
+Answer arrive(abi::Thread* thread, Site* site, uint32_t id, uint32_t count) {
+  if (LIKELY(!(id | count) && follows_at_once(thread) && running.of->barrier == site))
+    return wait_at(*running.of, site);
+  return arrive_anywhere(thread, site, id, count);
+}
+
+// A named barrier is taken to order the whole block, like the plain one. It may also open that.
+Answer depart(abi::Thread* thread, Site*) {
+  if (!follow(thread)) return {};
+  if (std::exchange(running.thread().named_barrier, nullptr))
+    note_barrier();
+  else if (running.of->barriers[running.number])
+    open_plain_barrier(*running.of);
   return {};
 }
 
 Answer bypass(abi::Thread* thread, Site* site) {
-  if (!launch.is_checked) return {};
-  follow(thread);
-  Thread& self = *running.thread;
+  if (!follow(thread)) return {};
+  Thread& self = running.thread();
   if (self.bypassed && site != running.of->barrier) return {};
   self.bypassed = site;
-  self.has_written = false;
+  running.of->has_bypassed = true;
+  running.of->writers[running.number] = false;
   return {};
 }
 
 Answer enter(abi::Thread* thread, Site* site) {
-  launch.kernel_site = site->id;
-  settled.use(site_records[site->id].settled);
+  bool is_first = !std::exchange(launch.kernel_site, site->id);
   if (settings.rounds_upward) fesetround(FE_UPWARD);
-  if (launch.is_checked) enter_thread(thread);
-  return {};
+  if (!launch.is_checked) return {};
+  if (is_first) launch.knows_writes = site->flags & kListsWrites;
+  enter_block(*thread->block);
+  return {nullptr, is_first};
 }
 
 Answer leave(abi::Thread* thread, Site*) {
-  if (!launch.is_checked) return {};
-  follow(thread);
-  leave_thread();
-  return {};
+  if (!follow(thread)) return {};
+  Block& block = *running.of;
+  running.warp().live &= ~bit(running.lane());
+  return --block.unfinished == block.waiting && block.waiting ? open_plain_barrier(block)
+                                                              : Answer{};
 }
 
 Answer fence(abi::Thread* thread, Site*, uint32_t beyond_block) {
-  if (!launch.is_checked) return {};
-  follow(thread);
+  if (!follow(thread)) return {};
   note_fence(beyond_block);
   return {};
 }
@@ -205,26 +221,29 @@ Answer use(abi::Thread* thread, Site* site, Label label) {
 }
 
 Answer trap(abi::Thread* thread, Site* site) {
-  if (std::exchange(launch.has_trapped, true) || !launch.is_checked) return {};
-  follow(thread);
+  if (std::exchange(launch.has_trapped, true) || !follow(thread)) return {};
   if (is_new_fault("kernel-trap", site->id)) report("kernel-trap", site->id, 0, {});
   return {};
+}
+
+const Site* barrier_of(const Block& block, unsigned number) {
+  return block.barriers[number] ? block.barriers[number] : block.threads[number].named_barrier;
 }
 
 // Reports the first lane that waits at a collective, with the first lane that it waits for.
 bool explain_stalled_collective(Block& block, Warp& warp) {
   if (!warp.waiting) return false;
-  running.warp = &warp;
-  running.lane = lowest_bit(warp.waiting);
-  running.number = (&warp - block.warps.data()) * launch.warp_size + running.lane;
-  Thread *lanes = &block.threads[running.number - running.lane], &first = lanes[running.lane];
+  unsigned start = (&warp - block.warps.data()) * launch.warp_size;
+  running.number = start + lowest_bit(warp.waiting);
+  Thread *lanes = &block.threads[start], &first = running.thread();
   uint64_t present = lanes_where(lanes, warp.waiting, [&](const Thread& lane) {
     return lane.operation == first.operation && lane.members == first.members;
   });
   uint64_t missing = first.members & warp.live & ~present;
   if (!missing) return false;
-  const Thread& late = lanes[lowest_bit(missing)];
-  const Site* instead = warp.waiting & missing & -missing ? late.site : late.barrier;
+  unsigned late = lowest_bit(missing);
+  const Site* instead =
+      warp.waiting & bit(late) ? lanes[late].site : barrier_of(block, start + late);
   if (is_new_fault("missing-lane", first.site->id, instead ? instead->id : 0))
     report("missing-lane", first.site->id, instead ? instead->id : 0,
            describe_lanes(first.members, present));
@@ -239,10 +258,10 @@ void explain_stall() {
   for (Warp& warp : block.warps)
     if (explain_stalled_collective(block, warp)) return;
   unsigned waiting = 0;
-  for (const Thread& thread : block.threads) waiting += thread.barrier != nullptr;
+  for (unsigned number = block.threads.size(); number-- > 0;)
+    if (barrier_of(block, number)) ++waiting, running.number = number;
   if (!waiting || waiting < block.unfinished) return;
-  for (running.number = 0; !block.threads[running.number].barrier;) ++running.number;
-  uint32_t site = block.threads[running.number].barrier->id;
+  uint32_t site = barrier_of(block, running.number)->id;
   if (is_new_fault("stuck-barrier", site)) report("stuck-barrier", site, 0, {});
 }
 

@@ -1,12 +1,18 @@
 #include "threads.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace anywarp::checker {
 namespace {
 
 // Past this many, a warp's oldest meetings are taken to have been of all its lanes.
 constexpr size_t kMostMeetings = 256;
+
+// In place of a block, for the turns of other launches.
+constexpr abi::Dim3 kNoBlock = {~0u, ~0u, ~0u};
+
+auto& paused = *new std::map<uint64_t, Launch>;
 
 auto key(abi::Dim3 index) { return std::make_tuple(index.z, index.y, index.x); }
 
@@ -20,7 +26,7 @@ Block* find_block(const abi::Block* handle) {
 void reset_shared(Region& shared, const abi::Block& handle) {
   size_t bytes = handle.dynamic_shared - handle.shared + handle.dynamic_shared_bytes;
   shared.start = handle.shared;
-  if (shared.cells && shared.bytes == bytes) {
+  if (shared.writes && shared.bytes == bytes) {
     shared.define(0, bytes, false);
     memset(shared.labels, 0, divide_up(bytes, 4) * sizeof(Label));
     return;
@@ -40,10 +46,15 @@ void start_block(const abi::Block& handle) {
   block.index = handle.index;
   block.unfinished = volume(handle.size);
   block.started = block.opened = ++now;
-  block.acquired = 0;
+  if (block.threads.size() != block.unfinished || block.has_acquired || block.has_bypassed) {
+    block.threads.assign(block.unfinished, {});
+    block.barriers.assign(block.unfinished, nullptr);
+    block.writers.resize(block.unfinished);
+  }
+  block.acquired = block.waiting = 0;
   block.barrier = nullptr;
-  block.round = 0;
-  block.threads.assign(block.unfinished, {});
+  block.has_acquired = block.has_bypassed = block.is_split = false;
+  block.is_in_step = true;
   block.warps.resize(divide_up(block.unfinished, launch.warp_size));
   unsigned left = block.unfinished;
   for (Warp& warp : block.warps) {
@@ -58,8 +69,7 @@ void start_block(const abi::Block& handle) {
   launch.parameters = static_cast<const char*>(handle.params);
   launch.arrivals.start = reinterpret_cast<char*>(handle.grid_arrivals);
   launch.arrivals.bytes = handle.grid_arrivals ? sizeof *handle.grid_arrivals : 0;
-  if (handle.grid_arrivals && !launch.arrivals.cells) launch.arrivals.create_shadow(true);
-  running.of = nullptr;
+  if (handle.grid_arrivals && !launch.arrivals.writes) launch.arrivals.create_shadow(true);
 }
 
 abi::Dim3 block_at(Time time) {
@@ -68,11 +78,11 @@ abi::Dim3 block_at(Time time) {
 }
 
 bool met_since(Time time, unsigned lane) {
-  if (time < running.warp->synced) return true;
+  if (time < running.warp().synced) return true;
   uint64_t informed = bit(lane);
-  for (auto [when, group] : running.warp->meetings)
+  for (auto [when, group] : running.warp().meetings)
     if (when > time && group & informed) informed |= group;
-  return informed & bit(running.lane);
+  return informed & bit(running.lane());
 }
 
 bool is_published(Stamp earlier, abi::Dim3 block, bool is_own_block) {
@@ -84,73 +94,90 @@ bool is_published(Stamp earlier, abi::Dim3 block, bool is_own_block) {
   return false;
 }
 
+void leave_block() {
+  shared_windows.close();
+  running.handle = nullptr;
+  running.of = nullptr;
+}
+
 }  // namespace
 
 void begin_launch(uint64_t number, const abi::Kernel& kernel, bool is_checked) {
   launch.number = number;
   launch.is_checked = is_checked;
-  launch.has_trapped = false;
+  launch.has_trapped = launch.knows_writes = false;
   launch.warp_size = kernel.warp_size;
+  launch.warp_shift = lowest_bit(kernel.warp_size);
   launch.parameter_bytes = kernel.parameter_bytes;
   launch.kernel_site = 0;
   launch.started = ++now;
   launch.turns.clear();
   launch.published.clear();
   launch.blocks.resize(smaller<size_t>(launch.blocks.size(), 1));
-  for (auto& block : launch.blocks) block->handle = nullptr, block->unfinished = 0;
-  running = {};
+  // A launch that failed has left its threads as they were.
+  for (auto& block : launch.blocks) block->handle = nullptr, block->threads.clear();
   running.launch = make_stamp(launch.started);
 }
 
-void enter_thread(const abi::Thread* handle) {
-  Block* block = find_block(handle->block);
-  if (!block || block->unfinished == 0) start_block(*handle->block);
-  switch_to(handle);
+void end_launch() {
+  launch.is_checked = false;
+  global_windows.close();
+  leave_block();
 }
 
-void leave_thread() {
-  running.warp->live &= ~bit(running.lane);
-  --running.of->unfinished;
-  running.handle = nullptr;
+void pause_launch() {
+  launch.turns.push_back({tick(), kNoBlock});
+  Launch& kept = paused[launch.number];
+  std::swap(kept, launch);
+  launch.number = kept.number;
+  end_launch();
 }
 
-void switch_to(const abi::Thread* handle) {
-  if (!running.of || running.of->handle != handle->block) {
-    settled.clear();
-    running.of = find_block(handle->block);
-    running.block = make_stamp(running.of->resumed = ++now);
-    launch.turns.push_back({now, running.of->index});
-  }
-  Block& block = *running.of;
-  abi::Dim3 index = handle->index, size = launch.block_size;
+void resume_launch(uint64_t number) {
+  launch.arrivals.drop_shadow();
+  launch = std::move(paused.extract(number).mapped());
+  launch.knows_writes = false;  // another launch may have said that it writes the same regions
+  running.launch = make_stamp(launch.started);
+}
+
+void enter_block(const abi::Block& handle) {
+  Block* block = find_block(&handle);
+  if (block && key(block->index) == key(handle.index)) return;
+  start_block(handle);
+  leave_block();
+}
+
+void switch_block(const abi::Block* handle) {
+  shared_windows.close();
+  Block& block = *(running.of = find_block(handle));
   running.handle = handle;
-  running.number = index.x + size.x * (index.y + size.y * index.z);
-  running.lane = running.number & (launch.warp_size - 1);
-  running.thread = &block.threads[running.number];
-  running.warp = &block.warps[running.number >> lowest_bit(launch.warp_size)];
-  running.stamp = make_stamp(now, running.number);
+  running.row = handle->size.x;
+  running.plane = handle->size.x * handle->size.y;
+  running.block = make_stamp(block.resumed = tick());
   running.barrier = make_stamp(block.opened);
-  running.synced = make_stamp(running.warp->synced);
+  launch.turns.push_back({now, block.index});
 }
 
 void note_barrier() {
-  settled.clear();
+  shared_windows.close();
   Block& block = *running.of;
   running.barrier = make_stamp(block.opened = tick());
-  for (Thread& thread : block.threads) block.acquired = larger(block.acquired, thread.acquired);
   for (Warp& warp : block.warps) warp.meetings.clear();
+  if (!block.has_acquired) return;
+  for (Thread& thread : block.threads) block.acquired = larger(block.acquired, thread.acquired);
 }
 
 void note_meeting(uint64_t group) {
-  settled.clear();
-  Warp& warp = *running.warp;
-  Thread* lanes = running.thread - running.lane;
+  Warp& warp = running.warp();
+  Thread* lanes = &running.thread() - running.lane();
   Time acquired = 0, time = tick();
-  for (unsigned lane : Bits{group}) acquired = larger(acquired, lanes[lane].acquired);
-  for (unsigned lane : Bits{acquired ? group : 0}) lanes[lane].acquired = acquired;
+  if (running.of->has_acquired) {
+    for (unsigned lane : Bits{group}) acquired = larger(acquired, lanes[lane].acquired);
+    for (unsigned lane : Bits{group}) lanes[lane].acquired = acquired;
+  }
 
   if (!(warp.live & ~group)) {
-    running.synced = make_stamp(warp.synced = time);
+    warp.synced = time;
     warp.meetings.clear();
   } else if (!warp.meetings.empty() && warp.meetings.back().second == group) {
     warp.meetings.back().first = time;
@@ -168,7 +195,7 @@ void note_fence(bool beyond_block) {
   Block& block = *running.of;
   Published& published = launch.published[key(block.index)];
   published.by_warp.resize(block.warps.size());
-  Published::Until& warp = published.by_warp[running.warp - block.warps.data()];
+  Published::Until& warp = published.by_warp[running.number >> launch.warp_shift];
   warp.block = tick();
   published.all.block = block.opened;
   if (!beyond_block) return;
@@ -180,6 +207,7 @@ Order order_of(Stamp earlier) {
   const Block& block = *running.of;
   Time time = time_of(earlier);
   abi::Dim3 other = time >= block.resumed ? block.index : block_at(time);
+  if (key(other) == key(kNoBlock)) return Order::Ordered;
   bool is_own_block = key(other) == key(block.index);
   unsigned thread = thread_of(earlier);
   bool is_own_warp = is_own_block && (thread ^ running.number) < launch.warp_size;
@@ -187,7 +215,7 @@ Order order_of(Stamp earlier) {
   if (is_own_warp && met_since(time, thread % launch.warp_size)) return Order::Ordered;
 
   // Which flag was seen is not kept: any one that was set after the access will do.
-  if (time < larger(running.thread->acquired, block.acquired)) {
+  if (time < larger(running.thread().acquired, block.acquired)) {
     bool is_read = !(site_flags(site_of(earlier)) & kWrites);
     if (is_read || is_published(earlier, other, is_own_block)) return Order::Ordered;
   }

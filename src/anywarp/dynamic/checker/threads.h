@@ -8,6 +8,11 @@
 
 #include "regions.h"
 #include "sites.h"
+#include "windows.h"
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define INLINE inline __attribute__((always_inline))
+#define RARE __attribute__((noinline))
 
 namespace anywarp::checker {
 
@@ -18,11 +23,8 @@ struct Thread {
   uint64_t members;
   uint32_t operation, source;
   Label brought, received;
-  // The barrier that it waits at, and one that it has gone around since one last opened.
-  Site *barrier, *bypassed;
-  bool is_barrier_named;
-  bool has_written;  // since it went around that barrier
-  unsigned round;
+  // The named barrier that it waits at, and a plain one that it has gone around since one opened.
+  Site *named_barrier, *bypassed;
 };
 
 // What one lane did the first time that it ran a collective.
@@ -56,13 +58,20 @@ struct Block {
   Time opened;  // its last barrier, or its start
   Time acquired;
 
-  Site* barrier;  // that threads are waiting at, if all must come
-  unsigned first_waiter;
-  unsigned round;  // how many such barriers have opened
+  bool has_acquired, has_bypassed;  // some thread has
+
+  // The plain barrier, to which all threads must come.
+  Site* barrier;  // that the first is waiting at
+  unsigned first_waiter, waiting;
+  bool is_split;    // some wait at another site
+  bool is_in_step;  // all threads have come from one site
 
   Region shared;
   ~Block() { shared.drop_shadow(); }
   std::vector<Thread> threads;
+  // By thread too, but apart, since most kernels touch no more of a thread than these.
+  std::vector<Site*> barriers;   // the plain one that it waits at
+  std::vector<uint8_t> writers;  // whether it has written since it went around one
   std::vector<Warp> warps;
 };
 
@@ -70,7 +79,9 @@ struct Launch {
   uint64_t number = 0;
   bool is_checked = false;
   bool has_trapped = false;
+  bool knows_writes = false;  // it writes only the regions that are `writable_in` it
   unsigned warp_size = 0;
+  unsigned warp_shift = 0;
   abi::Dim3 block_size = {};
   Time started = 0;
   const char* parameters = nullptr;
@@ -83,62 +94,53 @@ struct Launch {
   std::map<std::tuple<uint32_t, uint32_t, uint32_t>, Published> published;
 };
 
-// The thread that is running, in the form that the hooks need fastest.
-struct Running {
-  const abi::Thread* handle = nullptr;
-  Stamp stamp;    // of its next access, but for the site
-  Stamp launch;   // older accesses are those of other launches
-  Stamp block;    // newer ones are its own block's
-  Stamp barrier;  // older ones of its own block are ordered before its own
-  Stamp synced;   // and so are older ones of its own warp
-  Block* of = nullptr;
-  Thread* thread;
-  Warp* warp;
-  unsigned number, lane;
-};
-
-// The shared words whose further reads can neither race nor be worth keeping, until the next
-// write, barrier or meeting.
-class SettledWords {
- public:
-  void use(uint8_t* flags) { flags_ = flags; }
-  void add(size_t word) {
-    flags_[word] = 1;
-    first_ = smaller(first_, word);
-    end_ = larger(end_, word + 1);
-  }
-  bool is_empty() const { return !end_; }
-  void clear() {
-    if (is_empty()) return;
-    memset(flags_ + first_, 0, end_ - first_);
-    first_ = SIZE_MAX;
-    end_ = 0;
-  }
-
- private:
-  uint8_t* flags_ = nullptr;
-  size_t first_ = SIZE_MAX, end_ = 0;
-};
-
-inline SettledWords settled;
 inline Launch& launch = *new Launch;
-inline Running running;
 inline Time now = 1;
 
-void begin_launch(uint64_t number, const abi::Kernel& kernel, bool is_checked);
-void enter_thread(const abi::Thread* handle);
-void leave_thread();
-void switch_to(const abi::Thread* handle);
+// The thread that is running, in the form that the hooks need fastest.
+struct Running {
+  const abi::Block* handle = nullptr;  // null in a launch that is not checked
+  Block* of = nullptr;
+  unsigned number;
+  unsigned row, plane;  // the threads in each
+  Stamp launch;         // older accesses are those of other launches
+  Stamp block;          // newer ones are its own block's
+  Stamp barrier;        // older ones of its own block are ordered before its own
 
-inline void follow(const abi::Thread* handle) {
-  if (__builtin_expect(handle != running.handle, 0)) switch_to(handle);
+  Stamp stamp(const Site& site) const { return make_stamp(now, number) | site.id; }
+  unsigned lane() const { return number & (checker::launch.warp_size - 1); }
+  Thread& thread() const { return of->threads[number]; }
+  Warp& warp() const { return of->warps[number >> checker::launch.warp_shift]; }
+};
+
+inline Running running;
+
+void begin_launch(uint64_t number, const abi::Kernel& kernel, bool is_checked);
+void end_launch();
+// A launch that waits for another is put aside, and that one runs.
+void pause_launch();
+void resume_launch(uint64_t number);
+
+void enter_block(const abi::Block& handle);
+void switch_block(const abi::Block* handle);
+
+// Makes the thread the running one, unless that takes more than finding its number.
+INLINE bool follows_at_once(const abi::Thread* thread) {
+  if (!LIKELY(thread->block == running.handle)) return false;
+  abi::Dim3 index = thread->index;
+  running.number = index.x + running.row * index.y + running.plane * index.z;
+  return true;
+}
+
+// Makes the thread the running one. False if its launch is not checked.
+INLINE bool follow(const abi::Thread* thread) {
+  if (follows_at_once(thread)) return true;
+  if (launch.is_checked) switch_block(thread->block);
+  return follows_at_once(thread);
 }
 
 // Starts a new interval: what follows is later than every access so far.
-inline Time tick() {
-  running.stamp = make_stamp(++now, running.number);
-  return now;
-}
+inline Time tick() { return ++now; }
 
 void note_barrier();
 void note_meeting(uint64_t group);

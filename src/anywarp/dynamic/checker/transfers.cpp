@@ -52,7 +52,7 @@ std::vector<Run> writers(const Region& region, size_t offset, size_t bytes) {
   for (size_t at = offset, end = offset + bytes; at < end;) {
     size_t cell = at >> region.cell_shift;
     uint32_t length = smaller((cell + 1) << region.cell_shift, end) - at;
-    uint32_t writer = region.written ? site_of(region.cells[cell].write) : 0;
+    uint32_t writer = region.written ? site_of(region.writes[cell]) : 0;
     if (!region.defined_bits(at, length)) writer = kUndefined;
     if (runs.empty() || runs.back().writer != writer) runs.push_back({0, writer});
     runs.back().bytes += length;
@@ -88,9 +88,8 @@ void carry_writers(Region& to, size_t offset, const Region* from, size_t source,
   bool has_writers = from && from->written;
   if (!has_writers && !to.written) return;
   for (size_t done = 0; done < bytes; done += bit(to.cell_shift)) {
-    Stamp writer =
-        has_writers ? site_of(from->cells[(source + done) >> from->cell_shift].write) : 0;
-    to.cells[(offset + done) >> to.cell_shift] = {writer, 0};
+    to.writes[(offset + done) >> to.cell_shift] =
+        has_writers ? site_of(from->writes[(source + done) >> from->cell_shift]) : 0;
   }
   to.written = has_writers || bytes < to.bytes;
 }
@@ -124,7 +123,6 @@ void note_move(const char* to, const char* from, size_t bytes) {
     target->copy_definedness(offset, *source, origin, bytes);
   else
     target->define(offset, bytes, true);
-  target->is_all_defined = false;
   carry_writers(*target, offset, reaches_host ? nullptr : source, origin, bytes);
 }
 

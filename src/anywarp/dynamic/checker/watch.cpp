@@ -15,8 +15,8 @@ uint64_t write_count = 0;
 // The collectives that the running thread has taken part in, as its whole warp first ran them.
 std::string describe_samples() {
   std::string list;
-  for (const auto& [site, lanes] : running.warp->samples) {
-    const Sample& own = lanes[running.lane];
+  for (const auto& [site, lanes] : running.warp().samples) {
+    const Sample& own = lanes[running.lane()];
     std::string sources;
     uint64_t present = 0;
     for (const Sample& lane : lanes) {

@@ -128,9 +128,15 @@ class CpuQueue final : public Queue {
 
 class CpuDevice final : public Device {
  public:
-  CpuDevice() : scheduler_(worker_count()), total_memory_(physical_memory()) { reset(); }
+  // An observer follows one worker, but the program is shown as many as it would have had.
+  CpuDevice()
+      : scheduler_(observer ? 1 : worker_count("ANYWARP_WORKERS")),
+        total_memory_(physical_memory()) {
+    state_.processors = observer ? worker_count("ANYWARP_PROCESSORS") : scheduler_.worker_count();
+    reset();
+  }
 
-  unsigned processor_count() const override { return scheduler_.worker_count(); }
+  unsigned processor_count() const override { return state_.processors; }
   MemoryUsage memory_usage() const override { return {memory_.available(), total_memory_}; }
 
   size_t most_shared_bytes() const override { return limits::kSharedPerBlockOptIn; }

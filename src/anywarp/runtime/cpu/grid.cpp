@@ -46,12 +46,15 @@ Grid::Grid(const Launch& launch, DeviceState& device, unsigned workers)
 }
 
 void Grid::work(Worker& worker) {
-  if (device_.has_failed()) return;
+  bool resumes = worker.is_paused();
+  if (device_.has_failed() && !resumes) return;
   if (!worker.prepare()) return fail_for_lack_of_memory();
   worker.grid = this;
   worker.block = nullptr;
-  if (observer) observer->launch_started(ticket_, kernel_);
+  if (observer && resumes) observer->launch_resumed(ticket_, kernel_);
+  if (observer && !resumes) observer->launch_started(ticket_, kernel_);
   Worker::Fault fault = worker.run(entry_.executor == abi::Executor::Simd ? run_simd : run_threads);
+  if (worker.is_paused()) return observer ? observer->launch_paused() : void();
   if (fault.signal && fail(cudaErrorIllegalAddress))
     explain_fault(worker, fault.signal, fault.address);
   if (observer) observer->launch_ended(device_.fault);

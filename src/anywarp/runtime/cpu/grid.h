@@ -11,6 +11,7 @@ namespace anywarp::cpu {
 // What all work on one device shares.
 struct DeviceState {
   std::atomic<cudaError_t> fault{cudaSuccess};
+  unsigned processors;  // as the program sees them
   Settings settings;
   Output output;
   Heap heap;

@@ -60,13 +60,13 @@ uint64_t memory_quota(const char* folder) {
 
 }  // namespace
 
-unsigned worker_count() {
-  const char* text = getenv("ANYWARP_WORKERS");
+unsigned worker_count(const char* variable) {
+  const char* text = getenv(variable);
   if (text && *text) {
     char* end;
     long count = strtol(text, &end, 10);
     if (!*end && count >= 1 && count <= long(kMostWorkers)) return count;
-    report_at(nullptr, "warning", "ignoring ANYWARP_WORKERS=%s: it must be a number from 1 to %u",
+    report_at(nullptr, "warning", "ignoring %s=%s: it must be a number from 1 to %u", variable,
               text, kMostWorkers);
   }
   cpu_set_t allowed;

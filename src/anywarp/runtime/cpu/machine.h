@@ -5,8 +5,8 @@
 
 namespace anywarp::cpu {
 
-// ANYWARP_WORKERS, else the processors that the affinity mask and the cgroup's quota allow.
-unsigned worker_count();
+// The variable, else the processors that the affinity mask and the cgroup's quota allow.
+unsigned worker_count(const char* variable);
 
 size_t physical_memory();
 size_t available_memory();

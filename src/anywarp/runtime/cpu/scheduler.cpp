@@ -1,5 +1,7 @@
 #include "scheduler.h"
 
+#include <utility>
+
 #include "../support/processor.h"
 #include "worker.h"
 
@@ -14,6 +16,14 @@ constexpr uint64_t kSpareInterval = kMillisecond;
 
 void Task::wait() {
   if (!reached()) scheduler_->wait(*this);
+}
+
+bool ParallelTask::holds_up_others() const { return scheduler_->lacks_a_second_worker(); }
+
+bool Scheduler::lacks_a_second_worker() {
+  if (worker_count_ > 1) return false;
+  Lock lock(mutex_);
+  return ready_.size() > 1;
 }
 
 template <void (Scheduler::*body)()> void Scheduler::spawn(const char* name) {
@@ -112,7 +122,9 @@ const TaskRef* Scheduler::find_work(uint64_t queue) const {
   if (idle_workers_.empty()) return nullptr;
   for (const TaskRef& entry : ready_) {
     auto& task = static_cast<const ParallelTask&>(*entry);
-    if (queue != kAnyQueue && task.queue_ != queue) continue;
+    // A host would take its own paused task again at once, ahead of what that waits for.
+    if (queue != kAnyQueue && (task.queue_ != queue || task.paused_worker_)) continue;
+    if (task.paused_worker_) return &entry;
     if (task.participants_ < task.pieces_ &&
         task.next_.load(std::memory_order_relaxed) < task.pieces_)
       return &entry;
@@ -127,6 +139,8 @@ bool Scheduler::work_once(uint64_t queue) {
   auto& task = static_cast<ParallelTask&>(*entry);
   Worker* worker = idle_workers_.back();
   idle_workers_.pop_back();
+  if (Worker* paused = std::exchange(task.paused_worker_, nullptr))
+    stand_ins_.push_back(std::exchange(worker, paused));
   ++task.participants_;
   // Each thread that joins calls two more, so that nobody pays for waking them all.
   recruit();
@@ -135,14 +149,26 @@ bool Scheduler::work_once(uint64_t queue) {
     Unlock unlock(mutex_);
     task.work(*worker);
   }
+  if (worker->is_paused()) task.paused_worker_ = std::exchange(worker, take_stand_in());
   idle_workers_.push_back(worker);
   for (auto it = ready_.begin(); it != ready_.end(); ++it) {
     if (*it != entry) continue;
     ready_.erase(it);
     break;
   }
-  if (--task.participants_ == 0) finish(std::move(entry));
+  --task.participants_;
+  if (task.paused_worker_)
+    ready_.push_back(std::move(entry));
+  else if (task.participants_ == 0)
+    finish(std::move(entry));
   return true;
+}
+
+Worker* Scheduler::take_stand_in() {
+  if (stand_ins_.empty()) return new Worker(0);
+  Worker* worker = stand_ins_.back();
+  stand_ins_.pop_back();
+  return worker;
 }
 
 // Gets one more thread on its way, if there is work for it.

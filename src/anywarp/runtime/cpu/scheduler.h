@@ -30,11 +30,11 @@ class Task : public Marker {
   enum class Kind { Marker, Parallel, HostCall };
 
   Kind kind_ = Kind::Marker;
+  Scheduler* scheduler_ = nullptr;
 
  private:
   friend class Scheduler;
 
-  Scheduler* scheduler_ = nullptr;
   uint64_t queue_ = 0;
   std::vector<std::shared_ptr<Task>> dependents_;
   unsigned blockers_ = 0;
@@ -54,8 +54,10 @@ class ParallelTask : public Task {
 
   explicit ParallelTask(uint64_t pieces) : pieces_(pieces) { kind_ = Kind::Parallel; }
 
-  // Returns when nothing is left to claim.
+  // Returns when nothing is left to claim, or with the worker paused. It then gets that one again.
   virtual void work(Worker& worker) = 0;
+  // Whether it has the only worker, and another task is ready. Only then may it pause.
+  bool holds_up_others() const;
 
   // Up to `most` pieces, or none.
   Claim claim(uint64_t most) {
@@ -70,6 +72,7 @@ class ParallelTask : public Task {
   const uint64_t pieces_;
   std::atomic<uint64_t> next_{0};
   unsigned participants_ = 0;
+  Worker* paused_worker_ = nullptr;
 };
 
 // A call of the program's own code. It may block, so it gets a thread that holds no worker.
@@ -94,6 +97,7 @@ class Scheduler {
   // The task starts once `previous` and `other` are done. Either may be null.
   void submit(const TaskRef& task, uint64_t queue, Task* previous, Task* other);
   void wait(Task& task);
+  bool lacks_a_second_worker();
 
  private:
   static constexpr uint64_t kAnyQueue = 0;
@@ -105,6 +109,7 @@ class Scheduler {
   void publish(TaskRef task);
   const TaskRef* find_work(uint64_t queue) const;
   bool work_once(uint64_t queue);
+  Worker* take_stand_in();
   void recruit();
   bool spin_for_change(const Task* awaited);
   [[noreturn]] void run_eager_thread();
@@ -115,6 +120,7 @@ class Scheduler {
   const unsigned worker_count_;
   Mutex mutex_;
   std::vector<Worker*> idle_workers_;
+  std::vector<Worker*> stand_ins_;  // each takes the place of a paused worker
   std::vector<TaskRef> ready_, ready_calls_, finished_;
   Condition wake_eager_, wake_spare_, wake_caller_, wake_hosts_;
   unsigned spinning_eager_ = 0, sleeping_eager_ = 0, sleeping_hosts_ = 0;

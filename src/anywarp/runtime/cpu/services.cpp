@@ -84,7 +84,7 @@ void provide_services(abi::Services& services) {
   services.deadlock = deadlock;
   services.is_private = is_private;
   services.processor = [] { return Worker::current()->number; };
-  services.processor_count = [] { return Worker::current()->grid->worker_count(); };
+  services.processor_count = [] { return Worker::current()->grid->device().processors; };
   provide_thread_services(services);
 }
 

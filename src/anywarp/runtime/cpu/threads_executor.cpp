@@ -20,6 +20,8 @@ constexpr size_t kFrameGrowth = 8;
 constexpr size_t kProcessorsReadilyHeld = 16;
 constexpr size_t kProcessorsOfGpu = 132;
 constexpr uint64_t kLongStall = 1000 * kMillisecond;
+// After this long, a launch is taken to be waiting for the work of another stream.
+constexpr uint64_t kStallForOthers = 50 * kMillisecond;
 
 ResidentBlock& resident_block(abi::Thread* thread) {
   return *reinterpret_cast<ResidentBlock*>(thread->block);
@@ -64,7 +66,11 @@ void ThreadsExecutor::run(Worker& worker) {
     }
     uint64_t now = now_nanoseconds();
     if (!stalled_since) stalled_since = now;
-    if (!widen(now - stalled_since)) sched_yield();
+    if (widen(now - stalled_since)) continue;
+    if (now - stalled_since > kStallForOthers && grid.holds_up_others())
+      worker.pause();
+    else
+      sched_yield();
   }
   worker.block = nullptr;
   if (slots_.size() > limits::kBlocksPerProcessor) slots_.resize(1);
@@ -72,9 +78,11 @@ void ThreadsExecutor::run(Worker& worker) {
 
 // Every resident block is polling, perhaps for one that has not started. Starts some more.
 bool ThreadsExecutor::widen(uint64_t stalled_for) {
-  size_t processors = kProcessorsReadilyHeld;
+  const Grid& grid = *worker_->grid;
+  size_t processors =
+      larger<size_t>(kProcessorsReadilyHeld, grid.device().processors / grid.worker_count());
   if (stalled_for > kLongStall)
-    processors = larger(processors, divide_up(kProcessorsOfGpu, worker_->grid->worker_count()));
+    processors = larger(processors, divide_up(kProcessorsOfGpu, grid.worker_count()));
   size_t per_processor = smaller<size_t>(
       limits::kBlocksPerProcessor, limits::kThreadsPerProcessor / volume(running_->block.size));
   size_t before = resident_count_;

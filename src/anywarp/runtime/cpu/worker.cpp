@@ -105,10 +105,10 @@ Worker::Fault Worker::run(void (*body)(Worker&)) {
   body_ = body;
   fault_ = {};
   failed_assertion = false;
-  Continuation start;
-  prepare_continuation(start, stack_.start(), stack_.bytes(), enter, this);
+  if (!is_paused_) prepare_continuation(body_state_, stack_.start(), stack_.bytes(), enter, this);
+  is_paused_ = false;
   running_worker = this;
-  switch_continuation(caller_, start);
+  switch_continuation(caller_, body_state_);
   running_worker = nullptr;
 
   fesetenv(&host_environment);
@@ -116,6 +116,11 @@ Worker::Fault Worker::run(void (*body)(Worker&)) {
 }
 
 void Worker::abandon() { resume_continuation(caller_); }
+
+void Worker::pause() {
+  is_paused_ = true;
+  switch_continuation(body_state_, caller_);
+}
 
 bool Worker::is_stack_guard(const void* address) const {
   return stack_.covers_from_below(address) || threads.stacks().guards(address);

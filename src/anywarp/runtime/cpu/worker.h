@@ -28,9 +28,11 @@ class Worker {
 
   // Whether `run` has what it needs. False when memory has run out.
   bool prepare();
-  // Calls `body` until it returns, faults or is abandoned.
+  // Calls `body` until it returns, faults, is abandoned or pauses. After a pause it goes on instead.
   Fault run(void (*body)(Worker&));
   [[noreturn]] void abandon();
+  void pause();
+  bool is_paused() const { return is_paused_; }
   bool is_stack_guard(const void* address) const;
 
   const unsigned number;
@@ -52,7 +54,8 @@ class Worker {
   static void install_handlers();
 
   Mapping stack_;
-  Continuation caller_;
+  Continuation caller_, body_state_;
+  bool is_paused_ = false;
   void (*body_)(Worker&) = nullptr;
   Fault fault_ = {};
 };
