@@ -9,6 +9,7 @@ import pytest
 SOURCE = "widths.cu"
 HERE = Path(__file__).parent
 PORTABLE = re.findall(r"^CASE\((\w+)\)", (HERE / "portable.cu").read_text(), re.MULTILINE)
+PORTS = (HERE / "ports.cu").read_text()
 WARP_BUGS = sorted((HERE.parent / "warp_bugs").glob("*/*.cu"))
 
 
@@ -89,6 +90,14 @@ def test_bad_request_exits_2(anywarp, arguments, message):
     done = anywarp("diff", *arguments)
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("case", re.findall(r"^CASE\((\w+)\)", PORTS, re.MULTILINE))
+def test_ported_bug_is_traced_and_its_repair_is_clean(findings, case):
+    assert findings("diff", "ports-REPAIRED", case) == []
+    if lines := {n for n, line in enumerate(PORTS.splitlines(), 1) if f"// {case}:" in line}:
+        assert lines & lines_named(findings("diff", "ports", case)[0])
 
 
 @pytest.mark.sweep

@@ -10,7 +10,9 @@ from typing import Final
 from anywarp.devices import Device
 from anywarp.diagnostics import AnywarpError
 from anywarp.dynamic import outcomes, wording
+from anywarp.dynamic.causes import cause_notes
 from anywarp.dynamic.compare import Comparer, Comparison, Difference
+from anywarp.dynamic.definitions import definition_notes
 from anywarp.dynamic.elements import Tolerance
 from anywarp.dynamic.explain import explain
 from anywarp.dynamic.problems import Problem, Verdict, fold
@@ -52,7 +54,7 @@ def diff(job: Job, devices: Sequence[Device], tolerance: Tolerance, strict: bool
                     f"{problem.location}: {problem.message}. The host asks for the warp size, so "
                     "this may be intended; --strict makes it a finding"
                 )
-    return Verdict(findings, remarks)
+    return Verdict([*map(_traced_to_definitions, findings[:1]), *findings[1:]], remarks)
 
 
 def _faults(job: Job, runs: list[Run]) -> Iterator[Finding]:
@@ -70,7 +72,9 @@ def _faults(job: Job, runs: list[Run]) -> Iterator[Finding]:
     for found in sorted(seen.values(), key=rank):
         problem = next(iter(found.values()))
         if found.keys() != widths:
-            yield problem.finding(f"at warp size {listed(found)} only")
+            causes = (site for site in problem.causes if site.location != problem.location)
+            notes = [*problem.notes, *cause_notes(causes, runs, "it")]
+            yield replace(problem, notes=notes).finding(f"at warp size {listed(found)} only")
         elif problem.rule not in _ONLY_IF_DIFFERENT:
             yield problem.finding("at every warp size")
 
@@ -126,7 +130,8 @@ def _is_the_width(difference: Difference) -> bool:
     transfer = difference.transfers[0]
     sites = transfer.process.sites
     writer = sites[transfer.writer(difference.position)]
-    is_plain = writer.kind == "write" and {sites[n].kind for n in writer.fed_by} == {"width"}
+    causes = {sites[number].kind for number in writer.fed_by} - {"number"}
+    is_plain = writer.kind == "write" and causes == {"width"}
     return is_plain and difference.values == tuple(map(_width, difference.runs))
 
 
@@ -136,6 +141,11 @@ def _explained_by(finding: Finding, data: Problem) -> Finding:
         f"{data.message} ({data.context})" if data.context else data.message,
     )
     return replace(finding, notes=tuple(dict.fromkeys([*finding.notes, lead, *data.notes])))
+
+
+def _traced_to_definitions(finding: Finding) -> Finding:
+    places = [finding.place, *(note.place for note in finding.notes)]
+    return replace(finding, notes=(*finding.notes, *definition_notes(places)))
 
 
 def _extent(runs: list[Run], comparisons: list[Comparison]) -> str:

@@ -7,13 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
-from typing import Final
 
 import numpy as np
 
 from anywarp.diagnostics import Location
 from anywarp.dynamic import elements, wording
+from anywarp.dynamic.causes import cause_notes
 from anywarp.dynamic.compare import Difference, named_processes
 from anywarp.dynamic.elements import Tolerance
 from anywarp.dynamic.problems import Problem
@@ -22,10 +21,6 @@ from anywarp.dynamic.sites import Site
 from anywarp.dynamic.trace import Event, Process
 from anywarp.dynamic.wording import counted
 from anywarp.findings import Note
-
-_MOST_CAUSES: Final = 5
-#: A fixed number of lanes is likelier to be the mistake than a use of the real one.
-_RANKS: Final = {"narrowing": 0, "collective": 1, "loop": 2, "grouping": 3, "width": 4}
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +55,8 @@ def explain(
         context.insert(0, f"first after launch {number}, of kernel `{launch['name']}`")
 
     notes = [note for side in sides for note in _writer_notes(side, main)]
-    notes += _cause_notes(main, sides, number or event["after"])
+    causes, subject = _causes(main, number or event["after"])
+    notes += cause_notes(causes, difference.runs, subject, lambda site: _draw(site, sides))
     for side in sides:
         notes += wording.launch_notes(side.process, number or event["after"])
     notes += wording.memory_notes(main.process, region)
@@ -117,46 +113,18 @@ def _writer_notes(side: _Side, main: _Side) -> Iterator[Note]:
         yield from wording.callers(side.writer)
 
 
-def _cause_notes(main: _Side, sides: list[_Side], number: int) -> Iterator[Note]:
-    process, subject = main.process, "that write"
-    causes = _that_ran(process, main.writer)
-    if not causes:  # then the write only passes on what an earlier kernel made
-        subject = "the data of an earlier launch"
-        for ended in process.events("ended"):
-            if ended["launch"] <= number:
-                causes = _that_ran(process, process.sites[ended["kernel"]]) or causes
-    by_line: dict[tuple[str, int], Site] = {}
-    for site in sorted(causes, key=lambda site: _RANKS[site.kind]):
-        by_line.setdefault((site.chain[0].location.file, site.chain[0].location.line), site)
-    shown = list(islice(by_line.values(), _MOST_CAUSES))
-    earliest = next((site for site in shown if site.kind == "collective"), None)
-    for site in shown:
-        drawing = _draw(site, sides) if site is earliest else ""
-        yield from wording.note(
-            site.location, _describe_cause(site, subject, site is earliest) + drawing
-        )
-        for copy in (copy for copy in causes if copy.location == site.location):
-            yield from wording.callers(copy)
-
-
-def _that_ran(process: Process, fed: Site) -> list[Site]:
-    sites = ((number, process.sites[number]) for number in fed.fed_by)
-    return [s for n, s in sites if s.chain and (s.kind != "collective" or n in process.ran)]
-
-
-def _describe_cause(site: Site, subject: str, is_earliest: bool) -> str:
-    match site.kind:
-        case "narrowing":
-            return f"a lane mask is cut to 32 bits here, and feeds {subject}"
-        case "loop":
-            return f"this loop counts with {site.number} at any warp size, and feeds {subject}"
-        case "grouping":
-            return f"threads are counted in groups of {site.number} here, which feeds {subject}"
-        case "collective" if is_earliest:
-            return f"{site.operation} is the earliest warp operation that feeds {subject}"
-        case "collective":
-            return f"{site.operation} feeds {subject}"
-    return f"this depends on the warp size, and feeds {subject}"
+def _causes(main: _Side, number: int) -> tuple[list[Site], str]:
+    """A write with no warp operation behind it may only pass on what an earlier kernel made."""
+    process = main.process
+    own = process.causes(main.writer)
+    if any(site.kind != "number" for site in own):
+        return own, "that write"
+    earlier: list[Site] = []
+    for ended in process.events("ended"):
+        if ended["launch"] <= number:
+            found = process.causes(process.sites[ended["kernel"]])
+            earlier = found if any(site.kind != "number" for site in found) else earlier
+    return (earlier, "the data of an earlier launch") if earlier else (own, "that write")
 
 
 def _draw(site: Site, sides: list[_Side]) -> str:

@@ -84,6 +84,7 @@ def describe_fault(process: Process, event: Event, fallback: Location) -> Proble
         help,
         event["count"],
         other.location if event["rule"] == "data-race" else None,
+        causes=process.causes(site, other),
     )
 
 

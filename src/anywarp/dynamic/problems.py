@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Final
 
 from anywarp.diagnostics import Location
+from anywarp.dynamic.sites import Site
 from anywarp.dynamic.wording import place
 from anywarp.findings import Finding, Note
 
@@ -50,6 +51,7 @@ class Problem:
     count: int = 1
     partner: Location | None = None  # the other side of a race between warps
     is_noticed: bool = False  # it is an error code, and the program looked at it
+    causes: Sequence[Site] = ()  # what may make it depend on the warp size
 
     @property
     def key(self) -> Hashable:

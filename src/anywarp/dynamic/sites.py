@@ -38,7 +38,7 @@ class Site:
     purpose: str = ""  # of a use
     primitive: str = ""  # of a collective
     bits: int = 0  # of what a shift shifts
-    number: int = 0  # of lanes, that a grouping, narrowing or loop fixes
+    number: int = 0  # of lanes, that the site fixes
     fed_by: tuple[int, ...] = ()  # the sites that depend on the warp size and may feed this one
 
     @property

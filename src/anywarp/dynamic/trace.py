@@ -46,6 +46,11 @@ class Process:
     def launch(self, number: int) -> Event | None:
         return next((event for event in self.events("launch") if event["launch"] == number), None)
 
+    def causes(self, *fed: Site) -> list[Site]:
+        """What may make these sites depend on the warp size, less collectives that never ran."""
+        sites = ((number, self.sites[number]) for site in fed for number in site.fed_by)
+        return [s for n, s in sites if s.chain and (s.kind != "collective" or n in self.ran)]
+
     def host_location(self, call: Event | None) -> Location | None:
         return self.names.locate(call["file"], call["line"], call["column"]) if call else None
 
