@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass
 
+from anywarp import processors
 from anywarp.cpu import abi
 from anywarp.cpu.memory import Footprint
+from anywarp.cpu.target import Target, needed_features
 from anywarp.image import ImageOptions
 from anywarp.ir.builder import c_string
 from anywarp.ir.types import PTR
@@ -52,6 +54,12 @@ def describe_variable(module: Module, variable: Variable, redirect: Variable | N
         size=variable.content.size,
         space=abi.Space.MANAGED if redirect else space,
     )
+
+
+def describe_processor(module: Module, target: Target) -> None:
+    """The runtime reads this before it runs anything of the image."""
+    words = c_string(module, " ".join([target.machine.processor, *needed_features(target.machine)]))
+    words.name, words.linkage = processors.SYMBOL, ""
 
 
 def describe_image(

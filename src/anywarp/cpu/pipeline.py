@@ -5,7 +5,13 @@ from __future__ import annotations
 from functools import partial
 
 from anywarp.cpu.choice import Plan, plan_kernel
-from anywarp.cpu.descriptor import Entry, describe_image, describe_kernel, describe_variable
+from anywarp.cpu.descriptor import (
+    Entry,
+    describe_image,
+    describe_kernel,
+    describe_processor,
+    describe_variable,
+)
 from anywarp.cpu.halves import expand_half_fma
 from anywarp.cpu.memory import place_shared, widen_fence
 from anywarp.cpu.services import Services
@@ -71,6 +77,7 @@ def build_module(
         for name in interface.variables
     ]
     _seal(module, describe_image(module, options, kernels, variables, services.table), target)
+    describe_processor(module, target)
     return module, tuple(_report(module, kernel, plan) for kernel, plan in plans.items())
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from anywarp.diagnostics import AnywarpError
 from anywarp.ir.llvm import Machine, host_machine
+from anywarp.processors import BASELINES, FEATURES
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,30 +36,29 @@ class Target:
         }
 
 
-#: The baselines that users can build for, with the features that matter here.
-_BASELINES: dict[str, set[str]] = {
-    "x86-64": set(),
-    "x86-64-v2": set(),
-    "x86-64-v3": {"+avx2"},
-    "x86-64-v4": {"+avx2", "+avx512bw"},
-}
 _AVX2_PERMUTE = Permute("x86.avx2.permd", lanes=8, tables=1)
 _AVX512_PERMUTE = Permute("x86.avx512.vpermi2var.d.512", lanes=16, tables=2)
 
 
+def needed_features(machine: Machine) -> tuple[str, ...]:
+    if not machine.features:
+        return BASELINES.get(machine.processor, ())
+    return tuple(name for name in FEATURES if f"+{name}" in machine.features.split(","))
+
+
 def find_target(processor: str | None) -> Target:
     machine = host_machine()
-    features = set(machine.features.split(","))
-    if processor:
-        if processor not in _BASELINES or not machine.triple.startswith("x86_64"):
+    if processor and processor != "native":
+        if processor not in BASELINES or not machine.triple.startswith("x86_64"):
             raise AnywarpError(
                 f"cannot build for the processor '{processor}' on this machine",
-                help=f"unset ANYWARP_PROCESSOR, or on x86-64 choose from {', '.join(_BASELINES)}",
+                help=f"give `--processor native`, or on x86-64 one of {', '.join(BASELINES)}",
             )
-        machine, features = Machine(machine.triple, processor), _BASELINES[processor]
-    if "+avx512bw" in features:
+        machine = Machine(machine.triple, processor)
+    features = needed_features(machine)
+    if "avx512bw" in features:
         masked, gathered = frozenset({8, 16, 32, 64}), frozenset({32, 64})
         return Target(machine, 512, masked, True, gathered, (_AVX512_PERMUTE, _AVX2_PERMUTE))
-    if "+avx2" in features:
+    if "avx2" in features:
         return Target(machine, 256, frozenset({32, 64}), permutes=(_AVX2_PERMUTE,))
     return Target(machine, 128)

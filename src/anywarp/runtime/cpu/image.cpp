@@ -14,6 +14,7 @@
 
 #include "../observer.h"
 #include "../support/report.h"
+#include "instructions.h"
 #include "services.h"
 
 namespace anywarp::cpu {
@@ -115,6 +116,8 @@ class CpuModule final : public Module {
       report_help("compile and link the whole program with one version of anywarp");
       return cudaErrorInvalidKernelImage;
     }
+    if (!can_run_instructions(static_cast<const char*>(library_.find("anywarp_processor"))))
+      return cudaErrorNoKernelImageForDevice;
     if (image_->services) provide_services(*image_->services);
     for (uint32_t i = 0; i < image_->kernel_count; ++i)
       kernels_.push_back({&image_->kernels[i], image_->hardware_width});
