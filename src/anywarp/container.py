@@ -32,6 +32,7 @@ class Kind(IntEnum):
     CPU_SHARED_OBJECT = 1
     NVIDIA = 2
     AMD = 3
+    RELOCATABLE = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,8 @@ class Entry:
     warp_size: int
     code: bytes
     kernels: tuple[KernelReport, ...]
+    unit: str = ""  # the relocatable unit that this serves until a device link takes it
+    linked: tuple[str, ...] = ()  # the relocatable units that this was linked from
 
 
 def pack(entries: Sequence[Entry]) -> bytes:
@@ -52,7 +55,8 @@ def pack(entries: Sequence[Entry]) -> bytes:
         return len(data) - len(part), len(part)
 
     for index, entry in enumerate(entries):
-        metadata = json.dumps({"kernels": [asdict(kernel) for kernel in entry.kernels]})
+        kernels = [asdict(kernel) for kernel in entry.kernels]
+        metadata = json.dumps({"kernels": kernels, "unit": entry.unit, "linked": entry.linked})
         spans = (*append(entry.code), *append(metadata.encode()))
         row = _HEADER.size + index * _ENTRY.size
         _ENTRY.pack_into(data, row, entry.device.encode(), entry.kind, entry.warp_size, *spans)
@@ -79,6 +83,20 @@ def unpack(data: bytes) -> list[Entry]:
         raise AnywarpError("the container of device images is damaged") from error
 
 
+def unpack_all(section: bytes) -> list[list[Entry]]:
+    """The containers that a linker has put one after the other."""
+    containers, start = [], 0
+    while start < len(section):
+        if not any(section[start : start + ALIGNMENT]):  # the linker's padding
+            start += ALIGNMENT
+            continue
+        header = section[start : start + _HEADER.size]
+        total = _HEADER.unpack(header)[3] if len(header) == _HEADER.size else 0
+        containers.append(unpack(section[start : start + max(total, _HEADER.size)]))
+        start += total
+    return containers
+
+
 def _unpack_entry(data: bytes, row: tuple[Any, ...]) -> Entry:
     device, kind, warp_size, code_offset, code_bytes, metadata_offset, metadata_bytes = row
     metadata = json.loads(_span(data, metadata_offset, metadata_bytes))
@@ -88,6 +106,8 @@ def _unpack_entry(data: bytes, row: tuple[Any, ...]) -> Entry:
         warp_size,
         _span(data, code_offset, code_bytes),
         tuple(map(kernel_from_json, metadata["kernels"])),
+        metadata.get("unit", ""),
+        tuple(metadata.get("linked", ())),
     )
 
 

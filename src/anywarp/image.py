@@ -34,6 +34,7 @@ class KernelReport:
     reason: str | None = None
     location: Location | None = None
     parameters: tuple[tuple[int, int], ...] = ()  # the offset and size of each
+    warp_size: int | None = None  # in a linked image, where it may not be the image's
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,16 +29,16 @@ from anywarp.lower.builtins import copy_builtins, define_builtins, read_builtin
 from anywarp.lower.fusion import forbid_fusion, fuse_multiply_add
 from anywarp.lower.inlining import mark_for_inlining
 from anywarp.lower.operations import OPERATIONS, TRAP
+from anywarp.lower.origins import Origin, origin_of
 from anywarp.lower.parameters import copy_by_value_arguments, pack_parameters, packed_attributes
 from anywarp.lower.program import Interface, read_interface
-from anywarp.lower.support import check_support
-from anywarp.ptx.calls import check_refusals, has_ptx
+from anywarp.lower.support import ABSTRACT_METHODS, check_support, require_one_width
+from anywarp.ptx.calls import check_refusals, has_ptx, pin_ptx
 
 #: We optimise as for a GPU, whose cost model keeps branches structured and indices narrow.
 _GPU = Machine("nvptx64-nvidia-cuda", "sm_80")
 _HINTS = ("llvm.lifetime.", "llvm.assume", "llvm.experimental.noalias.", "llvm.invariant.end")
 _UNROLL_HINT = re.compile(r'!"llvm\.loop\.unroll\.(?:enable|full|count)"')
-_ABSTRACT_METHODS = ("__cxa_pure_virtual", "__cxa_deleted_virtual")
 #: Passes recurse along chains of blocks and of values, which unrolled kernels make long.
 _RECURSION_LIMIT = 200_000
 
@@ -65,6 +65,10 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
         pack_parameters(module, kernel)
     for function in module.definitions:
         copy_by_value_arguments(module, function)
+        origin = origin_of(function) or Origin(options.warp_size, options.fuse_multiply_add)
+        pin_ptx(function, origin)
+        if options.fuse_multiply_add and not origin.fuse_multiply_add:
+            rewrite(module, function, forbid_fusion)
         if options.checks:
             rewrite(module, function, mark)
         rewrite(module, function, read_builtin)
@@ -87,6 +91,7 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
         unit = Unit(print_module(module), _GPU).run(["always_inliner", "sroa"])
     if options.checks:
         module = _parse(unit.run(["global_dead_code_eliminate", "lower_switch"]))
+        require_one_width(module, interface)
         instrument(module)
         unit = Unit(print_module(module), _GPU)
     if options.obey_loop_hints and options.optimize:
@@ -127,7 +132,7 @@ def _isolate(module: Module, interface: Interface) -> None:
     """Keep what the host can reach, and let the optimiser treat the rest as its own."""
     roots = interface.roots(module)
     remove_unreachable(module, roots)
-    for name in module.functions.keys() & _ABSTRACT_METHODS:
+    for name in module.functions.keys() & ABSTRACT_METHODS:
         builder = Builder(module, module.functions[name], Block())
         builder.start(builder.block)
         TRAP(builder)

@@ -116,7 +116,7 @@ def test_openmp_code_gives_its_result_with_or_without_the_library(shell, write):
         ("a.c -o a.c", "would overwrite"),
         ("-c a.c -o absent/a.o", "cannot write 'absent/a.o'"),
         ("-dc child.cu", "dynamic parallelism"),
-        ("-dc split.cu", "`f` is not defined in this file"),
+        ("-c split.cu", "`f` is not defined in this file"),
     ],
 )
 def test_a_failure_is_explained_and_leaves_no_object(shell, write, tmp_path, arguments, message):

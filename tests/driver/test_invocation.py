@@ -67,7 +67,7 @@ def test_flags_come_from_files_and_the_environment(write, monkeypatch):
         ("-Xcompiler -Wl,-rpath,/a", "-Xlinker -rpath -Xlinker /a"),
         ("-Xcompiler '\"-O2 -g\"'", "-O2 -g"),
         ("-Xcompiler=-MMD,-MP", "-MMD -MP"),
-        ("-dc -rdc=true -dlto --keep --keep-dir tmp -ccbin g++ -t0", "-c"),
+        ("-dc -dlto --keep --keep-dir tmp -ccbin g++ -t0", "-c -rdc=true"),
         ("-arch=all -Xcompiler -fno-gnu-unique --use_fast_math", ""),
         ("-E -c", "-c -E"),
     ],

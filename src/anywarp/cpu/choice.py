@@ -20,7 +20,7 @@ from anywarp.lockstep.form import Form, flatten_block
 from anywarp.lockstep.meeting import reaches_partner
 from anywarp.lockstep.waiting import CallGraph, polling_loops
 from anywarp.lower import operations as ops
-from anywarp.lower.modes import lower_warps
+from anywarp.lower.modes import lower_warps, widths_used
 from anywarp.lower.program import Kernel
 
 #: Beyond this many instructions, LLVM needs minutes for the vector code.
@@ -55,7 +55,7 @@ def plan_kernel(
         return Plan(obstacle=Obstacle("--executor threads asks for it"))
     function = module.functions[kernel.symbol]
     obstacle = next(_obstacles(function, calls), None)
-    plan = Plan(obstacle=obstacle) if obstacle else _forms(module, function, options, target)
+    plan = Plan(obstacle=obstacle) if obstacle else _forms(module, kernel, options, target)
     if plan.obstacle and options.executor == "simd":
         raise AnywarpError(
             f"`{kernel.name}` cannot run in lockstep: {plan.obstacle.reason}",
@@ -135,7 +135,8 @@ def _needs_scheduler(inst: Instruction) -> bool:
     return _observes_warp(inst) or ops.operation(inst) in (ops.BARRIER, ops.PAUSE)
 
 
-def _forms(module: Module, function: Function, options: ImageOptions, target: Target) -> Plan:
+def _forms(module: Module, kernel: Kernel, options: ImageOptions, target: Target) -> Plan:
+    function = module.functions[kernel.symbol]
     instructions = list(function.instructions())
     has_rows = any(ops.operation(inst) in ops.THREAD_INDEX[1:] for inst in instructions)
     if not any(map(_observes_warp, instructions)):
@@ -145,7 +146,7 @@ def _forms(module: Module, function: Function, options: ImageOptions, target: Ta
             return Plan((Form(min(lanes, 16)),))
         return Plan((Form(lanes, flat=has_rows),))
 
-    width, warp = options.hardware_width, options.warp_size
+    width, warp = options.hardware_width, max([kernel.warp_size, *widths_used(function)])
     for length in (1, warp):
         obstacle = _meeting(module, function, Form(warp, warp, length))
         if obstacle is None:

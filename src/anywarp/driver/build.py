@@ -16,9 +16,9 @@ from anywarp.cache import inputs, store
 from anywarp.cache.store import Product
 from anywarp.container import kernel_from_json
 from anywarp.driver.files import classify
-from anywarp.driver.options import PACKAGE_DIR, BuildOptions, Source
+from anywarp.driver.options import PACKAGE_DIR, BuildOptions, LinkPart, Source
 from anywarp.image import KernelReport
-from anywarp.toolchain import find_toolchain
+from anywarp.toolchain import Toolchain, find_toolchain
 from anywarp.toolchain.environment import significant_variables
 
 
@@ -37,9 +37,7 @@ class Builder:
         self.options, self.warn = options, warn
         self.toolchain = find_toolchain()
         self.ran_a_tool = False
-        self._setting = store.key(
-            self.toolchain, significant_variables(), os.getcwd(), _processor(), own_version()
-        )
+        self._setting = setting(self.toolchain)
 
     def objects(self, files: Sequence[Source | str]) -> dict[Source, Product]:
         """The object of each source. Its notes hold its `kernels` and the files that it `read`."""
@@ -52,21 +50,21 @@ class Builder:
             self.warn(objects[source].notes["warnings"])
         return {source: objects[source] for source in keys}
 
-    def link(self, files: Sequence[Source | str], objects: dict[Source, Product]) -> bytes:
-        parts: list[tuple[str, bytes | str]] = [
-            (file.name, objects[file].data) if isinstance(file, Source) else (file, file)
-            for file in files
-        ]
+    def link(self, files: Sequence[Source | str], objects: dict[Source, Product]) -> Product:
+        """The program or library. Its notes hold the `kernels` that its device link made."""
+        parts = link_parts(files, objects)
         identities = [inputs.digest(part) if isinstance(part, bytes) else part for _, part in parts]
-        key = store.key(self._setting, identities, self.options.link)
+        key = store.key(
+            self._setting, identities, self.options.link, self.options.compile.processor
+        )
         if (linked := store.load(key)) is None:
-            from anywarp.driver.link import link_program
+            from anywarp.driver.linking import link_everything
 
             self.ran_a_tool = True
-            linked, used = link_program(parts, self.options.link, self.toolchain)
+            linked, used = link_everything(parts, self.options, self.toolchain)
             store.save(key, linked, used)
         self.warn(linked.notes["warnings"])
-        return linked.data
+        return linked
 
     def _compile(self, keys: dict[Source, str]) -> dict[Source, Product]:
         from anywarp.driver.parallel import gather
@@ -81,15 +79,28 @@ class Builder:
         return dict(zip(keys, gather(partial(compile_and_keep, s) for s in keys), strict=True))
 
 
+def link_parts(files: Sequence[Source | str], objects: dict[Source, Product]) -> list[LinkPart]:
+    return [
+        (file.name, objects[file].data) if isinstance(file, Source) else (file, file)
+        for file in files
+    ]
+
+
 def build_program(
     names: Sequence[str], options: BuildOptions, warn: Callable[[str], object]
 ) -> Program:
     files = [classify(name, options.language) for name in names]
+    options.expect_link()
     builder = Builder(options, warn)
     objects = builder.objects(files)
-    executable = builder.link(files, objects)
-    kernels = (kernel for product in objects.values() for kernel in product.notes["kernels"])
-    return Program(executable, tuple(map(kernel_from_json, kernels)), not builder.ran_a_tool)
+    linked = builder.link(files, objects)
+    kernels = (k for product in (*objects.values(), linked) for k in product.notes["kernels"])
+    return Program(linked.data, tuple(map(kernel_from_json, kernels)), not builder.ran_a_tool)
+
+
+def setting(toolchain: Toolchain) -> str:
+    """All but its own input that decides what a step makes."""
+    return store.key(toolchain, significant_variables(), os.getcwd(), _processor(), own_version())
 
 
 def _processor() -> list[str]:

@@ -58,10 +58,17 @@ def require_same_kernels(entries: Sequence[container.Entry], source: Source) -> 
         for kernel in widest.kernels:
             if layouts.get(kernel.symbol) == kernel.parameters:
                 continue
-            what = "parameters' layout" if kernel.symbol in layouts else "name or signature"
-            raise AnywarpError(
-                f"{source.name}: the {what} of kernel `{kernel.name}` depends on the warp size, "
-                f"which is {widest.warp_size} in host code and {entry.warp_size} on {entry.device}",
-                help="keep cudaLaneMask_t and the warp size macros out of its parameters and "
-                "template arguments, or build for one width with --offload-arch or --warp-size",
-            )
+            widths = widest.warp_size, entry.warp_size
+            raise unlike_kernel(source, kernel.name, kernel.symbol in layouts, widths, entry.device)
+
+
+def unlike_kernel(
+    source: Source, name: str, has_same_name: bool, widths: tuple[int, int], device: str
+) -> AnywarpError:
+    what = "parameters' layout" if has_same_name else "name or signature"
+    return AnywarpError(
+        f"{source.name}: the {what} of kernel `{name}` depends on the warp size, "
+        f"which is {widths[0]} in host code and {widths[1]} on {device}",
+        help="keep cudaLaneMask_t and the warp size macros out of its parameters and "
+        "template arguments, or build for one width with --offload-arch or --warp-size",
+    )

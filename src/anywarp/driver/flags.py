@@ -14,6 +14,7 @@ from anywarp.diagnostics import AnywarpError
 from anywarp.driver.grammar import BadValueError, Flag, Grammar, choose, ignore, split_list, switch
 from anywarp.driver.options import BuildOptions, Language
 from anywarp.driver.rules import quote
+from anywarp.processors import BASELINES
 
 _Action = Callable[[BuildOptions, str], None]
 
@@ -164,6 +165,18 @@ def _checks(options: BuildOptions, value: str) -> None:
     options.compile.checks = True
 
 
+def _relocatable(options: BuildOptions, value: str) -> None:
+    options.compile.relocatable = choose(value, _BOOLEANS)
+
+
+def _clang_relocatable(options: BuildOptions, flag: str) -> None:
+    options.compile.relocatable = not flag.startswith("-fno-")
+
+
+def _processor(options: BuildOptions, value: str) -> None:
+    options.compile.processor = choose(value, {"native": None, **{n: n for n in BASELINES}})
+
+
 def _device_optimization(options: BuildOptions, value: str) -> None:
     options.compile.optimize_device = choose(value, {"on": True})
 
@@ -233,6 +246,8 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     Flag("-x --x", _language),
     Flag("-arch --gpu-architecture --cuda-gpu-arch", architecture),
     Flag("-gencode --generate-code", _generate_code),
+    Flag("-rdc --relocatable-device-code", _relocatable),
+    Flag("--processor", _processor),
     Flag("-fmad --fmad", _fused_multiply_add),
     Flag("-ffp-contract", _contraction),
     Flag("-ftz --ftz", _only("false")),
@@ -252,6 +267,7 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     switch("-MMD --generate-nonsystem-dependencies-with-compile", _write_rules),
     switch("-MP --generate-dependency-targets", _phony_headers),
     switch("-G --device-debug --cuda-noopt-device-debug", _device_debug),
+    switch("-fgpu-rdc -fno-gpu-rdc -fcuda-rdc -fno-cuda-rdc", _clang_relocatable),
     switch("--checks", _checks),
     switch("--debug", _host("-g")),
     switch("-w --disable-warnings", _common("-w")),
@@ -262,7 +278,7 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     Flag("-code --gpu-code -t --threads -Ofc --Ofast-compile -compress-mode", ignore),
     Flag("-Xptxas --ptxas-options -Xcuda-ptxas -Xnvlink --nvlink-options -Xcudafe", ignore),
     Flag("-Xfatbin --fatbin-options -Xcuda-fatbinary -Xcicc --compress-mode --cuda-path", ignore),
-    Flag("-ccbin --compiler-bindir -rdc --relocatable-device-code -ldir", ignore),
+    Flag("-ccbin --compiler-bindir -ldir", ignore),
     Flag(_both("maxrregcount prec-div prec-sqrt cudart cudadevrt keep-dir split-compile"), ignore),
     Flag(_both("diag-suppress diag-warn diag-error ftemplate-backtrace-limit"), ignore),
     Flag(_both("static-global-template-stub device-entity-has-hidden-visibility"), ignore),
@@ -304,7 +320,7 @@ FAMILIES: Final[tuple[tuple[str, _Action], ...]] = (
     (r"-W[\w+=#-]*|-pedantic(?:-errors)?", _common()),
     (r"-O(\d*|[sgz]|fast)", _optimize),
     (r"-g(?:[0-3]|gdb\d?|dwarf(?:-\d)?|line-tables-only)?", _host()),
-    (r"-t\d+|-f(?:no-)?(?:gpu|cuda)-(?:rdc|approx-transcendentals|short-ptr)", ignore),
+    (r"-t\d+|-f(?:no-)?(?:gpu|cuda)-(?:approx-transcendentals|short-ptr)", ignore),
     (r"-fuse-ld=.+|-f(?:no-)?(?:color-diagnostics|diagnostics-color.*)", ignore),
     (_GCC_TUNING, ignore),
     (_LANGUAGE, _common()),

@@ -70,6 +70,13 @@ _CUDA: Final = (
     "-D__CUDACC_EXTENDED_LAMBDA__",
     *("-include", "cuda_runtime.h"),
 )
+_RELOCATABLE: Final = (
+    "-fgpu-rdc",
+    "--no-offload-new-driver",  # the older one registers kernels from a constructor
+    "-cuid=anywarp",  # both passes must agree on it, and we take it off the names again
+    "-D__CUDACC_RDC__",
+    "-DCUB_DISABLE_CDP",  # or CUB and Thrust would launch kernels from kernels
+)
 _NVCC: Final = (
     "-D__NVCC__",
     "-D__NVCC_DIAG_PRAGMA_SUPPORT__",
@@ -117,6 +124,14 @@ class Frontend:
 
     def plain_object(self) -> Pass:
         return self._run(self._host_side(), ["-c"], "unit.o")
+
+    def plain_ir(self) -> Pass:
+        return self._run(self._host_side(), _UNOPTIMIZED_IR, "host.ll")
+
+    def own_files(self, read: Sequence[str]) -> list[str]:
+        """Those that are neither anywarp's nor the system's."""
+        system = tuple(f"{path}/" for path in (*own_include_dirs(), *self.toolchain.include_dirs))
+        return [file for file in read if not file.startswith(system)]
 
     def preprocessed(self, for_device: bool) -> Pass:
         side = self._device_side() if for_device else self._host_side()
@@ -169,7 +184,8 @@ class Frontend:
 
     def _cuda_flags(self) -> list[str]:
         architectures = ",".join(map(str, self.options.cuda_arch_list))
-        return [*_CUDA, *_redefine("__CUDA_ARCH_LIST__", architectures)]
+        relocatable = _RELOCATABLE if self.options.relocatable else ()
+        return [*_CUDA, *relocatable, *_redefine("__CUDA_ARCH_LIST__", architectures)]
 
     def _language_flags(self) -> list[str]:
         options = self.options

@@ -10,7 +10,7 @@ from pathlib import Path
 from anywarp.cache.store import Product
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver import toolkit
-from anywarp.driver.build import Builder
+from anywarp.driver.build import Builder, link_parts
 from anywarp.driver.files import classify, refuse_to_overwrite, write_output
 from anywarp.driver.invocation import Goal, Invocation
 from anywarp.driver.options import Source, own_include_dirs
@@ -97,12 +97,13 @@ class _Steps:
             write_output(path, product.data)
 
     def device_link(self) -> None:
-        """Each object holds finished device code, so there is nothing left for this one to hold."""
-        from anywarp.driver.host import empty_object
+        from anywarp.driver.linking import link_devices_only
 
-        self._builder.objects(self._sources)
-        path = output_path(self._invocation, "a_dlink.o")
-        write_output(path, empty_object(self._builder.toolchain))
+        builder, path = self._builder, output_path(self._invocation, "a_dlink.o")
+        parts = link_parts(self._files, builder.objects(self._sources))
+        linked = link_devices_only(parts, self._invocation, builder.toolchain)
+        sys.stderr.write(linked.notes["warnings"])
+        write_output(path, linked.data)
 
     def archive(self) -> None:
         from anywarp.driver.archive import make_archive
@@ -119,8 +120,9 @@ class _Steps:
 
     def link(self) -> None:
         path = output_path(self._invocation, "a.out")
+        self._invocation.expect_link()
         linked = self._builder.link(self._files, self._objects_for(path))
-        write_output(path, linked, executable=True)
+        write_output(path, linked.data, executable=True)
 
     def _objects_for(self, path: str) -> dict[Source, Product]:
         objects = self._builder.objects(self._sources)

@@ -6,21 +6,20 @@ the two sides can be compiled at once; only the assembler has to wait for the re
 
 from __future__ import annotations
 
-import os
 import re
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
 from anywarp import container
 from anywarp.driver.messages import ToolError
+from anywarp.linker.host import Separation, separate
 from anywarp.toolchain import Toolchain
 from anywarp.toolchain.process import run_tool
 
 PLACEHOLDER: Final = b"anywarp: the device images go here"
 
-_SYMBOL: Final = "__anywarp_container"
+CONTAINER_SYMBOL: Final = "__anywarp_container"
 _DEFINITION: Final = re.compile(
     rb'^(@[\w.]+) = private constant \S+ x i8\] c"%s.*' % PLACEHOLDER, re.MULTILINE
 )
@@ -33,7 +32,7 @@ _LAST_MANAGED_PAGE: Final = """
 _CONTAINER_ASSEMBLY: Final = f"""
     .section {container.SECTION},"a",%progbits
     .balign {container.ALIGNMENT}
-{_SYMBOL}:
+{CONTAINER_SYMBOL}:
 """
 _BYTES_A_LINE: Final = 64
 
@@ -67,6 +66,17 @@ def isolate_managed(ir: Path) -> None:
     ir.write_bytes(text)
 
 
+def separate_widths(ir: Path, width: int, is_spelled: bool) -> Separation:
+    text, separation = separate(ir.read_text(encoding="latin-1"), width, is_spelled)
+    ir.write_text(text, encoding="latin-1")
+    return separation
+
+
+def append_assembly(scratch: Path, text: str) -> None:
+    with open(scratch / "host.s", "a", encoding="ascii") as assembly:
+        assembly.write(text)
+
+
 def registers_device_code(ir: Path) -> bool:
     return PLACEHOLDER in ir.read_bytes()
 
@@ -78,6 +88,10 @@ def assemble(scratch: Path, images: bytes, toolchain: Toolchain) -> bytes:
     with open(scratch / "host.s", "a", encoding="ascii") as assembly:
         assembly.write(f'{_CONTAINER_ASSEMBLY}    .incbin "container.bin"\n')
         assembly.write(_LAST_MANAGED_PAGE if has_managed else "")
+    return object_of_assembly(scratch, toolchain)
+
+
+def object_of_assembly(scratch: Path, toolchain: Toolchain) -> bytes:
     command = [*toolchain.compiler, "-Qunused-arguments", "-c", "host.s", "-o", "unit.o"]
     outcome = run_tool(command, cwd=scratch)
     if not outcome.ok:
@@ -107,21 +121,12 @@ def _register_early(ir: bytes) -> bytes:
     return ir.replace(b"i32 65535, ptr @__cuda_module_ctor,", b"i32 101, ptr @__cuda_module_ctor,")
 
 
-def empty_object(toolchain: Toolchain) -> bytes:
-    with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
-        output = Path(scratch, "empty.o")
-        outcome = run_tool([*toolchain.compiler, "-x", "c", "-c", os.devnull, "-o", output])
-        if not outcome.ok:
-            raise ToolError(outcome.output)
-        return output.read_bytes()
-
-
 def _refer_to_container(ir: bytes) -> bytes:
     """Make the placeholder's global an outside symbol, which the wrapper then points at."""
     found = _DEFINITION.search(ir)
     if found is None:  # the file has neither kernels nor device variables
         return ir
-    symbol = f"@{_SYMBOL}".encode()
+    symbol = f"@{CONTAINER_SYMBOL}".encode()
     # The old global stays, unused, because unnamed ones must be numbered without a gap.
     wrapper = rb"(?m)^(@__cuda_fatbin_wrapper = .*? ptr )%s\b" % re.escape(found[1])
     declaration = b"\n%s = external hidden constant i8\n" % symbol

@@ -139,6 +139,17 @@ def _goal(goal: Goal) -> _Action:
     return aim
 
 
+def _relocatable(goal: Goal) -> _Action:
+    def aim(invocation: Invocation, flag: str) -> None:
+        invocation.goal, invocation.compile.relocatable = min(invocation.goal, goal), True
+
+    return aim
+
+
+def _no_device_link(invocation: Invocation, flag: str) -> None:
+    invocation.link.links_devices = False
+
+
 def _only_rules(invocation: Invocation, flag: str) -> None:
     invocation.goal = min(invocation.goal, Goal.RULES)
     invocation.rules.system_headers = flag in {"-M", "--generate-dependencies"}
@@ -208,11 +219,13 @@ _FLAGS: Final[tuple[Flag[Invocation], ...]] = (
     switch("-E --preprocess", _goal(Goal.PREPROCESSED)),
     switch("-fsyntax-only", _goal(Goal.DIAGNOSTICS)),
     switch("-cuda --cuda", _goal(Goal.HOST_SOURCES)),
-    switch("-c --compile -dc --device-c -dw --device-w", _goal(Goal.OBJECTS)),
-    switch("-dlink --device-link", _goal(Goal.DEVICE_LINK)),
+    switch("-c --compile -dw --device-w", _goal(Goal.OBJECTS)),
+    switch("-dc --device-c", _relocatable(Goal.OBJECTS)),
+    switch("-dlink --device-link", _relocatable(Goal.DEVICE_LINK)),
     switch("-lib --lib", _goal(Goal.ARCHIVE)),
     switch("-run --run", _goal(Goal.RUN)),
-    switch("-link --link -nodlink --no-device-link", _goal(Goal.LINKED)),
+    switch("-link --link", _goal(Goal.LINKED)),
+    switch("-nodlink --no-device-link", _no_device_link),
     switch("-shared --shared", _shared),
     switch("-v --verbose", _verbose),
     switch(

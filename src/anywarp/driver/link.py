@@ -7,6 +7,7 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from operator import itemgetter
 from pathlib import Path
 from typing import Final
@@ -18,8 +19,9 @@ from anywarp.driver import nvidia, openmp
 from anywarp.driver.dependencies import link_inputs, read_dependency_file
 from anywarp.driver.files import as_operand
 from anywarp.driver.messages import ToolError
-from anywarp.driver.options import LinkOptions
+from anywarp.driver.options import LinkOptions, LinkPart
 from anywarp.driver.runtime import SYSTEM_LIBRARIES, runtime_objects
+from anywarp.linker.relocatable import LINK_PREFIX
 from anywarp.toolchain import Toolchain
 from anywarp.toolchain.process import run_tool
 
@@ -40,39 +42,23 @@ def link_image(code: bytes, scratch: Path, toolchain: Toolchain) -> bytes:
         raise AnywarpError(
             f"device code uses {', '.join(f'`{name}`' for name in undefined)}, "
             "which this file does not define",
-            help="device code is not linked across files: include the definition here",
+            help="include the definition, or compile both files with -rdc=true",
         )
     raise ToolError(outcome.output)
 
 
 def link_program(
-    files: Sequence[tuple[str, bytes | str]], options: LinkOptions, toolchain: Toolchain
+    files: Sequence[LinkPart], options: LinkOptions, toolchain: Toolchain
 ) -> tuple[Product, Inputs | None]:
-    """Link `files` with the runtime. Each is a name with its object, or with the name again."""
-    absent = [flag for flag in options.flags if flag[:2] == "-l" and nvidia.is_library(flag[2:])]
+    """Link `files` with the runtime."""
     runtime = runtime_objects(toolchain)
     started = time.time_ns()
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         labels: dict[str, str] = {}
-
-        def place(label: str, part: bytes | str) -> str:
-            if isinstance(part, str):
-                return as_operand(part)
-            path = f"{scratch}/{len(labels)}.o"
-            Path(path).write_bytes(part)
-            labels[path] = label
-            return path
-
+        place = partial(_place, scratch, labels)
         output, dependencies = Path(scratch, "program"), Path(scratch, "program.d")
-        operands = [(name, place(name, part)) for name, part in files]
         command = [
-            *toolchain.linker,
-            *toolchain.link_flags,
-            "-Qunused-arguments",
-            "-Wno-ignored-optimization-argument",
-            *(["-shared"] if options.shared else []),
-            *(f"-L{folder}" for folder in options.library_dirs),
-            *(word for word in _in_order(operands, options) if word not in absent),
+            *_users_part([(name, place(name, part)) for name, part in files], options, toolchain),
             *(openmp.link_flags(toolchain) if options.openmp else []),
             # These objects act as a static library: only those that are needed come in.
             *("-Wl,--start-lib", *(place(*item) for item in runtime.items()), "-Wl,--end-lib"),
@@ -85,11 +71,47 @@ def link_program(
         for path, label in labels.items():
             messages = messages.replace(path, label)
         if not outcome.ok:
-            raise _explain(messages, [name for name, _ in files])
+            raise _explain(messages, [name for name, _ in files if os.path.exists(name)])
         read = [path for path in read_dependency_file(dependencies) if path not in labels]
-        messages += "".join(map(_left_out, absent))
+        messages += "".join(map(_left_out, filter(_is_nvidias, options.flags)))
         product = Product(output.read_bytes(), {"warnings": messages})
     return product, link_inputs(read, [*options.library_dirs, *toolchain.library_dirs], started)
+
+
+def trace_link(files: Sequence[LinkPart], options: LinkOptions, toolchain: Toolchain) -> list[str]:
+    """The objects and members that a link would take. It may well fail, and still says so."""
+    with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
+        labels: dict[str, str] = {}
+        operands = [(name, _place(scratch, labels, name, part)) for name, part in files]
+        command = [*_users_part(operands, options, toolchain), "-Wl,--trace"]
+        return run_tool([*command, "-o", f"{scratch}/program"]).output.splitlines()
+
+
+def _place(scratch: str, labels: dict[str, str], label: str, part: bytes | str) -> str:
+    if isinstance(part, str):
+        return as_operand(part)
+    path = f"{scratch}/{len(labels)}.o"
+    Path(path).write_bytes(part)
+    labels[path] = label
+    return path
+
+
+def _users_part(
+    operands: Sequence[tuple[str, str]], options: LinkOptions, toolchain: Toolchain
+) -> list[str]:
+    return [
+        *toolchain.linker,
+        *toolchain.link_flags,
+        "-Qunused-arguments",
+        "-Wno-ignored-optimization-argument",
+        *(["-shared"] if options.shared else []),
+        *(f"-L{folder}" for folder in options.library_dirs),
+        *(word for word in _in_order(operands, options) if not _is_nvidias(word)),
+    ]
+
+
+def _is_nvidias(flag: str) -> bool:
+    return flag[:2] == "-l" and nvidia.is_library(flag[2:])
 
 
 def _in_order(operands: Sequence[tuple[str, str]], options: LinkOptions) -> list[str]:
@@ -104,7 +126,7 @@ def _left_out(flag: str) -> str:
     return f"{Diagnostic(message, severity='warning')}\n"
 
 
-def _run_paths(files: Sequence[tuple[str, bytes | str]], options: LinkOptions) -> Iterator[str]:
+def _run_paths(files: Sequence[LinkPart], options: LinkOptions) -> Iterator[str]:
     beside = (os.path.dirname(name) for name, _ in files if re.search(r"\.so[.\d]*$", name))
     for folder in dict.fromkeys(map(os.path.abspath, [*beside, *options.library_dirs])):
         yield from ("-Xlinker", "-rpath", "-Xlinker", folder)
@@ -127,6 +149,10 @@ def _explain(messages: str, names: Sequence[str]) -> AnywarpError:
 
 def _undefined_symbol(symbol: str, block: str) -> str:
     users = dict.fromkeys(re.findall(r"(?m)^>>> {2,}(.+):\((.+)\)(?: in archive .*)?$", block))
+    if symbol.startswith(LINK_PREFIX):
+        message = f"the device code of {', '.join(file for file, _ in users)} was never linked"
+        advice = "leave out -nodlink, or add the object that -dlink makes of it"
+        return f"{Diagnostic(message, help=advice)}\n"
     where = ", ".join(f"`{function}` in {file}" for file, function in users)
     advice = nvidia.lacking_name(symbol) or (
         "add the file that defines it to the command, or its library with -l"

@@ -22,6 +22,8 @@ _HIGHEST_ARCH: Final = 900
 _NVCC_WARP_SIZE: Final = 32
 
 Language = Literal["cuda", "c++", "c"]
+#: A name with its object, or with the name again if the linker is to read that file.
+LinkPart = tuple[str, bytes | str]
 
 
 def own_include_dirs() -> list[str]:
@@ -54,6 +56,8 @@ class CompileOptions:
     openmp: bool = False
     optimize_device: bool = True
     fuse_multiply_add: bool = True
+    relocatable: bool = False  # leave device code to be linked with that of other files
+    links_next: bool = False  # a device link is sure to follow, so it needs no images of its own
     as_host_source: bool = False  # make C++ that compiles to the object, and not the object
     checks: bool = False  # build in the checks of `sanitize` and `diff`
     processor: str | None = field(default_factory=lambda: os.environ.get("ANYWARP_PROCESSOR"))
@@ -112,6 +116,7 @@ class LinkOptions:
     # How many flags come before each file, since `--whole-archive` and its like care.
     places: dict[str, int] = field(default_factory=dict, compare=False)
     shared: bool = False
+    links_devices: bool = True
     openmp: bool = False
     runs_at_once: bool = False  # so it must find shared libraries where the linker did
 
@@ -137,3 +142,6 @@ class BuildOptions:
     link: LinkOptions = field(default_factory=LinkOptions)
     rules: RuleOptions = field(default_factory=RuleOptions)
     language: Language | None = None  # from `-x`, in place of each source's suffix
+
+    def expect_link(self) -> None:
+        self.compile.links_next = self.compile.relocatable and self.link.links_devices

@@ -18,13 +18,14 @@ from pathlib import Path
 from anywarp import container
 from anywarp.cache.inputs import Inputs
 from anywarp.cache.store import Product
-from anywarp.driver import device, host, openmp
+from anywarp.driver import device, host, openmp, relocatable
 from anywarp.driver.dependencies import compile_inputs
 from anywarp.driver.frontend import Frontend, Pass
 from anywarp.driver.messages import ToolError, merge
 from anywarp.driver.options import CompileOptions, Source, own_include_dirs
 from anywarp.driver.parallel import gather
 from anywarp.driver.warp_warnings import warp_warnings
+from anywarp.linker.host import QUERY, spells_width
 from anywarp.toolchain import Toolchain
 
 
@@ -64,8 +65,26 @@ def preprocess(
 def _compile_plain(frontend: Frontend) -> tuple[Product, list[str]]:
     done = frontend.plain_object()
     _require_success(done)
-    notes = {"warnings": merge(done.messages), "kernels": []}
-    return Product(done.output.read_bytes(), notes), done.read
+    code = done.output.read_bytes()
+    # Few files can tell the width, and only those take the longer way.
+    if QUERY.search(code.decode("latin-1")) or _spells_width(frontend, done):
+        _require_success(again := frontend.plain_ir())
+        _generate_host(frontend, again)
+        code = host.object_of_assembly(frontend.scratch, frontend.toolchain)
+    return Product(code, {"warnings": merge(done.messages), "kernels": []}), done.read
+
+
+def _spells_width(frontend: Frontend, done: Pass) -> bool:
+    return spells_width(frontend.own_files(done.read), frontend.options.macros)
+
+
+def _generate_host(frontend: Frontend, done: Pass) -> str:
+    """Write `host.s`, and return the warnings."""
+    width, scratch = frontend.options.warp_size, frontend.scratch
+    separation = host.separate_widths(done.output, width, _spells_width(frontend, done))
+    warnings = host.generate_assembly(done.output, frontend.host_flags(), frontend.toolchain)
+    host.append_assembly(scratch, separation.assembly((scratch / "host.s").read_text("latin-1")))
+    return warnings
 
 
 def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
@@ -79,8 +98,9 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
             host.add_checks(done.output)
         if done.ok and any(target.kind != "cpu" for target in options.targets):
             host.isolate_managed(done.output)
-        flags = frontend.host_flags()
-        return done, host.generate_assembly(done.output, flags, toolchain) if done.ok else ""
+        if done.ok and options.relocatable:
+            relocatable.register_as_unit(done.output)
+        return done, _generate_host(frontend, done) if done.ok else ""
 
     targets = [options.for_target(target) for target in options.targets]
     views = {target.view: replace(frontend, options=target) for target in targets}
@@ -91,7 +111,11 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
         passes = dict(zip(views, gather(f.device_ir for f in views.values()), strict=True))
         if not all(done.ok for done in passes.values()):
             _require_success(host_result.result()[0], *passes.values())
-        if not any(device.has_kernels(done.output) for done in passes.values()):
+        of_targets = [passes[target.view] for target in targets]
+        codes = relocatable.prepare(frontend, targets, of_targets) if options.relocatable else {}
+        if codes and (options.links_next or not relocatable.stands_alone(codes)):
+            targets = []
+        elif not any(device.has_kernels(done.output) for done in passes.values()):
             host_pass = host_result.result()[0]
             if not (host_pass.ok and host.registers_device_code(host_pass.output)):
                 targets = []
@@ -101,6 +125,8 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
     _require_success(*every_pass)
     if entries:
         device.require_same_kernels(entries, frontend.source)
+    if codes:
+        entries = relocatable.add_to_host(frontend, host_pass, codes, entries)
 
     warp = warp_result.result()
     warnings = merge(*(done.messages for done in every_pass), late_warnings) + warp.text

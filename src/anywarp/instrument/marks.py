@@ -12,6 +12,7 @@ from anywarp.ir.opcodes import SHIFTS
 from anywarp.ir.types import I8, I32, I64, IntType
 from anywarp.ir.values import Instruction, Int, Value, Variable
 from anywarp.lower.operations import Operation
+from anywarp.lower.origins import is_width_variable
 
 #: Each stands for its first argument. A shift's second is the width of its operand.
 SHIFT_AMOUNT: Final = Operation("anywarp.mark.shift", I64, (I64, I32), fixed=True)
@@ -21,7 +22,7 @@ WIDTH: Final = Operation("anywarp.mark.width", I32, (I32,), fixed=True)
 def mark(builder: Builder, inst: Instruction) -> Value | None:
     if inst.op == "load" and inst.type == I32:
         base, _ = constant_offset(inst.address)
-        if isinstance(base, Variable) and base.name == "warpSize" and base.initializer:
+        if isinstance(base, Variable) and is_width_variable(base) and base.initializer:
             return WIDTH(builder, base.initializer)
     if inst.op in SHIFTS:
         _mark_shift(builder, inst)

@@ -76,6 +76,23 @@ class Unit:
         return binding.create_pass_builder(self._machine, options)
 
 
+def to_bitcode(text: str) -> bytes:
+    """Unlike the text, this is a form that later versions of LLVM promise to read."""
+    return bytes(binding.parse_assembly(text, binding.create_context()).as_bitcode())
+
+
+def from_bitcode(bitcode: bytes) -> str:
+    return str(binding.parse_bitcode(bitcode, binding.create_context()))
+
+
+def link(texts: Sequence[str]) -> str:
+    context = binding.create_context()
+    first, *others = (binding.parse_assembly(text, context) for text in texts)
+    for other in others:
+        first.link_in(other)
+    return str(first)
+
+
 def data_layout(machine: Machine) -> str:
     return str(_target_machine(machine).target_data)
 

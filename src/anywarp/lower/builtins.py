@@ -8,6 +8,7 @@ from anywarp.ir.references import references
 from anywarp.ir.types import I32, I64, ArrayType
 from anywarp.ir.values import Function, Instruction, Int, Module, Value, Variable
 from anywarp.lower.operations import BLOCK_INDEX, BLOCK_SIZE, GRID_SIZE, THREAD_INDEX
+from anywarp.lower.origins import is_width_variable, width_held
 
 _VARIABLES = {
     "threadIdx": THREAD_INDEX,
@@ -17,11 +18,15 @@ _VARIABLES = {
 }
 
 
+def is_builtin(name: str) -> bool:
+    return name in _VARIABLES or name == "warpSize"
+
+
 def define_builtins(module: Module, warp_size: int) -> None:
     for name in module.variables.keys() & _VARIABLES.keys():
         module.variables[name].constant = True
-    if width := module.variables.get("warpSize"):
-        width.initializer, width.linkage = Int(I32, warp_size), "internal"
+    for width in filter(is_width_variable, module.variables.values()):
+        width.initializer, width.linkage = Int(I32, width_held(width, warp_size)), "internal"
         width.constant, width.set_by_host = True, False
 
 
@@ -31,7 +36,7 @@ def read_builtin(builder: Builder, inst: Instruction) -> Value | None:
     base, offset = constant_offset(inst.address)
     if not isinstance(base, Variable):
         return None
-    if base.name == "warpSize" and inst.type == I32:
+    if is_width_variable(base) and inst.type == I32:
         return base.initializer
     if base.name not in _VARIABLES or offset % 4 or not 0 <= offset <= 12 - inst.type.size:
         return None

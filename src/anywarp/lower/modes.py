@@ -23,6 +23,12 @@ def lower_warps(module: Module, function: Function, hardware_width: int) -> None
     rewrite(module, function, rule)
 
 
+def widths_used(function: Function) -> dict[int, Instruction]:
+    """A warp operation of each width. Linked code can hold several."""
+    calls = (inst for inst in function.instructions() if inst.callee.startswith("anywarp.warp."))
+    return {width.value: call for call in calls if isinstance(width := call.arguments[0], Int)}
+
+
 class _Warp:
     def __init__(self, builder: Builder, width: int, hardware_width: int) -> None:
         self._builder = builder

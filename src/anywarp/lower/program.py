@@ -11,6 +11,7 @@ from anywarp.ir.locations import locate, source_name
 from anywarp.ir.references import Global, globals_in
 from anywarp.ir.types import align_up
 from anywarp.ir.values import Aggregate, Function, Literal, Module, Variable
+from anywarp.lower.origins import origin_of
 
 MAX_PARAMETER_BYTES = 32764
 
@@ -95,9 +96,8 @@ def _kernel(module: Module, function: Function, warp_size: int) -> Kernel:
     max_threads = int(bound[1]) if bound else 0
     pairs = zip(parameters, function.arguments, strict=True)
     restricted = frozenset(offset for (offset, _), argument in pairs if argument.restricted)
-    return Kernel(
-        function.name, name, location, tuple(parameters), max_threads, warp_size, restricted
-    )
+    width = origin.warp_size if (origin := origin_of(function)) else warp_size
+    return Kernel(function.name, name, location, tuple(parameters), max_threads, width, restricted)
 
 
 def _initializer(module: Module, name: str) -> Aggregate | None:

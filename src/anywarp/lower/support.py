@@ -2,51 +2,105 @@
 
 from __future__ import annotations
 
-from anywarp.diagnostics import AnywarpError
+from typing import Final
+
+from anywarp.diagnostics import AnywarpError, Location
 from anywarp.ir.locations import locate
-from anywarp.ir.references import Global, globals_in, reachable
+from anywarp.ir.references import Global, address_taken, globals_in, reachable
 from anywarp.ir.values import Function, Instruction, Module, Variable
+from anywarp.lower.builtins import is_builtin
+from anywarp.lower.modes import widths_used
 from anywarp.lower.operations import MATH_PREFIX, OPERATIONS
-from anywarp.lower.program import AddressSpace, plain_name
+from anywarp.lower.program import AddressSpace, Interface, plain_name
+
+ABSTRACT_METHODS: Final = ("__cxa_pure_virtual", "__cxa_deleted_virtual")
+
+
+class UndefinedError(AnywarpError):
+    """A linker knows more about the cause than a back end does, and says it in other words."""
+
+    def __init__(self, target: Global, location: Location | None) -> None:
+        self.symbol = target.name
+        self.kind = "variable" if isinstance(target, Variable) else "function"
+        super().__init__(
+            f"the device {self.kind} `{plain_name(target.name)}` is not defined in this file",
+            location,
+            "include the definition, or compile both files with -rdc=true",
+        )
+
+
+def is_provided(name: str, space: int = 0) -> bool:
+    """Whether a declaration needs no definition from the program."""
+    ours = name in OPERATIONS or name in ABSTRACT_METHODS or is_builtin(name)
+    return ours or name.startswith(("llvm.", "anywarp.")) or space == AddressSpace.SHARED
 
 
 def check_support(module: Module) -> None:
     tables = {v for v in module.variables.values() if any(globals_in(v.initializer))}
     for function in module.definitions:
         for inst in function.instructions():
-            if problem := _problem(inst, tables):
-                location = locate(module, inst.debug) or locate(module, function.debug)
-                raise AnywarpError(problem[0], location, problem[1])
+            callee = inst.operands[0] if inst.op == "call" else None
+            is_launch = isinstance(callee, Function) and callee.is_kernel
+            targets = [target for operand in inst.operands for target in globals_in(operand)]
+            holders = [target for target in targets if target in tables]
+            missing = next(filter(_is_missing, targets + (holders and reachable(holders))), None)
+            if is_launch or missing:
+                location = _first_use(module, function, inst)
+                if missing and not is_launch:
+                    raise _refusal(missing, location)
+                raise AnywarpError(
+                    "a kernel cannot launch another kernel", location, "launch it from the host"
+                )
     for variable in module.variables.values():
-        for target in globals_in(variable.initializer):
-            if problem := _missing(target):
-                raise AnywarpError(problem[0], help=problem[1])
+        for target in filter(_is_missing, globals_in(variable.initializer)):
+            raise _refusal(target, None)
 
 
-def _problem(inst: Instruction, tables: set[Variable]) -> tuple[str, str] | None:
-    callee = inst.operands[0] if inst.op == "call" else None
-    if isinstance(callee, Function) and callee.is_kernel:
-        return "a kernel cannot launch another kernel", "launch it from the host"
-    targets = [target for operand in inst.operands for target in globals_in(operand)]
-    holders = [target for target in targets if target in tables]
-    return next(filter(None, map(_missing, targets + (holders and reachable(holders)))), None)
+def require_one_width(module: Module, interface: Interface) -> None:
+    """The checks of `sanitize` and `diff` follow the warps of a launch at its kernel's width."""
+    used: dict[Global, dict[int, Instruction]] = {f: widths_used(f) for f in module.definitions}
+    if len({kernel.warp_size for kernel in interface.kernels}.union(*used.values())) < 2:
+        return
+    for kernel in interface.kernels:
+        called = reachable([module.functions[kernel.symbol]])
+        calls = (inst for f in called if isinstance(f, Function) for inst in f.instructions())
+        if any(inst.op == "call" and not inst.callee for inst in calls):
+            called += reachable(address_taken(module))
+        for width, inst in (pair for found in called for pair in used.get(found, {}).items()):
+            if width != kernel.warp_size:
+                raise AnywarpError(
+                    f"`{kernel.name}` has warp size {kernel.warp_size} and reaches a warp "
+                    f"operation of warp size {width}, which the checks cannot follow",
+                    locate(module, inst.debug),
+                    "compile all files with one --warp-size, or without --checks",
+                )
 
 
-def _missing(target: Global) -> tuple[str, str] | None:
+def _first_use(module: Module, function: Function, inst: Instruction) -> Location | None:
+    """The address of a variable is worked out at the function's entry, which has no line."""
+    derived = {inst}
+    for later in function.instructions():
+        if later is inst or not derived.isdisjoint(later.operands):
+            if location := locate(module, later.debug):
+                return location
+            derived.add(later)
+    return locate(module, function.debug)
+
+
+def _is_missing(target: Global) -> bool:
     if isinstance(target, Variable):
-        if target.initializer is not None or target.type.space == AddressSpace.SHARED:
-            return None
-    elif target.name.startswith("llvm.nvvm."):
-        return (
-            f"NVIDIA's built-in `{target.name.removeprefix('llvm.')}` is not supported",
-            "use the CUDA function that does the same",
-        )
-    elif (
-        target.blocks or target.name in OPERATIONS or target.name.startswith(("llvm.", MATH_PREFIX))
-    ):
-        return None
-    kind = "variable" if isinstance(target, Variable) else "function"
-    return (
-        f"the device {kind} `{plain_name(target.name)}` is not defined in this file",
-        "device code is not linked across files: include the definition",
+        return target.initializer is None and target.type.space != AddressSpace.SHARED
+    if target.blocks or target.name in OPERATIONS:
+        return False
+    name = target.name
+    return name.startswith("llvm.nvvm.") or not name.startswith(("llvm.", MATH_PREFIX))
+
+
+def _refusal(target: Global, location: Location | None) -> AnywarpError:
+    if not target.name.startswith("llvm.nvvm."):
+        return UndefinedError(target, location)
+    return AnywarpError(
+        f"NVIDIA's built-in `{target.name.removeprefix('llvm.')}` is not supported",
+        location,
+        "use the CUDA function that does the same",
     )

@@ -7,10 +7,11 @@ from typing import Final
 
 from anywarp.diagnostics import AnywarpError, Diagnostic
 from anywarp.ir.locations import locate
-from anywarp.ir.tokens import unescape
-from anywarp.ir.types import I32, VOID
-from anywarp.ir.values import Instruction, Int, Literal, Module
+from anywarp.ir.tokens import escape, unescape
+from anywarp.ir.types import I32, PTR, VOID
+from anywarp.ir.values import Function, Instruction, Int, Literal, Module
 from anywarp.lower.operations import Operation, operation
+from anywarp.lower.origins import Origin, origin_in
 from anywarp.ptx import builtins
 
 #: Stands for PTX that we could not translate, by the number of its error.
@@ -29,6 +30,24 @@ def source_of(inst: Instruction) -> tuple[str, list[str], bool] | None:
     if inst.callee.startswith(builtins.PREFIX) and (text := builtins.template_for(inst.callee)):
         return text, ["=r"] * (inst.type != VOID) + ["r"] * len(inst.arguments), True
     return None
+
+
+def pin_ptx(function: Function, origin: Origin) -> None:
+    """Write the function's mode among the clobbers of its PTX, where inlining carries it along.
+
+    A built-in becomes an `asm` too, which rids it of LLVM's belief that a warp has 32 lanes.
+    """
+    for inst in function.instructions():
+        if source := source_of(inst):
+            template, constraints, volatile = source
+            listed = ",".join([*constraints, f"~{{{origin}}}"])
+            text = f'asm {"sideeffect " * volatile}"{escape(template.encode())}" , "{listed}"'
+            inst.operands[0] = Literal(PTR, text)
+
+
+def pinned_origin(inst: Instruction) -> Origin | None:
+    callee = inst.operands[0]
+    return origin_in(callee.text.rpartition("~")[2]) if isinstance(callee, Literal) else None
 
 
 def has_ptx(module: Module) -> bool:

@@ -57,6 +57,7 @@ class Frame:
     ) -> None:
         self.builder, self._entry = builder, entry
         self.warp_size = warp_size
+        self.may_fuse = True
         self.routines = routines
         self.carry = self.new_register(1)
         self.carry_is_set = False

@@ -18,7 +18,7 @@ from anywarp.ir.builder import Builder
 from anywarp.ir.types import I32, VOID, IntType, PointerType, StructType, Type, VectorType
 from anywarp.ir.values import Block, Function, Instruction, Int, Literal, Module, Value
 from anywarp.ptx import syntax
-from anywarp.ptx.calls import REFUSAL, source_of
+from anywarp.ptx.calls import REFUSAL, pinned_origin, source_of
 from anywarp.ptx.instructions import find_form
 from anywarp.ptx.operands import Asm, Use
 from anywarp.ptx.registers import Frame, PtxError, Register
@@ -68,6 +68,9 @@ class _Translator:
             for inst in old:
                 if source := source_of(inst):
                     builder.debug = inst.debug
+                    if origin := pinned_origin(inst):
+                        self._frame.warp_size = origin.warp_size
+                        self._frame.may_fuse = origin.fuse_multiply_add
                     results[inst] = self._statement(inst, *source)
                 elif inst.op == "alloca" and block is self._blocks[0] and not inst.operands:
                     self._entry.emit(inst)

@@ -32,7 +32,8 @@ _APPROXIMATIONS: Final = {
 @form("add|sub|mul", f"rn? {BRAIN_HALVES}", "d a b")
 def arithmetic(use: Use) -> Term:
     """With no rounding named, an `.f32` or `.f64` product may fuse with a sum."""
-    flags = ("contract",) if use.type.is_native_float and not use.has("rn") else ()
+    may_fuse = use.frame.may_fuse and use.type.is_native_float and not use.has("rn")
+    flags = ("contract",) if may_fuse else ()
 
     def compute(a: Term, b: Term) -> Term:
         if not use.has(*DIRECTED):

@@ -27,10 +27,10 @@ Binary& binary_of(void** handle) { return *reinterpret_cast<Binary*>(handle); }
 extern "C" {
 
 void** __cudaRegisterFatBinary(void* wrapper) {
-  bool in_main_program = is_in_main_program(wrapper);
+  const void* container = static_cast<ContainerWrapper*>(wrapper)->data;
+  bool in_main_program = is_in_main_program(container);
   Process& process = Process::instance();
   Lock lock(process.mutex);
-  const void* container = static_cast<ContainerWrapper*>(wrapper)->data;
   return reinterpret_cast<void**>(process.registry.add(container, in_main_program));
 }
 

@@ -85,10 +85,15 @@ void report_source(const abi::Site* site, const char* format, ...) {
 #undef FINISH_LINE
 
 SourceName::SourceName(const char* symbol) : demangled_(nullptr), text_(symbol) {
+  // The device linker sets namesakes apart with a suffix.
+  const char* suffix = strstr(symbol, "__anywarp_namesake_");
+  if (suffix && (demangled_ = strndup(symbol, suffix - symbol))) text_ = demangled_;
   // Without this check the extern "C" kernel `f` would be demangled as the type `float`.
   if (strncmp(symbol, "_Z", 2) != 0) return;
-  demangled_ = __cxxabiv1::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
-  if (!demangled_) return;
+  char* signature = __cxxabiv1::__cxa_demangle(text_, nullptr, nullptr, nullptr);
+  if (!signature) return;
+  free(demangled_);
+  demangled_ = signature;
   cut_parameters(demangled_);
   text_ = strncmp(demangled_, "void ", 5) == 0 ? demangled_ + 5 : demangled_;
 }

@@ -1,0 +1,106 @@
+"""The whole of a link: check the modes, link the device code, then link the host's."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from anywarp.cache.inputs import Inputs
+from anywarp.cache.store import Product
+from anywarp.diagnostics import Diagnostic
+from anywarp.driver.device_link import DeviceLink, empty_object, link_units
+from anywarp.driver.link import link_program
+from anywarp.driver.link_files import members_taken, open_inputs
+from anywarp.driver.messages import ToolError
+from anywarp.driver.options import BuildOptions, LinkPart
+from anywarp.linker import resolution
+from anywarp.linker.mismatches import LinkError, Mention, check_agreement, made_for_another_width
+from anywarp.linker.names import demangle
+from anywarp.linker.objects import Object
+from anywarp.lower.program import plain_name
+from anywarp.toolchain import Toolchain
+
+
+def link_everything(
+    parts: Sequence[LinkPart], options: BuildOptions, toolchain: Toolchain
+) -> tuple[Product, Inputs | None]:
+    link = _Link(parts, options, toolchain)
+    devices = link.devices(link.namesakes) if options.link.links_devices else DeviceLink()
+    warnings = devices.warnings + link.check_host()
+    replaced = {found.label for found in devices.replaced}
+    parts = [part for part in parts if part[0] not in replaced]
+    parts = [("the device link", devices.code), *parts] if devices.code else parts
+    flags = options.link.flags
+    if any(found.archive and found.units for found in link.inputs):
+        flags = [*flags, "-Wl,--fortran-common"]  # take a device link from an archive, as ld does
+    try:
+        product, used = link_program(parts, replace(options.link, flags=flags), toolchain)
+    except ToolError as error:
+        complaints = error.output.replace(" ", "")
+        for name, explained in link.missing_by_width(link.inputs):
+            if f"`{demangle(name)}`".replace(" ", "") in complaints:
+                raise explained from None
+        raise
+    product.notes["warnings"] = _text(warnings) + product.notes["warnings"]
+    product.notes["kernels"] = devices.kernels
+    return product, used
+
+
+def link_devices_only(
+    parts: Sequence[LinkPart], options: BuildOptions, toolchain: Toolchain
+) -> Product:
+    """For `-dlink`. Another linker will join the host code, and may be given more of it."""
+    link = _Link(parts, options, toolchain)
+    devices = link.devices([found for found in link.inputs if found.archive])
+    warnings = devices.warnings + link.check_host()
+    if link.mixes_widths:
+        missing = (error.diagnostic for _, error in link.missing_by_width(link.taken))
+        warnings += (replace(problem, severity="warning") for problem in missing)
+    return Product(devices.code or empty_object(toolchain), {"warnings": _text(warnings)})
+
+
+class _Link:
+    def __init__(
+        self, parts: Sequence[LinkPart], options: BuildOptions, toolchain: Toolchain
+    ) -> None:
+        self._processor, self._toolchain = options.compile.processor, toolchain
+        self.inputs = open_inputs(parts, options.link, toolchain)
+        widths = {table.width for found in self.inputs for table in found.host_tables}
+        self.mixes_widths = len(widths) > 1
+        members = [found for found in self.inputs if found.archive]
+        matter = any(m.units or (self.mixes_widths and m.host_tables) for m in members)
+        asked, self.namesakes = members_taken(members * matter, parts, options.link, toolchain)
+        self.taken = [found for found in self.inputs if not found.archive] + asked
+
+    def devices(self, possible: Sequence[Object]) -> DeviceLink:
+        """`possible` are the members of archives that the host's linker may yet take."""
+        members = [unit for found in self.inputs if found.archive for unit in found.units]
+        units = resolution.with_members([u for found in self.taken for u in found.units], members)
+        others = [unit for found in possible for unit in found.units]
+        units = resolution.with_possible_members(units, others, members)
+        if not units:
+            return DeviceLink()
+        return link_units(units, self.inputs, self._processor, self._toolchain)
+
+    def check_host(self) -> list[Diagnostic]:
+        tables = [table for found in self.taken for table in found.host_tables]
+        return check_agreement(tables, "host") if self.mixes_widths else []
+
+    def missing_by_width(self, users: Sequence[Object]) -> Iterator[tuple[str, LinkError]]:
+        """Each host symbol that no input has, because one made it for another width."""
+        owners = {name: o for o in self.inputs for name, is_own in o.file.symbols() if is_own}
+        namesakes = defaultdict(list)
+        for name in owners:
+            namesakes[plain_name(name)].append(name)
+        for user in users:
+            for name, is_own in user.file.symbols():
+                if not is_own and name not in owners and (others := namesakes[plain_name(name)]):
+                    alike = (Mention(owners[o].label, owners[o].host_width(o), o) for o in others)
+                    use = Mention(user.label, user.host_width(name), name)
+                    if error := made_for_another_width(use, alike):
+                        yield name, error
+
+
+def _text(warnings: Sequence[Diagnostic]) -> str:
+    return "".join(f"{warning}\n" for warning in warnings)
