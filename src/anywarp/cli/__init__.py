@@ -23,6 +23,7 @@ _COMMANDS: Final = {
     "diff": "run a program at several warp sizes, and name the line where they part",
     "sanitize": "run a program, and report what its kernels do that is undefined",
     "occupancy": "say how many warps a GPU's multiprocessor holds, and what limits them",
+    "inspect": "list the images and kernels in a program, a library or an object",
     "devices": "list the devices and the warp sizes that each can show",
     "env": "print shell commands that point Makefiles and CMake at anywarp",
     "setup": "fetch and build ahead of time what the first run would",
