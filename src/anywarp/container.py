@@ -44,6 +44,7 @@ class Entry:
     kernels: tuple[KernelReport, ...]
     unit: str = ""  # the relocatable unit that this serves until a device link takes it
     linked: tuple[str, ...] = ()  # the relocatable units that this was linked from
+    warnings: tuple[str, ...] = ()  # from building it, which are not stored
 
 
 def pack(entries: Sequence[Entry]) -> bytes:

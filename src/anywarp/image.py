@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from anywarp.diagnostics import Location
+from anywarp.diagnostics import Diagnostic, Location
 
 ExecutorChoice = Literal["auto", "simd", "threads"]
 
@@ -41,3 +41,4 @@ class KernelReport:
 class CompiledImage:
     code: bytes  # for the CPU, a position-independent ELF object that defines `anywarp_image`
     kernels: tuple[KernelReport, ...]
+    warnings: tuple[Diagnostic, ...] = ()

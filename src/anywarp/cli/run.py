@@ -107,11 +107,11 @@ def _describe(program: Program, options: CompileOptions) -> None:
 
 
 def _executor(kernel: KernelReport) -> str:
-    if kernel.executor == "hardware":
-        return "the GPU's own warps"
     if kernel.executor == "simd":
         return f"simd, {kernel.lanes} lanes"
     why = ": ".join(str(part) for part in (kernel.location, kernel.reason) if part)
+    if kernel.executor == "hardware":
+        return "the GPU's own warps" + (f", whose lanes take turns ({why})" if why else "")
     return f"threads ({why})" if why else "threads"
 
 

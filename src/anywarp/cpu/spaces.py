@@ -6,9 +6,9 @@ from anywarp.cpu.memory import DYNAMIC_SHARED, is_shared
 from anywarp.ir.builder import Builder, rewrite
 from anywarp.ir.references import reachable
 from anywarp.ir.types import I32, I64
-from anywarp.ir.values import FALSE, TRUE, Function, Instruction, Int, Module, Value
+from anywarp.ir.values import TRUE, Function, Instruction, Int, Module, Value
 from anywarp.lower import operations as ops
-from anywarp.lower.program import AddressSpace
+from anywarp.lower.constants import distance, in_constant_memory
 
 
 def classify_pointers(module: Module) -> None:
@@ -32,7 +32,7 @@ def _classify(module: Module, function: Function) -> None:
         if test is ops.IS_SHARED:
             return builder.resize(_in_window(builder, inst.arguments[0]), I32)
         if test is ops.IS_CONSTANT:
-            return builder.resize(_in_constant(builder, inst.arguments[0]), I32)
+            return builder.resize(in_constant_memory(builder, inst.arguments[0]), I32)
         return Int(I32, 0) if test is ops.IS_PRIVATE and not may_be_private else None
 
     rewrite(module, function, rule)
@@ -43,19 +43,5 @@ def _in_window(builder: Builder, pointer: Value) -> Value:
         return TRUE
     start = ops.SHARED_WINDOW(builder)
     dynamic_bytes = builder.resize(ops.DYNAMIC_SHARED_BYTES(builder), I64)
-    size = builder.add(_distance(builder, start, DYNAMIC_SHARED(builder)), dynamic_bytes)
-    return builder.compare("ule", _distance(builder, start, pointer), size)
-
-
-def _in_constant(builder: Builder, pointer: Value) -> Value:
-    found: Value = FALSE
-    for variable in builder.module.variables.values():
-        if variable.type.space == AddressSpace.CONSTANT and variable.initializer is not None:
-            offset = _distance(builder, variable, pointer)
-            inside = builder.compare("ult", offset, variable.content.size)
-            found = builder.binary("or", found, inside)
-    return found
-
-
-def _distance(builder: Builder, start: Value, end: Value) -> Value:
-    return builder.binary("sub", *(builder.cast("ptrtoint", place, I64) for place in (end, start)))
+    size = builder.add(distance(builder, start, DYNAMIC_SHARED(builder)), dynamic_bytes)
+    return builder.compare("ule", distance(builder, start, pointer), size)

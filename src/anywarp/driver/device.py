@@ -47,7 +47,13 @@ def compile_device(ir: Path, options: CompileOptions, toolchain: Toolchain) -> c
 
             image = gpu.compile_image(text, options.image_options(), target)
     code = link_image(image.code, ir.parent, toolchain) if target.kind == "cpu" else image.code
-    return container.Entry(target.name, _KINDS[target.kind], options.warp_size, code, image.kernels)
+    kind, warnings = _KINDS[target.kind], tuple(f"{warning}\n" for warning in image.warnings)
+    return container.Entry(target.name, kind, options.warp_size, code, image.kernels, warnings)
+
+
+def warnings_of(entries: Sequence[container.Entry]) -> str:
+    """Those that several targets share come once."""
+    return "".join(dict.fromkeys(warning for entry in entries for warning in entry.warnings))
 
 
 def require_same_kernels(entries: Sequence[container.Entry], source: Source) -> None:

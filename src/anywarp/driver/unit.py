@@ -130,6 +130,7 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
 
     warp = warp_result.result()
     warnings = merge(*(done.messages for done in every_pass), late_warnings) + warp.text
+    warnings += device.warnings_of(entries)
     if warp.fatal:
         raise ToolError(warnings)
 

@@ -26,8 +26,6 @@ _OPENINGS: Final = 2 * _FIELD_BITS
 
 
 def build_missing_barriers(module: Module, target: Target, warp_size: int) -> None:
-    """Needs hardware primitives."""
-
     def is_missing(inst: Instruction) -> bool:
         return ops.operation(inst) is ops.BARRIER and not target.has_barrier(inst, warp_size)
 

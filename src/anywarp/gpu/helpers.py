@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import Final
 
 from anywarp.ir.builder import Builder, Rule, rewrite
+from anywarp.ir.cfg import split_block
+from anywarp.ir.normalize import normalize
 from anywarp.ir.types import VOID, Type
-from anywarp.ir.values import Block, Instruction, Value
+from anywarp.ir.values import Block, Function, Instruction, Module, Value
+
+_PREFIX: Final = "anywarp.helper."
 
 
 def call_helper(
@@ -20,7 +25,7 @@ def call_helper(
     """Call `name`, whose body is `build(builder, *parameters)` and is then put through `lower`."""
     module = builder.module
     types = [argument.type for argument in arguments]
-    helper = module.declare(f"anywarp.helper.{name}", result, types, {"alwaysinline", "convergent"})
+    helper = module.declare(_PREFIX + name, result, types, {"alwaysinline", "convergent"})
     if not helper.blocks:
         helper.linkage = "internal"
         inside = Builder(module, helper, Block())
@@ -29,3 +34,36 @@ def call_helper(
         if lower:
             rewrite(module, helper, lower)
     return builder.call(helper, arguments)
+
+
+def inline_helpers(module: Module) -> None:
+    """Inline them now, for a pass that must see their loops. Leaves callers normalised."""
+    helpers = [f for f in module.definitions if f.name.startswith(_PREFIX)]
+    for helper in helpers:
+        del module.functions[helper.name]
+    for function in module.definitions if helpers else ():
+        for block in function.blocks:  # the list grows as blocks are split
+            calls = (n for n, inst in enumerate(block.body) if inst.callee.startswith(_PREFIX))
+            if (position := next(calls, None)) is not None:
+                _inline(function, block, position)
+        normalize(function)
+
+
+def _inline(function: Function, block: Block, position: int) -> None:
+    after = split_block(function, block, position + 1)
+    call = block.body.pop()
+    helper = call.operands[0]
+    assert isinstance(helper, Function)
+    body = helper.copy()
+    body.replace_uses(dict(zip(helper.arguments, call.arguments, strict=True)))
+    for inst in body.instructions():
+        inst.debug = call.debug
+    (last,) = (part for part in body.blocks if not part.successors)
+    call.op, call.operands, call.blocks = "phi", last.body.pop().operands, [last]
+    after.phis.append(call)
+    for source, target in ((block, body.blocks[0]), (last, after)):
+        source.body.append(Instruction("br", VOID, blocks=[target]))
+    function.blocks += body.blocks
+    if block is function.blocks[0]:
+        block.body[:0] = [inst for inst in after.body if inst.op == "alloca" and not inst.operands]
+        after.body = [inst for inst in after.body if inst.op != "alloca" or inst.operands]

@@ -7,7 +7,8 @@ from typing import Final
 
 from anywarp.diagnostics import AnywarpError
 from anywarp.ir.builder import DELETED, Builder, Rule
-from anywarp.ir.types import I32, PTR, PointerType, Type, VectorType
+from anywarp.ir.opcodes import ATOMICS
+from anywarp.ir.types import I32, I64, PTR, VOID, PointerType, Type, VectorType
 from anywarp.ir.values import FALSE, Expression, Instruction, Int, Literal, Module, Value, Variable
 from anywarp.lower.operations import SHARED_WINDOW, operation
 from anywarp.lower.program import AddressSpace
@@ -73,3 +74,34 @@ def check_constant_bytes(module: Module) -> None:
             f"the `__constant__` variables take {total} bytes, and a GPU has {MAX_CONSTANT_BYTES}",
             help="declare the largest `__device__` instead",
         )
+
+
+def order_by_fences(builder: Builder, inst: Instruction) -> Value | None:
+    """LLVM drops the ordering of an update, and has no access of 16 bytes for older GPUs."""
+    if not inst.ordering or inst.op == "fence":
+        return None
+    moved = inst.operands[0].type if inst.op == "store" else inst.type
+    if inst.op not in ATOMICS and moved.size <= 8:
+        return None
+    ordering = inst.ordering.split()[-2 if inst.op == "cmpxchg" else -1]
+    fence = Instruction("fence", VOID, ordering="seq_cst" if ordering == "seq_cst" else "acq_rel")
+    if ordering in ("release", "acq_rel", "seq_cst"):
+        builder.emit(fence.copy())
+    if inst.op in ATOMICS:
+        result: Value = builder.emit(relaxed := inst.copy())
+        relaxed.ordering = "monotonic monotonic" if inst.op == "cmpxchg" else "monotonic"
+    else:
+        result = _move_whole(builder, inst)
+    if ordering in ("acquire", "acq_rel", "seq_cst"):
+        builder.emit(fence.copy())
+    return result
+
+
+def _move_whole(builder: Builder, inst: Instruction) -> Value:
+    pair = VectorType(I64, 2)
+    if inst.op == "store":
+        access = builder.store(builder.cast("bitcast", inst.operands[0], pair), inst.address)
+    else:
+        access = builder.load(pair, inst.address)
+    access.flags = ("volatile",)
+    return DELETED if inst.op == "store" else builder.cast("bitcast", access, inst.type)

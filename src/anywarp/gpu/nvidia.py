@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from pathlib import Path
+from collections.abc import Iterator
 from typing import ClassVar, Final
 
 from anywarp.devices import Device
 from anywarp.gpu import collectives
+from anywarp.gpu.memory import order_by_fences
 from anywarp.gpu.target import Target
-from anywarp.ir.builder import DELETED, Builder, rewrite
+from anywarp.ir.builder import Builder, rewrite
 from anywarp.ir.llvm import Machine, Unit
-from anywarp.ir.opcodes import ATOMICS
-from anywarp.ir.types import F32, I1, I8, I32, I64, VOID, ArrayType, Type, VectorType
+from anywarp.ir.types import F32, I1, I8, I32, I64, VOID, ArrayType, Type
 from anywarp.ir.values import Function, Instruction, Int, Module, Value
 from anywarp.lower import operations as ops
 from anywarp.lower.program import Kernel
@@ -94,11 +94,12 @@ class Nvidia(Target):
     def math_symbol(self, name: str, type: Type) -> str:
         return f"__nv_{name}f" if type == F32 else f"__nv_{name}"
 
-    def libraries(self) -> list[Path]:
-        return [gpu_libraries.install("nvidia") / "libdevice.10.bc"]
+    def libraries(self, undefined: set[str]) -> Iterator[bytes]:
+        if any(name.startswith("__nv_") for name in undefined):
+            yield (gpu_libraries.install("nvidia") / "libdevice.10.bc").read_bytes()
 
     def adapt(self, module: Module, function: Function) -> None:
-        rewrite(module, function, _order_by_fences)
+        rewrite(module, function, order_by_fences)
 
     def emit(self, unit: Unit) -> bytes:
         return unit.assembly().encode()
@@ -138,34 +139,3 @@ def _barrier(builder: Builder, id: Value, count: Value, vote: Value, wait: Value
         yes = builder.compare("ne", vote, 0)
         return _nvvm(builder, f"barrier.cta.red.popc.{form}", I32, *operands, yes)
     return _ZERO
-
-
-def _order_by_fences(builder: Builder, inst: Instruction) -> Value | None:
-    """LLVM drops the ordering of an update, and has no access of 16 bytes for older GPUs."""
-    if not inst.ordering or inst.op == "fence":
-        return None
-    moved = inst.operands[0].type if inst.op == "store" else inst.type
-    if inst.op not in ATOMICS and moved.size <= 8:
-        return None
-    ordering = inst.ordering.split()[-2 if inst.op == "cmpxchg" else -1]
-    fence = Instruction("fence", VOID, ordering="seq_cst" if ordering == "seq_cst" else "acq_rel")
-    if ordering in ("release", "acq_rel", "seq_cst"):
-        builder.emit(fence.copy())
-    if inst.op in ATOMICS:
-        result: Value = builder.emit(relaxed := inst.copy())
-        relaxed.ordering = "monotonic monotonic" if inst.op == "cmpxchg" else "monotonic"
-    else:
-        result = _move_whole(builder, inst)
-    if ordering in ("acquire", "acq_rel", "seq_cst"):
-        builder.emit(fence.copy())
-    return result
-
-
-def _move_whole(builder: Builder, inst: Instruction) -> Value:
-    pair = VectorType(I64, 2)
-    if inst.op == "store":
-        access = builder.store(builder.cast("bitcast", inst.operands[0], pair), inst.address)
-    else:
-        access = builder.load(pair, inst.address)
-    access.flags = ("volatile",)
-    return DELETED if inst.op == "store" else builder.cast("bitcast", access, inst.type)

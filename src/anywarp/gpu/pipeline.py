@@ -6,8 +6,8 @@ import re
 from dataclasses import replace
 
 from anywarp.devices import Device
-from anywarp.diagnostics import AnywarpError
 from anywarp.gpu import tables
+from anywarp.gpu.amd import Amd
 from anywarp.gpu.barriers import build_missing_barriers
 from anywarp.gpu.grids import pass_grid_counter
 from anywarp.gpu.memory import (
@@ -19,7 +19,7 @@ from anywarp.gpu.memory import (
 )
 from anywarp.gpu.nvidia import Nvidia
 from anywarp.gpu.restrict import mark_invariant_loads
-from anywarp.gpu.target import Target
+from anywarp.gpu.target import Schedule, Target
 from anywarp.image import CompiledImage, ImageOptions, KernelReport
 from anywarp.ir.builder import rewrite
 from anywarp.ir.llvm import Unit, data_layout
@@ -30,6 +30,7 @@ from anywarp.lower.footprint import measure_kernels
 from anywarp.lower.managed import redirect_managed
 from anywarp.lower.modes import lower_warps
 from anywarp.lower.operations import MATH_PREFIX
+from anywarp.lower.program import Kernel
 from anywarp.middle import lower, room_for_large_modules
 
 
@@ -40,44 +41,49 @@ def compile_image(text: str, options: ImageOptions, device: Device) -> CompiledI
     measure_kernels(module, interface)
     check_constant_bytes(module)
     redirects = redirect_managed(module, interface)
-    for function in module.definitions:
-        lower_warps(module, function, device.width)
     join_dynamic_shared(module)
     narrowest = min([options.warp_size, *(kernel.warp_size for kernel in interface.kernels)])
     build_missing_barriers(module, target, narrowest)
+    schedule = target.schedule(module)
+    for function in module.definitions:
+        lower_warps(module, function, device.width)
     counters = pass_grid_counter(module, interface)
     for kernel in interface.kernels:
         mark_invariant_loads(module.functions[kernel.symbol], kernel)
         size = counters[kernel] + 8 if kernel in counters else kernel.parameter_bytes
         target.receive_parameters(module, kernel, max(size, 1))
+    target.prepare(module)
     for function in module.definitions:
         for rule in (place_window, copy_by_vectors, scope_fence(target.scopes), target.lower):
             rewrite(module, function, rule)
 
+    asked = [name for name in tables.REQUESTS if name in module.variables]
+    interface = replace(interface, variables=(*interface.variables, *asked))
     exports = [*interface.roots(module), *redirects.values()]
     remove_unreachable(module, exports)
-    needs_library = _seal(module, target, {item.name for item in exports})
+    _seal(module, target, {item.name for item in exports})
     unit = Unit(print_module(module, debug=False), target.machine)
-    for library in target.libraries() if needs_library else ():
-        unit.link_library(library.read_bytes())
+    for library in target.libraries({f.name for f in module.functions.values() if not f.blocks}):
+        unit.link_library(library)
     code = target.emit(unit.optimize(unroll=True, partly=True))
-    reports = tuple(
-        KernelReport(kernel.symbol, kernel.name, "hardware", parameters=kernel.parameters)
-        for kernel in interface.kernels
-    )
-    return CompiledImage(
-        tables.pack(module, interface, options, counters, redirects, code), reports
-    )
+    reports = tuple(_report(kernel, schedule) for kernel in interface.kernels)
+    image = tables.pack(module, interface, options, counters, redirects, code)
+    return CompiledImage(image, reports, schedule.warnings)
 
 
 def find_target(device: Device) -> Target:
-    if device.kind != "nvidia":
-        raise AnywarpError(f"there is no back end for {device.name}")
-    return Nvidia(device)
+    return Nvidia(device) if device.kind == "nvidia" else Amd(device)
 
 
-def _seal(module: Module, target: Target, exports: set[str]) -> bool:
-    """Give everything a name that the GPU's tools take. Returns whether the library is needed."""
+def _report(kernel: Kernel, schedule: Schedule) -> KernelReport:
+    reason, location = schedule.turns.get(kernel.symbol, (None, None))
+    return KernelReport(
+        kernel.symbol, kernel.name, "hardware", 1, reason, location, kernel.parameters
+    )
+
+
+def _seal(module: Module, target: Target, exports: set[str]) -> None:
+    """Give everything a name that the GPU's tools take."""
     module.triple, module.layout = target.machine.triple, data_layout(target.machine)
     taken: set[str] = set()
 
@@ -90,18 +96,17 @@ def _seal(module: Module, target: Target, exports: set[str]) -> bool:
 
     for variable in module.variables.values():
         if variable.name in exports:
-            variable.linkage, variable.constant, variable.set_by_host = "", False, True
+            variable.linkage = target.export_linkage
+            variable.constant, variable.set_by_host = False, True
         variable.name = plain(variable.name)
-    needs_library = False
     for function in list(module.functions.values()):
         if function.blocks:
             kept = {word for word in function.attributes if word.startswith(target.own_attributes)}
             inlining = function.attributes & {"noinline", "alwaysinline"}
             function.name = plain(function.name)
+            function.linkage = target.export_linkage if function.is_kernel else function.linkage
             function.attributes = {"convergent", "nounwind", *kept, *inlining}
             target.adapt(module, function)
         elif function.name.startswith(MATH_PREFIX):
             name = function.name.removeprefix(MATH_PREFIX).removesuffix(".f32")
             function.name, function.attributes = target.math_symbol(name, function.result), set()
-            needs_library = True
-    return needs_library

@@ -12,6 +12,11 @@ from anywarp.lower.program import AddressSpace, Interface, Kernel
 
 VERSION: Final = 1
 
+#: The variables by which code asks the runtime for what `runtime/gpu/mailbox.h` describes.
+SERVICES_SYMBOL: Final = "anywarp.services"
+HEAP_SYMBOL: Final = "anywarp.heap"
+REQUESTS: Final = (SERVICES_SYMBOL, HEAP_SYMBOL)
+
 _HEADER: Final = struct.Struct("<6I")
 _KERNEL: Final = struct.Struct("<8I")
 _VARIABLE: Final = struct.Struct("<4IQ")

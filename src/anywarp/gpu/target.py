@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from anywarp.devices import Device
+from anywarp.diagnostics import Diagnostic, Location
 from anywarp.ir.builder import Builder
 from anywarp.ir.llvm import Machine, Unit
 from anywarp.ir.types import Type
@@ -14,11 +16,20 @@ from anywarp.ir.values import Function, Instruction, Module, Value
 from anywarp.lower.program import Kernel
 
 
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    #: Why and where, for each function whose lanes take turns.
+    turns: Mapping[str, tuple[str, Location | None]] = field(default_factory=dict)
+    warnings: tuple[Diagnostic, ...] = ()
+
+
 class Target(ABC):
     #: LLVM's names for the scopes of a fence, by the names that the shared pipeline gives them.
     scopes: ClassVar[dict[str, str]]
     #: How the attributes start that `receive_parameters` gives a kernel.
     own_attributes: ClassVar[tuple[str, ...]]
+    #: Of the kernels and variables that the host can reach.
+    export_linkage: ClassVar[str] = ""
 
     def __init__(self, device: Device, machine: Machine) -> None:
         self.device = device
@@ -27,6 +38,13 @@ class Target(ABC):
     @abstractmethod
     def has_barrier(self, barrier: Instruction, warp_size: int) -> bool:
         """Whether the hardware can do this barrier. If not, it is built in shared memory."""
+
+    def schedule(self, module: Module) -> Schedule:
+        """Make up for hardware that lacks independent threads. Sees logical warp operations."""
+        return Schedule()
+
+    def prepare(self, module: Module) -> None:  # noqa: B027
+        """The changes to the whole module that come before `lower`."""
 
     @abstractmethod
     def lower(self, builder: Builder, inst: Instruction) -> Value | None:
@@ -41,8 +59,8 @@ class Target(ABC):
         """What the vendor's library calls a function of `math/vendor.h`."""
 
     @abstractmethod
-    def libraries(self) -> list[Path]:
-        """The bitcode that defines those functions, which is fetched on first use."""
+    def libraries(self, undefined: set[str]) -> Iterator[bytes]:
+        """The bitcode that defines these functions, which is fetched on first use."""
 
     @abstractmethod
     def adapt(self, module: Module, function: Function) -> None:

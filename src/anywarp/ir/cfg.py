@@ -40,6 +40,16 @@ def predecessors(blocks: Iterable[Block]) -> dict[Block, list[Block]]:
     return found
 
 
+def split_block(function: Function, block: Block, position: int) -> Block:
+    """Move the instructions from `position` on to a new block. `block` is left without an end."""
+    after = Block(body=block.body[position:])
+    del block.body[position:]
+    for phi in (phi for successor in after.successors for phi in successor.phis):
+        phi.blocks = [after if source is block else source for source in phi.blocks]
+    function.blocks.append(after)
+    return after
+
+
 def cycles(nodes: Sequence[Node], successors: Callable[[Node], Sequence[Node]]) -> list[list[Node]]:
     """The strongly connected parts of the graph on `nodes` that hold a cycle (Kosaraju)."""
     rank = {node: position for position, node in enumerate(nodes)}

@@ -26,10 +26,11 @@ def print_module(module: Module, *, debug: bool = True) -> str:
     lines += [f"{struct.name} = type {struct.body}" for struct in module.structs]
     lines += [_Printer(debug).variable(variable) for variable in module.variables.values()]
     groups: dict[str, str] = {}
+    kernel = "amdgpu_kernel" if module.triple.startswith("amdgcn") else "ptx_kernel"
     for function in module.functions.values():
         attributes = " ".join(sorted(function.attributes))
         group = groups.setdefault(attributes, f" #{len(groups)}") if attributes else ""
-        lines += _Printer(debug).function(function, group)
+        lines += _Printer(debug).function(function, group, kernel)
     lines += [f"attributes{group} = {{ {words} }}" for words, group in groups.items()]
     if debug:
         lines += [f"{name} = {node}" for name, node in module.metadata.items()]
@@ -51,12 +52,12 @@ class _Printer:
         align = f", align {variable.align}" if variable.align else ""
         return " ".join(filter(None, words)) + align
 
-    def function(self, function: Function, group: str) -> list[str]:
+    def function(self, function: Function, group: str, kernel: str) -> list[str]:
         locals_ = [*function.arguments, *(i for i in function.instructions() if i.type != VOID)]
         self._names = {id(local): f"%v{n}" for n, local in enumerate(locals_)}
         self._names.update((id(block), f"%b{n}") for n, block in enumerate(function.blocks))
         words = ["define", function.linkage] if function.blocks else ["declare"]
-        words += ["ptx_kernel" if function.is_kernel else "", function.result_attributes]
+        words += [kernel if function.is_kernel else "", function.result_attributes]
         arguments = ", ".join(map(self._parameter, function.arguments))
         words += [str(function.result), f"@{quote(function.name)}({arguments}){group}"]
         header = " ".join(filter(None, words))
@@ -85,6 +86,8 @@ class _Printer:
         text = (f"  {name} = " if name else "  ") + " ".join(filter(None, words))
         if inst.align and inst.op != "call":
             text += f", align {inst.align}"
+        if inst.op == "alloca" and isinstance(inst.type, PointerType) and inst.type.space:
+            text += f", addrspace({inst.type.space})"
         if inst.metadata and (self._debug or not inst.metadata[-1].isdecimal()):
             text += f", {inst.metadata}"
         return f"{text}, !dbg {inst.debug}" if inst.debug and self._debug else text

@@ -141,6 +141,8 @@ class Device {
   // Lets the device reach memory that the program owns.
   virtual cudaError_t pin(void*, size_t) { return cudaSuccess; }
   virtual void unpin(void*) {}
+  // The address at which kernels reach pinned memory.
+  virtual void* pinned_address(void* pointer) const { return pointer; }
 
   // Says why on stderr when it fails.
   virtual cudaError_t load(const void* code, size_t bytes, std::unique_ptr<Module>& module) = 0;

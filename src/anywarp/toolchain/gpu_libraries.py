@@ -25,6 +25,7 @@ _LIBRARIES: Final = {
     "nvidia": _Library(
         "NVIDIA's libdevice, under NVIDIA's licence,", "cuda-nvvm-tools", "13.0", "nvvm/libdevice"
     ),
+    "amd": _Library("ROCm's device libraries", "rocm-device-libs", "6.4", "lib/amdgcn/bitcode"),
 }
 
 

@@ -170,7 +170,7 @@ cudaError_t cudaHostGetDevicePointer(void** device, void* host, unsigned flags) 
   return with_context([&](Context& context) {
     const Allocation* found = context.allocations.find(host);
     if (flags != 0 || !found || found->type == cudaMemoryTypeDevice) return cudaErrorInvalidValue;
-    return answer(device, host);
+    return answer(device, context.device.pinned_address(host));
   });
 }
 

@@ -28,10 +28,11 @@ struct Driver {
   // Finding a GPU. Its architecture is named as its images are: "sm_90" or "gfx942".
   int (*count_devices)();
   std::string (*architecture)(int ordinal);
-  // These two are about the GPU that was opened. An attribute that the vendor lacks gives false.
+  // These are about the GPU that was opened. An attribute that the vendor lacks gives false.
   Status (*open)(int ordinal);
   bool (*attribute)(cudaDeviceAttr attribute, int& value);
   void (*identify)(cudaDeviceProp& properties);  // its name and UUID
+  int (*steady_kilohertz)();                     // of the counter that `Services` scales, if any
   // Precedes the other calls, which any thread may make.
   void (*enter)();
   // Destroys all that was made, and forgets a fault.
@@ -46,6 +47,8 @@ struct Driver {
   Status (*release_host)(void* pointer);
   Status (*pin)(void* pointer, size_t bytes, unsigned flags);
   Status (*unpin)(void* pointer);
+  // Where kernels find pinned memory. Null if that is always where the host does.
+  Status (*find_pinned)(void** on_device, void* pointer, unsigned flags);
 
   // The addresses say which side is where.
   Status (*copy)(void* to, const void* from, size_t bytes, StreamHandle*);
@@ -100,5 +103,6 @@ class Library {
 
 // Null, with the reason in `problem`, if the vendor's driver is absent or does not start.
 const Driver* load_nvidia_driver(std::string& problem);
+const Driver* load_amd_driver(std::string& problem);
 
 }  // namespace anywarp::gpu

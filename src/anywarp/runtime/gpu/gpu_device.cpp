@@ -79,9 +79,10 @@ class GpuDevice final : public Device {
     return session_->pin(pointer, bytes, kPortableAndMapped);
   }
   void unpin(void* pointer) override { session_->unpin(pointer); }
+  void* pinned_address(void* pointer) const override { return session_.pinned_address(pointer); }
 
   cudaError_t load(const void* code, size_t bytes, std::unique_ptr<Module>& module) override {
-    return load_image(session_, code, bytes, module);
+    return load_image(session_, services_, code, bytes, module);
   }
 
   std::unique_ptr<Queue> create_queue() override { return gpu::create_queue(session_); }
@@ -95,14 +96,16 @@ class GpuDevice final : public Device {
       if (Status status = session_->set_limit(limit, settings.*member)) return status;
       settings_.*member = settings.*member;
     }
-    return cudaSuccess;
+    return services_.configure(settings);
   }
 
   cudaError_t fault() const override { return session_.fault(); }
-  void flush_output() override {}  // the driver has, when a marker was reached
+  // A driver that serves printf has written its text when a marker was reached.
+  void flush_output() override { services_.drain(); }
   bool runs_on_this_thread() const override { return false; }
 
   void reset() override {
+    services_.reset();
     session_.reset();
     settings_ = {};
   }
@@ -115,6 +118,7 @@ class GpuDevice final : public Device {
   }
 
   Session session_;
+  KernelServices services_{session_};
   Settings settings_;
 };
 
@@ -123,8 +127,8 @@ class GpuDevice final : public Device {
 
 anywarp::Device* anywarp::open_gpu_device(Target& target) {
   using namespace gpu;
-  const Driver* driver = nullptr;
-  if (target.kind == ContainerEntry::kNvidia) driver = load_nvidia_driver(target.obstacle);
+  auto load = target.kind == ContainerEntry::kNvidia ? load_nvidia_driver : load_amd_driver;
+  const Driver* driver = load(target.obstacle);
   if (!driver) return nullptr;
   std::string seen;
   for (int ordinal = 0; ordinal < driver->count_devices(); ++ordinal) {

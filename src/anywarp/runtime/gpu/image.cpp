@@ -76,6 +76,12 @@ class GpuModule final : public Module {
     session_->unload_module(handle_);
   }
 
+  Status connect(KernelServices& services) {
+    const VariableRow* row = image_.find(image_.variables(), "anywarp.services");
+    if (!row) return cudaSuccess;
+    return services.connect(global(row->name), image_.find(image_.variables(), "anywarp.heap"));
+  }
+
   bool find_kernel(const char* symbol, Kernel& kernel) const override {
     const KernelRow* row = image_.find(image_.kernels(), symbol);
     FunctionHandle* function;
@@ -109,7 +115,7 @@ class GpuModule final : public Module {
     Status status = session_->pin(host_copy, row->bytes, kPortableAndMapped);
     if (!status) pinned_.push_back(host_copy);
     if (status != cudaErrorHostMemoryAlreadyRegistered) session_.check(status);
-    redirect(*row, variable.address = host_copy);
+    redirect(*row, session_.pinned_address(variable.address = host_copy));
     return true;
   }
 
@@ -153,7 +159,7 @@ void LoadedKernel::allow_shared_bytes(Session& session, size_t bytes) const {
     allowed_shared_bytes = bytes;
 }
 
-cudaError_t load_image(Session& session, const void* start, size_t bytes,
+cudaError_t load_image(Session& session, KernelServices& services, const void* start, size_t bytes,
                        std::unique_ptr<Module>& module) {
   Image image(start, bytes);
   if (bytes >= sizeof(ImageHeader) && image.header().version != ImageHeader::kVersion) {
@@ -173,7 +179,13 @@ cudaError_t load_image(Session& session, const void* start, size_t bytes,
                  log.empty() ? "" : "\n", log.c_str());
     return status;
   }
-  module = std::make_unique<GpuModule>(session, image, handle);
+  auto loaded = std::make_unique<GpuModule>(session, image, handle);
+  if (Status status = loaded->connect(services)) {
+    report_error("the GPU has no room for printf's buffer or malloc's heap: %s",
+                 cudaGetErrorString(status));
+    return status;
+  }
+  module = std::move(loaded);
   return cudaSuccess;
 }
 

@@ -4,7 +4,7 @@
 // Images are stored in users' binaries: any change to a layout here needs a new version.
 #pragma once
 
-#include "session.h"
+#include "kernel_services.h"
 
 namespace anywarp::gpu {
 
@@ -45,7 +45,7 @@ struct LoadedKernel {
   mutable size_t allowed_shared_bytes;
 };
 
-cudaError_t load_image(Session& session, const void* image, size_t bytes,
+cudaError_t load_image(Session& session, KernelServices& services, const void* image, size_t bytes,
                        std::unique_ptr<Module>& module);
 
 }  // namespace anywarp::gpu

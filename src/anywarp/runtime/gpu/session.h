@@ -25,6 +25,11 @@ class Session {
   }
   Status fault() const { return fault_; }
 
+  void* pinned_address(void* pointer) const {
+    void* found;
+    return driver_.find_pinned && !(*this)->find_pinned(&found, pointer, 0) ? found : pointer;
+  }
+
   // A reset destroys every handle. One that was made in an earlier epoch must not be used again.
   unsigned epoch() const { return epoch_; }
   void reset() {

@@ -1,0 +1,186 @@
+"""Find what a wave's lockstep could hang on or get wrong.
+
+One code serves every shape of block, so any test of `threadIdx` may part the lanes of a warp.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from anywarp.ir.addresses import origins
+from anywarp.ir.builder import at_entry
+from anywarp.ir.loops import loop_nest
+from anywarp.ir.normalize import close_loops
+from anywarp.ir.opcodes import ATOMICS
+from anywarp.ir.values import Block, Function, Instruction, Int, Module
+from anywarp.lockstep.analysis import Analysis
+from anywarp.lockstep.divergence import Divergence
+from anywarp.lockstep.form import Form, flatten_block
+from anywarp.lockstep.meeting import reaches_partner
+from anywarp.lockstep.waiting import CallGraph, polling_loops
+from anywarp.lower import operations as ops
+from anywarp.lower.modes import lower_warps
+
+_HARDWARE = {ops.WARP_SYNC: ops.SYNC, **ops.WARP_COLLECTIVES}
+_MEETINGS = ops.COLLECTIVES | {ops.BARRIER}
+
+
+@dataclass(frozen=True, slots=True)
+class Hazard:
+    reason: str
+    debug: str
+
+
+class _Wave:
+    """A copy of a function, as `lanes` threads in lockstep would run it."""
+
+    def __init__(self, module: Module, original: Function, lanes: int) -> None:
+        self.function = function = original.copy()
+        lower_warps(module, function, lanes)
+        flatten_block(module, function)
+        if not original.is_kernel:
+            with at_entry(module, function) as builder:
+                varying = [
+                    builder.emit(Instruction("argument", a.type)) for a in function.arguments
+                ]
+            function.replace_uses(dict(zip(function.arguments, varying, strict=True)))
+        close_loops(function)
+        self.analysis = Analysis([function], Form(lanes, flat=True))
+        # LLVM is free to run either side of a branch first.
+        for block in function.blocks:
+            block.successors.reverse()
+        self._mirrored = Divergence([loop_nest(function)])
+        for block in filter(self.analysis.divergence.splits.__contains__, function.blocks):
+            self._mirrored.split(block)
+
+    def idle_at(self, block: Block) -> set[Block]:
+        return self.analysis.divergence.idle_at(block) | self._mirrored.idle_at(block)
+
+    def parted(self) -> Iterator[tuple[Instruction, set[Block]]]:
+        """Each call that some lanes may sit out, with where they are."""
+        for block in self.function.blocks:
+            if idle := self.idle_at(block):
+                yield from ((inst, idle) for inst in block.body if inst.op == "call")
+
+
+class Hazards:
+    def __init__(self, module: Module, calls: CallGraph, hardware_width: int) -> None:
+        self._calls, self._width = calls, hardware_width
+        self._wave: Callable[[Function, int], _Wave] = cache(lambda f, n: _Wave(module, f, n))
+        self._own_meetings = cache(lambda f: set(map(_meeting, f.instructions())) - {None})
+
+    def within(self, function: Function) -> Hazard | None:
+        """Why the lanes must take turns in this function, if they must."""
+        return next(self._within(function), None)
+
+    def across_calls(self, function: Function, takes_turns: bool) -> Iterator[Hazard]:
+        """What turns cannot mend: the lanes that are in a call leave it together."""
+        if not function.is_kernel:
+            for _, read in polling_loops(function, self._calls):
+                yield Hazard("this loop hangs if it waits for a lane of its own wave", read.debug)
+        if not any(map(self._meetings_in_call, function.instructions())):
+            return
+        wave = self._wave(function, self._width)
+        for block in wave.function.blocks:
+            idle = wave.idle_at(block)
+            for position, inst in enumerate(block.body):
+                inside = self._meetings_in_call(inst)
+                if not (kinds := inside or {_meeting(inst)} - {None}):
+                    continue
+                ahead = list(_before_barrier(idle))
+                if inside and any(map(self._leaves_lanes_behind, self._calls.reached_by(inst))):
+                    ahead += _before_barrier([Block(body=block.body[position + 1 :])])
+                partners = [self._meetings_in_call(other) for other in ahead]
+                partners += [{_meeting(other)} for other in ahead if inside]
+                if (inside and takes_turns) or any(kinds & others for others in partners):
+                    reason = "a warp operation or barrier here may miss lanes that are in a call"
+                    if inside:
+                        reason = "a warp operation or barrier in this call may miss other lanes"
+                    yield Hazard(reason, inst.debug)
+
+    def _within(self, function: Function) -> Iterator[Hazard]:
+        meetings = self._own_meetings(function)
+        if any(polling_loops(function, self._calls)):
+            wave = self._wave(function, self._width)
+            for loop, read in polling_loops(wave.function, self._calls):
+                idle = wave.idle_at(loop.header)
+                # The optimiser may yet move the last round's work out of a loop.
+                leaves_unevenly = any(target in idle for _, target in loop.exits)
+                if any(
+                    map(
+                        _signals, _before_barrier(idle | {loop.header} if leaves_unevenly else idle)
+                    )
+                ):
+                    yield Hazard("a loop may wait for another lane of its wave", read.debug)
+        if ops.BARRIER in meetings:
+            for inst, idle in self._wave(function, self._width).parted():
+                if _meeting(inst) is ops.BARRIER and any(map(_holds_up, _before_barrier(idle))):
+                    yield Hazard("the lanes of a wave may come to a barrier apart", inst.debug)
+        if meetings & ops.COLLECTIVES:
+            wave = self._wave(function, _widest_warp(function))
+            for inst, idle in wave.parted():
+                if (
+                    _meeting(inst) in ops.COLLECTIVES
+                    and not wave.analysis.names_active_lanes(inst.arguments[1])
+                    and reaches_partner(inst, idle, wave.analysis)
+                ):
+                    reason = "lanes on different paths may meet in one warp operation"
+                    yield Hazard(reason, inst.debug)
+
+    def _meetings_in_call(self, inst: Instruction) -> set[ops.Operation | None]:
+        return set().union(*map(self._own_meetings, self._calls.reached_by(inst)))
+
+    def _leaves_lanes_behind(self, function: Function) -> bool:
+        """Whether some lanes may return while others are at a warp operation or barrier."""
+        return bool(self._own_meetings(function)) and any(
+            _meeting(inst) for inst, _ in self._wave(function, self._width).parted()
+        )
+
+
+def _meeting(inst: Instruction) -> ops.Operation | None:
+    """The primitive in which this waits for other lanes."""
+    operation = ops.operation(inst)
+    return operation if operation in _MEETINGS else operation and _HARDWARE.get(operation)
+
+
+def _widest_warp(function: Function) -> int:
+    widths = (
+        i.arguments[0] for i in function.instructions() if i.callee.startswith("anywarp.warp.")
+    )
+    return max(width.value for width in widths if isinstance(width, Int))
+
+
+def _before_barrier(starts: Iterable[Block]) -> Iterator[Instruction]:
+    """What lanes at `starts` may run, up to and including their next barrier."""
+    pending = list(starts)
+    seen = set(pending)
+    while pending:
+        block = pending.pop()
+        for inst in block.body:
+            yield inst
+            if ops.operation(inst) is ops.BARRIER:
+                break
+        else:
+            pending += [successor for successor in block.successors if successor not in seen]
+            seen.update(block.successors)
+
+
+def _writes(inst: Instruction) -> bool:
+    """Whether other threads may see what this does."""
+    if inst.op == "store" or inst.op in ATOMICS:
+        sources = origins(inst.address)
+        return not all(isinstance(s, Instruction) and s.op == "alloca" for s in sources)
+    is_call = inst.op == "call" and not inst.is_pure and not ops.operation(inst)
+    return is_call and (not inst.callee.startswith("llvm.") or inst.callee.startswith("llvm.mem"))
+
+
+def _signals(inst: Instruction) -> bool:
+    """Whether this may be what ends another lane's wait."""
+    return _writes(inst) or ops.operation(inst) in (ops.TRAP, ops.RELEASE)
+
+
+def _holds_up(inst: Instruction) -> bool:
+    """Whether a barrier must wait until an idle lane has got to this."""
+    return _writes(inst) or ops.operation(inst) is ops.BARRIER

@@ -1,0 +1,80 @@
+"""What the shared pipeline asks of the AMD back end."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from anywarp.devices import Device
+from anywarp.diagnostics import Location
+from anywarp.gpu.amd import libraries, primitives, services
+from anywarp.gpu.amd.code_object import make_code_object
+from anywarp.gpu.amd.layout import keep_layout
+from anywarp.gpu.amd.memory import move_to_private, refuse_wide_atomics, split_wide_access
+from anywarp.gpu.amd.schedule import schedule_lanes
+from anywarp.gpu.target import Schedule, Target
+from anywarp.ir.builder import Builder, at_entry
+from anywarp.ir.llvm import Machine, Unit
+from anywarp.ir.locations import locate
+from anywarp.ir.types import I8, I32, PTR, ArrayType, PointerType, Type
+from anywarp.ir.values import Argument, Function, Instruction, Int, Module, Value
+from anywarp.lower.program import AddressSpace, Kernel
+
+
+class Amd(Target):
+    scopes: ClassVar = {"singlethread": "workgroup", "device": "agent"}
+    own_attributes: ClassVar = ('"amdgpu-', '"uniform-work-group-size"')
+    export_linkage: ClassVar = "protected"
+
+    def __init__(self, device: Device) -> None:
+        super().__init__(device, Machine("amdgcn-amd-amdhsa", device.name))
+        self._places: dict[str, Location | None] = {}
+
+    def has_barrier(self, barrier: Instruction, warp_size: int) -> bool:
+        """There is one barrier. It waits for every wave of the block that has not ended."""
+        _, count, _, wait = barrier.arguments
+        return (count, wait) == (Int(I32, 0), Int(I32, 1))
+
+    def schedule(self, module: Module) -> Schedule:
+        return schedule_lanes(module, self.device)
+
+    def prepare(self, module: Module) -> None:
+        refuse_wide_atomics(module, self.device)
+        keep_layout(module)
+        primitives.pass_dynamic_bytes(module)
+        services.check_on_entry(module)
+
+    def lower(self, builder: Builder, inst: Instruction) -> Value | None:
+        return (
+            primitives.lower(builder, inst)
+            or services.lower(builder, inst)
+            or libraries.call_for_intrinsic(builder, inst)
+            or split_wide_access(builder, inst)
+        )
+
+    def receive_parameters(self, module: Module, kernel: Kernel, size: int) -> None:
+        function = module.functions[kernel.symbol]
+        segment = Argument(
+            PointerType(AddressSpace.CONSTANT), f"byref({ArrayType(I8, size)}) align 16"
+        )
+        with at_entry(module, function) as builder:
+            generic = builder.cast("addrspacecast", segment, PTR)
+        function.replace_uses({function.arguments[0]: generic})
+        function.arguments = [segment]
+        function.attributes |= {
+            f'"amdgpu-flat-work-group-size"="1,{min(kernel.max_threads or 1024, 1024)}"',
+            '"uniform-work-group-size"="true"',
+        }
+
+    def math_symbol(self, name: str, type: Type) -> str:
+        return libraries.math_symbol(name, type)
+
+    def libraries(self, undefined: set[str]) -> Iterator[bytes]:
+        return libraries.bitcode_for(undefined, self.device)
+
+    def adapt(self, module: Module, function: Function) -> None:
+        self._places[function.name] = locate(module, function.debug)
+        move_to_private(function)
+
+    def emit(self, unit: Unit) -> bytes:
+        return make_code_object(str(unit), self.device, self._places)
