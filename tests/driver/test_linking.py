@@ -115,14 +115,15 @@ def test_inline_code_in_plain_files_keeps_its_width(build, write):
     write(
         "a.h",
         """
-        #include <cuda_runtime.h>
-        struct Base { virtual int spelled() { return __ANYWARP_WARP_SIZE__; } };
-        inline int kept() { static int width = __ANYWARP_WARP_SIZE__; return width; }
+        #define WIDTH __ANYWARP_WARP_SIZE__
+        template <class T> struct Box { Box() {} virtual T spelled() { return WIDTH; } };
+        template struct Box<int>;
+        inline int kept() { static int width = WIDTH; return width; }
         """,
     )
-    write("b.cpp", '#include "a.h"\nint other() { kept(); return (new Base)->spelled(); }')
+    write("b.cpp", '#include "a.h"\nint other() { kept(); return (new Box<int>)->spelled(); }')
     write("a.cpp", '#include "a.h"\nint other();\n'
-          "int main() { kept(); return (new Base)->spelled() + other(); }")  # fmt: skip
+          "int main() { kept(); return (new Box<int>)->spelled() + other(); }")  # fmt: skip
     result = build("anywarp-clang -c b.cpp; anywarp-nvcc -run a.cpp b.o", 32 + 64)
     assert "share one host variable `kept()::width`" in result.stderr
 

@@ -12,7 +12,7 @@ from typing import Final
 
 from anywarp.ir.operand_parser import OperandParser
 from anywarp.ir.tokens import ParseError, Tokens, quote, unquote
-from anywarp.ir.types import VOID, Type
+from anywarp.ir.types import VOID
 from anywarp.ir.values import Module
 
 _NAME: Final = r'(?:"[^"\n]*"|[-\w.$]+)'
@@ -47,6 +47,10 @@ class Item:
     @property
     def is_constant(self) -> bool:
         return self.words.endswith("constant") and "externally_initialized" not in self.words
+
+    @property
+    def is_alias(self) -> bool:
+        return self.words.endswith(("alias", "ifunc"))
 
     @property
     def space(self) -> int:
@@ -97,8 +101,12 @@ class Sizes:
     def of_variable(self, item: Item) -> tuple[int, ...]:
         parts = _VARIABLE.search(item.header)
         try:
-            size = self._type(Tokens(parts[3][:4096])).size if parts else 0
-        except ParseError:
+            size = (
+                self._parser.type(Tokens(parts[3][:4096])).size
+                if parts and not item.is_alias
+                else 0
+            )
+        except (ParseError, TypeError):  # a type that only the host has, or one without a size
             return ()
         return (size,) if size else ()
 
@@ -108,7 +116,7 @@ class Sizes:
         try:
             while not self._parser.starts_type(tokens.peek()):
                 tokens.word()
-            result = self._type(tokens)
+            result = self._parser.type(tokens)
             sizes, referents = [0 if result == VOID else result.size], []
             tokens.take()
             tokens.expect("(")
@@ -116,22 +124,19 @@ class Sizes:
                 size, referent = self._parameter(tokens)
                 sizes.append(size)
                 referents.append(referent)
-        except ParseError:
+        except (ParseError, TypeError):
             return (), ()
         # clang declares a function as `void ()` where it has no use for its type.
         is_vague = sizes == [0] and item.header.startswith("declare")
         return ((), ()) if is_vague else (tuple(sizes), tuple(referents))
 
     def _parameter(self, tokens: Tokens) -> tuple[int, int]:
-        size, referent = self._type(tokens).size, 0
+        size, referent = self._parser.type(tokens).size, 0
         while tokens.peek() != ")" and not tokens.accept(","):
             if tokens.accept("byval") or tokens.accept("sret"):
                 tokens.expect("(")
-                size = self._type(tokens).size
+                size = self._parser.type(tokens).size
                 tokens.expect(")")
             elif found := re.fullmatch(r"dereferenceable\((\d+)\)", tokens.word()):
                 referent = int(found[1])
         return size, referent
-
-    def _type(self, tokens: Tokens) -> Type:
-        return self._parser.type(tokens)

@@ -93,7 +93,7 @@ def read_tables(label: str, section: bytes) -> Iterator[Table]:
 
 
 def _is_mergeable_code(item: Item) -> bool:
-    is_code = item.is_function or item.words.endswith("alias")
+    is_code = item.is_function or item.is_alias
     is_table = item.name.startswith(("_ZTV", "_ZTT", "_ZTC"))  # of virtual functions
     return "_odr " in item.words and (is_code or is_table)
 
@@ -124,7 +124,7 @@ def _symbols(
     """`held` are the static variables of inline functions that see the width."""
     sizes = Sizes(ir)
     for name, item in items.items():
-        if item.linkage in ("internal", "private", "appending") or name.startswith("llvm."):
+        if item.linkage in ("internal", "private") or item.is_alias or name.startswith("llvm."):
             continue
         if name in held and not item.is_function and not item.is_constant:
             yield replace(symbols.describe(item, sizes), value=f"warp{width}")
