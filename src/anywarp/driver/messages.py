@@ -25,7 +25,6 @@ _UNKNOWN_NAME: Final = re.compile(
 
 _DEVICE_LAUNCH: Final = re.compile(
     r"kernel launch from __device__|reference to __global__ function .* in __(?:device|global)__"
-    r"|use of undeclared identifier cudaLaunchDevice"
     r"|reference to __host__ function '(?:__)?cuda[A-Z]\w+' in __(?:device|global)__"
 )
 

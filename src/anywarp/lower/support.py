@@ -14,6 +14,7 @@ from anywarp.lower.operations import MATH_PREFIX, OPERATIONS
 from anywarp.lower.program import AddressSpace, Interface, plain_name
 
 ABSTRACT_METHODS: Final = ("__cxa_pure_virtual", "__cxa_deleted_virtual")
+_LAUNCHES: Final = ("cudaGetParameterBuffer", "cudaLaunchDevice")
 
 
 class UndefinedError(AnywarpError):
@@ -30,8 +31,8 @@ class UndefinedError(AnywarpError):
 
 
 def is_provided(name: str, space: int = 0) -> bool:
-    """Whether a declaration needs no definition from the program."""
-    ours = name in OPERATIONS or name in ABSTRACT_METHODS or is_builtin(name)
+    """Whether a declaration is ours to define or to refuse, and no other file's."""
+    ours = name in OPERATIONS or name in (*ABSTRACT_METHODS, *_LAUNCHES) or is_builtin(name)
     return ours or name.startswith(("llvm.", "anywarp.")) or space == AddressSpace.SHARED
 
 
@@ -39,18 +40,16 @@ def check_support(module: Module) -> None:
     tables = {v for v in module.variables.values() if any(globals_in(v.initializer))}
     for function in module.definitions:
         for inst in function.instructions():
-            callee = inst.operands[0] if inst.op == "call" else None
-            is_launch = isinstance(callee, Function) and callee.is_kernel
+            if _is_launch(inst):
+                raise AnywarpError(
+                    "a kernel cannot launch another kernel",
+                    _first_use(module, function, inst),
+                    "anywarp does not provide dynamic parallelism: launch it from the host",
+                )
             targets = [target for operand in inst.operands for target in globals_in(operand)]
             holders = [target for target in targets if target in tables]
-            missing = next(filter(_is_missing, targets + (holders and reachable(holders))), None)
-            if is_launch or missing:
-                location = _first_use(module, function, inst)
-                if missing and not is_launch:
-                    raise _refusal(missing, location)
-                raise AnywarpError(
-                    "a kernel cannot launch another kernel", location, "launch it from the host"
-                )
+            for target in filter(_is_missing, targets + (holders and reachable(holders))):
+                raise _refusal(target, _first_use(module, function, inst))
     for variable in module.variables.values():
         for target in filter(_is_missing, globals_in(variable.initializer)):
             raise _refusal(target, None)
@@ -74,6 +73,11 @@ def require_one_width(module: Module, interface: Interface) -> None:
                     locate(module, inst.debug),
                     "compile all files with one --warp-size, or without --checks",
                 )
+
+
+def _is_launch(inst: Instruction) -> bool:
+    callee = inst.operands[0] if inst.op == "call" else None
+    return isinstance(callee, Function) and (callee.is_kernel or callee.name in _LAUNCHES)
 
 
 def _first_use(module: Module, function: Function, inst: Instruction) -> Location | None:

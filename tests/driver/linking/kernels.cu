@@ -24,7 +24,7 @@ int main() {
   total += 10;
   use<<<1, 1>>>(out);
   library_kernel<<<1, 1>>>(out + 4);
-  reveal<<<1, 1>>>(out + 5);
+  [=] { reveal<<<1, 1>>>(out + 5); }();
   int theirs = library_static(out + 6);
   cudaError_t error = cudaDeviceSynchronize();
   for (int i = 0; i < 7; ++i) printf("%d ", out[i]);

@@ -17,3 +17,14 @@
 #include "spaces.h"
 #include "textures/fetches.h"
 #include "warp.h"
+
+#if defined(__CUDACC_RDC__) && defined(__CUDA_ARCH__)
+// Here clang takes `<<<...>>>` in any lambda for a launch from the device, which needs these.
+// Nothing defines them, so a kernel that does reach one is refused.
+#include "../driver_types.h"
+extern "C" {
+__device__ void* cudaGetParameterBuffer(size_t alignment, size_t bytes);
+__device__ cudaError_t cudaLaunchDevice(void* kernel, void* parameters, dim3 grid, dim3 block,
+                                        unsigned sharedBytes = 0, cudaStream_t stream = 0);
+}
+#endif
