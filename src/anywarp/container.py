@@ -42,9 +42,9 @@ class Entry:
     warp_size: int
     code: bytes
     kernels: tuple[KernelReport, ...]
+    warnings: tuple[str, ...] = ()  # from building it, which are not stored
     unit: str = ""  # the relocatable unit that this serves until a device link takes it
     linked: tuple[str, ...] = ()  # the relocatable units that this was linked from
-    warnings: tuple[str, ...] = ()  # from building it, which are not stored
 
 
 def pack(entries: Sequence[Entry]) -> bytes:
@@ -107,8 +107,8 @@ def _unpack_entry(data: bytes, row: tuple[Any, ...]) -> Entry:
         warp_size,
         _span(data, code_offset, code_bytes),
         tuple(map(kernel_from_json, metadata["kernels"])),
-        metadata.get("unit", ""),
-        tuple(metadata.get("linked", ())),
+        unit=str(metadata.get("unit", "")),
+        linked=tuple(map(str, metadata.get("linked", ()))),
     )
 
 

@@ -329,3 +329,23 @@ def test_objects_in_stored_formats_link_and_run(build, write, names, expected):
     for name in names:
         write(f"{name}.o", lzma.decompress((SOURCES / "stored" / f"{name}.o.xz").read_bytes()))
     assert build("anywarp-nvcc -run *.o").stdout == expected
+
+
+@sweep
+def test_a_device_link_warns_of_the_host_symbols_that_will_be_missing(build, write):
+    write("provider.cu", PROVIDER)
+    write("user.cpp", f"#include <cuda_runtime.h>\n{MISMATCHES['host mask'][0]}")
+    script = "anywarp-clang -c provider.cu; anywarp-nvcc -c user.cpp; anywarp-nvcc -dlink *.o"
+    assert "warning: user.o (warp size 32) uses `record(unsigned int)`" in build(script).stderr
+
+
+@sweep
+def test_a_variable_that_differs_between_host_and_image_is_reported(build, write):
+    write(
+        "a.cu",
+        "__managed__ cudaLaneMask_t seen[2]; __device__ cudaLaneMask_t own;\n"
+        "int main() { return seen[1]; }",
+    )
+    errors = build("anywarp-clang --offload-arch=cpu32,cpu64 -c a.cu").stderr
+    assert "`seen` has 16 bytes in host code, at warp size 64, and 8 at warp size 32" in errors
+    assert "`own`" not in errors

@@ -21,6 +21,8 @@ compiler flags, as for nvcc or clang:
   -I DIR, -D NAME[=VALUE], -U NAME, -include FILE, -std=c++NN, -x cu
   -arch=sm_NN           set __CUDA_ARCH__ (default: 800)
   -G                    do not optimise device code
+  -rdc=true             link device code across files
+  --processor P         build for x86-64, or x86-64-v2 to -v4 (default: native)
   --fmad=false          do not fuse a*b+c in device code
   -O0 to -O3, -g, -Xcompiler FLAGS
                         for host code (default: -O2)

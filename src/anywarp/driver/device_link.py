@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Final
@@ -31,7 +31,7 @@ _NO_EXECUTABLE_STACK: Final = '.section .note.GNU-stack,"",%progbits\n'
 class DeviceLink:
     code: bytes | None = None  # None if nothing had to be linked
     kernels: list[dict[str, Any]] = field(default_factory=list)
-    warnings: list[Diagnostic] = field(default_factory=list)
+    warnings: str = ""
     replaced: list[Object] = field(default_factory=list)  # earlier device links of the same units
 
 
@@ -47,7 +47,7 @@ def link_units(
         scratch = Path(folder)
         for number, group in enumerate(groups):
             targets = resolution.common_targets(group)
-            result.warnings += _check(group, targets)
+            result.warnings += as_text(_check(group, targets))
             if not any(unit.manifest.registers for unit in group):
                 continue
             names = resolution.new_names(group)
@@ -55,6 +55,7 @@ def link_units(
             images = linker.images(targets)
             (scratch / f"{number}.bin").write_bytes(images.data)
             result.kernels += images.notes["kernels"]
+            result.warnings += images.notes["warnings"]
             registered = {
                 unit.manifest: {s.name: new[s.name] for s in unit.symbols if _is_asked_for(s, new)}
                 for unit, new in zip(group, names, strict=True)
@@ -63,8 +64,11 @@ def link_units(
             assembly.append(records.link_assembly(f"{number}.bin", registered))
         if assembly:
             result.code = _assemble(scratch, "".join(assembly), toolchain)
-    result.warnings = list(dict.fromkeys(result.warnings))
     return result
+
+
+def as_text(warnings: Iterable[Diagnostic]) -> str:
+    return "".join(f"{warning}\n" for warning in dict.fromkeys(warnings))
 
 
 def empty_object(toolchain: Toolchain) -> bytes:
@@ -113,7 +117,8 @@ class _Linker:
             return found
         entries = [replace(self._image(target), linked=identities) for target in targets]
         kernels = [asdict(kernel) for entry in entries for kernel in entry.kernels]
-        product = store.Product(container.pack(entries), {"kernels": kernels})
+        notes = {"kernels": kernels, "warnings": device.warnings_of(entries)}
+        product = store.Product(container.pack(entries), notes)
         store.save(key, product, _NO_FILES)
         return product
 

@@ -8,8 +8,7 @@ from dataclasses import replace
 
 from anywarp.cache.inputs import Inputs
 from anywarp.cache.store import Product
-from anywarp.diagnostics import Diagnostic
-from anywarp.driver.device_link import DeviceLink, empty_object, link_units
+from anywarp.driver.device_link import DeviceLink, as_text, empty_object, link_units
 from anywarp.driver.link import link_program
 from anywarp.driver.link_files import members_taken, open_inputs
 from anywarp.driver.messages import ToolError
@@ -42,7 +41,7 @@ def link_everything(
             if f"`{demangle(name)}`".replace(" ", "") in complaints:
                 raise explained from None
         raise
-    product.notes["warnings"] = _text(warnings) + product.notes["warnings"]
+    product.notes["warnings"] = warnings + product.notes["warnings"]
     product.notes["kernels"] = devices.kernels
     return product, used
 
@@ -56,8 +55,8 @@ def link_devices_only(
     warnings = devices.warnings + link.check_host()
     if link.mixes_widths:
         missing = (error.diagnostic for _, error in link.missing_by_width(link.taken))
-        warnings += (replace(problem, severity="warning") for problem in missing)
-    return Product(devices.code or empty_object(toolchain), {"warnings": _text(warnings)})
+        warnings += as_text(replace(problem, severity="warning") for problem in missing)
+    return Product(devices.code or empty_object(toolchain), {"warnings": warnings})
 
 
 class _Link:
@@ -83,9 +82,9 @@ class _Link:
             return DeviceLink()
         return link_units(units, self.inputs, self._processor, self._toolchain)
 
-    def check_host(self) -> list[Diagnostic]:
+    def check_host(self) -> str:
         tables = [table for found in self.taken for table in found.host_tables]
-        return check_agreement(tables, "host") if self.mixes_widths else []
+        return as_text(check_agreement(tables, "host")) if self.mixes_widths else ""
 
     def missing_by_width(self, users: Sequence[Object]) -> Iterator[tuple[str, LinkError]]:
         """Each host symbol that no input has, because one made it for another width."""
@@ -100,7 +99,3 @@ class _Link:
                     use = Mention(user.label, user.host_width(name), name)
                     if error := made_for_another_width(use, alike):
                         yield name, error
-
-
-def _text(warnings: Sequence[Diagnostic]) -> str:
-    return "".join(f"{warning}\n" for warning in warnings)

@@ -4,6 +4,7 @@ device pass ── back end ── shared object ── container ──┐
 host pass ──── optimiser ── assembly ───────────────────┴── object
 
 There is a back end for each target. Targets that show the source the same share a device pass.
+Under `-rdc=true` the object holds the device pass's IR too, and may leave the back end to a link.
 """
 
 from __future__ import annotations
@@ -24,6 +25,7 @@ from anywarp.driver.frontend import Frontend, Pass
 from anywarp.driver.messages import ToolError, merge
 from anywarp.driver.options import CompileOptions, Source, own_include_dirs
 from anywarp.driver.parallel import gather
+from anywarp.driver.variables import size_warnings
 from anywarp.driver.warp_warnings import warp_warnings
 from anywarp.linker.host import QUERY, spells_width
 from anywarp.toolchain import Toolchain
@@ -130,7 +132,7 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
 
     warp = warp_result.result()
     warnings = merge(*(done.messages for done in every_pass), late_warnings) + warp.text
-    warnings += device.warnings_of(entries)
+    warnings += device.warnings_of(entries) + _size_warnings(frontend, host_pass, views, passes)
     if warp.fatal:
         raise ToolError(warnings)
 
@@ -144,6 +146,18 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
     else:
         code = host.assemble(scratch, images, toolchain)
     return Product(code, notes), [file for done in every_pass for file in done.read]
+
+
+def _size_warnings(
+    frontend: Frontend, host_pass: Pass, views: dict[str, Frontend], passes: dict[str, Pass]
+) -> str:
+    width = frontend.options.warp_size
+    seen = {view.options.warp_size: passes[name].output for name, view in views.items()}
+    narrower = {size: ir for size, ir in seen.items() if size < width}
+    if not narrower or "-w" in frontend.options.common_flags:
+        return ""
+    is_possible = _spells_width(frontend, host_pass)
+    return size_warnings(frontend.source, host_pass.output, width, narrower) if is_possible else ""
 
 
 def _source_first(source: Source, read: list[str]) -> list[str]:
