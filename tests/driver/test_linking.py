@@ -284,7 +284,7 @@ FAULTS = {
         ("`limit` is __device__ in user.cu", "__constant__ in provider.o"),
     ),
 }
-IN_EVERY_RUN = ("device mask", "host mask", "device variable", "duplicate")
+IN_EVERY_RUN = ("device mask", "host mask", "device variable")
 
 
 @pytest.fixture(scope="module")

@@ -21,6 +21,7 @@ from anywarp.linker.names import demangle
 from anywarp.linker.objects import Object, Unit
 from anywarp.linker.symbols import Symbol
 from anywarp.lower.support import UndefinedError
+from anywarp.processors import BASELINES
 from anywarp.toolchain import Toolchain
 
 _NO_FILES: Final[Inputs] = {"files": {}, "absent": {}}
@@ -146,7 +147,7 @@ class _Linker:
         """For what the units must share, the most careful choice that any of them made."""
         manifests = [unit.manifest for unit in self.group]
         executors = {manifest.executor for manifest in manifests}
-        baselines = sorted(m.processor for m in manifests if m.processor)
+        baselines = [name for name in BASELINES if any(m.processor == name for m in manifests)]
         options = CompileOptions(
             mode=min(kernel_widths) if len(kernel_widths) == 1 else "native",
             executor="threads" if "threads" in executors else min(executors),

@@ -25,13 +25,13 @@ def link_everything(
     parts: Sequence[LinkPart], options: BuildOptions, toolchain: Toolchain
 ) -> tuple[Product, Inputs | None]:
     link = _Link(parts, options, toolchain)
-    devices = link.devices(link.namesakes) if options.link.links_devices else DeviceLink()
+    devices = link.devices(link.ambiguous) if options.link.links_devices else DeviceLink()
     warnings = devices.warnings + link.check_host()
-    replaced = {found.label for found in devices.replaced}
+    replaced = {found.label for found in devices.replaced if not found.units}
     parts = [part for part in parts if part[0] not in replaced]
     parts = [("the device link", devices.code), *parts] if devices.code else parts
     flags = options.link.flags
-    if any(found.archive and found.units for found in link.inputs):
+    if any(found.units for found in link.inputs) and any(found.archive for found in link.inputs):
         flags = [*flags, "-Wl,--fortran-common"]  # take a device link from an archive, as ld does
     try:
         product, used = link_program(parts, replace(options.link, flags=flags), toolchain)
@@ -69,7 +69,8 @@ class _Link:
         self.mixes_widths = len(widths) > 1
         members = [found for found in self.inputs if found.archive]
         matter = any(m.units or (self.mixes_widths and m.host_tables) for m in members)
-        asked, self.namesakes = members_taken(members * matter, parts, options.link, toolchain)
+        traced = members if matter else []
+        asked, self.ambiguous = members_taken(traced, parts, options.link, toolchain)
         self.taken = [found for found in self.inputs if not found.archive] + asked
 
     def devices(self, possible: Sequence[Object]) -> DeviceLink:

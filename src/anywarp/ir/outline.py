@@ -95,7 +95,7 @@ class Sizes:
     """What a global's declaration says about sizes in bytes. Empty if it says nothing."""
 
     def __init__(self, text: str) -> None:
-        bodies = {name: body.replace("opaque", "{}") for name, body in _STRUCT.findall(text)}
+        bodies = {name: "{}" if body == "opaque" else body for name, body in _STRUCT.findall(text)}
         self._parser = OperandParser(Module(), bodies)
 
     def of_variable(self, item: Item) -> tuple[int, ...]:

@@ -134,7 +134,7 @@ def _difference(symbol: Symbol, definition: Symbol, one: Mention, other: Mention
 
     if (symbol.kind == "variable") != (definition.kind == "variable"):
         return differs("is", f"a {symbol.kind}", f"a {definition.kind}")
-    if symbol.space != definition.space:
+    if symbol.space and symbol.space != definition.space:
         return differs("is", *(_SPACES.get(s.space, "constant") for s in (symbol, definition)))
     if symbol.sizes and definition.sizes and symbol.sizes != definition.sizes:
         if symbol.sizes[0] != definition.sizes[0]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
@@ -23,6 +24,8 @@ _BINDINGS: Final[dict[str, Binding]] = {
     "internal": "local",
     "private": "local",
 }
+# The names of types, which each file numbers in its own way, and what follows an initial value.
+_INCIDENTAL: Final = re.compile(r'%(?:"[^"]*"|[\w.$]+)|, (?:comdat|align)\b[^"]*$')
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +59,7 @@ class Table:
 
 def describe(item: Item, sizes: Sizes) -> Symbol:
     binding = _BINDINGS.get(item.linkage, "weak")
-    if binding == "weak" and item.linkage in ("linkonce", "weak") and _follows_code(item):
+    if binding == "weak" and _follows_code(item):
         binding = "copy"
     if item.is_function:
         passed, referents = sizes.of_function(item)
@@ -65,9 +68,12 @@ def describe(item: Item, sizes: Sizes) -> Symbol:
         return Symbol(item.name, "function", binding, 0, passed, referents)
     value = ""
     if binding in ("weak", "copy") and not item.references():
-        initializer = item.header.partition(item.words)[2].partition(", comdat")[0]
-        value = f"{zlib.crc32(initializer.partition(', align')[0].encode()):x}"
-    return Symbol(item.name, "variable", binding, item.space, sizes.of_variable(item), value=value)
+        initializer = _INCIDENTAL.sub("", item.header.partition(item.words)[2])
+        value = f"{zlib.crc32(initializer.encode()):x}"
+    # Only the file that sees a `const` variable's value knows that clang makes it __constant__.
+    is_unsure = binding == "undefined" and item.is_constant and item.space == AddressSpace.GLOBAL
+    space = 0 if is_unsure else item.space
+    return Symbol(item.name, "variable", binding, space, sizes.of_variable(item), value=value)
 
 
 def _follows_code(item: Item) -> bool:

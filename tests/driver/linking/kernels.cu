@@ -11,7 +11,7 @@ __global__ void use(int* out) {
   out[0] = scaled(5);
   out[1] = next_ticket();
   out[2] = make_square()->sides();
-  out[3] = operation()(9);
+  out[3] = operation()(9) * signs[threadIdx.x];
   counter += factors[0];
   total += 1;
 }

@@ -2,6 +2,7 @@
 
 __device__ int counter = 100;
 __constant__ int factors[2] = {2, 3};
+__device__ const int signs[2] = {1, -1};
 __managed__ int total = 7;
 __shared__ int board[4];
 

@@ -7,6 +7,7 @@ struct Shape {
 
 extern __device__ int counter;
 extern __constant__ int factors[2];
+extern __device__ const int signs[2];
 extern __managed__ int total;
 extern __shared__ int board[4];
 
