@@ -33,13 +33,16 @@ def with_possible_members(
     units: Sequence[Unit], possible: Sequence[Unit], members: Sequence[Unit]
 ) -> list[Unit]:
     """Add the members that host code unknown to us may ask for, as far as they can be linked."""
-    taken = list(units)
-    for member in possible:
-        if member.manifest.registers and member not in taken:
-            trial = with_members([*taken, member], members)
-            if _is_sound(trial, member, trial[len(taken) + 1 :]):
-                taken = trial
-    return taken
+    added = [member for member in possible if member.manifest.registers and member not in units]
+    trial = with_members([*units, *added], members)
+    if not added or _is_sound(trial, added, trial[len(units) + len(added) :]):
+        return trial
+    if len(added) == 1:
+        return list(units)
+    half = len(added) // 2
+    return with_possible_members(
+        with_possible_members(units, added[:half], members), added[half:], members
+    )
 
 
 def groups(units: Sequence[Unit]) -> list[list[Unit]]:
@@ -139,18 +142,18 @@ def _defined(units: Iterable[Unit]) -> set[str]:
     return {symbol.name for unit in units for symbol in unit.symbols if symbol.is_visible}
 
 
-def _is_sound(units: Sequence[Unit], member: Unit, helpers: Sequence[Unit]) -> bool:
-    wanted = [symbol for symbol in member.symbols if symbol.needed]
+def _is_sound(units: Sequence[Unit], added: Sequence[Unit], helpers: Sequence[Unit]) -> bool:
+    wanted = [symbol for member in added for symbol in member.symbols if symbol.needed]
     wanted += (s for helper in helpers for s in helper.symbols if s.binding == "undefined")
     defined = _defined(units)
     if any(s.name not in defined and not is_provided(s.name, s.space) for s in wanted):
         return False
-    group = next(group for group in groups(units) if member in group)
     try:
-        for target in common_targets(group):
-            tables = [unit.table(target) for unit in group]
-            check_duplicates(tables)
-            check_agreement(tables, "device")
+        for group in filter(set(added).intersection, groups(units)):
+            for target in common_targets(group):
+                tables = [unit.table(target) for unit in group]
+                check_duplicates(tables)
+                check_agreement(tables, "device")
     except AnywarpError:
         return False
     return True
