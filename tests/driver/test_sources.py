@@ -137,6 +137,24 @@ def test_only_spaced_launches_are_respelled(write, tmp_path, text):
     assert not Overlay(tmp_path / "overlay").cover(str(write("a.cu", text)))
 
 
+def test_a_dependent_template_needs_no_keyword(run_cuda):
+    result = run_cuda("""
+        template <class T> struct Box {
+          template <int n> static T times(T x) { return n * x; }
+          template <int n> T plus(T x) { return n + x; }
+          template <class U> U as() { return 4; }
+          T size = 1;
+        };
+        template <class T, int n> T all(Box<T> box, Box<T>* pointer) {
+          T sum = Box<T>::times<n>(10);
+          sum += box.plus<(n + 1)>(pointer->as<int>());
+          return sum + (box.size < n);
+        }
+        int main() { return all<int, 2>({}, new Box<int>); }
+    """)
+    assert result.returncode == 28, result.stderr
+
+
 SHARED_OBJECTS = """
 #include <cstdio>
 struct Loud {

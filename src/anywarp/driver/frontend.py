@@ -16,6 +16,7 @@ from anywarp.driver.messages import files_with_errors
 from anywarp.driver.options import CCCL_ADAPTERS, CompileOptions, Source, own_include_dirs
 from anywarp.driver.respell import Overlay
 from anywarp.driver.shared_objects import leave_unconstructed
+from anywarp.driver.template_keyword import supply_template_keyword
 from anywarp.toolchain import Toolchain, cccl
 from anywarp.toolchain.environment import holds_toolkit_headers
 from anywarp.toolchain.process import Outcome, run_tool
@@ -253,6 +254,8 @@ class Frontend:
                 continue
             if (more := leave_unconstructed(outcome.output, overlay)) is not None:
                 warnings += [] if "-w" in self.options.common_flags else more
+                continue
+            if self.source.language == "cuda" and supply_template_keyword(outcome.output, overlay):
                 continue
             if may_fetch and cccl.is_missed(outcome.output):
                 may_fetch = False

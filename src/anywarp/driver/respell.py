@@ -2,7 +2,7 @@
 
 The copies are laid over the originals in clang's virtual file system, so messages, `__FILE__` and
 relative includes keep the user's names. Lines stay where they were, and columns too but for those
-that follow a doubled `%`.
+that follow a doubled `%` or an amendment.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ import codecs
 import json
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Final
 
@@ -60,15 +61,33 @@ class Overlay:
         clean = _TEMPLATE_WITH_OPERANDS.sub(_double_percents, text).encode()
         if clean == original.removeprefix(codecs.BOM_UTF8):
             return False
-        self.write(name, clean)
+        self._write(name, clean)
         return True
 
-    def read(self, name: str) -> bytes:
-        """What clang sees of the file, which is nothing if a `#line` has made its name up."""
-        path = self._copies.get(os.path.abspath(name), Path(name))
-        return path.read_bytes() if path.is_file() else b""
+    def amend(
+        self, messages: str, error: str, edit: Callable[[str, int], str | None]
+    ) -> list[tuple[str, int, int]]:
+        """Edit the text at each such error. Returns the file, line and column of each change.
 
-    def write(self, name: str, content: bytes) -> None:
+        `edit` takes the text and the error's offset. It must keep the lines where they are.
+        """
+        found = re.findall(rf"(?m)^(.+?):(\d+):(\d+): error: (?:{error})", messages)
+        places = {(file, int(line), int(column)) for file, line, column in found}
+        changed = []
+        for file, line, column in sorted(places, reverse=True):
+            text = self.read(file)
+            starts = [0, *(end.end() for end in re.finditer(r"\r\n|[\r\n]", text))]
+            if line <= len(starts) and (edited := edit(text, starts[line - 1] + column - 1)):
+                self._write(file, edited.encode("latin-1"))
+                changed.append((file, line, column))
+        return changed[::-1]
+
+    def read(self, name: str) -> str:
+        """What clang sees, a character for each byte. Nothing, if a `#line` made the name up."""
+        path = self._copies.get(os.path.abspath(name), Path(name))
+        return path.read_bytes().decode("latin-1") if path.is_file() else ""
+
+    def _write(self, name: str, content: bytes) -> None:
         self._folder.mkdir(exist_ok=True)
         unused = self._folder / str(len(self._copies))
         self._copies.setdefault(os.path.abspath(name), unused).write_bytes(content)

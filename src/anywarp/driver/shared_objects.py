@@ -8,15 +8,11 @@ as it would the variable: without a copy.
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from typing import Final
 
 from anywarp.driver.respell import Overlay
 
-_REFUSAL: Final = re.compile(
-    r"^(.+?):(\d+):(\d+): error: initialization is not supported for __shared__ variables",
-    re.MULTILINE,
-)
+_REFUSAL: Final = "initialization is not supported for __shared__ variables"
 _DECLARATOR: Final = r"(\w+)\s*(?:\[[^;]*?\]\s*)*"
 _DECLARATORS: Final = re.compile(rf"{_DECLARATOR}(?:,[\s*]*{_DECLARATOR})*;")
 # From the start of the statement or of the line that says `__shared__`, to the first name.
@@ -30,24 +26,14 @@ _SILENCED: Final = re.compile(r"diag_suppress\W+(?:static_var_with_dynamic_init|
 
 def leave_unconstructed(messages: str, overlay: Overlay) -> list[str] | None:
     """Respell the variables that `messages` refuse. Returns warnings, or None if it could not."""
-    places: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
-    for file, line, column in _REFUSAL.findall(messages):
-        places[file].add((int(line), int(column)))
-    warnings, changed = [], False
-    for file, found in places.items():
-        text = overlay.read(file).decode("latin-1")  # clang's columns count bytes
-        starts = [0, *(end.end() for end in re.finditer(r"\r\n|[\r\n]", text))]
-        for line, column in sorted(found, reverse=True):
-            if line > len(starts) or not (new := _respell(text, starts[line - 1] + column - 1)):
-                continue
-            text, changed = new, True
-            overlay.write(file, text.encode("latin-1"))
-            if not _SILENCED.search(text):
-                warnings.append(
-                    f"{file}:{line}:{column}: warning: "
-                    "the constructor and destructor of a __shared__ variable are not run\n"
-                )
-    return warnings[::-1] if changed else None
+    if not (places := overlay.amend(messages, _REFUSAL, _respell)):
+        return None
+    return [
+        f"{file}:{line}:{column}: warning: "
+        "the constructor and destructor of a __shared__ variable are not run\n"
+        for file, line, column in places
+        if not _SILENCED.search(overlay.read(file))
+    ]
 
 
 def _respell(text: str, first_name: int) -> str | None:
