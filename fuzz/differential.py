@@ -14,7 +14,6 @@ from pathlib import Path
 from kernels import KernelWriter
 from programs import program
 
-KERNELS_PER_PROGRAM = 8
 MODES = [
     ["--device", f"cpu{hardware}", "--warp-size", str(width)]
     for hardware in (32, 64, 16, 8)
@@ -23,8 +22,8 @@ MODES = [
 ]
 
 
-def make_kernels(batch):
-    seeds = range(batch * KERNELS_PER_PROGRAM, (batch + 1) * KERNELS_PER_PROGRAM)
+def make_kernels(batch, size):
+    seeds = range(batch * size, (batch + 1) * size)
     writers = {f"kernel{seed}": KernelWriter(seed) for seed in seeds}
     return {name: (writer, writer.kernel()) for name, writer in writers.items()}
 
@@ -74,18 +73,25 @@ def shrink(name, writer, statements, flags):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first", type=int, default=0, help="the first batch")
-    parser.add_argument(
-        "--batches", type=int, default=100, help=f"of {KERNELS_PER_PROGRAM} kernels"
-    )
+    parser.add_argument("--batches", type=int, default=100)
+    parser.add_argument("--size", type=int, default=32, help="how many kernels share a program")
     parser.add_argument("--failures", type=Path, default=Path("build/fuzz"))
     parser.add_argument("--no-shrink", action="store_true")
+    parser.add_argument("--stop", action="store_true", help="at the first wrong batch, unexamined")
     parser.add_argument("flags", nargs="*", help="for the compiler, after `--`")
     chosen = parser.parse_args()
 
     counts = Counter()
     for batch in range(chosen.first, chosen.first + chosen.batches):
-        kernels, flags = make_kernels(batch), [*MODES[batch % len(MODES)], *chosen.flags]
-        for name in compare(kernels, flags, counts)[0]:
+        kernels, flags = (
+            make_kernels(batch, chosen.size),
+            [*MODES[batch % len(MODES)], *chosen.flags],
+        )
+        suspects = compare(kernels, flags, counts)[0]
+        if suspects and chosen.stop:
+            counts["failures"] += len(suspects)
+            break
+        for name in suspects:
             wrong, messages = compare({name: kernels[name]}, flags)
             if not wrong:  # it only shared a program with the culprit
                 continue

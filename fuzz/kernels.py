@@ -51,9 +51,11 @@ class KernelWriter:
         self.collectives = not self.stray_barriers and rng.random() < 0.5
         self.exchanges = not self.stray_barriers and rng.random() < 0.6
         self.rows = rng.random() < 0.4
+        # The compiler has forms that only small kernels get.
+        self.length, self.deepest = rng.choice((((4, 9), 3), ((2, 5), 2), ((2, 4), 1), ((2, 4), 1)))
 
     def kernel(self):
-        return self.block(Place(), self.random.randint(4, 9))
+        return self.block(Place(), self.random.randint(*self.length))
 
     def pick(self, *choices):
         return self.random.choice(choices)
@@ -152,8 +154,8 @@ class KernelWriter:
 
     def statement(self, place):
         kinds = [self.assignment] * 4 + [self.store] * 2 + [self.jump] * (1 + len(place.jumps))
-        if place.depth < 3:
-            kinds += [self.branch] * 3 + [self.loop] * 2 + [self.switch, self.goto]
+        if place.depth < self.deepest:
+            kinds += [self.branch] * 3 + [self.loop] * 2 + [self.switch, self.goto, self.walk]
         if self.stray_barriers or (self.exchanges and place.whole_block):
             kinds += [self.barrier] * 3
         if self.collectives and place.mask:
@@ -220,6 +222,21 @@ class KernelWriter:
         )
         return Statement(head, self.block(inside), tail="}")
 
+    def walk(self, place):
+        """A loop over the whole grid, or over data that is the thread's own."""
+        i, target = self.name("i"), self.variable()
+        if self.random.random() < 0.3:
+            head = f"for (unsigned {i} = {self.variable()} % 2000; in[{i}] % 4; {i}++) {{"
+            step = (
+                f"{target} += in[in[{i}] & {INPUT_SIZE - 1}]; if ({i} == {INPUT_SIZE - 1}) break;"
+            )
+            return Statement(head, [Statement(step)], tail="}")
+        type, end = self.pick("unsigned", "int", "size_t"), self.pick("n", "n * 5", "u * 90")
+        head = f"for ({type} {i}_ = g; {i}_ < {type}({end}); {i}_ += total) {{ unsigned {i} = {i}_;"
+        inside = self.apart(place, counters=(*place.counters, i), jumps=())
+        body = [self.pick(self.assignment, self.store, self.statement)(inside)]
+        return Statement(head, [Statement(f"{target} += in[{i}_];"), *body], tail="}")
+
     def switch(self, place):
         inside = self.apart(place)
         head = f"switch ({self.value(place, 1)} % 5) {{ case 0: case 3: {{"
@@ -251,6 +268,10 @@ class KernelWriter:
         else:
             update = f"tile[t] = {self.value(place)};"
         read = f"{target} += tile[{self.linear(place)} % threads];"
+        if self.random.random() < 0.3:
+            cells = (self.pick("threadIdx.x", "threadIdx.y", "t") for _ in range(10))
+            chain = "".join(f"f = __fmaf_rn(f, 0.75f, tile[{cell}] & 255); " for cell in cells)
+            read = f"{{ float f = {target} & 255; {chain}{target} = f; }}"
         return Statement(f"{update} __syncthreads(); {read} __syncthreads();")
 
     def collective(self, place):

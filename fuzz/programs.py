@@ -2,7 +2,9 @@
 
 from kernels import CELLS, INPUT_SIZE
 
-_PROLOGUE = f"""#include <cstdio>
+_PROLOGUE = f"""#include <unistd.h>
+
+#include <cstdio>
 #ifdef __ANYWARP__
 #define ALL (~cudaLaneMask_t(0))
 // A lane that is absent or unnamed gives zero here. On a GPU what it gives is undefined.
@@ -41,6 +43,7 @@ void run(const char* name, Kernel kernel, dim3 block, unsigned n, unsigned u) {{
   cudaMallocManaged(&out, cells * 4);
   for (unsigned i = 0; i < {INPUT_SIZE}; i++) in[i] = (i * 2654435761u) >> (i % 7 * 4);
   cudaMemset(out, 0, cells * 4);
+  alarm(20);  // a miscompiled kernel may never end
   kernel<<<2, block>>>(out + 16, in, out, n, u);
   const char* status = cudaGetErrorName(cudaDeviceSynchronize());
   for (unsigned i = 0; i < cells; i++) hash = (hash ^ out[i]) * 16777619u;

@@ -15,7 +15,14 @@ def test_executors_agree_on_random_kernels(tmp_path, monkeypatch, batch, process
     if processor and platform.machine() != "x86_64":
         pytest.skip("the baseline is an x86 one")
     monkeypatch.setenv("ANYWARP_PROCESSOR", processor)
-    command = [sys.executable, FUZZER, f"--first={batch}", "--batches=1", "--no-shrink"]
+    command = [
+        sys.executable,
+        FUZZER,
+        f"--first={batch}",
+        "--batches=1",
+        "--size=10",
+        "--no-shrink",
+    ]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert result.stdout.startswith("8 kernels")
+    assert result.stdout.startswith("10 kernels")

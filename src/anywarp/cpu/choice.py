@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from anywarp.cpu.lengths import SMALL, free_forms, has_barrier
 from anywarp.cpu.target import Target
 from anywarp.cpu.threads import shows_lockstep
 from anywarp.diagnostics import AnywarpError
 from anywarp.image import ImageOptions
 from anywarp.ir.cfg import reverse_postorder
 from anywarp.ir.locations import locate
-from anywarp.ir.loops import loop_nest
 from anywarp.ir.normalize import close_loops
 from anywarp.ir.types import I32, ArrayType, StructType, Type, VectorType
 from anywarp.ir.values import Function, Instruction, Int, Module
@@ -139,12 +139,9 @@ def _forms(module: Module, kernel: Kernel, options: ImageOptions, target: Target
     function = module.functions[kernel.symbol]
     instructions = list(function.instructions())
     has_rows = any(ops.operation(inst) in ops.THREAD_INDEX[1:] for inst in instructions)
+    size = _lockstep_size(function)
     if not any(map(_observes_warp, instructions)):
-        # Two registers hide latency, but the rows of a 2-D block are seldom over 16 threads long.
-        lanes = max(target.register_bits // 16, 8)
-        if has_rows and not _mostly_computes(function):
-            return Plan((Form(min(lanes, 16)),))
-        return Plan((Form(lanes, flat=has_rows),))
+        return Plan(free_forms(function, has_rows, size, target))
 
     width, warp = options.hardware_width, max([kernel.warp_size, *widths_used(function)])
     for length in (1, warp):
@@ -154,6 +151,8 @@ def _forms(module: Module, kernel: Kernel, options: ImageOptions, target: Target
     else:
         return Plan(obstacle=obstacle)
     forms = [Form(width, width, length)]
+    if length < width and size <= SMALL and has_barrier(function):
+        forms.insert(0, Form.of_whole_vectors(width))
     if has_rows:
         flat = Form(width, flat=True)
         if not _meeting(module, function, replace(flat, lanes=warp)):
@@ -161,13 +160,6 @@ def _forms(module: Module, kernel: Kernel, options: ImageOptions, target: Target
         elif warp < width:
             forms.append(replace(flat, row_multiple=warp, length_multiple=length))
     return Plan(tuple(forms))
-
-
-def _mostly_computes(function: Function) -> bool:
-    """Whether the time goes into loops in which it does not matter where a lane's row lies."""
-    loops = loop_nest(function).inner
-    inside = (inst for loop in loops for block in loop.blocks for inst in block.body)
-    return bool(loops) and all(inst.is_pure or inst.op == "br" for inst in inside)
 
 
 def _meeting(module: Module, kernel: Function, form: Form) -> Obstacle | None:

@@ -39,7 +39,8 @@ def compile_image(text: str, options: ImageOptions) -> CompiledImage:
     target = find_target(options.processor)
     module, reports = build_module(text, options, target)
     unit = Unit(print_module(module, debug=False), target.machine).optimize(unroll=False)
-    return CompiledImage(unit.object_code(), reports)
+    # LLVM would finish one register's chain of arithmetic before it starts on the next.
+    return CompiledImage(unit.object_code(reorder=False), reports)
 
 
 @room_for_large_modules()

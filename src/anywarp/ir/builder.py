@@ -220,7 +220,9 @@ class Builder:
         self.start(loop)
         counter = self.phi([(start, before)])
         yield counter
-        counter.operands.append(self.add(counter, step))
+        following = Instruction("add", start.type, [counter, Int(start.type, step)])
+        following.flags = ("nuw", "nsw")
+        counter.operands.append(self.emit(following))
         counter.blocks.append(self.block)
         self.branch(self.compare("ult", counter.operands[-1], stop), loop, after)
         self.start(after)

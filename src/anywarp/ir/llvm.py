@@ -64,7 +64,9 @@ class Unit:
     def assembly(self) -> str:
         return str(self._machine.emit_assembly(self._module))
 
-    def object_code(self) -> bytes:
+    def object_code(self, *, reorder: bool = True) -> bytes:
+        """Without `reorder`, instructions keep the order in which they stand."""
+        binding.set_option("anywarp", f"-enable-misched={int(reorder)}")
         return bytes(self._machine.emit_object(self._module))
 
     def _pass_builder(self, unroll: bool, partly: bool = False) -> binding.PassBuilder:

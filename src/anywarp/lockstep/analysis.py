@@ -123,6 +123,8 @@ class Analysis:
         return UNIFORM if inst.op == "votes" else VARYING
 
     def _operation(self, inst: Instruction, op: ops.Operation, arguments: list[Shape]) -> Shape:
+        if op in (ops.LANE, ops.THREAD_INDEX[0]) and self.lanes == 1:
+            return UNIFORM
         if op is ops.LANE:
             return Shape(1, 64 if self.lanes == self._form.lanes else trailing_zeros(self.lanes))
         if op is ops.THREAD_INDEX[0]:

@@ -25,6 +25,14 @@ class Form:
     length_multiple: int = 1  # of a one-dimensional block
     flat: bool = False
 
+    @staticmethod
+    def of_whole_vectors(lanes: int) -> Form:
+        return Form(lanes, lanes, lanes)
+
+    @property
+    def has_whole_vectors(self) -> bool:
+        return self.row_multiple % self.lanes == self.length_multiple % self.lanes == 0
+
     @property
     def fits_every_block(self) -> bool:
         return self.row_multiple == self.length_multiple == 1

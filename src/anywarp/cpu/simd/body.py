@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from anywarp.cpu import abi
@@ -30,6 +30,8 @@ class Surroundings:
     answers: dict[ops.Operation, Value]  # the bases of the operations that stay fixed
     votes: Value
     suspend: Callable[[Instruction, Value], None]
+    #: For each slot that all vectors share, its value and the variable for its next one.
+    common: Mapping[int, tuple[Value, Value]]
 
 
 def pass_thread_index(builder: Builder, inst: Instruction) -> None:
@@ -75,7 +77,8 @@ class Body:
         elif inst.op in ATOMICS:
             emit_atomic(lanes, inst, mask, used=inst in self._used)
         elif inst.op == "restore":
-            parts = [self._builder.load(type, place) for type, place in self._slot(inst)]
+            kept = self._around.common.get(inst.indices[0])
+            parts = [kept[0]] if kept else [self._builder.load(*part) for part in self._slot(inst)]
             lanes.assemble(inst, lanes.shapes.slots[inst.indices[0]], parts)
         elif inst.op == "votes":
             lanes.define(inst, self._around.votes)
@@ -108,6 +111,8 @@ class Body:
             lanes.define(inst, lanes.serially(mask, inst.operands, inst.type, call))
 
     def _slot(self, inst: Instruction) -> list[tuple[Type, Value]]:
+        if kept := self._around.common.get(inst.indices[0]):
+            return [(kept[0].type, kept[1])]
         parts = self._scratch.slots[inst.indices[0]]
         return [(type, self._builder.offset(self._around.record, offset)) for type, offset in parts]
 

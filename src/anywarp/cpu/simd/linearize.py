@@ -2,7 +2,8 @@
 
 Blocks run in the lockstep order of `ir.loops`, each nested inside its dominator and skipped when
 no lane wants it. So a block always runs with at least one lane, which lets it do uniform work,
-loads and stores included, as scalars. A loop runs until its last lane has left.
+loads and stores included, as scalars. Only a few cheap instructions are not worth the test.
+A loop runs until its last lane has left.
 
 An edge leaves its lanes and its phi values in stack variables. LLVM turns these back into SSA
 form, and the tests that follow a uniform branch back into that branch.
@@ -15,13 +16,16 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 
-from anywarp.cpu.simd.lanes import Lanes
+from anywarp.cpu.simd.lanes import Lanes, has_vector_form
 from anywarp.ir.loops import Loop, Node, edges, entry_block
+from anywarp.ir.opcodes import DIVISIONS
 from anywarp.ir.types import I1
 from anywarp.ir.values import FALSE, TRUE, Block, Instruction, Int, Value, poison
 
 #: Emits the body of a block, all but its phis and terminator, under a mask.
 BodyEmitter = Callable[[Block, Value], None]
+
+_MOST_RUN_BLINDLY = 8  # instructions
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,8 +87,23 @@ class Linearizer:
         for child in children:
             arrival = self._arrivals[entry_block(child)]
             came, lanes = self._arrived(arrival)
-            with nullcontext() if came is TRUE else builder.when(came):
+            always = came is TRUE or self._is_harmless(loop, child)
+            with nullcontext() if always else builder.when(came):
                 self._emit_node(loop, child, lanes)
+
+    def _is_harmless(self, loop: Loop, node: Node) -> bool:
+        """Whether a block can run without a lane, and costs less than asking if it has one."""
+        if isinstance(node, Loop) or loop.dominators.children[node] or len(node.successors) != 1:
+            return False
+        target = node.successors[0]
+        arrival = self._repeats.get((node, target)) or self._arrivals[target]
+        return (
+            bool(self._arrivals[node].lanes)
+            and not arrival.flag
+            and target in self._divergence.joins
+            and len(node.body) <= _MOST_RUN_BLINDLY
+            and all(map(_is_cheap, node.body[:-1]))
+        )
 
     def _emit_loop(self, loop: Loop, mask: Value) -> None:
         builder, top, after = self._builder, Block(), Block()
@@ -175,6 +194,11 @@ class Linearizer:
             types = self._lanes.part_types(phi.type, self._lanes.shapes[phi])
             self._variables[phi] = [self._builder.alloca(type) for type in types]
         return self._variables[phi]
+
+
+def _is_cheap(inst: Instruction) -> bool:
+    slow = inst.op in (*DIVISIONS, "fdiv", "frem") or inst.callee.startswith("llvm.sqrt.")
+    return has_vector_form(inst) and not slow
 
 
 def _postdominators(loop: Loop) -> dict[Node, int]:

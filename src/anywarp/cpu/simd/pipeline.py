@@ -7,6 +7,7 @@ from anywarp.cpu.descriptor import Entry
 from anywarp.cpu.services import Services
 from anywarp.cpu.simd.body import pass_thread_index
 from anywarp.cpu.simd.copies import expand_copy
+from anywarp.cpu.simd.in_step import InStep
 from anywarp.cpu.simd.lanes import Lanes
 from anywarp.cpu.simd.prefetch import add_prefetches
 from anywarp.cpu.simd.private import place_private_arrays
@@ -14,13 +15,18 @@ from anywarp.cpu.simd.records import join_fields
 from anywarp.cpu.simd.regions import split_at_barriers
 from anywarp.cpu.simd.rounds import Rounds
 from anywarp.cpu.simd.scratch import Scratch
+from anywarp.cpu.simd.strides import take_rounds_together
+from anywarp.cpu.simd.sweep import Sweep
 from anywarp.cpu.simd.vectors import VectorBuilder
 from anywarp.cpu.target import Target
 from anywarp.ir.builder import Builder, rewrite
 from anywarp.ir.types import PTR, VOID
-from anywarp.ir.values import Argument, Function, Instruction, Module
+from anywarp.ir.values import Argument, Block, Function, Instruction, Module
 from anywarp.lockstep.analysis import Analysis
 from anywarp.lockstep.form import Form, flatten_block
+
+#: In instructions. Longer regions gain less from running in step, and are slow to compile.
+_LARGEST_WRITTEN_TWICE = 800
 
 
 def vectorize(
@@ -36,16 +42,26 @@ def vectorize(
     private_bytes = place_private_arrays(module, function, form.lanes)
     join_fields(module, function)
     add_prefetches(module, function)
+    if form.has_whole_vectors and form.lanes > 1:
+        take_rounds_together(module, function)
     regions = split_at_barriers(function)
     shapes = Analysis(regions.functions, form)
 
-    run = Function(f"{kernel.name}.{'flat' if form.flat else 'rows'}", VOID, [Argument(PTR)])
-    module.functions[run.name] = run
+    name = f"{kernel.name}.{'flat' if form.flat else 'rows'}.{form.lanes}.{form.length_multiple}"
+    run = Function(name, VOID, [Argument(PTR), Argument(PTR, "noalias")])
     lanes = Lanes(VectorBuilder(module, run, form.lanes), shapes)
     scratch = Scratch(lanes, regions.slot_types, private_bytes, len(regions.functions) - 1)
-    Rounds(regions.functions, lanes, scratch, form, target, services).emit()
+    rounds = Rounds(Sweep(regions.functions, lanes, scratch, form, target, services))
+    size = sum(len(block.body) for region in regions.functions for block in region.blocks)
+    in_step = InStep(rounds, form) if form.has_whole_vectors else None
+    if in_step and (in_step.is_certain or size <= _LARGEST_WRITTEN_TWICE):
+        in_step.emit()
+    else:
+        rounds.first_round()
+        rounds.later_rounds()
+    lanes.builder.finish()
     return Entry(
-        run,
+        _entry_for(module, run),
         abi.Executor.SIMD,
         form.row_multiple,
         form.length_multiple,
@@ -53,6 +69,17 @@ def vectorize(
         scratch.fixed_bytes,
         scratch.bytes_per_vector,
     )
+
+
+def _entry_for(module: Module, run: Function) -> Function:
+    """Only an argument can promise LLVM that saving a value changes no memory of the program's."""
+    entry = Function(f"{run.name}.entry", VOID, [Argument(PTR)])
+    module.functions |= {run.name: run, entry.name: entry}
+    builder, (block,) = Builder(module, entry, Block()), entry.arguments
+    builder.start(builder.block)
+    builder.call(run, [block, abi.BLOCK.read(builder, block, "scratch")])
+    builder.finish()
+    return entry
 
 
 def _prefer_sign_extension(_: Builder, inst: Instruction) -> None:

@@ -159,16 +159,22 @@ def _recomputation_costs(kernel: Function) -> dict[Value, int]:
     """The cheap values that depend only on the thread's place and the kernel's parameters."""
     costs: dict[Value, int] = {}
     for inst in kernel.instructions():
-        if inst.op == "load" and constant_offset(inst.address)[0] in kernel.arguments:
-            inst.metadata = INVARIANT
-        is_arithmetic = inst.is_pure and (inst.op not in DIVISIONS or _never_zero(inst.operands[1]))
-        known = operation(inst) or inst.op != "call" or inst.callee.startswith("llvm.")
-        if (is_arithmetic and known) or inst.metadata == INVARIANT:
+        if is_harmless(inst, kernel):
+            inst.metadata = INVARIANT if inst.op == "load" else ""
             inputs = [operand for operand in inst.operands if isinstance(operand, Instruction)]
             cost = 1 + sum(costs.get(operand, _RECOMPUTE_LIMIT) for operand in inputs)
             if cost <= _RECOMPUTE_LIMIT:
                 costs[inst] = cost
     return costs
+
+
+def is_harmless(inst: Instruction, kernel: Function) -> bool:
+    """Whether it cannot fault, and gives the same result wherever its operands are known."""
+    if inst.op == "load":
+        return inst.metadata == INVARIANT or constant_offset(inst.address)[0] in kernel.arguments
+    is_arithmetic = inst.is_pure and (inst.op not in DIVISIONS or _never_zero(inst.operands[1]))
+    known = operation(inst) or inst.op != "call" or inst.callee.startswith("llvm.")
+    return bool(is_arithmetic and known)
 
 
 def _never_zero(divisor: Value) -> bool:

@@ -98,6 +98,8 @@ class VectorBuilder(Builder):
         return self.compare("ne", self.bits(mask), 0)
 
     def all(self, mask: Value) -> Value:
+        if isinstance(mask, Int):
+            return Int(I1, mask.value)
         return self.compare("eq", self.bits(mask), -1)
 
     def lowest(self, bits: Value) -> Value:

@@ -1,0 +1,65 @@
+"""Choose the vector length of a kernel that cannot observe its warp. Only speed depends on it."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from anywarp.cpu.target import Target
+from anywarp.ir.loops import Loop, loop_nest
+from anywarp.ir.normalize import close_loops
+from anywarp.ir.types import FloatType
+from anywarp.ir.values import Function, Instruction
+from anywarp.lockstep.analysis import Analysis
+from anywarp.lockstep.form import Form
+from anywarp.lower import operations as ops
+
+#: In instructions. Up to this size a kernel is worth a second form, for blocks of whole vectors.
+SMALL: Final = 600
+_MUCH_ARITHMETIC: Final = 40
+
+
+def free_forms(function: Function, has_rows: bool, size: int, target: Target) -> tuple[Form, ...]:
+    # Two registers hide some latency, but the rows of a 2-D block are seldom over 16 threads long.
+    lanes = max(target.register_bits // 16, 8)
+    loops = list(loop_nest(function).loops())
+    if loops and _mostly_gathers(function, lanes):
+        return (Form(1),)
+    if has_rows and _mostly_computes(loops):
+        return (Form(lanes, flat=True),)
+    general = Form(min(lanes, 16) if has_rows else lanes)
+    arithmetic = sum(isinstance(inst.type, FloatType) for inst in function.instructions())
+    busy = not has_rows and (bool(loops) or arithmetic >= _MUCH_ARITHMETIC)
+    if size > SMALL or not (busy or has_barrier(function)):
+        return (general,)
+    return Form.of_whole_vectors(general.lanes if has_rows else 2 * lanes), general
+
+
+def has_barrier(function: Function) -> bool:
+    return any(ops.operation(inst) is ops.BARRIER for inst in function.instructions())
+
+
+def _body(loop: Loop) -> list[Instruction]:
+    return [inst for block in loop.blocks for inst in block.body]
+
+
+def _mostly_computes(loops: list[Loop]) -> bool:
+    """Whether the time goes into loops in which it does not matter where a lane's row lies."""
+    inside = (inst for loop in loops for inst in _body(loop))
+    return bool(loops) and all(inst.is_pure or inst.op == "br" for inst in inside)
+
+
+def _mostly_gathers(kernel: Function, lanes: int) -> bool:
+    """Whether each thread walks data of its own, as far as it likes, and does little with it.
+
+    A vector then loads lane by lane anyway, from many streams at once, and waits for the longest.
+    """
+    function = kernel.copy()
+    close_loops(function)
+    shapes = Analysis([function], Form(lanes))
+    innermost = [loop for loop in shapes.nests[0].loops() if not loop.inner]
+    if not shapes.divergence.loops.issuperset(innermost):
+        return False
+    body = [inst for loop in innermost for inst in _body(loop)]
+    gathers = sum(inst.op in ("load", "store") and shapes[inst.address].varying for inst in body)
+    work = sum(inst.op not in ("getelementptr", "sext", "zext", "br") for inst in body)
+    return 3 * gathers >= work

@@ -1,0 +1,108 @@
+"""Run a block of whole vectors, for as long as all of its threads wait at the same barrier.
+
+That is nearly always so. Such a round has a constant mask and keeps no tables. If it can be proved
+of every round, what all threads have in common stays in registers. Otherwise the lanes that arrive
+are counted, and a block that falls out of step goes on in the general rounds.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+
+from anywarp.cpu.simd.private import PRIVATE
+from anywarp.cpu.simd.rounds import Rounds
+from anywarp.cpu.simd.sweep import Vector
+from anywarp.ir.addresses import constant_offset
+from anywarp.ir.types import I32
+from anywarp.ir.values import Block, Instruction, Int, Value
+from anywarp.lockstep.analysis import Analysis
+from anywarp.lockstep.form import Form
+from anywarp.lockstep.shapes import UNIFORM, VARYING, Shape
+from anywarp.lower import operations as ops
+
+_ZERO = Int(I32, 0)
+_OF_THE_THREAD = (*ops.THREAD_INDEX, ops.LANE, PRIVATE)
+
+
+class _AcrossBlock(Analysis):
+    """Here a uniform value is the same in every thread of the block."""
+
+    def _transfer(self, inst: Instruction) -> Shape | None:
+        if inst.op == "load":  # memory may change between one vector and the next
+            base = constant_offset(inst.address)[0]
+            return UNIFORM if base in self._regions[0].arguments else VARYING
+        if operation := ops.operation(inst):
+            return UNIFORM if operation.fixed and operation not in _OF_THE_THREAD else VARYING
+        return super()._transfer(inst)
+
+    def stays_together(self, region: int) -> bool:
+        """Whether threads that start a region together all end it at one barrier, or all exit."""
+        ends = [block for block in self.nests[region].blocks if not block.successors]
+        suspensions = {block for block in ends if block.terminator.indices}
+        parts = suspensions & self.divergence.joins or any(map(self.divergence.idle_at, ends))
+        return not (suspensions and parts)
+
+
+class InStep:
+    def __init__(self, rounds: Rounds, form: Form) -> None:
+        self._rounds, sweep = rounds, rounds.sweep
+        self._sweep, self._builder = sweep, sweep.builder
+        across = _AcrossBlock(sweep.regions, form)
+        self._sure = [across.stays_together(number) for number in range(len(sweep.regions))]
+        self.is_certain = all(self._sure)
+        self._common = {
+            slot: (parts[0][0], sweep.builder.alloca(parts[0][0]))
+            for slot, parts in sweep.scratch.slots.items()
+            if self.is_certain
+            and across.slots.get(slot, VARYING).uniform
+            and sweep.lanes.shapes.slots[slot].uniform
+        }
+        self._arrived = sweep.builder.alloca(I32)
+
+    def emit(self) -> None:
+        builder, rounds = self._builder, self._rounds
+        top, step, after = Block(), Block(), Block()
+        rounds.clear_tables(0 if self.is_certain else 2)
+        self._round(0, _ZERO, after)
+        builder.jump(top)
+        builder.start(top)
+        number, votes = builder.load(I32, rounds.last), builder.load(I32, rounds.votes)
+        builder.branch(builder.compare("ne", number, 0), step, after)
+        builder.start(step)
+        rounds.switch(number, lambda region: self._round(region, votes, after))
+        builder.jump(top)
+        builder.start(after)
+        if not self.is_certain:
+            rounds.later_rounds()
+
+    def _round(self, region: int, votes: Value, out_of_step: Block) -> None:
+        builder, rounds, sweep = self._builder, self._rounds, self._sweep
+        sure = self._sure[region]
+
+        def suspend(vector: Vector, stop: Instruction, mask: Value) -> None:
+            if sure:
+                builder.store(Int(I32, stop.indices[0]), rounds.last)
+                return rounds.count_votes(stop, mask)
+            rounds.suspend(vector, stop, mask)
+            is_whole = builder.resize(builder.all(mask), I32)
+            builder.store(builder.add(builder.load(I32, self._arrived), is_whole), self._arrived)
+            return None
+
+        rounds.open()
+        builder.store(_ZERO, self._arrived)
+        common = {
+            n: (builder.load(type, place), place) for n, (type, place) in self._common.items()
+        }
+        everyone = Int(builder.mask_type, 1)
+        sweep.each_vector(
+            region, lambda v: sweep.run(region, v, everyone, votes, partial(suspend, v), common)
+        )
+        if not sure:
+            first, last = builder.load(I32, rounds.first), builder.load(I32, rounds.last)
+            all_came = builder.compare("eq", builder.load(I32, self._arrived), sweep.vectors)
+            together = Block()
+            builder.branch(
+                builder.both(all_came, builder.compare("eq", first, last)), together, out_of_step
+            )
+            builder.start(together)
+            rounds.clear_tables(1)

@@ -1,0 +1,140 @@
+"""Run one region over all the vectors of a block."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from anywarp.cpu import abi
+from anywarp.cpu.services import BLOCK_FIELDS, Services
+from anywarp.cpu.simd.body import Body, Surroundings
+from anywarp.cpu.simd.chains import CHAINS, interleave, waits_on_itself
+from anywarp.cpu.simd.lanes import Lanes
+from anywarp.cpu.simd.linearize import Linearizer
+from anywarp.cpu.simd.private import PRIVATE
+from anywarp.cpu.simd.scratch import Scratch
+from anywarp.cpu.target import Target
+from anywarp.ir.opcodes import ATOMICS
+from anywarp.ir.types import I32, I64
+from anywarp.ir.values import Block, Function, Instruction, Int, Value
+from anywarp.lockstep.form import Form
+from anywarp.lower import operations as ops
+
+_ZERO, _ONE = Int(I32, 0), Int(I32, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Vector:
+    number: Value
+    index: tuple[Value, Value, Value]  # of the thread in its lane 0
+
+
+class Sweep:
+    """The function's arguments are the block, and a pointer to its scratch that has no alias."""
+
+    def __init__(
+        self,
+        regions: list[Function],
+        lanes: Lanes,
+        scratch: Scratch,
+        form: Form,
+        target: Target,
+        services: Services,
+    ) -> None:
+        self.regions, self.lanes, self.scratch = regions, lanes, scratch
+        self._target, self._services = target, services
+        builder = self.builder = lanes.builder
+        self._block, self.memory = builder.function.arguments
+        self._answers = {
+            op: abi.BLOCK.read(builder, self._block, field) for op, field in BLOCK_FIELDS.items()
+        }
+        # The addresses of private arrays escape, so they must not come from the other pointer.
+        self._arrays = abi.BLOCK.read(builder, self._block, "scratch")
+        lanes.bases[regions[0].arguments[0]] = abi.BLOCK.read(builder, self._block, "params")
+
+        self.width, self._height, self._depth = (self._answers[size] for size in ops.BLOCK_SIZE)
+        if form.flat:
+            self.width = builder.mul(builder.mul(self.width, self._height), self._depth)
+            self._height = self._depth = _ONE
+        self._per_row = builder.binary("udiv", builder.add(self.width, form.lanes - 1), form.lanes)
+        self.vectors = builder.mul(builder.mul(self._per_row, self._height), self._depth)
+        instructions = (inst for region in regions for inst in region.instructions())
+        self._has_rows = any(ops.operation(inst) is ops.THREAD_INDEX[1] for inst in instructions)
+
+    def each_vector(self, region: int, build: Callable[[Vector], None]) -> None:
+        """Run what `build` makes for each vector: in the order of the threads, if that can show.
+
+        Otherwise a block of rows is swept by columns. A row is seldom more than a vector or two,
+        so the inner loop is then the long one, and what only `x` decides is computed outside it.
+        """
+        builder = self.builder
+        any_order = not any(map(_shows_order, self.regions[region].instructions()))
+        by_columns = self._has_rows and any_order
+        counts = (self._per_row, self._height) if by_columns else (self._height, self._per_row)
+
+        def build_at(inner: Value) -> list[Instruction]:
+            start = len(builder.block.body)
+            column, y = (outer, inner) if by_columns else (inner, outer)
+            row = self._small("add", self._small("mul", z, self._height), y)
+            number = self._small("add", self._small("mul", row, self._per_row), column)
+            with builder.scope():
+                build(Vector(number, (self._small("mul", column, Int(I32, builder.lanes)), y, z)))
+            return builder.block.body[start:]
+
+        with builder.count(_ZERO, self._depth) as z, builder.count(_ZERO, counts[0]) as outer:
+            before, loop, after = builder.block, Block(), Block()
+            builder.jump(loop)
+            builder.start(loop)
+            inner = builder.phi([(_ZERO, before)])
+            copies = [build_at(inner)]
+            independent = any_order and not self.scratch.fixed_bytes
+            if independent and builder.block is loop and waits_on_itself(copies[0]):
+                # Past the end they repeat the last vector, in lockstep with it and so harmlessly.
+                last = builder.add(counts[1], -1)
+                registers = -(-32 * builder.lanes // self._target.register_bits)
+                steps = (builder.add(inner, step) for step in range(1, CHAINS // registers))
+                copies += [build_at(builder.intrinsic("umin", I32, [n, last])) for n in steps]
+                interleave(loop, copies)
+            inner.operands.append(self._small("add", inner, Int(I32, len(copies))))
+            inner.blocks.append(builder.block)
+            builder.branch(builder.compare("ult", inner.operands[-1], counts[1]), loop, after)
+            builder.start(after)
+
+    def _small(self, op: str, left: Value, right: Value) -> Value:
+        """Arithmetic that cannot wrap, so that LLVM may count in pointers instead."""
+        return self.builder.emit(Instruction(op, I32, [left, right], flags=("nuw", "nsw")))
+
+    def present(self, vector: Vector) -> Value:
+        """The lanes that have a thread."""
+        threads_left = self.builder.binary("sub", self.width, vector.index[0])
+        lane = self.builder.series(_ZERO, 1)
+        return self.builder.compare("slt", lane, self.builder.broadcast(threads_left))
+
+    def run(
+        self,
+        region: int,
+        vector: Vector,
+        mask: Value,
+        votes: Value,
+        suspend: Callable[[Instruction, Value], None],
+        common: Mapping[int, tuple[Value, Value]] | None = None,
+    ) -> None:
+        stride = self.scratch.record_bytes * bool(self.scratch.round_bytes)
+        answers = self._answers | dict(zip(ops.THREAD_INDEX, vector.index, strict=True))
+        answers |= {ops.LANE: _ZERO, PRIVATE: self.scaled(self._arrays, vector.number, stride)}
+        record = self.scaled(self.memory, vector.number, stride)
+        around = Surroundings(self._block, record, answers, votes, suspend, common or {})
+        body = Body(
+            self.regions[region], self.lanes, self.scratch, around, self._target, self._services
+        )
+        Linearizer(self.lanes, body.emit).emit(self.lanes.shapes.nests[region], mask)
+        body.watch.check(self._block)
+
+    def scaled(self, base: Value, count: Value, size: int) -> Value:
+        return self.builder.offset(base, self.builder.mul(self.builder.resize(count, I64), size))
+
+
+def _shows_order(inst: Instruction) -> bool:
+    if inst.op == "call":
+        return not (inst.is_pure or ops.operation(inst) in (*ops.COLLECTIVES, ops.PREFETCH))
+    return inst.op in ATOMICS or inst.op == "fence" or "volatile" in inst.flags
