@@ -97,6 +97,22 @@ def test_what_the_hardware_lacks_is_built(ptx, tmp_path, device, width):
         subprocess.run([assembler, f"-arch={device}", "a.ptx"], cwd=tmp_path, check=True)
 
 
+def test_emulation_uses_one_mask_only_where_the_whole_warp_comes(ptx):
+    source = """
+    __global__ void together(int* v, int n) {
+      if (threadIdx.x >= n) return;
+      v[threadIdx.x] = __shfl_xor_sync(~0u, v[threadIdx.x], 1);
+    }
+    __global__ void apart(int* v) {
+      if (threadIdx.x / warpSize % 2) v[threadIdx.x] = __shfl_xor_sync(~0u, v[threadIdx.x], 1);
+      __syncthreads();
+    }
+    """
+    text = ptx(source, "--warp-size", "16")
+    assert re.search(r"shfl\.sync.*, -1;", kernel(text, "together"))
+    assert re.search(r"shfl\.sync.*, %r\d+;", kernel(text, "apart"))
+
+
 @pytest.mark.sweep
 def test_math_comes_from_libdevice(ptx):
     text = ptx(

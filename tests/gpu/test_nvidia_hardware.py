@@ -1,6 +1,8 @@
 """Programs print on an NVIDIA GPU what they print on the CPU."""
 
 import ctypes.util
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -49,3 +51,14 @@ def test_waits(run_cuda, device, width):
 )
 def test_a_fault_is_returned(run_cuda, fault, error):
     assert f"cudaError{error}\n" in run_cuda(TESTS / "runtime/faults.cu", *GPU, "--", fault).stdout
+
+
+@needs_gpu
+def test_linked_functions_keep_their_widths(tmp_path):
+    clang = [sys.executable, "-c", "from anywarp.cli.compiler import clang; clang()"]
+    clang += ["--offload-arch=sm_80", "-fgpu-rdc"]
+    narrow, wide = (TESTS / "driver/linking" / name for name in ("narrow.cu", "wide.cu"))
+    subprocess.run([*clang, "--warp-size=16", "-c", narrow], cwd=tmp_path, check=True)
+    subprocess.run([*clang, wide, "narrow.o"], cwd=tmp_path, check=True)
+    printed = subprocess.check_output(tmp_path / "a.out", text=True)
+    assert printed.startswith("caller 16 16 16 16 16\ncallee 32 32 32 32 32\n")

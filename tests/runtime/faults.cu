@@ -107,7 +107,7 @@ int main(int, char** argv) {
     cudaDeviceSynchronize();
     *(volatile int*)(size_t)data[1] = 1;
   }
-  printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize()));
+  printf("%s\n", cudaGetErrorName(cudaDeviceSynchronize())), fflush(stdout);
 
   cudaDeviceReset();
   cudaMallocManaged(&data, sizeof(int));

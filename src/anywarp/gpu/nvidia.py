@@ -7,8 +7,9 @@ from typing import ClassVar, Final
 
 from anywarp.devices import Device
 from anywarp.gpu import collectives
+from anywarp.gpu.convergence import joint_operations
 from anywarp.gpu.memory import order_by_fences
-from anywarp.gpu.target import Target
+from anywarp.gpu.target import Schedule, Target
 from anywarp.ir.builder import Builder, rewrite
 from anywarp.ir.llvm import Machine, Unit
 from anywarp.ir.types import F32, I1, I8, I32, I64, VOID, ArrayType, Type
@@ -57,6 +58,9 @@ class Nvidia(Target):
         id, count = barrier.arguments[:2]
         whole_warps = warp_size == self.device.width or count == _ZERO
         return id != ops.TILE_BARRIER and whole_warps
+
+    def schedule(self, module: Module) -> Schedule:
+        return Schedule(joint=joint_operations(module, self.device.width))
 
     def lower(self, builder: Builder, inst: Instruction) -> Value | None:
         operation = ops.operation(inst)

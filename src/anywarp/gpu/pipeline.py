@@ -46,7 +46,7 @@ def compile_image(text: str, options: ImageOptions, device: Device) -> CompiledI
     build_missing_barriers(module, target, narrowest)
     schedule = target.schedule(module)
     for function in module.definitions:
-        lower_warps(module, function, device.width)
+        lower_warps(module, function, device.width, schedule.joint)
     counters = pass_grid_counter(module, interface)
     for kernel in interface.kernels:
         mark_invariant_loads(module.functions[kernel.symbol], kernel)

@@ -21,6 +21,7 @@ class Schedule:
     #: Why and where, for each function whose lanes take turns.
     turns: Mapping[str, tuple[str, Location | None]] = field(default_factory=dict)
     warnings: tuple[Diagnostic, ...] = ()
+    joint: frozenset[Instruction] = frozenset()  # emulated operations that need no masks
 
 
 class Target(ABC):
@@ -40,7 +41,7 @@ class Target(ABC):
         """Whether the hardware can do this barrier. If not, it is built in shared memory."""
 
     def schedule(self, module: Module) -> Schedule:
-        """Make up for hardware that lacks independent threads. Sees logical warp operations."""
+        """Decide how the lanes of a hardware warp go together. Sees logical warp operations."""
         return Schedule()
 
     def prepare(self, module: Module) -> None:  # noqa: B027

@@ -6,19 +6,27 @@ moved up to that run on the way in, and down from it on the way out.
 
 from __future__ import annotations
 
+from collections.abc import Container
+
 from anywarp.ir.builder import Builder, rewrite
 from anywarp.ir.types import I32, I64
 from anywarp.ir.values import Function, Instruction, Int, Module, Value
 from anywarp.lower import operations as ops
 
+_EVERYONE = Int(I64, -1)
 
-def lower_warps(module: Module, function: Function, hardware_width: int) -> None:
+
+def lower_warps(
+    module: Module, function: Function, hardware_width: int, joint: Container[Instruction] = ()
+) -> None:
+    """An operation in `joint` is done by the whole hardware warp at once."""
+
     def rule(builder: Builder, inst: Instruction) -> Value | None:
         if not inst.callee.startswith("anywarp.warp."):
             return None
         width = inst.arguments[0]
         assert isinstance(width, Int)
-        return _Warp(builder, width.value, hardware_width).lower(inst)
+        return _Warp(builder, width.value, hardware_width).lower(inst, inst in joint)
 
     rewrite(module, function, rule)
 
@@ -35,20 +43,22 @@ class _Warp:
         self._width = width
         self._emulated = width < hardware_width
 
-    def lower(self, inst: Instruction) -> Value:
+    def lower(self, inst: Instruction, joint: bool) -> Value:
         builder, logical = self._builder, ops.operation(inst)
         if logical is ops.WARP_LANE:
             return builder.binary("and", ops.LANE(builder), self._width - 1)
         if logical is ops.WARP_ACTIVE:
             return self._mask_out(ops.ACTIVE(builder))
         if logical is ops.WARP_SYNC:
-            return ops.SYNC(builder, Int(I32, 0), self._mask_in(inst.arguments[1]))
+            return ops.SYNC(
+                builder, Int(I32, 0), _EVERYONE if joint else self._mask_in(inst.arguments[1])
+            )
         assert logical is not None
         hardware = ops.WARP_COLLECTIVES[logical]
         _, kind, members, *rest = inst.arguments
         if hardware is ops.PERMUTE and self._emulated:
             rest[1] = builder.add(rest[1], self._first_lane())
-        result = hardware(builder, kind, self._mask_in(members), *rest)
+        result = hardware(builder, kind, _EVERYONE if joint else self._mask_in(members), *rest)
         return self._mask_out(result) if hardware in (ops.BALLOT, ops.MATCH) else result
 
     def _first_lane(self) -> Value:
