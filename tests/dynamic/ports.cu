@@ -313,6 +313,83 @@ CASE(ballot_in_shared_u32) {
   fetch(rank, 256);
 }
 
+// These hosts ask for the width and size their results by it, so only their own checks can tell.
+
+__device__ int tree_sum(int value) {
+  int step = PICK(16, warpSize / 2);  // sized_results: assumption
+  do value += __shfl_down_sync(kEveryLane, value, step);
+  while (step >>= 1);
+  return value;
+}
+__global__ void tree_totals(const int* in, int* out) {
+  int sum = tree_sum(in[threadIdx.x]);
+  if (threadIdx.x % warpSize == 0) out[threadIdx.x / warpSize] = sum;
+}
+CASE(sized_results) {
+  int warps = 256 / warp_size(), *in = numbers(256), *out = zeros(warps);
+  tree_totals<<<1, 256>>>(in, out);
+  expect_sum(out, warps, in, 256);
+}
+
+__global__ void unrolled_totals(const int* in, int* out) {
+  int sum = in[threadIdx.x];
+  if (PICK(false, warpSize > 32)) sum += __shfl_down_sync(kEveryLane, sum, 32);
+  sum += __shfl_down_sync(kEveryLane, sum, 16);  // unrolled_by_hand: assumption
+  for (int step = 8; step > 0; step /= 2) sum += __shfl_down_sync(kEveryLane, sum, step);
+  if (threadIdx.x % warpSize == 0) out[threadIdx.x / warpSize] = sum;
+}
+CASE(unrolled_by_hand) {
+  int warps = 256 / warp_size(), *in = numbers(256), *out = zeros(warps);
+  unrolled_totals<<<1, 256>>>(in, out);
+  expect_sum(out, warps, in, 256);
+}
+
+CASE(host_shifts_by_6) {
+  int width = warp_size(), *in = numbers(256), *out = zeros(8);
+  int warps = PICK(256 >> 6, 256 / width);  // host_shifts_by_6: assumption
+  warp_totals<<<warps, width>>>(in, out);
+  expect_sum(out, 256 / width, in, 256);
+}
+
+template <int kLanes> __global__ void templated_totals(const int* in, int* out) {
+  int sum = in[threadIdx.x];
+  for (int step = kLanes / 2; step > 0; step /= 2) sum += __shfl_xor_sync(kEveryLane, sum, step);
+  if (threadIdx.x % warpSize == 0) out[threadIdx.x / warpSize] = sum;
+}
+CASE(template_argument) {
+  int width = warp_size(), *in = numbers(256), *out = zeros(256 / width);
+  auto kernel = PICK(true, width == 32) ? templated_totals<32> : templated_totals<64>;  // template_argument: assumption
+  kernel<<<1, 256>>>(in, out);
+  expect_sum(out, 256 / width, in, 256);
+}
+
+__global__ void visit_set_lanes(const int* in, int* out) {
+  int value = in[threadIdx.x], sum = 0;
+  unsigned long long left = __ballot_sync(kEveryLane, value != 0);
+  left &= PICK(0xffffffff, ~0ull);  // mask_anded_with_half: assumption
+  for (; left; left &= left - 1) sum += __shfl_sync(kEveryLane, value, __ffsll(left) - 1);
+  if (threadIdx.x % warpSize == 0) out[threadIdx.x / warpSize] = sum;
+}
+CASE(mask_anded_with_half) {
+  int warps = 256 / warp_size(), *in = numbers(256), *out = zeros(warps);
+  visit_set_lanes<<<1, 256>>>(in, out);
+  expect_sum(out, warps, in, 256);
+}
+
+__global__ void stage_by_warp(const int* in, int* out) {
+  __shared__ int rows[4][PICK(32, 64)];  // shared_rows_of_32: assumption
+  int warp = threadIdx.x / warpSize, lane = threadIdx.x % warpSize, sum = 0;
+  rows[warp][lane] = in[threadIdx.x];
+  __syncwarp();
+  for (int other = 0; other < warpSize; ++other) sum += rows[warp][other];
+  if (lane == 0) out[warp] = sum;
+}
+CASE(shared_rows_of_32) {
+  int warps = 128 / warp_size(), *in = numbers(128), *out = zeros(warps);
+  stage_by_warp<<<1, 128>>>(in, out);
+  expect_sum(out, warps, in, 128);
+}
+
 // From here on the programs are portable as they stand.
 
 __global__ void append(const int* in, int* out, int* count) {

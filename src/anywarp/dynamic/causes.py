@@ -22,6 +22,7 @@ _QUOTAS: Final = {
     "width": 2,
 }
 _MOST_CAUSES: Final = 6
+_WIDEST: Final = 64
 _CONSTANTS: Final = ("loop", "grouping", "number")
 
 
@@ -32,14 +33,14 @@ def cause_notes(
     draw: Callable[[Site], str] = lambda _: "",
 ) -> Iterator[Note]:
     """`draw` gives a picture for the earliest warp operation."""
-    constants = [_constants(run) for run in runs]
-    # A number that differs between the builds comes from a macro that follows the warp size.
-    causes = [
-        site
-        for site in causes
-        if site.kind not in _CONSTANTS
-        or all((site.location, site.number) in found for found in constants)
-    ]
+    constants = [_constants(run) for run in sorted(runs, key=lambda run: run.device.width)]
+
+    def is_fixed(site: Site) -> bool:
+        """A macro may follow the warp size. Half a mask is a whole one but in the widest build."""
+        builds = constants[-1:] if site.number > _WIDEST else constants
+        return all((site.location, site.number) in found for found in builds)
+
+    causes = [site for site in causes if site.kind not in _CONSTANTS or is_fixed(site)]
     by_line: dict[tuple[str, int], Site] = {}
     taken: Counter[str] = Counter()
     for site in sorted(causes, key=lambda site: list(_QUOTAS).index(site.kind)):
@@ -56,6 +57,15 @@ def cause_notes(
             yield from wording.callers(copy)
 
 
+def kernel_causes(run: Run) -> list[Site]:
+    """For an outcome that no one write explains: all that is in the kernels, latest first."""
+    return [
+        site
+        for process in reversed(run.processes)
+        for site in process.causes(*(process.sites[n] for n in reversed(process.kernels)))
+    ]
+
+
 def _constants(run: Run) -> set[tuple[object, int]]:
     sites = (site for process in run.processes for site in process.sites.values())
     return {(site.location, site.number) for site in sites if site.kind in _CONSTANTS}
@@ -70,7 +80,7 @@ def _describe(site: Site, subject: str, is_earliest: bool) -> str:
         case "grouping":
             return f"threads are counted in groups of {site.number} here, which feeds {subject}"
         case "number":
-            number = f"{site.number:#x}" if site.number > 64 else site.number
+            number = f"{site.number:#x}" if site.number > _WIDEST else site.number
             return f"this has {number} at any warp size, and feeds {subject}"
         case "collective" if is_earliest:
             return f"{site.operation} is the earliest warp operation that feeds {subject}"

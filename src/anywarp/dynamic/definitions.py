@@ -25,7 +25,7 @@ _INCLUDE: Final = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 _NAME: Final = re.compile(r"(?<![\w.])(?<!->)[A-Za-z_]\w*")
 _LAUNCH_SHAPE: Final = re.compile(r"<<<(.*)>>>")
 _LANES: Final = re.compile(
-    r"(?i)(?<![\w.])(?:31|32|63|64|0x[13]f|0xf{8})(?=[ul]*(?![\w.]))|(?:<<|>>) ?[56]\b"
+    r"(?i)(?<![\w.])(?:16|31|32|63|64|0x[13]f|0xf{8})(?=[ul]*(?![\w.]))|(?:<<|>>) ?[56]\b"
 )
 #: A name that follows a type or starts a statement. Without a value it is a parameter, or the like.
 _DEFINITION: Final = (

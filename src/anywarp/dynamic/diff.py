@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Final
 
 from anywarp.devices import Device
 from anywarp.diagnostics import AnywarpError
 from anywarp.dynamic import outcomes, wording
-from anywarp.dynamic.causes import cause_notes
+from anywarp.dynamic.causes import cause_notes, kernel_causes
 from anywarp.dynamic.compare import Comparer, Comparison, Difference
 from anywarp.dynamic.definitions import definition_notes
 from anywarp.dynamic.elements import Tolerance
@@ -54,7 +54,12 @@ def diff(job: Job, devices: Sequence[Device], tolerance: Tolerance, strict: bool
                     f"{problem.location}: {problem.message}. The host asks for the warp size, so "
                     "this may be intended; --strict makes it a finding"
                 )
-    return Verdict([*map(_traced_to_definitions, findings[:1]), *findings[1:]], remarks)
+    if status and len(findings) == 1:
+        findings = [_with_notes(findings[0], cause_notes(status.causes, runs, "its results"))]
+    if findings:
+        places = [findings[0].place, *(note.place for note in findings[0].notes)]
+        findings[0] = _with_notes(findings[0], definition_notes(places))
+    return Verdict(findings, remarks)
 
 
 def _faults(job: Job, runs: list[Run]) -> Iterator[Finding]:
@@ -92,8 +97,13 @@ def _different_status(job: Job, runs: list[Run], comparer: Comparer) -> Problem 
     ):
         return None
     statuses = listed(f"{run.status} at warp size {_width(run)}" for run in exited)
-    location = outcomes.last_location(job, max(exited, key=lambda run: run.status or 0))
-    return Problem("different-status", location, f"the program exits with status {statuses}")
+    failed = max(exited, key=lambda run: run.status or 0)
+    return Problem(
+        "different-status",
+        outcomes.last_location(job, failed),
+        f"the program exits with status {statuses}",
+        causes=kernel_causes(failed),
+    )
 
 
 def _require_comparable(job: Job, runs: list[Run]) -> None:
@@ -117,7 +127,8 @@ def _host_knows_width(difference: Difference) -> bool:
         if pair[0].get("launch", 0) > last:
             break
         if any(
-            pair[0].get(name) != pair[1].get(name) for name in ("size", "grid", "block", "shared")
+            pair[0].get(name) != pair[1].get(name)
+            for name in ("size", "name", "grid", "block", "shared")
         ):
             return True
         if pair[0].get("launch") == last:
@@ -143,9 +154,13 @@ def _explained_by(finding: Finding, data: Problem) -> Finding:
     return replace(finding, notes=tuple(dict.fromkeys([*finding.notes, lead, *data.notes])))
 
 
-def _traced_to_definitions(finding: Finding) -> Finding:
-    places = [finding.place, *(note.place for note in finding.notes)]
-    return replace(finding, notes=(*finding.notes, *definition_notes(places)))
+def _with_notes(finding: Finding, notes: Iterable[Note]) -> Finding:
+    """Adds those that are on lines which have none yet."""
+    named = {(note.place.file, note.place.line) for note in finding.notes}
+    fresh = (
+        note for note in dict.fromkeys(notes) if (note.place.file, note.place.line) not in named
+    )
+    return replace(finding, notes=(*finding.notes, *fresh))
 
 
 def _extent(runs: list[Run], comparisons: list[Comparison]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import signal
 import subprocess
@@ -70,11 +71,7 @@ class Runner:
         (folder / "intact").touch()
         status = self._execute(device, self._environment(device, folder, settings), quiet)
         for failure in folder.glob("error-*"):
-            cause = os.strerror(int(failure.name.removeprefix("error-")))
-            raise AnywarpError(
-                f"cannot write the trace in {self._folder.parent}: {cause}",
-                help="set TMPDIR to a folder with more room",
-            )
+            raise _no_room(int(failure.name.removeprefix("error-")))
         traces = sorted(folder.glob("*.events"))
         return Run(device, status, [read_process(path, self._names) for path in traces])
 
@@ -140,5 +137,16 @@ def open_runner(job: Job, devices: Sequence[Device]) -> Iterator[Runner]:
     try:
         with tempfile.TemporaryDirectory(prefix="anywarp-", ignore_cleanup_errors=True) as folder:
             yield Runner(job, devices, Path(folder).absolute())
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise _no_room(error.errno) from error
     finally:
         signal.signal(signal.SIGTERM, earlier)
+
+
+def _no_room(cause: int) -> AnywarpError:
+    return AnywarpError(
+        f"cannot write the trace in {tempfile.gettempdir()}: {os.strerror(cause)}",
+        help="set TMPDIR to a folder with more room",
+    )

@@ -32,6 +32,7 @@ class Process:
     #: The first of each kind, in order, with a "count" of its like.
     problems: dict[tuple[object, ...], Event] = field(default_factory=dict)
     launches: Counter[str] = field(default_factory=Counter)  # "checked", "skipped" or "plain"
+    kernels: dict[int, None] = field(default_factory=dict)  # their sites, by their last launch
     warp_sizes: set[int] = field(default_factory=set)
     unfinished: Event | None = None  # the launch that was running when the process ended
     last_launch: Event | None = None
@@ -109,6 +110,8 @@ def read_process(path: Path, names: FileNames) -> Process:
 def _end_launch(process: Process, event: Event) -> None:
     kind = "checked" if event["checked"] else "skipped" if event["kernel"] else "plain"
     process.launches[kind] += 1
+    process.kernels.pop(event["kernel"], None)
+    process.kernels[event["kernel"]] = None
     process.warp_sizes.add(event["warp_size"])
     if event["error"] and process.unfinished:
         _count(process, process.unfinished | event, "")

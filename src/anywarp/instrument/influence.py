@@ -83,7 +83,11 @@ def _fixed_loops(function: Function) -> Iterator[tuple[Instruction, int]]:
         for test in (value for block, _ in loop.exits for value in block.terminator.operands):
             if isinstance(test, Instruction) and test.op == "icmp":
                 counter, bound = test.operands
-                starts = [v for phi in loop.header.phis if phi is counter for v in phi.operands]
+                counters = [
+                    counter,
+                    *(counter.operands if isinstance(counter, Instruction) else ()),
+                ]
+                starts = [v for phi in loop.header.phis if phi in counters for v in phi.operands]
                 for end in (bound, *starts):
                     if isinstance(end, Int) and end.value in _LOOP_ENDS:
                         yield test, end.value

@@ -15,6 +15,7 @@ from anywarp.instrument.influence import COLLECTIVES, Influence, suspicions
 from anywarp.instrument.labels import CLEAN, Labels
 from anywarp.instrument.marks import SHIFT_AMOUNT, WIDTH
 from anywarp.instrument.memory import Accesses, use
+from anywarp.instrument.quiet import Root
 from anywarp.instrument.rare import rarely
 from anywarp.instrument.sites import Site, Sites
 from anywarp.ir.builder import Builder
@@ -28,6 +29,8 @@ from anywarp.lower.program import AddressSpace
 #: In the order of `Collective` in `checks_abi.h`.
 _PRIMITIVES: Final = (ops.SYNC, ops.BALLOT, ops.MATCH, ops.PERMUTE, ops.REDUCE)
 _VARIABLE_ALIGNMENT: Final = 16
+#: The kinds of site that `diff` may have to explain.
+_TRACED: Final = ("read", "write", "update", "shift", "trap", "barrier", "collective")
 
 
 def instrument(module: Module) -> None:
@@ -94,12 +97,15 @@ class _Instrumenter:
                 builder.debug = inst.debug
                 if inst.op == "ret" and kernel and may_wait:
                     self._call(Hook.LEAVE, kernel)
-                count, own = len(self._sites), barriers.get(inst) or self._suspects.get(inst)
+                count = len(self._sites)
                 self._instruction(inst, barriers.get(inst))
-                for site in self._sites.since(count):
-                    site.fed_by = [] if site.facts["kind"] == "use" else influence.feeders(inst)
-                if own and own.facts["kind"] in ("barrier", "collective"):
-                    own.fed_by = influence.feeders(inst)
+                for site in (
+                    *self._sites.since(count),
+                    barriers.get(inst),
+                    self._suspects.get(inst),
+                ):
+                    if site and site.facts["kind"] in _TRACED:
+                        site.fed_by = influence.feeders(inst)
             ends[block] = builder.block
         self._labels.close_phis(builder, ends)
         for phi in (phi for block in originals for phi in block.phis):
@@ -116,13 +122,13 @@ class _Instrumenter:
             is_first = builder.field(self._sites.call(builder, Hook.ENTER, kernel), 1)
             with builder.when(builder.compare("ne", is_first, 0)):
                 for root in written or ():
-                    if isinstance(root, int):
-                        base = builder.load(
-                            PTR, builder.offset(self._function.arguments[0], root), 1
-                        )
-                        self._call(Hook.MAY_WRITE, kernel, base)
-                    else:
-                        self._call(Hook.MAY_WRITE, kernel, builder.cast("addrspacecast", root, PTR))
+                    self._call(Hook.MAY_WRITE, kernel, self._pointer(root))
+
+    def _pointer(self, root: Root) -> Value:
+        builder = self._builder
+        if isinstance(root, int):
+            return builder.load(PTR, builder.offset(self._function.arguments[0], root), 1)
+        return builder.cast("addrspacecast", root, PTR)
 
     def _instruction(self, inst: Instruction, barrier: Site | None) -> None:
         builder, labels, operation = self._builder, self._labels, ops.operation(inst)

@@ -170,7 +170,7 @@ RARE Answer store(abi::Thread* thread, Site* site, char* address, char* base, ui
 }
 
 // Nearly every access is of a whole word that is in bounds and races with nothing. These settle
-// that case without a stack frame, and leave all else to the hooks above.
+// that case in few steps, and leave all else to the hooks above.
 
 constexpr size_t kWord = 4;
 
@@ -224,10 +224,8 @@ Answer store_word(abi::Thread* thread, Site* site, char* address, char* base, ui
       if (kReads) tick();
       region->writes[cell] = running.stamp(*site);
       if (!kShared) region->written = region->unseen = true;
-      uint8_t &bits = region->defined[offset / 8],
-              &has_written = running.of->writers[running.number];
-      bits |= 0xf << offset % 8;
-      has_written = true;
+      running.of->writers[running.number] = true;
+      region->defined[offset / 8] |= 0xf << offset % 8;
       return {address, 0};
     }
   }

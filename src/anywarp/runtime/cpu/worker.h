@@ -28,7 +28,7 @@ class Worker {
 
   // Whether `run` has what it needs. False when memory has run out.
   bool prepare();
-  // Calls `body` until it returns, faults, is abandoned or pauses. After a pause it goes on instead.
+  // Calls `body` until it returns, faults, is abandoned or pauses. A paused body goes on instead.
   Fault run(void (*body)(Worker&));
   [[noreturn]] void abandon();
   void pause();
