@@ -1,6 +1,7 @@
 """A seeded slice of the differential fuzzer. `make fuzz` runs it for long."""
 
 import platform
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -26,3 +27,9 @@ def test_executors_agree_on_random_kernels(tmp_path, monkeypatch, batch, process
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stdout + result.stderr
     assert result.stdout.startswith("10 kernels")
+
+
+def test_each_planted_fault_still_fits_the_vectorizer():
+    planted = runpy.run_path(str(FUZZER.with_name("planted.py")))
+    for file, right, _ in planted["FAULTS"].values():
+        assert (planted["PACKAGE"] / file).read_text(encoding="utf-8").count(right) == 1, right

@@ -1,6 +1,8 @@
 import struct
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from anywarp import container
 from anywarp.diagnostics import AnywarpError, Location
@@ -48,3 +50,16 @@ def test_every_truncation_is_refused():
 def test_foreign_newer_and_damaged_containers_are_refused(offset, patch, message):
     with pytest.raises(AnywarpError, match=message):
         container.unpack(PACKED[:offset] + patch + PACKED[offset + len(patch) :])
+
+
+@given(st.lists(st.tuples(st.integers(0, len(PACKED) - 1), st.integers(0, 255)), max_size=4))
+def test_any_damage_gives_entries_or_a_clear_error(patches):
+    damaged = bytearray(PACKED)
+    for offset, byte in patches:
+        damaged[offset] = byte
+    try:
+        entries = container.unpack(bytes(damaged))
+    except AnywarpError as error:
+        assert "images" in str(error)  # noqa: PT017
+    else:
+        assert all(isinstance(entry, container.Entry) for entry in entries)

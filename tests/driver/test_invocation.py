@@ -3,9 +3,12 @@
 import shlex
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver import nvidia
+from anywarp.driver.flags import FLAGS
 from anywarp.driver.invocation import Goal, parse_invocation
 
 
@@ -125,3 +128,20 @@ def test_a_missing_part_of_the_toolkit_is_named(header, name, part):
     assert f"belongs to {part}," in nvidia.lacking_header(header)
     assert f"belongs to {part}," in nvidia.lacking_name(name)
     assert nvidia.lacking_header("cubes.h") is nvidia.lacking_name("current") is None
+
+
+NAMES = st.sampled_from([name for flag in FLAGS for name in flag.names.split()])
+VALUES = st.text(st.characters(min_codepoint=1), max_size=6) | st.sampled_from(
+    ["sm_", "sm_99999", "arch=,", "cpu64:", "'", "\\", "-", ",", "²", "1" * 5000, "true"]
+)
+WORDS = NAMES | VALUES | st.builds(str.join, st.sampled_from(["", "="]), st.tuples(NAMES, VALUES))
+
+
+@given(st.lists(WORDS, max_size=5), st.booleans())
+@settings(max_examples=300, deadline=None, suppress_health_check=list(HealthCheck))
+def test_any_command_line_gives_options_or_a_clear_error(words, as_nvcc):
+    try:
+        outcome = parse_invocation(words, as_nvcc=as_nvcc).compile.targets
+    except AnywarpError as error:
+        outcome = str(error)
+    assert outcome

@@ -1,0 +1,70 @@
+"""Plant faults in the vectorizer, one at a time, and see that the fuzzer catches each."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent.parent / "src" / "anywarp"
+
+#: What goes wrong: the file, the right code and the wrong code.
+FAULTS = {
+    "a join overwrites the lanes that came earlier": (
+        "cpu/simd/linearize.py",
+        "joins = target in self._divergence.joins",
+        "joins = False",
+    ),
+    "a narrow index is taken never to wrap": (
+        "cpu/simd/lanes.py",
+        "holds = builder.both(holds, fits)",
+        "pass",
+    ),
+    "a contiguous store ignores the mask": (
+        "cpu/simd/access.py",
+        'self._masked("store", VOID, [run, start, wanted], [type, PTR])',
+        "builder.store(run, start, align=1)",
+    ),
+    "idle lanes vote in a ballot": (
+        "cpu/simd/collectives.py",
+        'yes = builder.both(taking, builder.compare("ne", self._lanes.vector(vote), 0))',
+        'yes = builder.compare("ne", self._lanes.vector(vote), 0)',
+    ),
+    "a block stays in step after some threads have left": (
+        "cpu/simd/in_step.py",
+        "return not (suspensions and parts)",
+        "return True",
+    ),
+}
+
+
+def is_caught(file, right, wrong, batches):
+    with tempfile.TemporaryDirectory() as folder:
+        path = shutil.copytree(PACKAGE, Path(folder, "anywarp")) / file
+        path.write_text(path.read_text().replace(right, wrong))
+        fuzzer = [sys.executable, Path(__file__).with_name("differential.py"), "--stop"]
+        done = subprocess.run(
+            [*fuzzer, f"--batches={batches}", "--size=16"],
+            env=os.environ | {"PYTHONPATH": folder},
+            stdout=subprocess.PIPE,
+            text=True,
+            check=False,
+        )
+    return done.returncode == 1, done.stdout.strip()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--batches", type=int, default=40, help="after which a fault has escaped")
+    batches, escaped = parser.parse_args().batches, 0
+    for name, fault in FAULTS.items():
+        caught, counts = is_caught(*fault, batches)
+        print(f"{'caught' if caught else 'ESCAPED'}: {name} ({counts})", flush=True)
+        escaped += not caught
+    return 1 if escaped else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
