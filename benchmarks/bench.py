@@ -16,6 +16,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from chart import draw
+
 from anywarp.cache import directories
 from anywarp.toolchain import conda
 
@@ -23,6 +25,18 @@ HERE = Path(__file__).parent
 with open(HERE / "checksums.csv", encoding="utf-8") as table:
     CHECKSUMS = {row["benchmark"]: float(row["checksum"]) for row in csv.DictReader(table)}
 EXACT = {"histogram", "transpose"}  # to the ten digits that are printed
+#: The least that each has to do: bytes to move or flops to compute.
+WORK = {
+    "triad": ("bytes", 12 * 40e6),
+    "matmul": ("flops", 2 * 960**3),
+    "transpose": ("bytes", 8 * 4800 * 4000),
+    "nbody": ("flops", 20 * 8192**2),
+    "histogram": ("bytes", 32e6),
+    "reduce": ("bytes", 4 * 64e6),
+    "softmax": ("bytes", 8 * 32768 * 512),
+    "stencil": ("bytes", 8 * 4001 * 3000),
+    "scan": ("bytes", 8 * 8_192_000),
+}
 PLATFORMS = {"PoCL": "Portable Computing Language", "Intel": "Intel(R) OpenCL"}
 
 
@@ -50,10 +64,14 @@ def install_peers() -> Path:
     return pocl / "bin/python"
 
 
-def time_anywarp(name: str, flags: list[str]) -> tuple[float | None, list[str]]:
+def time_anywarp(
+    name: str, flags: list[str], variables: dict[str, str]
+) -> tuple[float | None, list[str]]:
     """The kernel's time in milliseconds, and whatever makes that time not count."""
     command = [sys.executable, "-m", "anywarp", "run", HERE / "cuda" / f"{name}.cu", "-v", *flags]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        command, env=os.environ | variables, capture_output=True, text=True, check=False
+    )
     printed = re.search(r"ms=(\S+) checksum=(\S+)", done.stdout)
     if done.returncode or not printed:
         return None, [f"failed with status {done.returncode}\n{done.stderr}"]
@@ -74,9 +92,29 @@ def time_peers(name: str, python: Path) -> dict[str, float | None]:
     return {peer: times.get(platform) for peer, platform in PLATFORMS.items()}
 
 
+def run_program(name: str, *flags: str | Path) -> str:
+    command = [sys.executable, "-m", "anywarp", "run", HERE / "machine" / name, *flags]
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def measure_limits() -> dict[str, float]:
+    """How many bytes this machine reads in a second, and how many flops it does."""
+    printed = run_program("limits.cpp", "-march=native", "-pthread")
+    return {name: float(rate) for name, rate in re.findall(r"(\w+)=(\S+)", printed)}
+
+
+def print_launches(python: Path | None) -> None:
+    print("\nAn empty launch and the wait for it:")
+    print(run_program("launch.cu"), end="")
+    if python:
+        prefix = python.parent.parent
+        flags = "-idirafter", prefix / "include", prefix / "lib/libOpenCL.so"
+        print(run_program("launch_opencl.cpp", *flags), end="")
+
+
 def print_row(label: str, *cells: float | str | None) -> None:
     texts = (f"{cell:.2f}" if isinstance(cell, float) else cell or "-" for cell in cells)
-    print(f"{label:15}" + "".join(f"{text:>13}" for text in texts), flush=True)
+    print(f"{label:15}" + "".join(f"{text:>12}" for text in texts), flush=True)
 
 
 def main() -> int:
@@ -85,30 +123,43 @@ def main() -> int:
     parser.add_argument("--device", default="cpu32")
     parser.add_argument("--warp-size", default="native")
     parser.add_argument("--no-peers", action="store_true", help="time anywarp alone")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="also draw the result, as SVG")
     chosen = parser.parse_args()
     if unknown := set(chosen.names) - set(CHECKSUMS):
         parser.error(f"no such benchmark: {', '.join(unknown)}")
     python = None if chosen.no_peers else install_peers()
     flags = ["--device", chosen.device, "--warp-size", chosen.warp_size]
 
-    speedups: dict[str, list[float]] = {peer: [] for peer in PLATFORMS}
-    problems = []
-    print_row("", "anywarp ms", *(f"{p} ms" for p in PLATFORMS), *(f"vs {p}" for p in PLATFORMS))
+    limits, problems = measure_limits(), []
+    speedups: dict[str, dict[str, float]] = {column: {} for column in (*PLATFORMS, "best")}
+    columns = *(f"{peer} ms" for peer in PLATFORMS), "limit ms", *(f"vs {c}" for c in speedups)
+    print_row("", "anywarp ms", *columns)
     for name in chosen.names or CHECKSUMS:
-        ours, faults = time_anywarp(name, flags)
+        ours, faults = time_anywarp(name, flags, {})
         problems += (f"{name}: {fault}" for fault in faults)
         theirs = time_peers(name, python) if python else dict.fromkeys(PLATFORMS)
         if python and theirs["PoCL"] is None:
             problems.append(f"{name}: PoCL gave no right result to compare with")
-        ratios = {p: ms / ours if ms and ours and not faults else None for p, ms in theirs.items()}
-        print_row(name, ours, *theirs.values(), *ratios.values())
-        for peer, ratio in ratios.items():
-            speedups[peer] += [ratio] if ratio else []
+        best = min(filter(None, theirs.values()), default=None)
+        for column, ms in (theirs | {"best": best}).items():
+            if ms and ours and not faults:
+                speedups[column][name] = ms / ours
+        limit = 1e3 * WORK[name][1] / limits[WORK[name][0]] if name in WORK else None
+        print_row(name, ours, *theirs.values(), limit, *(s.get(name) for s in speedups.values()))
 
     count = len(chosen.names or CHECKSUMS)
-    means = (statistics.geometric_mean(s) if len(s) == count else None for s in speedups.values())
-    print_row("geometric mean", *[" "] * (1 + len(PLATFORMS)), *means)
+    means = [
+        statistics.geometric_mean(s.values()) if len(s) == count else None
+        for s in speedups.values()
+    ]
+    print_row("geometric mean", *[" "] * (2 + len(PLATFORMS)), *means)
     print("\n'vs' is the peer's time over anywarp's: above 1, anywarp is faster.")
+    print(
+        f"The limits are {limits['bytes'] / 1e9:.1f} GB/s and {limits['flops'] / 1e9:.0f} GFLOP/s."
+    )
+    print_launches(python)
+    if chosen.chart and means[-1]:
+        chosen.chart.write_text(draw(speedups["best"] | {"geometric mean": means[-1]}), "utf-8")
     for problem in problems:
         print(problem, file=sys.stderr)
     return 1 if problems else 0
