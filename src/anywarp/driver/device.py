@@ -48,7 +48,9 @@ def compile_device(ir: Path, options: CompileOptions, toolchain: Toolchain) -> c
             image = gpu.compile_image(text, options.image_options(), target)
     code = link_image(image.code, ir.parent, toolchain) if target.kind == "cpu" else image.code
     kind, warnings = _KINDS[target.kind], tuple(f"{warning}\n" for warning in image.warnings)
-    return container.Entry(target.name, kind, options.warp_size, code, image.kernels, warnings)
+    return container.Entry(
+        target.name, kind, options.warp_size, code, image.kernels, warnings=warnings
+    )
 
 
 def warnings_of(entries: Sequence[container.Entry]) -> str:

@@ -132,7 +132,9 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
 
     warp = warp_result.result()
     warnings = merge(*(done.messages for done in every_pass), late_warnings) + warp.text
-    warnings += device.warnings_of(entries) + _size_warnings(frontend, host_pass, views, passes)
+    if "-w" not in options.common_flags:
+        warnings += device.warnings_of(entries)
+    warnings += _size_warnings(frontend, host_pass, views, passes)
     if warp.fatal:
         raise ToolError(warnings)
 

@@ -31,6 +31,7 @@ _MEETINGS = ops.COLLECTIVES | {ops.BARRIER}
 class Hazard:
     reason: str
     debug: str
+    block: Block
 
 
 class _Wave:
@@ -38,6 +39,7 @@ class _Wave:
 
     def __init__(self, module: Module, original: Function, lanes: int) -> None:
         self.function = function = original.copy()
+        self.originals = dict(zip(function.blocks, original.blocks, strict=True))
         lower_warps(module, function, lanes)
         flatten_block(module, function)
         if not original.is_kernel:
@@ -58,11 +60,12 @@ class _Wave:
     def idle_at(self, block: Block) -> set[Block]:
         return self.analysis.divergence.idle_at(block) | self._mirrored.idle_at(block)
 
-    def parted(self) -> Iterator[tuple[Instruction, set[Block]]]:
-        """Each call that some lanes may sit out, with where they are."""
+    def parted(self) -> Iterator[tuple[Instruction, Block, set[Block]]]:
+        """Each call that some lanes may sit out, with its original block and where they are."""
         for block in self.function.blocks:
             if idle := self.idle_at(block):
-                yield from ((inst, idle) for inst in block.body if inst.op == "call")
+                calls = (inst for inst in block.body if inst.op == "call")
+                yield from ((inst, self.originals[block], idle) for inst in calls)
 
 
 class Hazards:
@@ -71,63 +74,70 @@ class Hazards:
         self._wave: Callable[[Function, int], _Wave] = cache(lambda f, n: _Wave(module, f, n))
         self._own_meetings = cache(lambda f: set(map(_meeting, f.instructions())) - {None})
 
-    def within(self, function: Function) -> Hazard | None:
-        """Why the lanes must take turns in this function, if they must."""
-        return next(self._within(function), None)
-
-    def across_calls(self, function: Function, takes_turns: bool) -> Iterator[Hazard]:
-        """What turns cannot mend: the lanes that are in a call leave it together."""
-        if not function.is_kernel:
-            for _, read in polling_loops(function, self._calls):
-                yield Hazard("this loop hangs if it waits for a lane of its own wave", read.debug)
-        if not any(map(self._meetings_in_call, function.instructions())):
-            return
-        wave = self._wave(function, self._width)
-        for block in wave.function.blocks:
-            idle = wave.idle_at(block)
-            for position, inst in enumerate(block.body):
-                inside = self._meetings_in_call(inst)
-                if not (kinds := inside or {_meeting(inst)} - {None}):
-                    continue
-                ahead = list(_before_barrier(idle))
-                if inside and any(map(self._leaves_lanes_behind, self._calls.reached_by(inst))):
-                    ahead += _before_barrier([Block(body=block.body[position + 1 :])])
-                partners = [self._meetings_in_call(other) for other in ahead]
-                partners += [{_meeting(other)} for other in ahead if inside]
-                if (inside and takes_turns) or any(kinds & others for others in partners):
-                    reason = "a warp operation or barrier here may miss lanes that are in a call"
-                    if inside:
-                        reason = "a warp operation or barrier in this call may miss other lanes"
-                    yield Hazard(reason, inst.debug)
-
-    def _within(self, function: Function) -> Iterator[Hazard]:
+    def within(self, function: Function) -> Iterator[Hazard]:
+        """What turns can mend."""
         meetings = self._own_meetings(function)
         if any(polling_loops(function, self._calls)):
             wave = self._wave(function, self._width)
             for loop, read in polling_loops(wave.function, self._calls):
                 idle = wave.idle_at(loop.header)
                 # The optimiser may yet move the last round's work out of a loop.
-                leaves_unevenly = any(target in idle for _, target in loop.exits)
-                if any(
-                    map(
-                        _signals, _before_barrier(idle | {loop.header} if leaves_unevenly else idle)
-                    )
-                ):
-                    yield Hazard("a loop may wait for another lane of its wave", read.debug)
+                if any(target in idle for _, target in loop.exits):
+                    idle.add(loop.header)
+                if any(map(_signals, _before_barrier(idle))):
+                    reason = "a loop may wait for another lane of its wave"
+                    yield Hazard(reason, read.debug, wave.originals[loop.header])
         if ops.BARRIER in meetings:
-            for inst, idle in self._wave(function, self._width).parted():
+            for inst, block, idle in self._wave(function, self._width).parted():
                 if _meeting(inst) is ops.BARRIER and any(map(_holds_up, _before_barrier(idle))):
-                    yield Hazard("the lanes of a wave may come to a barrier apart", inst.debug)
+                    yield Hazard(
+                        "the lanes of a wave may come to a barrier apart", inst.debug, block
+                    )
         if meetings & ops.COLLECTIVES:
             wave = self._wave(function, _widest_warp(function))
-            for inst, idle in wave.parted():
+            for inst, block, idle in wave.parted():
                 if (
                     _meeting(inst) in ops.COLLECTIVES
                     and not wave.analysis.names_active_lanes(inst.arguments[1])
                     and reaches_partner(inst, idle, wave.analysis)
                 ):
                     reason = "lanes on different paths may meet in one warp operation"
-                    yield Hazard(reason, inst.debug)
+                    yield Hazard(reason, inst.debug, block)
+
+    def across_calls(self, function: Function, in_turns: set[Block]) -> Iterator[Hazard]:
+        """What turns cannot mend: the lanes that are in a call leave it together."""
+        if not function.is_kernel:
+            for loop, read in polling_loops(function, self._calls):
+                reason = "this loop hangs if it waits for a lane of its own wave"
+                yield Hazard(reason, read.debug, loop.header)
+        if not any(map(self._meetings_in_call, function.instructions())):
+            return
+        wave = self._wave(function, self._width)
+        for block, original in wave.originals.items():
+            for position, inst in enumerate(block.body):
+                if self._meetings_in_call(inst):
+                    if original in in_turns or self._call_misses(wave, block, position):
+                        reason = "a warp operation or barrier in this call may miss other lanes"
+                        yield Hazard(reason, inst.debug, original)
+                elif kind := _meeting(inst):
+                    ahead = _before_barrier(wave.idle_at(block))
+                    if any(kind in self._meetings_in_call(other) for other in ahead):
+                        reason = "this warp operation or barrier may miss lanes that are in a call"
+                        yield Hazard(reason, inst.debug, original)
+
+    def _call_misses(self, wave: _Wave, block: Block, position: int) -> bool:
+        """Whether lanes may be bound for the same kind of operation outside this very call."""
+        call = block.body[position]
+        if len(self._calls.callees(call)) > 1 and not wave.analysis[call.operands[0]].uniform:
+            return True
+        starts = wave.idle_at(block)
+        if any(map(self._leaves_lanes_behind, self._calls.reached_by(call))):
+            starts.add(Block(body=block.body[position + 1 :]))
+        kinds = self._meetings_in_call(call)
+        return any(
+            _meeting(other) in kinds or kinds & self._meetings_in_call(other)
+            for other in _before_barrier(starts)
+        )
 
     def _meetings_in_call(self, inst: Instruction) -> set[ops.Operation | None]:
         return set().union(*map(self._own_meetings, self._calls.reached_by(inst)))
@@ -135,7 +145,7 @@ class Hazards:
     def _leaves_lanes_behind(self, function: Function) -> bool:
         """Whether some lanes may return while others are at a warp operation or barrier."""
         return bool(self._own_meetings(function)) and any(
-            _meeting(inst) for inst, _ in self._wave(function, self._width).parted()
+            _meeting(inst) for inst, _, _ in self._wave(function, self._width).parted()
         )
 
 

@@ -68,7 +68,7 @@ def bitcode_for(undefined: set[str], device: Device) -> Iterator[bytes]:
 @cache
 def _compile(name: str, device: Device) -> bytes:
     source = Path(__file__).with_name(f"{name}.cpp")
-    flags = ["-std=c++17", "-nostdinc", "-ffreestanding", "-fno-exceptions", "-emit-llvm"]
+    flags = ["-std=c++17", "-nostdinc", "-fno-exceptions", "-emit-llvm"]
     with tempfile.TemporaryDirectory(prefix="anywarp-") as folder:
         made = Path(folder, "library.bc")
         outcome = run_tool([*clang_for(device), *flags, source, "-o", made])

@@ -17,14 +17,14 @@ from anywarp.ir.types import I8, ArrayType, align_up
 from anywarp.ir.values import Block, Instruction, Value
 
 
-def keep_across(builder: Builder, pauses: Sequence[Edge]) -> None:
-    """Only values of the entry block still cross these edges. Each is its blocks' only one."""
+def keep_across(builder: Builder, pauses: Sequence[Edge], outside: set[Block]) -> None:
+    """Only values made `outside` still cross these edges. Each is its blocks' only one."""
     function = builder.function
     home, sources = homes(function), predecessors(function.blocks)
     readers: defaultdict[Value, list[Use]] = defaultdict(list)
     for use in uses(function):
         value = use[0].operands[use[1]]
-        if home.get(value, function.blocks[0]) is not function.blocks[0]:
+        if value in home and home[value] not in outside:
             readers[value].append(use)
 
     frame = builder.alloca(I8, 16)

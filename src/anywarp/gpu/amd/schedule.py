@@ -10,6 +10,7 @@ from anywarp.devices import Device
 from anywarp.diagnostics import Diagnostic
 from anywarp.gpu.amd import services
 from anywarp.gpu.amd.hazards import Hazard, Hazards
+from anywarp.gpu.amd.phases import isolate_barriers, phases_around
 from anywarp.gpu.amd.turns import take_turns
 from anywarp.gpu.helpers import inline_helpers
 from anywarp.gpu.memory import shared_variable
@@ -31,21 +32,24 @@ def schedule_lanes(module: Module, device: Device) -> Schedule:
     """Needs logical warp operations, and the software barriers. Leaves barriers without votes."""
     inline_helpers(module)
     for function in module.definitions:
+        rewrite(module, function, _own_trap)
         rewrite(module, function, _count_votes)
+        isolate_barriers(function)
     calls = CallGraph(module)
     hazards = Hazards(module, calls, device.width)
-    causes = {f: found for f in module.definitions if (found := hazards.within(f))}
+    causes = {f: found for f in module.definitions if (found := list(hazards.within(f)))}
+    phases = {f: phases_around(f, [cause.block for cause in causes[f]]) for f in causes}
     warnings = [
         _warning(module, function, hazard)
         for function in module.definitions
-        for hazard in hazards.across_calls(function, function in causes)
+        for hazard in hazards.across_calls(function, set().union(*phases.get(function, ())))
     ]
     for function in _may_be_stopped(module, set(causes)):
         _check_in_loops(module, function, calls)
     for function in causes:
         lower_warps(module, function, device.width)
-        take_turns(module, function, calls)
-    turns = {f.name: (cause.reason, locate(module, cause.debug)) for f, cause in causes.items()}
+        take_turns(module, function, phases[function], calls)
+    turns = {f.name: (c.reason, locate(module, c.debug)) for f, (c, *_) in causes.items()}
     return Schedule(turns, tuple(dict.fromkeys(warnings)))
 
 
@@ -57,6 +61,10 @@ def _warning(module: Module, function: Function, hazard: Hazard) -> Diagnostic:
         "large call is not: move this into the kernel, or into a small function",
         "warning",
     )
+
+
+def _own_trap(builder: Builder, inst: Instruction) -> Value | None:
+    return ops.TRAP(builder) if inst.callee in ("llvm.trap", "llvm.debugtrap") else None
 
 
 def _count_votes(builder: Builder, inst: Instruction) -> Value | None:

@@ -1,6 +1,6 @@
 """Give each lane of a wave a program counter of its own.
 
-The function becomes one loop around a hub. A lane goes back to the hub wherever it could wait for
+A phase becomes one loop around a hub. A lane goes back to the hub wherever it could wait for
 another: in each round of a polling loop, and at a collective or barrier that a member has not
 reached. The whole wave is together at the hub. There it carries out the operations whose members
 have all arrived, and sends on each lane that can go on.
@@ -15,7 +15,9 @@ from anywarp.gpu.amd.saving import keep_across
 from anywarp.gpu.amd.services import DEADLOCK
 from anywarp.ir.builder import Builder
 from anywarp.ir.cfg import split_block
+from anywarp.ir.loops import Edge
 from anywarp.ir.normalize import normalize
+from anywarp.ir.ssa import repair_dominance
 from anywarp.ir.types import I32, I64, VOID
 from anywarp.ir.values import Block, Function, Instruction, Int, Module, Value, poison
 from anywarp.lockstep.waiting import CallGraph, polling_loops
@@ -42,9 +44,14 @@ class _Request:
         return [self.place, self.wish, self.members, self.value, self.source]
 
 
-def take_turns(module: Module, function: Function, calls: CallGraph) -> None:
+def take_turns(
+    module: Module, function: Function, phases: list[list[Block]], calls: CallGraph
+) -> None:
     """Needs a normalised function with hardware primitives, and leaves one."""
-    _Turns(module, function).build(calls)
+    polling = [(loop.latches[0], loop.header) for loop, _ in polling_loops(function, calls)]
+    for phase in phases:
+        _Turns(module, function).build(phase, polling)
+        repair_dominance(function)
     normalize(function)
 
 
@@ -52,35 +59,31 @@ class _Turns:
     def __init__(self, module: Module, function: Function) -> None:
         self._function = function
         self._builder = Builder(module, function, Block())
-        self._places: list[Block] = []
+        self._places: list[Block] = []  # where lanes go on inside the phase
+        self._exits: list[Block] = []  # and after it
         self._arrivals: list[tuple[_Request, Block]] = []
         self._collectives: dict[tuple[ops.Operation, Value], int] = {}
         # Both are made at the hub, once all that leads there is known.
         self._alive = Instruction("freeze", I64)
         self._answer = Instruction("freeze", I64)
 
-    def build(self, calls: CallGraph) -> None:
-        function, entry = self._function, self._function.blocks[0]
-        for loop, _ in list(polling_loops(function, calls)):
-            self._pause_on_edge(loop.latches[0], loop.header)
-        # What the entry block computes is there wherever a lane goes on.
-        entry.body.sort(key=lambda inst: inst.op != "alloca" or bool(inst.operands))
-        first = next(n for n, i in enumerate(entry.body) if _meets(i) or i is entry.terminator)
-        start = split_block(function, entry, first)
-        self._builder.block = entry
-        self._builder.jump(start)
-        for block in function.blocks[1:]:
+    def build(self, phase: list[Block], polling: list[Edge]) -> None:
+        inside, outside = set(phase), set(self._function.blocks).difference(phase)
+        edges = [(block, target) for block in self._function.blocks for target in block.successors]
+        for source, target in edges:
+            if source in inside and target in outside:
+                self._pause_on_edge(source, target, self._exits, _TO_END)
+            elif source in inside and (source, target) in polling:
+                self._pause_on_edge(source, target, self._places, _TO_GO_ON)
+        for block in phase:
+            if not block.successors:
+                self._end_after_hub(block)
             for position in reversed(range(len(block.body))):
                 if _meets(block.body[position]):
                     self._wait_for_members(block, position)
         pauses = [(leave, leave.successors[0]) for _, leave in self._arrivals]
-        keep_across(self._builder, pauses)
-        result = self._end_at_hub()
-        self._build_hub(_Request(self._new_place(start), Int(I32, _TO_GO_ON)), result)
-
-    def _new_place(self, block: Block) -> Value:
-        self._places.append(block)
-        return Int(I32, len(self._places) - 1)
+        keep_across(self._builder, pauses, outside)
+        self._build_hub([edge for edge in edges if edge[0] in outside and edge[1] in inside])
 
     def _leave(self, request: _Request, resume: Block) -> None:
         """Until there is a hub, the lane goes straight on."""
@@ -88,27 +91,24 @@ class _Turns:
         self._builder.jump(resume)
         self._builder.start(resume)
 
-    def _pause_on_edge(self, latch: Block, header: Block) -> None:
+    def _pause_on_edge(self, source: Block, target: Block, places: list[Block], wish: int) -> None:
         leave, resume = Block(), Block()
-        latch.successors[latch.successors.index(header)] = leave
-        for phi in header.phis:
-            phi.blocks[phi.blocks.index(latch)] = resume
+        source.successors[source.successors.index(target)] = leave
+        for phi in target.phis:
+            phi.blocks[phi.blocks.index(source)] = resume
         self._builder.start(leave)
-        self._leave(_Request(self._new_place(resume), Int(I32, _TO_GO_ON)), resume)
-        self._builder.jump(header)
+        self._leave(_Request(_number(places, resume), Int(I32, wish)), resume)
+        self._builder.jump(target)
 
-    def _end_at_hub(self) -> Value | None:
+    def _end_after_hub(self, block: Block) -> None:
         """Code that led straight to a return would be outside the loop, and run only after it."""
-        builder, type = self._builder, self._function.result
-        result = None if type == VOID else builder.alloca(type)
-        for block in self._function.blocks:
-            if not block.successors:
-                builder.block, end = block, block.body.pop()
-                if result and end.operands:
-                    builder.store(end.operands[0], result)
-                builder.emit(Instruction("br", VOID))
-                self._arrivals.append((_Request(_ZERO, Int(I32, _TO_END)), block))
-        return result
+        end = split_block(self._function, block, len(block.body) - 1)
+        if end.terminator.op == "unreachable":  # or LLVM would take this path for dead
+            result = self._function.result
+            end.body = [Instruction("ret", VOID, [] if result == VOID else [poison(result)])]
+        self._builder.block = block
+        self._builder.jump(end)
+        self._pause_on_edge(block, end, self._exits, _TO_END)
 
     def _wait_for_members(self, block: Block, position: int) -> None:
         """If no lane lacks a member, the operation is done on the spot."""
@@ -126,7 +126,7 @@ class _Turns:
         done = builder.emit(inst.copy())
         builder.jump(after)
         builder.start(leave)
-        self._leave(self._request(inst, self._new_place(resume)), resume)
+        self._leave(self._request(inst, _number(self._places, resume)), resume)
         if inst.type != VOID:
             inst.op, inst.blocks = "phi", [direct, resume]
             inst.operands = [done, builder.resize(self._answer, inst.type)]
@@ -146,23 +146,25 @@ class _Turns:
         # As operands, these follow any value that is replaced by its reloaded copy.
         return _Request(place, Int(I32, wish), *map(self._builder.freeze, brought))
 
-    def _build_hub(self, first: _Request, result: Value | None) -> None:
-        builder, entry = self._builder, self._function.blocks[0]
+    def _build_hub(self, entries: list[Edge]) -> None:
+        builder, hub, latch = self._builder, Block(), Block()
         builder.debug = ""
-        hub, latch = Block(), Block()
-        entry.terminator.blocks = [hub]
-        for _, block in self._arrivals:
-            block.terminator.blocks = [latch]
+        first = [
+            (_Request(_number(self._places, target), Int(I32, _TO_GO_ON)), source)
+            for source, target in entries
+        ]
+        for arrivals, block in ((first, hub), (self._arrivals, latch)):
+            for _, source in arrivals:
+                source.terminator.blocks = [block]
         builder.start(hub)
-        phis = [builder.phi([(part, entry)]) for part in first.parts()]
+        phis = self._gather(first)
         request = _Request(*phis)
         self._alive.operands = [self._ballot(builder.compare("ne", request.wish, _TO_END))]
         builder.emit(self._alive)
         serve, end = Block(), Block()
         builder.branch(builder.compare("ne", self._alive, 0), serve, end)
         builder.start(end)
-        value = [builder.load(self._function.result, result)] if result else []
-        builder.emit(Instruction("ret", VOID, list(value)))
+        self._dispatch(request.place, list(enumerate(self._exits)))
 
         builder.start(serve)
         goes_on = self._serve(request)
@@ -170,26 +172,33 @@ class _Turns:
         dispatch = Block()
         builder.branch(goes_on, dispatch, latch)
         builder.start(dispatch)
-        self._dispatch(request.place, range(len(self._places)))
+        self._dispatch(request.place, list(enumerate(self._places)))
 
         builder.start(latch)
-        for n, phi in enumerate(phis):
-            incoming = [(arrival.parts()[n], block) for arrival, block in self._arrivals]
-            phi.operands.append(builder.phi(incoming))
+        for phi, brought in zip(phis, self._gather(self._arrivals), strict=True):
+            phi.operands.append(brought)
             phi.blocks.append(latch)
         # LLVM copies no block that has this, so all paths stay joined here.
         ops.SYNC(builder, _ZERO, _EVERY_LANE)
         builder.jump(hub)
 
-    def _dispatch(self, place: Value, numbers: range) -> None:
-        if len(numbers) == 1:
-            self._builder.jump(self._places[numbers[0]])
-            return
-        lower, upper, middle = Block(), Block(), len(numbers) // 2
-        self._builder.branch(self._builder.compare("ult", place, numbers[middle]), lower, upper)
-        for block, half in ((lower, numbers[:middle]), (upper, numbers[middle:])):
-            self._builder.start(block)
-            self._dispatch(place, half)
+    def _gather(self, arrivals: list[tuple[_Request, Block]]) -> list[Instruction]:
+        columns = zip(*(request.parts() for request, _ in arrivals), strict=True)
+        sources = [source for _, source in arrivals]
+        return [self._builder.phi(list(zip(values, sources, strict=True))) for values in columns]
+
+    def _dispatch(self, place: Value, targets: list[tuple[int, Block]]) -> None:
+        builder, middle = self._builder, len(targets) // 2
+        if not targets:
+            builder.emit(Instruction("unreachable", VOID))
+        elif not middle:
+            builder.jump(targets[0][1])
+        else:
+            lower, upper = Block(), Block()
+            builder.branch(builder.compare("ult", place, targets[middle][0]), lower, upper)
+            for block, half in ((lower, targets[:middle]), (upper, targets[middle:])):
+                builder.start(block)
+                self._dispatch(place, half)
 
     def _serve(self, request: _Request) -> Value:
         """Carry out what can be. Returns whether this lane may go on."""
@@ -234,6 +243,11 @@ class _Turns:
 
     def _ballot(self, vote: Value) -> Value:
         return ops.BALLOT(self._builder, _ZERO, _EVERY_LANE, self._builder.resize(vote, I32))
+
+
+def _number(places: list[Block], block: Block) -> Value:
+    places.append(block)
+    return Int(I32, len(places) - 1)
 
 
 def _meets(inst: Instruction) -> bool:
