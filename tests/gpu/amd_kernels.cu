@@ -72,7 +72,13 @@ KERNEL(sync_warp) {
   __syncwarp();
   return cells[t ^ 5];
 }
-KERNEL(odd_warps) { return t / warpSize % 2 ? __shfl_xor_sync(kAll, x, 1) : x; }
+KERNEL(alternating_warps) {
+  if (t / warpSize % 2)
+    for (int round = 0; round < 16; ++round) x = mix(x) + __shfl_xor_sync(kAll, x, 1);
+  else
+    for (int round = 0; round < 16; ++round) x = mix(~x) ^ __shfl_up_sync(kAll, x, 1);
+  return x;
+}
 
 // Memory
 
@@ -124,7 +130,7 @@ KERNEL(generic_pointers) {
          __isConstant(pointer) << 2 | __isGlobal(pointer) << 3;
 }
 
-// Calls
+// Calls and the stack
 
 __device__ unsigned fibonacci(unsigned n) { return n < 2 ? n : fibonacci(n - 1) ^ 3 * fibonacci(n - 2); }
 __device__ unsigned twice(unsigned x) { return 2 * x; }
@@ -132,6 +138,11 @@ __device__ unsigned squared(unsigned x) { return x * x; }
 __device__ unsigned (*functions[])(unsigned) = {twice, squared, mix};
 
 KERNEL(recursion) { return fibonacci(x % 6); }
+KERNEL(stack_of_a_varying_size) {
+  auto* cells = (unsigned*)alloca(4 + 4 * (x % 9));
+  for (unsigned i = 0; i <= x % 9; ++i) cells[i] = x * i;
+  return cells[x % 9 / 2];
+}
 KERNEL(function_pointers) { return functions[x % 3](x); }
 
 // Barriers
@@ -177,6 +188,13 @@ KERNEL(named_barriers) {
     sum += votes;
   }
   return sum;
+}
+KERNEL(named_barrier_after_exits) {
+  __shared__ unsigned cells[kThreads];
+  if (t >= 2 * warpSize || lane % 3 == 0) return 0;
+  cells[t] = x;
+  asm volatile("barrier.sync 3, %0;" ::"r"(2 * warpSize) : "memory");
+  return cells[t ^ warpSize];
 }
 KERNEL(tile_wider_than_a_warp) {
   __shared__ unsigned cells[kThreads];
@@ -277,7 +295,7 @@ KERNEL(library_math) {
 }
 KERNEL(library_math_in_double) {
   const double a = (t % 16 + 1) * 0.37;
-  return Result(1e6 * (exp(a) + cos(a) + 9));
+  return Result(1e6 * (exp(a) + cos(a) + jn(3, a) + 9));
 }
 
 // Services

@@ -1,4 +1,4 @@
-// A stand-in for libamdhip64.so. It loads code objects and runs streams, but not AMD's instructions.
+// A stand-in for libamdhip64.so. It loads code objects and runs streams, but no kernels.
 //
 // STAND_IN_GPUS lists the architectures, with commas. STAND_IN_REFUSES names a call that fails.
 // It aborts on a handle or an address that is not live, or on a thread that has the wrong GPU.

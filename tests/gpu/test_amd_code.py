@@ -18,6 +18,7 @@ TAKING_TURNS = {
     "barrier_after_exits",
     "barrier_in_each_warps_branch",
     "named_barriers",
+    "named_barrier_after_exits",
     "tile_wider_than_a_warp",
     "branches_meet",
     "rounds_meet",

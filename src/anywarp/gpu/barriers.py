@@ -1,8 +1,8 @@
 """Build in shared memory the barriers that a GPU lacks.
 
 A barrier is two words. The first counts the threads that have arrived, their votes, and the times
-that it has opened. The second holds the votes of the last opening. Unlike the hardware's, such a
-barrier waits for `count` threads even if some have exited.
+that it has opened. The second holds the votes of the last opening. As in the hardware, a warp
+counts whole at a named barrier, however many of its lanes have exited. A tile waits for them all.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from anywarp.gpu.memory import shared_variable
 from anywarp.gpu.target import Target
 from anywarp.ir.builder import Builder, at_entry, rewrite
 from anywarp.ir.types import I32, I64, VOID, ArrayType
-from anywarp.ir.values import Block, Function, Instruction, Int, Module, Value
+from anywarp.ir.values import FALSE, Block, Function, Instruction, Int, Module, Value
 from anywarp.lower import operations as ops
 from anywarp.lower.footprint import functions_of
 
@@ -23,16 +23,21 @@ _TILES: Final = 128  # one for each run of 16 threads, and as many for all the w
 _FIELD_BITS: Final = 11
 _FIELD: Final = (1 << _FIELD_BITS) - 1
 _OPENINGS: Final = 2 * _FIELD_BITS
+_WARP_BALLOT: Final = ops.OPERATIONS["anywarp.warp.ballot"]
+_ROLL_CALL: Final = Int(I32, -1)  # a kind of ballot that no program takes
 
 
 def build_missing_barriers(module: Module, target: Target, warp_size: int) -> None:
+    """Leaves logical warp operations."""
+
     def is_missing(inst: Instruction) -> bool:
         return ops.operation(inst) is ops.BARRIER and not target.has_barrier(inst, warp_size)
 
     def rule(builder: Builder, inst: Instruction) -> Value | None:
         if not is_missing(inst):
             return None
-        return call_helper(builder, "barrier", I32, inst.arguments, _barrier)
+        weight = _weight(builder, *inst.arguments[:2], warp_size=warp_size)
+        return call_helper(builder, "barrier", I32, [*inst.arguments, weight], _barrier)
 
     users = {f for f in module.definitions if any(map(is_missing, f.instructions()))}
     for function in filter(users.__contains__, module.definitions):
@@ -67,7 +72,22 @@ def _clear_on_entry(module: Module, kernel: Function) -> None:
         call_helper(builder, "clear.barriers", I32, [], clear)
 
 
-def _barrier(builder: Builder, id: Value, count: Value, vote: Value, wait: Value) -> Value:
+def _weight(builder: Builder, id: Value, count: Value, warp_size: int) -> Value:
+    """How many arrivals a thread stands for. A warp's first lane adds those that are absent."""
+    one, width = Int(I32, 1), Int(I32, warp_size)
+    if id == ops.TILE_BARRIER or count == Int(I32, 0):
+        return one
+    present = _WARP_BALLOT(builder, width, _ROLL_CALL, Int(I64, -1), one)
+    first = builder.resize(builder.intrinsic("cttz", I64, [present, FALSE]), I32)
+    here = builder.resize(builder.intrinsic("ctpop", I64, [present]), I32)
+    leads = builder.compare("eq", ops.WARP_LANE(builder, width), first)
+    with_absent = builder.binary("sub", Int(I32, warp_size + 1), here)
+    return builder.select(builder.both(leads, builder.compare("ne", count, 0)), with_absent, one)
+
+
+def _barrier(
+    builder: Builder, id: Value, count: Value, vote: Value, wait: Value, weight: Value
+) -> Value:
     rank, threads = _place_in_block(builder)
     count = builder.select(builder.compare("eq", count, 0), threads, count)
     tile = builder.binary("udiv", rank, count)
@@ -83,7 +103,7 @@ def _barrier(builder: Builder, id: Value, count: Value, vote: Value, wait: Value
     outcome = builder.offset(state, 4)
 
     _fence(builder)
-    step = builder.add(builder.binary("shl", vote, _FIELD_BITS), 1)
+    step = builder.add(builder.binary("shl", vote, _FIELD_BITS), weight)
     old = _add(builder, state, step)
     new = builder.add(old, step)
     arrived = builder.binary("and", new, _FIELD)

@@ -46,13 +46,12 @@ Count claim(const Heap& heap, Count first, Count end) {
 
 }  // namespace
 
-// Each request starts its search where the one before ends, so threads seldom get in each other's way.
+// Each request starts its search where the one before ends, so threads seldom collide.
 extern "C" __attribute__((noinline)) void* anywarp_heap_allocate(Services* services, Count bytes) {
   const Heap heap = services->mailbox->heap;
   if (bytes >= heap.granules * Heap::kGranule) return nullptr;
   const Count count = (bytes + sizeof(Header) + Heap::kGranule - 1) / Heap::kGranule;
-  Count first = __scoped_atomic_fetch_add(heap.cursor, count, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE) %
-                heap.granules;
+  Count first = __atomic_fetch_add(heap.cursor, count, __ATOMIC_RELAXED) % heap.granules;
   for (int pass = 0; pass < 2; ++pass, first = 0) {
     while (first + count <= heap.granules) {
       if (const Count next = claim(heap, first, first + count)) {
@@ -68,8 +67,8 @@ extern "C" __attribute__((noinline)) void* anywarp_heap_allocate(Services* servi
   return nullptr;
 }
 
-extern "C" __attribute__((noinline)) void anywarp_heap_release(Services* services,
-                                                               const char* complaint, void* pointer) {
+extern "C" __attribute__((noinline)) void anywarp_heap_release(
+    Services* services, const char* complaint, void* pointer) {
   if (!pointer) return;
   const Heap heap = services->mailbox->heap;
   Header* const header = (Header*)pointer - 1;

@@ -78,8 +78,9 @@ __attribute__((noinline)) int post(Mailbox* mailbox, Message::Kind kind, const c
                                    const char* packed) {
   const unsigned format_bytes = length(format), start = sizeof(Message) + padded(format_bytes + 1);
   unsigned bytes = start;
-  const Arguments arguments(format, packed,
-                            [&](unsigned, const char*, unsigned size) { bytes += padded(size + 1); });
+  const Arguments arguments(format, packed, [&](unsigned, const char*, unsigned size) {
+    bytes += padded(size + 1);
+  });
   bytes += padded(arguments.bytes);
 
   // Output that is known not to fit takes no place, so that some is left for errors.
