@@ -99,12 +99,9 @@ class _Instrumenter:
                     self._call(Hook.LEAVE, kernel)
                 count = len(self._sites)
                 self._instruction(inst, barriers.get(inst))
-                for site in (
-                    *self._sites.since(count),
-                    barriers.get(inst),
-                    self._suspects.get(inst),
-                ):
-                    if site and site.facts["kind"] in _TRACED:
+                earlier = filter(None, (barriers.get(inst), self._suspects.get(inst)))
+                for site in (*self._sites.since(count), *earlier):
+                    if site.facts["kind"] in _TRACED:
                         site.fed_by = influence.feeders(inst)
             ends[block] = builder.block
         self._labels.close_phis(builder, ends)
