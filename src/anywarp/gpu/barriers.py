@@ -36,7 +36,7 @@ def build_missing_barriers(module: Module, target: Target, warp_size: int) -> No
     def rule(builder: Builder, inst: Instruction) -> Value | None:
         if not is_missing(inst):
             return None
-        weight = _weight(builder, *inst.arguments[:2], warp_size=warp_size)
+        weight = _weight(builder, inst.arguments[0], inst.arguments[1], warp_size)
         return call_helper(builder, "barrier", I32, [*inst.arguments, weight], _barrier)
 
     users = {f for f in module.definitions if any(map(is_missing, f.instructions()))}
