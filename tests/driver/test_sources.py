@@ -170,6 +170,8 @@ template <class T, int n> __device__ int through(int value) {
   return first[n - 1].x + link->x + (size_t)first % 64 + sizeof first;
 }
 __global__ void k() {
+  /* A comment that says
+     __shared__ is no part of it. */
   Loud __shared__ own;
   own.x = through<Loud, 2>(100) + through<Loud, 3>(1000);
   if (threadIdx.x == 39) printf("%d %d", own.x, __isShared(&own));
@@ -182,7 +184,7 @@ def test_a_shared_variable_is_neither_constructed_nor_destroyed(run_cuda):
     result = run_cuda(SHARED_OBJECTS)
     assert result.stdout == "1122 1"
     warned = [line.split(":")[1] for line in result.stderr.splitlines() if "are not run" in line]
-    assert warned == ["9", "16"]
+    assert warned == ["9", "18"]
 
 
 @pytest.mark.parametrize("declarators", ["a = A()", "*first, a"])

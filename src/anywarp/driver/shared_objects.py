@@ -17,7 +17,8 @@ _DECLARATOR: Final = r"(\w+)\s*(?:\[[^;]*?\]\s*)*"
 _DECLARATORS: Final = re.compile(rf"{_DECLARATOR}(?:,[\s*]*{_DECLARATOR})*;")
 # From the start of the statement or of the line that says `__shared__`, to the first name.
 _SPECIFIERS: Final = re.compile(
-    r"(?:^|(?<=[;{}])|(?<=\*/))[^;{}#/\n]*\b__shared__\b[^;{}]*\Z", re.MULTILINE
+    r"(?:^|(?<=[;{}])|(?<=\*/))[^;{}#/\n]*\b__shared__\b(?:(?!__shared__)[^;{}])*\Z",
+    re.MULTILINE,
 )
 _STORAGE: Final = re.compile(r"\b(?:__shared__|__device__|static)\b")
 # nvcc's name for its own warning, in the pragma that silences it.
