@@ -20,6 +20,7 @@ class ImageOptions:
     fuse_multiply_add: bool = True  # False under --fmad=false
     processor: str | None = None  # an LLVM processor name; None is this machine's
     checks: bool = False  # build in the checks of `sanitize` and `diff`
+    counters: bool = False  # optimise as for a GPU, and build in the hooks of `profile`
     obey_loop_hints: bool = False  # `#pragma unroll`
 
 

@@ -8,6 +8,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from anywarp.counting.costs import mark_cost
+from anywarp.counting.preparation import UNROLLED_COPIES, finish_for_counting, prepare_for_counting
 from anywarp.diagnostics import AnywarpError
 from anywarp.image import ImageOptions
 from anywarp.instrument.marks import mark
@@ -71,6 +73,8 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
             rewrite(module, function, forbid_fusion)
         if options.checks:
             rewrite(module, function, mark)
+        if options.counters:
+            rewrite(module, function, mark_cost)
         rewrite(module, function, read_builtin)
         rewrite(module, function, define_arithmetic)
         if not options.obey_loop_hints:
@@ -94,11 +98,18 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
         require_one_width(module, interface)
         instrument(module)
         unit = Unit(print_module(module), _GPU)
+    if options.counters:
+        module = _parse(unit.run(["global_dead_code_eliminate"]))
+        prepare_for_counting(module, interface)
+        for kernel in interface.kernels:
+            module.functions[kernel.symbol].arguments[0].attributes = packed_attributes(kernel)
+        unit = Unit(print_module(module), _GPU)
     if options.obey_loop_hints and options.optimize:
         unit = _obey_loop_hints(unit)
-    module = _parse(
-        (unit.optimize(unroll=True) if options.optimize else unit).run(["lower_switch"])
-    )
+    if options.optimize:
+        copies = UNROLLED_COPIES if options.counters else 0
+        unit.optimize(unroll=True, partly=options.counters, most_copies=copies)
+    module = _parse(unit.run(["lower_switch"]))
 
     for function in module.definitions:
         normalize(function)
@@ -112,6 +123,8 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
         copy_builtins(module, function)
         if options.checks:
             weigh_branches(function)
+    if options.counters:
+        finish_for_counting(module)
     remove_unreachable(module, interface.roots(module))
     check_refusals(module, refusals)
     check_support(module)

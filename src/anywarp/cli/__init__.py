@@ -22,6 +22,7 @@ _COMMANDS: Final = {
     "check": "find and repair hard-coded warp sizes without running anything",
     "diff": "run a program at several warp sizes, and name the line where they part",
     "sanitize": "run a program, and report what its kernels do that is undefined",
+    "profile": "run a program, and count what its warps do on each line",
     "occupancy": "say how many warps a GPU's multiprocessor holds, and what limits them",
     "inspect": "list the images and kernels in a program, a library or an object",
     "devices": "list the devices and the warp sizes that each can show",

@@ -33,7 +33,7 @@ def make_parser(command: str, description: str, examples: str) -> Parser:
     add("--format", choices=("text", "json", "sarif"), default="text")
     add(
         "--timeout",
-        type=_seconds,
+        type=seconds,
         default=300,
         metavar="SECONDS",
         help="a run that takes longer is a finding (default: %(default)s)",
@@ -51,7 +51,10 @@ def make_parser(command: str, description: str, examples: str) -> Parser:
     return parser
 
 
-def parse_job(parser: Parser, arguments: list[str]) -> tuple[argparse.Namespace, Job]:
+def parse_program(
+    parser: Parser, arguments: list[str], verb: str
+) -> tuple[argparse.Namespace, list[str], BuildOptions, list[str]]:
+    """Our own options, the files, the compiler's options, and what follows `--`."""
     split = arguments.index("--") if "--" in arguments else len(arguments)
     chosen, others = parser.parse_known_args(arguments[:split])
     options, command = BuildOptions(), arguments[split + 1 :]
@@ -61,7 +64,12 @@ def parse_job(parser: Parser, arguments: list[str]) -> tuple[argparse.Namespace,
     if unknown := [word for word in files if word.startswith("-") and not os.path.isfile(word)]:
         parser.error(f"unknown flag '{unknown[0]}'")
     if not files and not chosen.exec:
-        parser.error("no file to check")
+        parser.error(f"no file to {verb}")
+    return chosen, files, options, command
+
+
+def parse_job(parser: Parser, arguments: list[str]) -> tuple[argparse.Namespace, Job]:
+    chosen, files, options, command = parse_program(parser, arguments, "check")
     chosen.accepted = Baseline(chosen.baseline) if chosen.baseline else None
     is_document = chosen.format != "text"
     job = Job(
@@ -103,7 +111,7 @@ def amount(text: str) -> float:
     raise argparse.ArgumentTypeError(f"'{text}' is not a number of zero or more")
 
 
-def _seconds(text: str) -> float:
-    if not (seconds := amount(text)):
+def seconds(text: str) -> float:
+    if not (number := amount(text)):
         raise argparse.ArgumentTypeError("it must be more than zero")
-    return seconds
+    return number

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from functools import partial
 
-from anywarp.cpu.choice import Plan, plan_kernel
+from anywarp.counting.abi import SYMBOL as COUNTERS_SYMBOL
+from anywarp.counting.sites import Sites
+from anywarp.cpu.choice import Obstacle, Plan, plan_kernel
+from anywarp.cpu.counted import add_counted_forms, count_thread, describe_counters
 from anywarp.cpu.descriptor import (
     Entry,
     describe_image,
@@ -16,6 +19,7 @@ from anywarp.cpu.halves import expand_half_fma
 from anywarp.cpu.memory import place_shared, widen_fence
 from anywarp.cpu.services import Services
 from anywarp.cpu.simd.pipeline import vectorize
+from anywarp.cpu.source import keep_source
 from anywarp.cpu.spaces import classify_pointers
 from anywarp.cpu.target import Target, find_target
 from anywarp.cpu.threads import lower_to_thread, mark_scheduling_points
@@ -34,10 +38,14 @@ from anywarp.lower.operations import MATH_PREFIX
 from anywarp.lower.program import Kernel
 from anywarp.middle import lower, room_for_large_modules
 
+_CALLS = Obstacle("the profiler follows calls one thread at a time")
+
 
 def compile_image(text: str, options: ImageOptions) -> CompiledImage:
     target = find_target(options.processor)
     module, reports = build_module(text, options, target)
+    if not options.counters:
+        keep_source(module, text, options)
     unit = Unit(print_module(module, debug=False), target.machine).optimize(unroll=False)
     # LLVM would finish one register's chain of arithmetic before it starts on the next.
     return CompiledImage(unit.object_code(reorder=False), reports)
@@ -49,11 +57,15 @@ def build_module(
 ) -> tuple[Module, tuple[KernelReport, ...]]:
     """The image as IR for `target`, not yet optimised for it."""
     module, interface = lower(text, options)
+    sites = Sites(module, interface) if options.counters else None
     footprints = place_shared(module, interface)
     classify_pointers(module)
     redirects = redirect_managed(module, interface)
     calls, services, scalar = CallGraph(module), Services(module), module.definitions
     plans = {k: plan_kernel(module, k, calls, options, target) for k in interface.kernels}
+    if sites:
+        describe_counters(module, sites)
+        plans |= {k: Plan(obstacle=_CALLS) for k in interface.kernels if sites.makes_calls(k)}
     for function in scalar:
         lower_warps(module, function, options.hardware_width)
         rewrite(module, function, expand_half_fma)
@@ -62,7 +74,12 @@ def build_module(
     kernels = []
     for kernel, plan in plans.items():
         function = module.functions[kernel.symbol]
-        entries = [vectorize(module, function, form, target, services) for form in plan.forms]
+        widen = partial(vectorize, module, target=target, services=services)
+        entries = [widen(function, form) for form in plan.forms]
+        if sites:
+            sites.add_hooks(function)
+            plain = dict(zip(plan.forms, entries, strict=True))
+            entries = add_counted_forms(module, function, plain, options.hardware_width, widen)
         entries += [Entry(function)] if plan.needs_threads else []
         footprint = footprints[kernel.symbol]
         kernels.append(describe_kernel(module, kernel, entries, footprint))
@@ -71,6 +88,9 @@ def build_module(
     for function in threaded:
         mark_scheduling_points(module, function, calls)
     for function in threaded:
+        if sites:
+            sites.add_hooks(function)
+            rewrite(module, function, count_thread)
         lower_to_thread(module, function, services)
 
     variables = [
@@ -83,8 +103,8 @@ def build_module(
 
 
 def _seal(module: Module, image: Variable, target: Target) -> None:
-    """Export the image and its checks, and keep the program's names clear of the C library's."""
-    remove_unreachable(module, [image])
+    """Export the image and its hooks, and keep the program's names clear of the C library's."""
+    remove_unreachable(module, [image, *filter(None, [module.variables.get(COUNTERS_SYMBOL)])])
     module.triple, module.layout = target.machine.triple, data_layout(target.machine)
     for function in module.functions.values():
         if function.blocks:
@@ -94,7 +114,7 @@ def _seal(module: Module, image: Variable, target: Target) -> None:
             function.name = function.name.removeprefix(MATH_PREFIX)
             function.attributes &= {"memory(none)", "nounwind", "willreturn"}
     for variable in module.variables.values():
-        if variable is not image and variable.name != CHECKS_SYMBOL:
+        if variable is not image and variable.name not in (CHECKS_SYMBOL, COUNTERS_SYMBOL):
             variable.name, variable.linkage = f"device.{variable.name}", "internal"
 
 

@@ -100,7 +100,11 @@ def build_program(
 
 def setting(toolchain: Toolchain) -> str:
     """All but its own input that decides what a step makes."""
-    return store.key(toolchain, significant_variables(), os.getcwd(), _processor(), own_version())
+    return store.key(setting_in_any_folder(toolchain), os.getcwd())
+
+
+def setting_in_any_folder(toolchain: Toolchain) -> str:
+    return store.key(toolchain, significant_variables(), _processor(), own_version())
 
 
 def _processor() -> list[str]:

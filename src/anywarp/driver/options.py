@@ -60,6 +60,7 @@ class CompileOptions:
     links_next: bool = False  # a device link is sure to follow, so it needs no images of its own
     as_host_source: bool = False  # make C++ that compiles to the object, and not the object
     checks: bool = False  # build in the checks of `sanitize` and `diff`
+    counters: bool = False  # build in the hooks of `profile`
     processor: str | None = field(default_factory=lambda: os.environ.get("ANYWARP_PROCESSOR"))
 
     @property
@@ -106,6 +107,8 @@ class CompileOptions:
             fuse_multiply_add=self.fuse_multiply_add,
             processor=self.processor,
             checks=self.checks,
+            counters=self.counters,
+            obey_loop_hints=self.counters,
         )
 
 

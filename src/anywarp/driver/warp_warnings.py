@@ -29,7 +29,7 @@ class Warnings(NamedTuple):
 def warp_warnings(source: Source, options: CompileOptions, toolchain: Toolchain) -> Warnings:
     """Runs in another process, so that it neither holds up the back end nor can crash the build."""
     native = options.mode == "native" or not (options.mode or options.as_nvcc)
-    if not native or options.checks or "-w" in options.common_flags:
+    if not native or options.checks or options.counters or "-w" in options.common_flags:
         return Warnings()
     folders = [folder for _, folder in options.include_dirs]
     texts = read_with_includes([source.name, *options.included_files], folders)

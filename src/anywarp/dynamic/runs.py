@@ -1,4 +1,4 @@
-"""Run a program or a command with the checker loaded into it."""
+"""Run a program or a command with a tool, such as the checker, loaded into it."""
 
 from __future__ import annotations
 
@@ -14,17 +14,28 @@ from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Final
 
 from anywarp.devices import Device
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver.build import build_program
 from anywarp.driver.options import BuildOptions
 from anywarp.driver.parallel import gather
-from anywarp.dynamic.library import checker_library
+from anywarp.dynamic.library import tool_library
 from anywarp.dynamic.replay import Replay
 from anywarp.dynamic.sites import FileNames
 from anywarp.dynamic.trace import Process, read_process
 from anywarp.toolchain import find_toolchain
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    sources: Path
+    build_option: str  # the field of `CompileOptions` that builds its hooks in
+    is_serial: bool = False  # it follows one worker
+
+
+CHECKER: Final = Tool(Path(__file__).parent / "checker", "checks", is_serial=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,19 +63,26 @@ class Run:
 
 
 class Runner:
-    def __init__(self, job: Job, devices: Sequence[Device], folder: Path) -> None:
-        self.job, self._folder = job, folder
+    def __init__(self, job: Job, devices: Sequence[Device], folder: Path, tool: Tool) -> None:
+        self.job, self._folder, self._tool = job, folder, tool
         self._names = FileNames(job.files)
         self._replay = Replay(folder / "input") if len(devices) > 1 else None
         self._run_count = 0
         warnings: dict[str, None] = {}
         builds = [partial(self._build, device, warnings) for device in devices if job.files]
-        library = partial(checker_library, find_toolchain())
-        (folder / "checker.so").write_bytes(gather([*builds, library])[-1])
+        library = partial(tool_library, tool.sources, find_toolchain())
+        (folder / "tool.so").write_bytes(gather([*builds, library])[-1])
         sys.stderr.writelines(warnings)
 
     def run(self, device: Device, *, quiet: bool = False, **settings: int) -> Run:
         """`settings` are those of `checker/settings.h`."""
+        status, traces = self.record(device, quiet, settings)
+        return Run(device, status, [read_process(path, self._names) for path in traces])
+
+    def record(
+        self, device: Device, quiet: bool, settings: Mapping[str, object]
+    ) -> tuple[int | None, list[Path]]:
+        """The exit status, as in `Run`, and the file of events that each process wrote."""
         self._run_count += 1
         folder = self._folder / f"run-{self._run_count}"
         folder.mkdir()
@@ -72,12 +90,12 @@ class Runner:
         status = self._execute(device, self._environment(device, folder, settings), quiet)
         for failure in folder.glob("error-*"):
             raise _no_room(int(failure.name.removeprefix("error-")))
-        traces = sorted(folder.glob("*.events"))
-        return Run(device, status, [read_process(path, self._names) for path in traces])
+        return status, sorted(folder.glob("*.events"))
 
     def _build(self, device: Device, warnings: dict[str, None]) -> bytes:
         options = deepcopy(self.job.options)
-        options.compile.targets, options.compile.checks = (device,), True
+        options.compile.targets = (device,)
+        setattr(options.compile, self._tool.build_option, True)
         options.link.runs_at_once = True
         executable = build_program(self.job.files, options, warnings.setdefault).executable
         (self._folder / device.name).write_bytes(executable)
@@ -85,16 +103,19 @@ class Runner:
         return executable
 
     def _environment(
-        self, device: Device, folder: Path, settings: Mapping[str, int]
+        self, device: Device, folder: Path, settings: Mapping[str, object]
     ) -> dict[str, str]:
         trace = {"folder": folder, "launches": self.job.most_launches, **settings}
         trace |= {"kernels": self.job.kernels} if self.job.kernels else {}
+        one_worker = {
+            "ANYWARP_PROCESSORS": os.environ.get("ANYWARP_WORKERS", ""),
+            "ANYWARP_WORKERS": "1",  # older runtimes do not see to that themselves
+        }
         return {
             **os.environ,
             "ANYWARP_DEVICE": device.name,
-            "ANYWARP_PROCESSORS": os.environ.get("ANYWARP_WORKERS", ""),
-            "ANYWARP_WORKERS": "1",  # older runtimes do not see to that themselves
-            "ANYWARP_OBSERVER": str(self._folder / "checker.so"),
+            **(one_worker if self._tool.is_serial else {}),
+            "ANYWARP_OBSERVER": str(self._folder / "tool.so"),
             **{f"ANYWARP_TRACE_{name.upper()}": str(value) for name, value in trace.items()},
         }
 
@@ -131,12 +152,12 @@ class Runner:
 
 
 @contextmanager
-def open_runner(job: Job, devices: Sequence[Device]) -> Iterator[Runner]:
+def open_runner(job: Job, devices: Sequence[Device], tool: Tool = CHECKER) -> Iterator[Runner]:
     """The programs and their traces last as long as this context, even if we are told to stop."""
     earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with tempfile.TemporaryDirectory(prefix="anywarp-", ignore_cleanup_errors=True) as folder:
-            yield Runner(job, devices, Path(folder).absolute())
+            yield Runner(job, devices, Path(folder).absolute(), tool)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise

@@ -45,7 +45,7 @@ class MemoryRules:
     by_half_warp: bool = False  # lane k must take word k, and one word a pass is broadcast
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Architecture:
     name: str
     product: str

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from anywarp.hardware.architectures import Architecture
@@ -45,6 +46,7 @@ def warps_by_block_size(gpu: Architecture, registers: int, shared_bytes: int) ->
     return {size: occupancy(gpu, size, registers, shared_bytes).warps_per_sm for size in sizes}
 
 
+@cache
 def best_block_size(gpu: Architecture, registers: int, shared_bytes: int) -> int:
     """The smallest block that keeps the most warps resident, or 0 if none fits."""
     warps = warps_by_block_size(gpu, registers, shared_bytes)

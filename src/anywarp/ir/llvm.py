@@ -43,12 +43,13 @@ class Unit:
         manager.run(self._module, self._pass_builder(unroll=False))
         return self
 
-    def optimize(self, *, unroll: bool, partly: bool = False) -> Unit:
+    def optimize(self, *, unroll: bool, partly: bool = False, most_copies: int = 0) -> Unit:
         """Run the standard pipeline, without LLVM's own vectorizers.
 
         Unrolling a loop `partly` is for a GPU. It only multiplies code that is yet to be widened.
+        `most_copies` of its body are then made, unless that is 0.
         """
-        builder = self._pass_builder(unroll, partly)
+        builder = self._pass_builder(unroll, partly, most_copies)
         builder.getModulePassManager().run(self._module, builder)
         return self
 
@@ -69,9 +70,14 @@ class Unit:
         binding.set_option("anywarp", f"-enable-misched={int(reorder)}")
         return bytes(self._machine.emit_object(self._module))
 
-    def _pass_builder(self, unroll: bool, partly: bool = False) -> binding.PassBuilder:
+    def _pass_builder(
+        self, unroll: bool, partly: bool = False, most_copies: int = 0
+    ) -> binding.PassBuilder:
         for option in _PARTIAL_UNROLLING:
             binding.set_option("anywarp", f"{option}={int(partly)}")
+        binding.set_option("anywarp", f"-unroll-max-count={most_copies or 2**32 - 1}")
+        # The default of 4 is too little to work out how often `i += 32` goes round.
+        binding.set_option("anywarp", f"-scev-cheap-expansion-budget={10 if most_copies else 4}")
         options = binding.create_pipeline_tuning_options(speed_level=2)
         options.loop_vectorization = options.slp_vectorization = options.loop_interleaving = False
         options.loop_unrolling = unroll

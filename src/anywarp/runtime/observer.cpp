@@ -8,6 +8,8 @@
 namespace anywarp {
 
 Observer* observer = nullptr;
+void* (*replace_image)(void*) = nullptr;
+bool runs_serially = false;
 
 void load_observer() {
   static const bool loaded = [] {
@@ -21,6 +23,9 @@ void load_observer() {
     }
     observer = reinterpret_cast<Observer* (*)(uint32_t)>(open)(kObserverVersion);
     if (!observer) report_error("this program was built by another version of anywarp");
+    if (observer)
+      replace_image = reinterpret_cast<void* (*)(void*)>(dlsym(library, "anywarp_replace_image"));
+    runs_serially = observer && !dlsym(library, "anywarp_watches_all_workers");
     return observer != nullptr;
   }();
   (void)loaded;

@@ -59,6 +59,13 @@ class Observer {
 // Null unless a tool is watching. Each copy of the runtime in a process finds the same one.
 extern Observer* observer;
 
+// A tool may also export `anywarp_replace_image`. It is given dlopen's handle of each CPU image,
+// and returns the handle to use instead. Null without one.
+extern void* (*replace_image)(void* library);
+
+// A watched program gets one worker, unless the tool exports `anywarp_watches_all_workers`.
+extern bool runs_serially;
+
 void load_observer();
 
 }  // namespace anywarp

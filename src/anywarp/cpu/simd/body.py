@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from anywarp.counting.abi import ACCESS, PASS
 from anywarp.cpu import abi
 from anywarp.cpu.services import Services, needs_thread
 from anywarp.cpu.simd.access import Access
 from anywarp.cpu.simd.atomics import emit_atomic
 from anywarp.cpu.simd.collectives import Collectives
+from anywarp.cpu.simd.counts import count_warp
 from anywarp.cpu.simd.deadlock import DeadlockWatch
 from anywarp.cpu.simd.lanes import Lanes, has_vector_form
 from anywarp.cpu.simd.scratch import Scratch
@@ -93,6 +95,8 @@ class Body:
             lanes.define(inst, self._around.answers[operation])
         elif operation is ops.PREFETCH:
             self._access.prefetch(inst.arguments[0])
+        elif operation in (PASS, ACCESS):
+            count_warp(lanes, inst, mask, self._around.answers)
         elif operation is ops.ACTIVE:
             lanes.define(inst, builder.resize(builder.bits(mask), I64))
         elif lanes.shapes[inst].uniform or operation is ops.TRAP:

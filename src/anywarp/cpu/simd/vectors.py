@@ -174,6 +174,11 @@ class Buffer:
     def __init__(self, builder: VectorBuilder, type: Type, place: Value | list[Buffer]) -> None:
         self._builder, self._type, self._place = builder, type, place
 
+    @property
+    def address(self) -> Value:
+        assert not isinstance(self._place, list)
+        return self._place
+
     def write(self, value: Value, lane: Value | None = None) -> None:
         """Write one lane, or all of them."""
         builder, stored = self._builder, _stored(self._type)

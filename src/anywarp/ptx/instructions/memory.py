@@ -51,7 +51,8 @@ def load(use: Use) -> None:
     pointer, targets = use.pointer(1), use.vector(0, use.vector_length)
     width, values = _access_width(use), []
     for offset in range(0, use.type.bits * len(targets), width):
-        inst = use.builder.load(IntType(width), use.builder.offset(pointer, offset // 8))
+        align = _alignment(offset // 8, use.type.bits * len(targets) // 8)
+        inst = use.builder.load(IntType(width), use.builder.offset(pointer, offset // 8), align)
         _strengthen(use, inst, width)
         values += Term(use.builder, inst, use.type.signed).split(use.type.bits)
     for target, value in zip(targets, values, strict=True):
@@ -65,8 +66,11 @@ def store(use: Use) -> None:
     values = [use.read(source) for source in use.vector(1, use.vector_length)]
     step = width // use.type.bits
     for first in range(0, len(values), step):
-        place = use.builder.offset(pointer, first * use.type.bits // 8)
-        _strengthen(use, use.builder.store(join(values[first : first + step]).value, place), width)
+        offset, value = first * use.type.bits // 8, join(values[first : first + step]).value
+        align = _alignment(offset, use.type.bits * len(values) // 8)
+        _strengthen(
+            use, use.builder.store(value, use.builder.offset(pointer, offset), align), width
+        )
 
 
 @form(
@@ -88,10 +92,11 @@ def copy(use: Use) -> None:
         word.write(use.number(0))
     with builder.when(filled.nonzero().value):
         for n, word in enumerate(words):
-            loaded = Term(builder, builder.load(IntType(32), builder.offset(source, 4 * n)))
+            place = builder.offset(source, 4 * n)
+            loaded = Term(builder, builder.load(IntType(32), place, _alignment(4 * n, size)))
             word.write(loaded & ~(loaded.like(-1) << (filled.max(4 * n) - 4 * n) * 8))
     for n, word in enumerate(words):
-        builder.store(word.read().value, builder.offset(target, 4 * n))
+        builder.store(word.read().value, builder.offset(target, 4 * n), _alignment(4 * n, size))
 
 
 @form("cp", "async bulk global shared::cta bulk_group L2::cache_hint?", "[to] [from] size policy?")
@@ -157,6 +162,11 @@ def atomic_load(use: Use, pointer: Value, width: int, ordering: str) -> Term:
     inst = use.builder.load(IntType(width), pointer)
     inst.flags, inst.ordering = ("atomic",), ordering
     return Term(use.builder, inst)
+
+
+def _alignment(offset: int, vector_bytes: int) -> int:
+    """Of a part of a vector. The whole is aligned to its size, and so can be put together again."""
+    return min(offset & -offset or vector_bytes, _WIDEST_ATOMIC // 8)
 
 
 def _is_volatile(use: Use) -> bool:

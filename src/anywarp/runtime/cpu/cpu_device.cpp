@@ -128,11 +128,12 @@ class CpuQueue final : public Queue {
 
 class CpuDevice final : public Device {
  public:
-  // An observer follows one worker, but the program is shown as many as it would have had.
+  // A checker follows one worker, but the program is shown as many as it would have had.
   CpuDevice()
-      : scheduler_(observer ? 1 : worker_count("ANYWARP_WORKERS")),
+      : scheduler_(runs_serially ? 1 : worker_count("ANYWARP_WORKERS")),
         total_memory_(physical_memory()) {
-    state_.processors = observer ? worker_count("ANYWARP_PROCESSORS") : scheduler_.worker_count();
+    state_.processors =
+        runs_serially ? worker_count("ANYWARP_PROCESSORS") : scheduler_.worker_count();
     reset();
   }
 

@@ -56,6 +56,7 @@ class Library {
   Library(const char* code, size_t bytes) {
     open_from_memory(code, bytes);
     if (!handle_) open_from_temporary_file(code, bytes);
+    if (handle_ && replace_image) handle_ = replace_image(handle_);
   }
   Library(const Library&) = delete;
   ~Library() {

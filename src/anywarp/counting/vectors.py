@@ -1,0 +1,78 @@
+"""Keep the fields of a copied `float4` together through the optimiser.
+
+nvcc reads such a value in one access, and writes all of it back. LLVM would move each field's load
+to where it is used, and drop the stores of the fields that have not changed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Final
+
+from anywarp.counting.abi import Space
+from anywarp.counting.spaces import Spaces
+from anywarp.ir.addresses import constant_offset
+from anywarp.ir.builder import Builder, rewrite
+from anywarp.ir.types import F32, F64, I8, I32, I64, IntType, Type
+from anywarp.ir.values import Block, Function, Instruction, Int, Module, Value
+from anywarp.lower.operations import Operation
+
+_TYPES: Final[tuple[Type, ...]] = (I8, IntType(16), I32, I64, F32, F64)
+#: A token is made from all the fields. Each field is then used through a mark that needs it.
+_GATHER: Final = {t: Operation(f"anywarp.mark.gather.{t}", I32, (t, I32), True) for t in _TYPES}
+_FIELD: Final = {t: Operation(f"anywarp.mark.field.{t}", t, (t, I32), True) for t in _TYPES}
+
+
+def bind_fields(module: Module, function: Function) -> None:
+    """All of a vector is loaded at its first field."""
+    spaces = Spaces(function)
+    vectors = {loads[0]: loads for block in function.blocks for loads in _vectors(block, spaces)}
+    marked: dict[Instruction, Value] = {}
+
+    def rule(builder: Builder, inst: Instruction) -> Value | None:
+        if loads := vectors.get(inst):
+            start, copies = offsets[inst], [load.copy() for load in loads]
+            token: Value = Int(I32, 0)
+            for load, copy in zip(loads, copies, strict=True):
+                copy.operands = [builder.offset(inst.address, offsets[load] - start)]
+                token = _GATHER[load.type](builder, builder.emit(copy), token)
+            for load, copy in zip(loads, copies, strict=True):
+                marked[load] = _FIELD[load.type](builder, copy, token)
+        return marked.get(inst)
+
+    offsets = {
+        load: constant_offset(load.address)[1] for loads in vectors.values() for load in loads
+    }
+    rewrite(module, function, rule)
+
+
+def release_field(_: Builder, inst: Instruction) -> Value | None:
+    """The rule for after the optimiser. It leaves the tokens dead."""
+    return inst.arguments[0] if inst.callee.startswith("anywarp.mark.field.") else None
+
+
+def _vectors(block: Block, spaces: Spaces) -> Iterator[list[Instruction]]:
+    """The loads that one copy was cut into share its place, and no write comes between them."""
+    runs: list[list[Instruction]] = [[]]
+    for inst in block.body:
+        is_access = inst.op in ("load", "store") and not inst.flags
+        if inst.is_pure or (is_access and spaces.of(inst.address) == Space.LOCAL):
+            continue
+        is_field = is_access and inst.op == "load" and inst.type in _FIELD and bool(inst.debug)
+        if not is_field or spaces.of(inst.address) not in (
+            Space.GENERIC,
+            Space.GLOBAL,
+            Space.SHARED,
+        ):
+            runs.append([])
+        elif runs[-1] and _are_of_one_copy(runs[-1][0], inst):
+            runs[-1].append(inst)
+        else:
+            runs.append([inst])
+    return (run for run in runs if len(run) > 1 and any(x.align > x.type.size for x in run))
+
+
+def _are_of_one_copy(first: Instruction, other: Instruction) -> bool:
+
+    bases = (constant_offset(load.address)[0] for load in (first, other))
+    return first.debug == other.debug and next(bases) == next(bases)

@@ -1,0 +1,107 @@
+"""Connect an image to the profiler's counter.
+
+A SIMD kernel is compiled twice. The counter chooses the blocks to count, and runs those with the
+form that has hooks and whose vectors are warps. The other blocks run at full speed. Scalar code
+calls one hook for each thread, and the counter puts the threads of a warp together.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import cache, partial
+from typing import Final
+
+from anywarp.counting import abi
+from anywarp.counting.sites import Sites
+from anywarp.cpu.descriptor import Entry
+from anywarp.cpu.simd.counts import load_hook
+from anywarp.ir.builder import Builder, c_string
+from anywarp.ir.tokens import escape
+from anywarp.ir.types import I8, I32, I64, PTR, VOID, ArrayType
+from anywarp.ir.values import (
+    Aggregate,
+    Argument,
+    Block,
+    Function,
+    Instruction,
+    Int,
+    Literal,
+    Module,
+    Value,
+    Variable,
+)
+from anywarp.lockstep.form import Form
+from anywarp.lower.operations import operation
+
+_MOST_THREADS: Final = 1024
+
+
+def describe_counters(module: Module, sites: Sites) -> None:
+    """Until the counter fills in its hooks, the image runs as if it had none."""
+    rows = sites.table()
+    table = module.constant(Literal(ArrayType(I8, len(rows)), f'c"{escape(rows)}"'))
+    table.align = 4
+    hooks = Aggregate(abi.COUNTERS.members[-1], (_idle_hook(module),) * len(abi.Hook))
+    count = Int(I32, len(rows) // abi.SITE.size)
+    fields = (Int(I32, abi.VERSION), count, table, c_string(module, sites.description()), hooks)
+    module.variables[abi.SYMBOL] = Variable(
+        abi.SYMBOL, abi.COUNTERS, Aggregate(abi.COUNTERS, fields), linkage="", set_by_host=True
+    )
+
+
+def add_counted_forms(
+    module: Module,
+    kernel: Function,
+    entries: Mapping[Form, Entry],
+    width: int,
+    vectorize: Callable[[Function, Form], Entry],
+) -> list[Entry]:
+    """Entries that offer each block to the counter. `kernel` has its hooks, and `entries` none."""
+    hooked = kernel.copy()
+    hooked.name += ".counted"
+    compiled = cache(partial(vectorize, hooked))
+    with_warps = [
+        f for f in entries if f.lanes == width and (f.flat or f.row_multiple % width == 0)
+    ]
+
+    def counted_form(form: Form) -> Form:
+        """The most general that will do. Only a kernel that cannot see its warp may have none."""
+        fitting = (
+            other
+            for other in reversed(with_warps)
+            if form.row_multiple % other.row_multiple == 0
+            and form.length_multiple % other.length_multiple == 0
+        )
+        return next(fitting, Form(width, flat=True))
+
+    return [_offer(module, entry, compiled(counted_form(form))) for form, entry in entries.items()]
+
+
+def count_thread(builder: Builder, inst: Instruction) -> Value | None:
+    """The rule for scalar code. The thread is passed to every call through a pointer."""
+    if operation(inst) not in (abi.PASS, abi.ACCESS):
+        return None
+    site, value = inst.arguments
+    number = builder.cast("ptrtoint", value, I64)
+    return builder.call(load_hook(builder, abi.Hook.THREAD), [site, number])
+
+
+def _offer(module: Module, plain: Entry, counted: Entry) -> Entry:
+    block = Argument(PTR)
+    run = Function(f"{plain.run.name}.offered", VOID, [block])
+    module.functions[run.name] = run
+    builder = Builder(module, run, Block())
+    builder.start(builder.block)
+    taken = builder.call(load_hook(builder, abi.Hook.BLOCK), [block, counted.run], I32)
+    with builder.when(builder.compare("eq", taken, 0)):
+        builder.call(plain.run, [block])
+    builder.finish()
+    scratch = counted.scratch_fixed + counted.scratch_per_vector * (_MOST_THREADS // counted.lanes)
+    return replace(plain, run=run, scratch_fixed=max(plain.scratch_fixed, scratch))
+
+
+def _idle_hook(module: Module) -> Function:
+    function = module.functions["anywarp.uncounted"] = Function("anywarp.uncounted", I32, [])
+    function.blocks.append(Block(body=[Instruction("ret", VOID, [Int(I32, 0)])]))
+    return function

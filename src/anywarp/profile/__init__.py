@@ -1,0 +1,1 @@
+"""`anywarp profile`: run a program with counters, and report what its warps did."""
