@@ -11,7 +11,7 @@ import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Final
 
 from anywarp.counting import abi
 from anywarp.counting.abi import Kind, Space
@@ -32,7 +32,7 @@ from anywarp.lower import operations as ops
 from anywarp.lower.footprint import functions_of
 from anywarp.lower.program import Interface, Kernel
 
-_SEEN_SPACES = (Space.GENERIC, Space.GLOBAL, Space.SHARED)
+_SEEN_SPACES: Final = (Space.GENERIC, Space.GLOBAL, Space.SHARED)
 
 
 @dataclass(eq=False, slots=True)
