@@ -56,14 +56,13 @@ def _vectors(block: Block, spaces: Spaces) -> Iterator[list[Instruction]]:
     runs: list[list[Instruction]] = [[]]
     for inst in block.body:
         is_access = inst.op in ("load", "store") and not inst.flags
-        if inst.is_pure or (is_access and spaces.of(inst.address) == Space.LOCAL):
+        space = spaces.of(inst.address) if is_access else None
+        # A generic pointer may lead to the very array that a local store writes.
+        is_generic = any(spaces.of(load.address) == Space.GENERIC for load in runs[-1][:1])
+        if inst.is_pure or (space == Space.LOCAL and not is_generic):
             continue
-        is_field = is_access and inst.op == "load" and inst.type in _FIELD and bool(inst.debug)
-        if not is_field or spaces.of(inst.address) not in (
-            Space.GENERIC,
-            Space.GLOBAL,
-            Space.SHARED,
-        ):
+        is_field = inst.op == "load" and inst.type in _FIELD and bool(inst.debug)
+        if not is_field or space not in (Space.GENERIC, Space.GLOBAL, Space.SHARED):
             runs.append([])
         elif runs[-1] and _are_of_one_copy(runs[-1][0], inst):
             runs[-1].append(inst)
@@ -73,6 +72,5 @@ def _vectors(block: Block, spaces: Spaces) -> Iterator[list[Instruction]]:
 
 
 def _are_of_one_copy(first: Instruction, other: Instruction) -> bool:
-
     bases = (constant_offset(load.address)[0] for load in (first, other))
     return first.debug == other.debug and next(bases) == next(bases)
