@@ -31,7 +31,7 @@ sweep: $(VENV)/dev.stamp
 
 # Random kernels on both executors. `make fuzz FIRST=500 BATCHES=50` picks other seeds.
 FIRST ?= 0
-BATCHES ?= 500
+BATCHES ?= 625
 fuzz: $(VENV)/anywarp.stamp
 	$(BIN)/python fuzz/differential.py --first $(FIRST) --batches $(BATCHES)
 
