@@ -7,10 +7,12 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import lru_cache
 
 from anywarp.counting.costs import mark_cost
 from anywarp.counting.preparation import UNROLLED_COPIES, finish_for_counting, prepare_for_counting
-from anywarp.diagnostics import AnywarpError
+from anywarp.diagnostics import AnywarpError, Diagnostic
 from anywarp.image import ImageOptions
 from anywarp.instrument.marks import mark
 from anywarp.instrument.pipeline import instrument
@@ -25,7 +27,7 @@ from anywarp.ir.references import expose_globals, remove_unreachable
 from anywarp.ir.ssa import remove_dead_code
 from anywarp.ir.tokens import ParseError
 from anywarp.ir.types import VOID
-from anywarp.ir.values import Block, Instruction, Literal, Module, Value
+from anywarp.ir.values import Block, Function, Instruction, Literal, Module, Value
 from anywarp.lower.arithmetic import define_arithmetic
 from anywarp.lower.builtins import copy_builtins, define_builtins, read_builtin
 from anywarp.lower.fusion import forbid_fusion, fuse_multiply_add
@@ -59,6 +61,21 @@ def room_for_large_modules() -> Iterator[None]:
 
 def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
     """The result holds logical warp operations, and its control flow is normalised."""
+    shared = replace(options, hardware_width=options.warp_size, executor="auto", processor=None)
+    unit, interface, refusals = _optimize(text, shared)
+    module = _parse(unit)
+    for function in module.definitions:
+        _tidy(module, function, options)
+    if options.counters:
+        finish_for_counting(module)
+    remove_unreachable(module, interface.roots(module))
+    check_refusals(module, refusals)
+    check_support(module)
+    return module, interface
+
+
+@lru_cache(maxsize=1)  # the next target often shows the program the same width
+def _optimize(text: str, options: ImageOptions) -> tuple[Unit, Interface, list[Diagnostic]]:
     module = _parse(Unit(text, _GPU).run(["global_dead_code_eliminate", "sroa"]))
     interface = read_interface(module, options.warp_size)
     _isolate(module, interface)
@@ -66,22 +83,10 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
     for kernel in interface.kernels:
         pack_parameters(module, kernel)
     for function in module.definitions:
-        copy_by_value_arguments(module, function)
-        origin = origin_of(function) or Origin(options.warp_size, options.fuse_multiply_add)
-        pin_ptx(function, origin)
-        if options.fuse_multiply_add and not origin.fuse_multiply_add:
-            rewrite(module, function, forbid_fusion)
-        if options.checks:
-            rewrite(module, function, mark)
-        if options.counters:
-            rewrite(module, function, mark_cost)
-        rewrite(module, function, read_builtin)
-        rewrite(module, function, define_arithmetic)
-        if not options.obey_loop_hints:
-            rewrite(module, function, _drop_loop_hint)
+        _define(module, function, options)
     mark_for_inlining(module)
 
-    unit = Unit(print_module(module), _GPU).run(["always_inliner", "sroa"])
+    unit = _hand_over(module, interface).run(["always_inliner", "sroa"])
     refusals = []
     if has_ptx(module):
         from anywarp.ptx.translate import translate_ptx
@@ -90,9 +95,7 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
         tidying = [] if options.checks else ["sccp", "simplify_cfg"]
         module = _parse(unit.run(["global_dead_code_eliminate", *tidying]))
         refusals = translate_ptx(module, options.warp_size)
-        for kernel in interface.kernels:
-            module.functions[kernel.symbol].arguments[0].attributes = packed_attributes(kernel)
-        unit = Unit(print_module(module), _GPU).run(["always_inliner", "sroa"])
+        unit = _hand_over(module, interface).run(["always_inliner", "sroa"])
     if options.checks:
         module = _parse(unit.run(["global_dead_code_eliminate", "lower_switch"]))
         require_one_width(module, interface)
@@ -101,34 +104,51 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
     if options.counters:
         module = _parse(unit.run(["global_dead_code_eliminate"]))
         prepare_for_counting(module, interface)
-        for kernel in interface.kernels:
-            module.functions[kernel.symbol].arguments[0].attributes = packed_attributes(kernel)
-        unit = Unit(print_module(module), _GPU)
+        unit = _hand_over(module, interface)
     if options.obey_loop_hints and options.optimize:
         unit = _obey_loop_hints(unit)
     if options.optimize:
         copies = UNROLLED_COPIES if options.counters else 0
         unit.optimize(unroll=True, partly=options.counters, most_copies=copies)
-    module = _parse(unit.run(["lower_switch"]))
+    return unit.run(["lower_switch"]), interface, refusals
 
-    for function in module.definitions:
-        normalize(function)
-        expose_globals(module, function)
-        rewrite(module, function, _drop_hint)
-        rewrite(module, function, read_builtin)
-        if options.fuse_multiply_add:
-            rewrite(module, function, fuse_multiply_add)
+
+def _define(module: Module, function: Function, options: ImageOptions) -> None:
+    """Spell out what CUDA means, before LLVM can take it for something else."""
+    copy_by_value_arguments(module, function)
+    origin = origin_of(function) or Origin(options.warp_size, options.fuse_multiply_add)
+    pin_ptx(function, origin)
+    if options.fuse_multiply_add and not origin.fuse_multiply_add:
         rewrite(module, function, forbid_fusion)
-        remove_dead_code(function)
-        copy_builtins(module, function)
-        if options.checks:
-            weigh_branches(function)
+    if options.checks:
+        rewrite(module, function, mark)
     if options.counters:
-        finish_for_counting(module)
-    remove_unreachable(module, interface.roots(module))
-    check_refusals(module, refusals)
-    check_support(module)
-    return module, interface
+        rewrite(module, function, mark_cost)
+    rewrite(module, function, read_builtin)
+    rewrite(module, function, define_arithmetic)
+    if not options.obey_loop_hints:
+        rewrite(module, function, _drop_loop_hint)
+
+
+def _tidy(module: Module, function: Function, options: ImageOptions) -> None:
+    normalize(function)
+    expose_globals(module, function)
+    rewrite(module, function, _drop_hint)
+    rewrite(module, function, read_builtin)
+    if options.fuse_multiply_add:
+        rewrite(module, function, fuse_multiply_add)
+    rewrite(module, function, forbid_fusion)
+    remove_dead_code(function)
+    copy_builtins(module, function)
+    if options.checks:
+        weigh_branches(function)
+
+
+def _hand_over(module: Module, interface: Interface) -> Unit:
+    """Parsing drops what a kernel's argument promises, so that is said again."""
+    for kernel in interface.kernels:
+        module.functions[kernel.symbol].arguments[0].attributes = packed_attributes(kernel)
+    return Unit(print_module(module), _GPU)
 
 
 def _parse(unit: Unit) -> Module:

@@ -29,7 +29,7 @@ def pack_parameters(module: Module, kernel: Kernel) -> None:
     function = module.functions[kernel.symbol]
     indirect = [argument.by_value is not None for argument in function.arguments]
     copy_by_value_arguments(module, function)
-    packed = Argument(PTR, packed_attributes(kernel))
+    packed = Argument(PTR)
     values: dict[Value, Value] = {}
     with at_entry(module, function) as builder:
         for position, argument in enumerate(function.arguments):
