@@ -25,9 +25,16 @@ def main(arguments: list[str]) -> NoReturn:
     parser.add_argument(
         "--device",
         metavar="D",
-        default=os.environ.get("ANYWARP_DEVICE") or DEFAULT_DEVICE.name,
+        default=_usual_device(),
         help="cpu8, cpu16, cpu32 or cpu64 (default: %(default)s)",
     )
     parser.add_argument("--leaks", action="store_true", help="report memory that is never freed")
     chosen, job = parse_job(parser, arguments)
     report(sanitize(job, require_cpu(find_device(chosen.device), "sanitize"), chosen.leaks), chosen)
+
+
+def _usual_device() -> str:
+    """After `anywarp env cpu64`, programs hold no other image."""
+    built_for = (name.strip() for name in os.environ.get("ANYWARP_TARGETS", "").split(","))
+    cpus = (name for name in built_for if name.startswith("cpu"))
+    return os.environ.get("ANYWARP_DEVICE") or next(cpus, DEFAULT_DEVICE.name)

@@ -150,15 +150,19 @@ def _race(fault: _Fault) -> _Wording:
     if name := fault.site.variable or fault.other.variable:
         place = f"{'shared' if is_shared else 'device'} variable `{name}`"
     start = f"{mine} of {place} races with {'an' if theirs[0] == 'a' else 'a'} {theirs} by another"
+    # No barrier mends `total += x`, so where both sides are one line, the atomic comes first.
+    lines = {site.chain[0].location.line for site in (fault.site, fault.other) if site.chain}
+    advice = "if each thread is to update it, use an atomic; else " if len(lines) == 1 else ""
     if event["rule"] == "lockstep-race":
         return (
             f"{start} lane, which only lockstep in a warp of {event['warp_size']} hides",
-            "put `__syncwarp()` between the two, or `__syncthreads()` if a warp may be narrower",
+            f"{advice}put `__syncwarp()` between the two, "
+            "or `__syncthreads()` if a warp may be narrower",
         )
     if earlier["block"] == event["by"]["block"]:
         if sync := _warp_barrier_between(fault):
             fault.note(sync, f"this orders only the {event['warp_size']} lanes of one warp")
-        return f"{start} warp", "put `__syncthreads()` between the two"
+        return f"{start} warp", f"{advice}put `__syncthreads()` between the two"
     return f"{start} block", "use an atomic, or `__threadfence()` and a flag, or two launches"
 
 

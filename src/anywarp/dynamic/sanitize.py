@@ -14,6 +14,7 @@ def sanitize(job: Job, device: Device, leaks: bool) -> Verdict:
         run = runner.run(device)
         found = [p for p in outcomes.find_problems(job, run) if leaks or p.rule != "memory-leak"]
         findings = [p.finding() for p in fold(p for p in found if not p.is_noticed).values()]
+    findings.sort(key=lambda finding: finding.severity != "error")
     if not findings:
         outcomes.require_checked_launch(job, run)
     launches = counted(outcomes.count_launches(run)["checked"], "launch", "launches")

@@ -98,15 +98,24 @@ void Registry::explain_missing_image(const Binary& binary) const {
     size_t length = strlen(held);
     snprintf(held + length, sizeof held - length, "%s%s", length ? ", " : "", entry.device);
   }
+  if (!*held) strcpy(held, "nothing");
   const Target device = target();
-  if (!device.obstacle.empty())
+  if (!device.obstacle.empty()) {
     report_error("the device `%s` cannot be used: %s; this program holds %s", device.name.c_str(),
-                 device.obstacle.c_str(), *held ? held : "nothing");
-  else
-    report_error("this program has no code for the device `%s`; it holds %s%s%s",
-                 device.name.c_str(), *held ? held : "nothing", gpu_obstacle_.empty() ? "" : ", and ",
-                 gpu_obstacle_.c_str());
-  report_help("set ANYWARP_DEVICE to a device that it holds, or rebuild it with --offload-arch");
+                 device.obstacle.c_str(), held);
+    report_help("run it on a machine with that GPU, or set ANYWARP_DEVICE to a CPU device");
+  } else if (!gpu_obstacle_.empty()) {
+    report_error("this program holds %s, and %s", held, gpu_obstacle_.c_str());
+    report_help("run it on a machine with such a GPU, or add cpu32 or cpu64 to --offload-arch");
+  } else {
+    // Other files of the program may have been built for other devices.
+    std::string owner = "this program";
+    if (binaries_.size() > 1 && !binary.kernels.empty())
+      owner = std::string("the file of kernel `") + SourceName(binary.kernels[0].name).text() + "`";
+    report_error("%s has no code for the device `%s`; it holds %s", owner.c_str(),
+                 device.name.c_str(), held);
+    report_help("set ANYWARP_DEVICE to a device that it holds, or rebuild it with --offload-arch");
+  }
 }
 
 }  // namespace anywarp
