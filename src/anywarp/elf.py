@@ -39,6 +39,10 @@ class _Section:
     link: int
 
 
+class TruncatedError(AnywarpError):
+    """The file ends before what it says that it holds."""
+
+
 class ElfFile:
     """A 64-bit little-endian file. `label` names it in messages."""
 
@@ -148,7 +152,7 @@ def members(path: str, data: memoryview) -> Iterator[ElfFile]:
 
 def _span(label: str, data: memoryview, offset: int, size: int) -> memoryview:
     if offset + size > len(data):
-        raise AnywarpError(
+        raise TruncatedError(
             f"'{label}' is truncated: it needs {offset + size} bytes and has {len(data)}"
         )
     return data[offset : offset + size]

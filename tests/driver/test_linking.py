@@ -349,3 +349,9 @@ def test_a_variable_that_differs_between_host_and_image_is_reported(build, write
     errors = build("anywarp-clang --offload-arch=cpu32,cpu64 -c a.cu").stderr
     assert "`seen` has 16 bytes in host code, at warp size 64, and 8 at warp size 32" in errors
     assert "`own`" not in errors
+
+
+def test_a_truncated_object_is_named(build, tmp_path):
+    build("anywarp-nvcc -dc library.cu")
+    (tmp_path / "cut.o").write_bytes((tmp_path / "library.o").read_bytes()[:-200])
+    assert "'cut.o' is truncated" in build("anywarp-nvcc library.o cut.o", 2).stderr

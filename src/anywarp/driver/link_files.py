@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from anywarp import elf
 from anywarp.diagnostics import AnywarpError
@@ -18,11 +17,11 @@ from anywarp.toolchain import Toolchain
 def open_inputs(
     parts: Sequence[LinkPart], options: LinkOptions, toolchain: Toolchain
 ) -> list[Object]:
-    """What is no ELF file, or a damaged one, is left for the linker to explain."""
+    """What we cannot read is left to the linker, unless it is plainly cut short."""
     objects, seen = [], set()
     found = ((path, path) for path in _libraries(options, toolchain))
     for name, part in [*parts, *found]:
-        with suppress(AnywarpError):
+        try:
             if isinstance(part, bytes):
                 objects.append(Object(elf.ElfFile(name, memoryview(part))))
             elif elf.is_elf(data := elf.map_file(part)):
@@ -30,6 +29,10 @@ def open_inputs(
             elif elf.is_archive(data) and os.path.realpath(part) not in seen:
                 seen.add(os.path.realpath(part))
                 objects += (Object(member, archive=part) for member in elf.members(part, data))
+        except elf.TruncatedError:
+            raise  # or the device link would only miss what the file defines
+        except AnywarpError:
+            continue
     return objects
 
 

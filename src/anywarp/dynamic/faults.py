@@ -154,11 +154,10 @@ def _race(fault: _Fault) -> _Wording:
     lines = {site.chain[0].location.line for site in (fault.site, fault.other) if site.chain}
     advice = "if each thread is to update it, use an atomic; else " if len(lines) == 1 else ""
     if event["rule"] == "lockstep-race":
-        return (
-            f"{start} lane, which only lockstep in a warp of {event['warp_size']} hides",
-            f"{advice}put `__syncwarp()` between the two, "
-            "or `__syncthreads()` if a warp may be narrower",
+        advice += (
+            "put `__syncwarp()` between the two, or `__syncthreads()` if a warp may be narrower"
         )
+        return f"{start} lane, which only lockstep in a warp of {event['warp_size']} hides", advice
     if earlier["block"] == event["by"]["block"]:
         if sync := _warp_barrier_between(fault):
             fault.note(sync, f"this orders only the {event['warp_size']} lanes of one warp")
