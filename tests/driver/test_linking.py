@@ -354,4 +354,4 @@ def test_a_variable_that_differs_between_host_and_image_is_reported(build, write
 def test_a_truncated_object_is_named(build, tmp_path):
     build("anywarp-nvcc -dc library.cu")
     (tmp_path / "cut.o").write_bytes((tmp_path / "library.o").read_bytes()[:-200])
-    assert "'cut.o' is truncated" in build("anywarp-nvcc library.o cut.o", 2).stderr
+    assert "'cut.o' is truncated" in build("anywarp-nvcc library.o cut.o", 1).stderr
