@@ -40,18 +40,18 @@ FAULTS = {
 }
 
 
-def is_caught(file, right, wrong, batches):
-    with tempfile.TemporaryDirectory() as folder:
-        path = shutil.copytree(PACKAGE, Path(folder, "anywarp")) / file
-        path.write_text(path.read_text().replace(right, wrong))
-        fuzzer = [sys.executable, Path(__file__).with_name("differential.py"), "--stop"]
-        done = subprocess.run(
-            [*fuzzer, f"--batches={batches}", "--size=16"],
-            env=os.environ | {"PYTHONPATH": folder},
-            stdout=subprocess.PIPE,
-            text=True,
-            check=False,
-        )
+def is_caught(copy, file, right, wrong, batches):
+    text = (PACKAGE / file).read_text()
+    (copy / file).write_text(text.replace(right, wrong))
+    fuzzer = [sys.executable, Path(__file__).with_name("differential.py"), "--stop"]
+    done = subprocess.run(
+        [*fuzzer, f"--batches={batches}", "--size=16"],
+        env=os.environ | {"PYTHONPATH": str(copy.parent)},
+        stdout=subprocess.PIPE,
+        text=True,
+        check=False,
+    )
+    (copy / file).write_text(text)
     return done.returncode == 1, done.stdout.strip()
 
 
@@ -59,10 +59,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--batches", type=int, default=40, help="after which a fault has escaped")
     batches, escaped = parser.parse_args().batches, 0
-    for name, fault in FAULTS.items():
-        caught, counts = is_caught(*fault, batches)
-        print(f"{'caught' if caught else 'ESCAPED'}: {name} ({counts})", flush=True)
-        escaped += not caught
+    with tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copytree(PACKAGE, Path(folder, "anywarp"))
+        for name, fault in FAULTS.items():
+            caught, counts = is_caught(copy, *fault, batches)
+            print(f"{'caught' if caught else 'ESCAPED'}: {name} ({counts})", flush=True)
+            escaped += not caught
     return 1 if escaped else 0
 
 

@@ -20,7 +20,7 @@ def device_ir(write, toolchain, tmp_path, monkeypatch):
             Source(write("a.cu", text).name, "cuda"), options.compile, toolchain, tmp_path
         )
         for _ in range(3):  # the first sight of some flags only asks for a header
-            (header := tmp_path / "device32.pch").unlink(missing_ok=True)
+            (header := tmp_path / f"{options.compile.view}.pch").unlink(missing_ok=True)
             done = frontend.device_ir()
             assert done.ok, done.messages
             if header.exists():
@@ -64,6 +64,6 @@ def test_an_edit_to_one_of_its_files_is_seen(write, toolchain, tmp_path, monkeyp
 
 @pytest.mark.sweep
 def test_a_header_that_clang_rejects_is_passed_over(device_ir, write, monkeypatch):
-    damaged = precompiled.Header(write("device32.pch.damaged", "not a header"), [])
+    damaged = precompiled.Header(write("damaged.pch", "not a header"), [])
     monkeypatch.setattr(precompiled, "find", lambda *_: damaged)
     assert "12345" in device_ir("__device__ int v = 12345;")[0]
