@@ -1,5 +1,6 @@
 """`anywarp profile` on a program that the drivers built, and on bad input."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -134,3 +135,10 @@ def test_bad_input(anywarp, tmp_path, flags, words):
     done = anywarp("profile", *flags.split())
     assert (done.returncode, done.stdout) == (2, "")
     assert words in done.stderr
+
+
+def test_a_refused_launch_is_named(anywarp, tmp_path):
+    (tmp_path / "a.cu").write_text("__global__ void big() {}\nint main() { big<<<1, 2048>>>(); }")
+    (remark,) = json.loads(anywarp("profile", "a.cu", "--format", "json").stdout)["remarks"]
+    assert remark.startswith("left out: 1 launch that the runtime refused")
+    assert remark.endswith("(big)")

@@ -70,6 +70,7 @@ def _remarks(job: Job, run: Run) -> Iterator[str]:
     others = run.records.others
     for event, cause in (
         ("faulted", "that faulted"),
+        ("refused", "that the runtime refused, as it does a block or a grid that is too large"),
         ("started", "that had not finished when the program ended"),
         ("plain", "built by an earlier anywarp"),
     ):

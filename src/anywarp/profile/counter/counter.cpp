@@ -56,6 +56,11 @@ class Counter final : public Observer {
     return library;
   }
 
+  void launch_requested(const char* symbol, abi::Dim3, abi::Dim3, size_t,
+                        cudaError_t result) override {
+    if (result) record_launch("refused", ++submitted_, abi::Kernel{symbol});
+  }
+
   uint64_t launch_submitted() override { return ++submitted_; }
 
   void launch_started(uint64_t ticket, const abi::Kernel& kernel) override {
@@ -110,7 +115,6 @@ class Counter final : public Observer {
   void removed(const Allocation&) override {}
   void moved(const char*, const char*, size_t) override {}
   void synchronized() override {}
-  void launch_requested(const char*, abi::Dim3, abi::Dim3, size_t, cudaError_t) override {}
   bool reverses_warps() const override { return false; }
   void calling(const CallSite&) override {}
   void returned(cudaError_t) override {}

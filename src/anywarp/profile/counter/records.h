@@ -11,7 +11,7 @@ namespace anywarp::counter {
 std::string write_file(const char* suffix, const void* data, size_t bytes);
 
 void record_image(const CountedImage& image);
-// The event is `started`, `skipped`, `faulted`, or `plain` for a launch that has no hooks.
+// The event is `started`, `skipped`, `refused`, `faulted`, or `plain` if the launch has no hooks.
 void record_launch(const char* event, uint64_t ticket, const abi::Kernel& kernel);
 void record_counts(Launch& launch);
 // Tells the command why the job cannot be done, and ends the process.
