@@ -22,17 +22,7 @@ template <class T> __ANYWARP_HOST_DEVICE T fmax(T x, T y) {
   return __builtin_elementwise_maxnum(x, y);
 }
 template <class T> __ANYWARP_HOST_DEVICE T fdim(T x, T y) { return select(x <= y, T(0), x - y); }
-__ANYWARP_HOST_DEVICE double rsqrt(double x) { return 1 / sqrt(x); }
-
-// A vector unit multiplies many times faster than it takes roots and divides. Halving the exponent
-// gives 5 bits, a step that is tuned to that guess 10, and one of third order the rest.
-__ANYWARP_HOST_DEVICE float rsqrt(float x) {
-  const float guess = from_bits<float>(0x5f1ffff9 - (bits(x) >> 1));
-  const float y = guess * 0.703952253f * fma(-x * guess, guess, 2.38924456f);
-  const float error = fma(-x * y, y, 1.0f);
-  if (__builtin_expect(!(fabs(error) < 0.0015f), 0)) return 1 / sqrt(x);  // x is not normal
-  return fma(y * error, fma(error, 0.375f, 0.5f), y);
-}
+template <class T> __ANYWARP_HOST_DEVICE T rsqrt(T x) { return 1 / sqrt(x); }
 
 template <class T> __ANYWARP_HOST_DEVICE T modf(T x, T* whole) {
   *whole = trunc(x);
