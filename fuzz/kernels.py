@@ -99,6 +99,8 @@ class KernelWriter:
             f"({index} - 9 < 700 ? in[2000 - int({index} - 9)] : 6u)",
             f"middle[{self.pick(*narrow)} / {self.pick(16, 32)}]",
             f"middle[{self.pick(*narrow[1:])}]",
+            f"({index} - 9 < n ? in[{index} - 9] : 7u)",
+            f"(t - {scale} < n ? in[t - {scale}] : 8u)",
             f"((const unsigned char*)in)[{index} % {INPUT_SIZE}]",
             f"unsigned(((const short*)in)[{index} % {INPUT_SIZE}])",
             f"unsigned(((const unsigned long long*)in)[{index} % 2048] >> 20)",
