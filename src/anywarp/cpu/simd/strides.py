@@ -17,7 +17,7 @@ from __future__ import annotations
 
 from anywarp.cpu.simd.regions import is_harmless
 from anywarp.ir.builder import Builder
-from anywarp.ir.cfg import blocks_in_order, predecessors
+from anywarp.ir.cfg import blocks_in_order, predecessors, reverse_postorder
 from anywarp.ir.loops import Loop, loop_nest
 from anywarp.ir.normalize import normalize
 from anywarp.ir.ssa import remove_dead_code
@@ -27,13 +27,15 @@ from anywarp.lower import operations as ops
 
 
 def take_rounds_together(module: Module, function: Function) -> None:
-    for header in [loop.header for loop in loop_nest(function).inner]:
-        loop = next(loop for loop in loop_nest(function).loops() if loop.header is header)
+    nest = loop_nest(function)
+    for header in [loop.header for loop in nest.inner]:
+        loop = next(loop for loop in nest.loops() if loop.header is header)
         if _strides_over_grid(loop) and (guard := _guard(function, loop)):
             _rebuild(Builder(module, function, guard), loop)
             function.blocks = blocks_in_order(function)
             remove_dead_code(function)
             normalize(function)
+            nest = loop_nest(function)
 
 
 def _strides_over_grid(loop: Loop) -> bool:
@@ -84,12 +86,10 @@ def _everyone_comes(function: Function, goal: Block) -> bool:
     """Whether every path leads to `goal` once, and through the same barriers."""
 
     def reached(start: list[Block], avoided: Block | None) -> set[Block]:
-        seen, pending = set(), list(start)
-        while pending:
-            if (block := pending.pop()) is not avoided and block not in seen:
-                seen.add(block)
-                pending += block.successors
-        return seen
+        def onward(block: Block | None) -> list[Block]:
+            return [b for b in (block.successors if block else start) if b is not avoided]
+
+        return set(filter(None, reverse_postorder(None, onward)))
 
     entry = function.blocks[:1]
     earlier = reached(entry, goal)
