@@ -17,7 +17,7 @@ from typing import Final
 from anywarp.cache import directories, store
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver.build import own_version
-from anywarp.driver.options import INCLUDE_DIR, PACKAGE_DIR
+from anywarp.driver.options import INCLUDE_DIR, PACKAGE_DIR, CompileOptions
 from anywarp.toolchain import Toolchain, cccl
 from anywarp.toolchain.environment import TOOLKIT_STAMP
 
@@ -82,6 +82,9 @@ def _contents(toolchain: Toolchain) -> Iterator[tuple[str, bytes | Path]]:
     start = "from anywarp.cli.compiler import nvcc; nvcc()"
     command = shlex.join([sys.executable, "-P", "-c", start])
     yield "bin/nvcc", os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n')
+    # Makefiles ask this for the GPU's compute capability. Ours is whatever a build names.
+    capability = CompileOptions().cuda_arch // 10
+    yield "bin/__nvcc_device_query", f"#!/bin/sh\nprintf {capability}\n".encode()
     headers = {name: cccl.include_dir() / name for name in cccl.FOLDERS}
     headers |= {path.name: path for path in INCLUDE_DIR.iterdir()}
     yield from ((f"include/{name}", path) for name, path in headers.items())
