@@ -73,20 +73,24 @@ def test_wmma_at_64_lanes_names_the_flag(run_cuda):
 @pytest.mark.sweep
 def test_switches_leave_operators_and_conversions_to_the_program(run_cuda):
     prelude = """
-        #include <cuda_bf16.h>
+        #include <cooperative_groups/reduce.h>
+        #include <cuda_fp4.h>
+        #include <mma.h>
         #include <type_traits>
         static_assert(!std::is_constructible_v<half, float>);
         static_assert(!std::is_convertible_v<nv_bfloat16, float>);
         __device__ half operator+(const half& a, const half& b) { return __hsub(a, b); }"""
     body = 'printf("%g\\n", __half2float(__float2half(5) + __int2half_rn(2)));'
-    switches = ("HALF_OPERATORS", "HALF2_OPERATORS", "HALF_CONVERSIONS", "BFLOAT16_CONVERSIONS")
+    parts = ("_OPERATORS", "2_OPERATORS", "_CONVERSIONS")
+    switches = [type + part for type in ("HALF", "BFLOAT16") for part in parts]
     result = run_cuda(launching(body, prelude, 1), *(f"-D__CUDA_NO_{name}__" for name in switches))
     assert result.stdout == "3\ncudaSuccess\n", result.stderr
 
 
 def test_host_headers_serve_c_and_plain_cpp(anywarp, tmp_path):
     (tmp_path / "graph.c").write_text("""
-        #include <cuda_fp16.h>
+        #include <cuda.h>
+        #include <cuda_fp4.h>
         #include <cuda_runtime.h>
         #include <nvToolsExt.h>
         int make_graph(void) { cudaGraph_t graph; return cudaGraphCreate(&graph, 0); }""")

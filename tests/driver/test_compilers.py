@@ -207,6 +207,32 @@ def test_libraries_that_hide_their_runtimes_still_share_one(shell, write):
     assert result.stdout == "1 1 2"
 
 
+@needs_gcc
+def test_libcuda_alone_describes_a_device_without_virtual_memory(shell, write):
+    write(
+        "main.c",
+        """
+        #include <cuda.h>
+        #include <stdio.h>
+        int main() {
+          int width, has = 1;
+          CUdeviceptr start;
+          cuInit(0);
+          cuDeviceGetAttribute(&width, CU_DEVICE_ATTRIBUTE_WARP_SIZE, 0);
+          cuDeviceGetAttribute(&has, CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, 0);
+          printf(" %d %d %d", width, has, cuMemAddressReserve(&start, 1 << 21, 0, 0, 0));
+        }
+        """,
+    )
+    result = shell("""
+        eval "$(anywarp env)"
+        __nvcc_device_query
+        gcc main.c -L"$CUDA_HOME/lib64/stubs" -lcuda && ANYWARP_DEVICE=cpu64 ./a.out
+        nvcc main.c && ANYWARP_DEVICE=cpu64 ./a.out
+    """)
+    assert result.stdout == "80 64 0 801 32 0 801"
+
+
 def test_what_env_prints_is_quoted(shell, monkeypatch, tmp_path, capsysbinary):
     from anywarp.cli import env
 

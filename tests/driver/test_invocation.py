@@ -119,7 +119,7 @@ def test_what_cannot_be_done_is_explained(write, line, message):
         ("cublas_v2.h", "cublasSgemm", "cuBLAS"),
         ("cufft.h", "CUFFT_FORWARD", "cuFFT"),
         ("curand_kernel.h", "curandState", "cuRAND"),
-        ("cudaTypedefs.h", "cuInit", "the CUDA driver API"),
+        ("cudaTypedefs.h", "cuModuleLoad", "the CUDA driver API beyond its queries"),
         ("cuda_gl_interop.h", "cudaGraphicsMapResources", "OpenGL interop"),
         ("cuda_device_runtime_api.h", "cudaStreamTailLaunch", "dynamic parallelism"),
     ],

@@ -1,13 +1,15 @@
 // Inline PTX: ldmatrix, stmatrix, movmatrix and mma. The floats are small, so every sum is exact.
 #include "ptx_rows.h"
 
-enum Kind { bits, f16, bf16, f32, e4m3, e5m2 };
+enum Kind { bits, large, f16, bf16, f32, tf32, e4m3, e5m2 };
 
 // A word of elements between -4 and 4, in halves.
 template <Kind kind> __device__ u32 word(u32 seed) {
   const float x = int(mix(seed) % 16) * 0.5f - 4, y = int(mix(~seed) % 16) * 0.5f - 4;
   u32 result = kind == f32 ? __float_as_uint(x) : mix(seed);
   u16 pair = 0;
+  if (kind == large) result = 0x7fffc000 + result % 0x8000;  // so that sums overflow either way
+  if (kind == tf32) result = __float_as_uint(x) | (x ? result & 0x1fff : 0);  // bits that are ignored
   if (kind == f16) asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(result) : "f"(x), "f"(y));
   if (kind == bf16) asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(result) : "f"(x), "f"(y));
   if (kind == e4m3) asm("cvt.rn.satfinite.e4m3x2.f32 %0, %1, %2;" : "=h"(pair) : "f"(x), "f"(y));
@@ -44,6 +46,11 @@ __global__ void products(Rows* rows) {
   MMA(f32, f32, f32, "m16n8k4.row.col.f32.tf32.tf32.f32" D4 A2 B1 C4)
   MMA(e4m3, e5m2, f32, "m16n8k32.row.col.f32.e4m3.e5m2.f32" D4 A4 B2 C4)
   MMA(bits, bits, bits, "m16n8k32.row.col.s32.s8.u8.s32" D4 A4 B2 C4)
+  MMA(bits, bits, bits, "m16n8k32.row.col.s32.s8.s8.s32" D4 A4 B2 C4)
+  MMA(bits, bits, bits, "m16n8k16.row.col.s32.s8.s8.s32" D4 A2 B1 C4)
+  MMA(bits, bits, large, "m16n8k16.row.col.satfinite.s32.s8.s8.s32" D4 A2 B1 C4)
+  MMA(bits, bits, large, "m8n8k16.row.col.s32.s8.s8.s32" D2 A1 B1 C2)
+  MMA(tf32, tf32, f32, "m16n8k8.row.col.f32.tf32.tf32.f32" D4 A4 B2 C4)
   MMA(bits, bits, bits, "m8n8k16.row.col.satfinite.s32.u8.s8.s32" D2 A1 B1 C2)
   MMA(bits, bits, bits, "m16n8k32.row.col.s32.s4.u4.s32" D4 A2 B1 C4)
   MMA(bits, bits, bits, "m16n8k256.row.col.s32.b1.b1.s32.and.popc" D4 A4 B2 C4)

@@ -22,7 +22,7 @@ _OWNERS: Final = {
     r"cuda_gl_interop|cudaGL|cudaGraphics|cuGL|cuGraphics": "OpenGL interop",
     r"cuda_device_runtime_api|cuda(?:Launch|GetParameterBuffer)Device|cudaGetParameterBuffer"
     r"|cudaStream(?:TailLaunch|FireAndForget)": "dynamic parallelism",
-    r"cu[A-Z]|CU[a-z_]|CUDA_(?:SUCCESS|ERROR_)|cudaTypedefs": "the CUDA driver API",
+    r"cu[A-Z]|CU[a-z_]|CUDA_ERROR_|cudaTypedefs": "the CUDA driver API beyond its queries",
 }
 
 HEADER: Final = re.compile(

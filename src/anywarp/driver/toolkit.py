@@ -92,9 +92,9 @@ def _contents(toolchain: Toolchain) -> Iterator[tuple[str, bytes | Path]]:
     yield "lib64/libcudart_static.a", archive.make_archive(runtime, toolchain)
     yield "lib64/libcudart.so", _SHARED_RUNTIME
     yield "lib64/libcudadevrt.a", archive.EMPTY
-    yield "lib64/libcuda.so", _NO_LIBRARY
+    yield "lib64/libcuda.so", _SHARED_RUNTIME
     yield "lib64/libnvToolsExt.so", _NO_LIBRARY
-    yield "lib64/stubs/libcuda.so", _NO_LIBRARY
+    yield "lib64/stubs/libcuda.so", Path("../libcuda.so")
     yield "lib", Path("lib64")
     yield "nvvm/libdevice/README", b"CMake knows a toolkit by this folder.\n"
     yield "version.txt", f"CUDA Version {CUDA_VERSION}\n".encode()

@@ -4,7 +4,9 @@
 // Libraries test this macro to learn that the functions are present.
 #define __CUDA_RUNTIME_API_H__
 
+#include "anywarp/by_width.h"
 #include "anywarp/graph_types.h"
+#include "device_types.h"
 #include "driver_types.h"
 #include "texture_types.h"
 
@@ -14,16 +16,6 @@
 #define __ANYWARP_OR(value) = value
 #else
 #define __ANYWARP_OR(value)
-#endif
-
-// The warp size that the host reports follows the translation unit that asks, so each width has
-// its own symbol. Renaming the symbol leaves the function's own name an ordinary one.
-#ifdef __ANYWARP_WARP_SIZE__
-#define __ANYWARP_QUOTE(text) #text
-#define __ANYWARP_WIDTH_SYMBOL(name, width) __asm__(#name "_warp" __ANYWARP_QUOTE(width))
-#define __ANYWARP_BY_WIDTH(name) __ANYWARP_WIDTH_SYMBOL(name, __ANYWARP_WARP_SIZE__)
-#else
-#define __ANYWARP_BY_WIDTH(name)
 #endif
 
 #ifdef __cplusplus
@@ -212,7 +204,6 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedBytes =
 #endif
 
 #undef __ANYWARP_OR
-#undef __ANYWARP_BY_WIDTH
 
 static __inline__ struct cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) {
   struct cudaExtent extent = {width, height, depth};

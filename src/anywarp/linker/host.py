@@ -24,7 +24,7 @@ from anywarp.linker.symbols import Symbol, Table
 
 SECTION: Final = ".anywarp_modes"
 #: The runtime's functions that answer with the width of the unit that calls them.
-QUERY: Final = re.compile(r"\bcuda\w+_warp\d+\b")
+QUERY: Final = re.compile(r"\bcu(?:da|Device)\w+_warp\d+\b")
 
 _FORMAT: Final = 1
 _SPELLED_WIDTH: Final = re.compile(rb"ANYWARP_WARP_SIZE|SCALE_WARP_SIZE|cudaLaneMask_t")

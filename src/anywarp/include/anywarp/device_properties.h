@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+#include "uuid.h"
+
 enum cudaDeviceAttr {
 #define __ANYWARP_ATTRIBUTE(name, value, member) name = value,
 #include "device_attributes.h"
@@ -16,9 +18,7 @@ enum cudaComputeMode {
   cudaComputeModeExclusiveProcess = 3,
 };
 
-typedef struct CUuuid_st {
-  char bytes[16];
-} cudaUUID_t;
+typedef struct CUuuid_st cudaUUID_t;
 
 struct cudaDeviceProp {
   // Identity

@@ -118,7 +118,13 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
     const cudaLaunchAttribute& attribute = config->attrs[i];
     switch (attribute.id) {
       case cudaLaunchAttributeCooperative: cooperative = attribute.val.cooperative; break;
-      case cudaLaunchAttributeAccessPolicyWindow: break;  // advice to a GPU's cache
+      case cudaLaunchAttributeClusterDimension:  // a block is a cluster of one
+        if (auto [x, y, z] = attribute.val.clusterDim; (x | y | z) > 1)
+          return record(cudaErrorNotSupported);
+        break;
+      // Advice to a GPU's cache.
+      case cudaLaunchAttributeAccessPolicyWindow:
+      case cudaLaunchAttributePreferredSharedMemoryCarveout: break;
       // These permit an earlier start, and never require one.
       case cudaLaunchAttributeIgnore:
       case cudaLaunchAttributeProgrammaticStreamSerialization:

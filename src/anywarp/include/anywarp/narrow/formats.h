@@ -22,11 +22,14 @@ template <class T> __ANYWARP_HOST_DEVICE T clamp(T x, T low, T high) {
   return x < low ? low : x > high ? high : x;
 }
 
-// A format without infinities has only the pattern of all ones for a NaN.
-template <int exponent_bits, int fraction, bool has_infinity = true> struct Format {
+// What a format has besides numbers. A NaN becomes the pattern of all ones, whatever that means.
+enum Specials { infinities_and_nans, one_nan, no_specials };
+
+template <int exponent_bits, int fraction, Specials specials = infinities_and_nans> struct Format {
   static constexpr int fraction_bits = fraction, bias = (1 << (exponent_bits - 1)) - 1;
   static constexpr unsigned sign = 1u << (exponent_bits + fraction), not_a_number = sign - 1;
-  static constexpr unsigned overflow = has_infinity ? sign - (1u << fraction) : not_a_number;
+  static constexpr unsigned overflow =
+      sign - (specials == infinities_and_nans ? 1u << fraction : specials == one_nan);
   static constexpr unsigned largest = overflow - 1, one = bias << fraction;
 };
 

@@ -14,11 +14,6 @@
 #define CCCL_DISABLE_NVTX
 #endif
 
-// Its support for 8-bit floats needs a format that our cuda_fp8.h lacks.
-#ifndef CCCL_DISABLE_NVFP8_SUPPORT
-#define CCCL_DISABLE_NVFP8_SUPPORT
-#endif
-
 #pragma push_macro("__NVCC__")
 #undef __NVCC__
 #include_next <cuda/std/__cccl/compiler.h>
