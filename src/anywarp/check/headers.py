@@ -14,7 +14,7 @@ from typing import Final
 from anywarp.diagnostics import AnywarpError
 from anywarp.toolchain import cccl
 
-_FROM_PYTHON: Final = ("torch/", "ATen/", "c10/", "THC/", "pybind11/", "Python.h")
+FROM_PYTHON: Final = ("torch/", "ATen/", "c10/", "THC/", "pybind11/", "Python.h")
 _ASK_PYTHON: Final = """
 import importlib.util, sysconfig
 torch = importlib.util.find_spec("torch")
@@ -34,7 +34,7 @@ class HeaderSearch:
     def find(self, name: str, includer: str) -> str | None:
         if any(os.path.exists(os.path.join(folder, name)) for folder in self._system_dirs):
             return None
-        if name.startswith(_FROM_PYTHON) and python_flags():
+        if name.startswith(FROM_PYTHON) and python_flags():
             self._add(*python_flags())
             return None
         if name.partition("/")[0] in cccl.FOLDERS and not cccl.is_installed():

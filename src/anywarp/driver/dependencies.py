@@ -23,18 +23,22 @@ def read_dependency_file(path: Path) -> list[str]:
 
 
 def compile_inputs(
-    read: Iterable[str], include_dirs: Sequence[str], system_dirs: Sequence[str], since_ns: int
+    read: Iterable[str],
+    include_dirs: Sequence[str],
+    system_dirs: Sequence[str],
+    since_ns: int,
+    missing: Iterable[str] = (),
 ) -> inputs.Inputs | None:
     """The files that clang read, and each place where a new header could hide one of them.
 
-    None means that the result must not be kept.
+    `missing` headers were done without. None means that the result must not be kept.
     """
     files = set(read)
     system = tuple(f"{folder}/" for folder in system_dirs)
     own = {file for file in files if not file.startswith(system)}
     # A quoted include is first sought beside the file that has it.
     folders = {*include_dirs, *system_dirs, *(os.path.dirname(file) or "." for file in own)}
-    names = names_within(files, folders)
+    names = names_within(files, folders).union(missing)
     for file in own:
         try:
             text = Path(file).read_bytes()

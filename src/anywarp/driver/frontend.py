@@ -14,7 +14,7 @@ from anywarp.driver.dependencies import read_dependency_file
 from anywarp.driver.files import as_operand
 from anywarp.driver.messages import files_with_errors
 from anywarp.driver.options import CCCL_ADAPTERS, CompileOptions, Source, own_include_dirs
-from anywarp.driver.respell import Overlay
+from anywarp.driver.respell import Editor, Overlay
 from anywarp.driver.shared_objects import leave_unconstructed
 from anywarp.driver.template_keyword import supply_template_keyword
 from anywarp.toolchain import Toolchain, cccl
@@ -90,6 +90,7 @@ _VENDOR_MACROS: Final = {"nvidia": ("-D__ANYWARP_NVIDIA__",), "amd": ("-D__ANYWA
 # The IR of an optimised build, before LLVM has deleted what we must define or report.
 _HOST_CHECKS: Final = ("-g1", "-D__ANYWARP_CHECKS__")
 _UNOPTIMIZED_IR: Final = ("-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm")
+_TYPES: Final = ("-Xclang", "-debug-info-kind=standalone")
 # A host compiler does not fuse unless asked to, and programs compare its results with the GPU's.
 # Their random number generators overflow an `int`, which gcc lets wrap and clang would exploit.
 _HOST: Final = ("-O2", "-fPIC", "-ffp-contract=off", "-fwrapv")
@@ -113,10 +114,15 @@ class Frontend:
     options: CompileOptions
     toolchain: Toolchain
     scratch: Path
+    editor: Editor | None = None
 
     def device_ir(self) -> Pass:
         """The device's side, for the one target of `options`."""
         return self._run(self._device_side(), _UNOPTIMIZED_IR, f"{self.options.view}.ll")
+
+    def typed_device_ir(self) -> Pass:
+        """The same, with debug information that describes every parameter and variable."""
+        return self._run(self._device_side(), [*_UNOPTIMIZED_IR, *_TYPES], "typed.ll")
 
     def host_ir(self, embedded: Path) -> Pass:
         """The host's side, whose constructor registers the bytes of the file `embedded`."""
@@ -245,6 +251,8 @@ class Frontend:
     ) -> Outcome:
         """Run clang, and again for as long as there is something left to put right for it."""
         overlay.cover(self.source.name)
+        if editor := self.editor:
+            editor.prepare(overlay)
         untried = dict(_CONCESSIONS) if self.source.language == "cuda" else {}
         shortcut = header.flags if header else []
         may_fetch = not cccl.is_installed()
@@ -261,8 +269,12 @@ class Frontend:
                 may_fetch = False
                 cccl.install()
                 continue
+            if editor and editor.mend(outcome.output, overlay, last_resort=False):
+                continue
             called_for = [pattern for pattern in untried if re.search(pattern, outcome.output)]
             if not (called_for or shortcut):
+                if editor and editor.mend(outcome.output, overlay, last_resort=True):
+                    continue
                 break
             shortcut = []  # it does not fit the flags to come, and may itself be the fault
             command = [*command, *(flag for pattern in called_for for flag in untried.pop(pattern))]

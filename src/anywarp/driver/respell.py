@@ -13,7 +13,7 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Final
+from typing import Final, Protocol
 
 from anywarp.diagnostics import AnywarpError
 
@@ -78,7 +78,7 @@ class Overlay:
             text = self.read(file)
             starts = [0, *(end.end() for end in re.finditer(r"\r\n|[\r\n]", text))]
             if line <= len(starts) and (edited := edit(text, starts[line - 1] + column - 1)):
-                self._write(file, edited.encode("latin-1"))
+                self.replace(file, edited)
                 changed.append((file, line, column))
         return changed[::-1]
 
@@ -86,6 +86,10 @@ class Overlay:
         """What clang sees, a character for each byte. Nothing, if a `#line` made the name up."""
         path = self._copies.get(os.path.abspath(name), Path(name))
         return path.read_bytes().decode("latin-1") if path.is_file() else ""
+
+    def replace(self, name: str, text: str) -> None:
+        """The inverse of `read`."""
+        self._write(name, text.encode("latin-1"))
 
     def _write(self, name: str, content: bytes) -> None:
         self._folder.mkdir(exist_ok=True)
@@ -103,6 +107,15 @@ class Overlay:
         description = self._folder / "overlay.json"
         description.write_bytes(os.fsencode(json.dumps(overlay, ensure_ascii=False)))
         return ["-ivfsoverlay", str(description)]
+
+
+class Editor(Protocol):
+    """One who has more to change in what clang sees."""
+
+    def prepare(self, overlay: Overlay) -> None: ...
+
+    def mend(self, messages: str, overlay: Overlay, *, last_resort: bool) -> bool:
+        """Says whether clang should try again."""
 
 
 def respell(text: str) -> str:

@@ -31,6 +31,10 @@ constexpr size_t kPitch = 0x7fffffff;
 
 constexpr uint64_t volume(abi::Dim3 size) { return uint64_t(size.x) * size.y * size.z; }
 
+constexpr bool fits(abi::Dim3 size, abi::Dim3 most) {
+  return size.x - 1 < most.x && size.y - 1 < most.y && size.z - 1 < most.z;
+}
+
 struct Target;
 
 struct Kernel {
@@ -158,6 +162,8 @@ class Device {
   virtual bool runs_on_this_thread() const = 0;
   // Forgets the fault, the heap and the settings. The device is idle.
   virtual void reset() = 0;
+  // Forgets the fault alone, if the device can go on after one. The device is idle.
+  virtual void recover() {}
 };
 
 // A device lasts as long as the process, because its threads do.

@@ -26,10 +26,6 @@ thread_local Pushed* pushed;
 
 abi::Dim3 plain(dim3 size) { return {size.x, size.y, size.z}; }
 
-bool fits(abi::Dim3 size, abi::Dim3 most) {
-  return size.x - 1 < most.x && size.y - 1 < most.y && size.z - 1 < most.z;
-}
-
 uint32_t resident_blocks(Context& context, const Function& function, uint32_t threads,
                          size_t shared_bytes) {
   if (threads > function.kernel.max_threads || shared_bytes > function.max_dynamic_shared_bytes)

@@ -174,8 +174,10 @@ class CpuDevice final : public Device {
   void flush_output() override { state_.output.flush(); }
   bool runs_on_this_thread() const override { return Worker::current(); }
 
+  void recover() override { state_.fault = cudaSuccess; }
+
   void reset() override {
-    state_.fault = cudaSuccess;
+    recover();
     state_.heap.clear();
     configure(Settings());
   }

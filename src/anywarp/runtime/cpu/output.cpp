@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "../support/numbers.h"
+#include "../support/report.h"
 
 namespace anywarp::cpu {
 namespace {
@@ -131,8 +132,8 @@ void Output::flush() {
 }
 
 void Output::write_out() {
-  if (!pending_.empty()) fwrite(pending_.data(), 1, pending_.size(), stdout);
-  fflush(stdout);
+  if (!pending_.empty()) fwrite(pending_.data(), 1, pending_.size(), print_stream());
+  fflush(print_stream());
   pending_.clear();
   has_pending_ = false;
 }

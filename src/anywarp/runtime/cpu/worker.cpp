@@ -66,12 +66,16 @@ void pass_on(int signal, siginfo_t* info, void* context) {
 
 Worker* Worker::current() { return running_worker; }
 
-void Worker::install_handlers() {
-  struct sigaction action = {};
-  action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  sigemptyset(&action.sa_mask);
-  for (int signal : kFaultSignals) sigaction(signal, &action, &earlier_actions[signal]);
+const struct sigaction& Worker::fault_action() {
+  static const struct sigaction installed = [] {
+    struct sigaction action = {};
+    action.sa_sigaction = on_signal;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    sigemptyset(&action.sa_mask);
+    for (int signal : kFaultSignals) sigaction(signal, &action, &earlier_actions[signal]);
+    return action;
+  }();
+  return installed;
 }
 
 void Worker::on_signal(int signal, siginfo_t* info, void* context) {
@@ -84,8 +88,7 @@ void Worker::on_signal(int signal, siginfo_t* info, void* context) {
 }
 
 bool Worker::prepare() {
-  static pthread_once_t handlers = PTHREAD_ONCE_INIT;
-  pthread_once(&handlers, install_handlers);
+  fault_action();
   static thread_local SignalStack signal_stack;
   if (!stack_) stack_ = Mapping(kWorkerStack, Mapping::Pages::Small);
   return bool(stack_);

@@ -26,6 +26,9 @@ class Worker {
   // The worker whose device code this thread is running, or null.
   static Worker* current();
 
+  // What contains faults. The first call installs it for each of kFaultSignals.
+  static const struct sigaction& fault_action();
+
   // Whether `run` has what it needs. False when memory has run out.
   bool prepare();
   // Calls `body` until it returns, faults, is abandoned or pauses. A paused body goes on instead.
@@ -51,7 +54,6 @@ class Worker {
 
  private:
   static void on_signal(int signal, siginfo_t* info, void* context);
-  static void install_handlers();
 
   Mapping stack_;
   Continuation caller_, body_state_;

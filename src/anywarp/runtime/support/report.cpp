@@ -9,9 +9,12 @@
 namespace anywarp {
 namespace {
 
+FILE* redirected_reports = nullptr;
+FILE* redirected_prints = nullptr;
+
 void finish_line(const char* format, va_list arguments) {
-  vfprintf(stderr, format, arguments);
-  fputc('\n', stderr);
+  vfprintf(report_stream(), format, arguments);
+  fputc('\n', report_stream());
 }
 
 bool is_known(const abi::Site* site) { return site && site->file && site->line; }
@@ -45,6 +48,14 @@ void cut_parameters(char* signature) {
 
 }  // namespace
 
+FILE* report_stream() { return redirected_reports ? redirected_reports : stderr; }
+FILE* print_stream() { return redirected_prints ? redirected_prints : stdout; }
+
+void redirect_streams(FILE* reports, FILE* prints) {
+  redirected_reports = reports;
+  redirected_prints = prints;
+}
+
 #define FINISH_LINE(format)       \
   va_list arguments;              \
   va_start(arguments, format);    \
@@ -52,32 +63,32 @@ void cut_parameters(char* signature) {
   va_end(arguments)
 
 void report_error(const char* format, ...) {
-  fputs("anywarp: error: ", stderr);
+  fputs("anywarp: error: ", report_stream());
   FINISH_LINE(format);
 }
 
 void report_help(const char* format, ...) {
-  fputs("help: ", stderr);
+  fputs("help: ", report_stream());
   FINISH_LINE(format);
 }
 
 void report_at(const abi::Site* site, const char* severity, const char* format, ...) {
   if (is_known(site))
-    fprintf(stderr, "%s:%u:%u: %s: ", site->file, site->line, site->column, severity);
+    fprintf(report_stream(), "%s:%u:%u: %s: ", site->file, site->line, site->column, severity);
   else
-    fprintf(stderr, "anywarp: %s: ", severity);
+    fprintf(report_stream(), "anywarp: %s: ", severity);
   FINISH_LINE(format);
 }
 
 void report_source(const abi::Site* site, const char* format, ...) {
   if (char* text = is_known(site) ? read_source_line(*site) : nullptr) {
-    fprintf(stderr, "%5u | %s\n      | ", site->line, text);
+    fprintf(report_stream(), "%5u | %s\n      | ", site->line, text);
     for (uint32_t i = 0; i + 1 < site->column && text[i]; ++i)
-      fputc(text[i] == '\t' ? '\t' : ' ', stderr);
-    fputs("^ ", stderr);
+      fputc(text[i] == '\t' ? '\t' : ' ', report_stream());
+    fputs("^ ", report_stream());
     free(text);
   } else {
-    fputs("      | ", stderr);
+    fputs("      | ", report_stream());
   }
   FINISH_LINE(format);
 }

@@ -1,9 +1,16 @@
 // Messages on stderr, in the form that compilers use.
 #pragma once
 
+#include <stdio.h>
+
 #include "../image_abi.h"
 
 namespace anywarp {
+
+// Where messages and device printf go: stderr and stdout, unless a host has asked for them.
+FILE* report_stream();
+FILE* print_stream();
+void redirect_streams(FILE* reports, FILE* prints);
 
 #define ANYWARP_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 

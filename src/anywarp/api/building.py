@@ -1,0 +1,148 @@
+"""What a `Module` is made from, and its images, taken from the cache if they are still good."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Final
+
+from anywarp.api.catalogue import Build
+from anywarp.api.errors import ArgumentError
+from anywarp.api.isolation import call_apart
+from anywarp.api.languages import LANGUAGES, language_of
+from anywarp.cache import directories, inputs, store
+from anywarp.devices import DEFAULT_DEVICE, WARP_SIZES, Device, WarpSizeChoice, find_device
+from anywarp.diagnostics import AnywarpError
+from anywarp.driver.build import setting_in_any_folder
+from anywarp.driver.files import classify
+from anywarp.driver.flags import parse_flags
+from anywarp.driver.options import BuildOptions, CompileOptions, Source
+from anywarp.toolchain import find_toolchain
+
+# No source that has a kernel lacks these.
+_NOT_IN_A_PATH: Final = re.compile(r"[\n{};#\0]")
+_UNUSED_SECONDS: Final = 30 * 24 * 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    """Its paths are absolute, so it outlasts a change of the working folder."""
+
+    source: Source
+    options: CompileOptions
+
+    @property
+    def device(self) -> Device:
+        return self.options.targets[0]
+
+    def changed(self, **options: Any) -> Recipe:
+        return Recipe(self.source, replace(self.options, **options))
+
+    def build(self, wanted: str = "") -> Build:
+        """All of the kernels, or only the one that `wanted` names, which may be a template's."""
+        toolchain = find_toolchain()
+        key = store.key("module", setting_in_any_folder(toolchain), self, wanted)
+        if not (product := store.load(key)):
+            arguments = self.source, self.options, wanted, toolchain
+            made, used = call_apart("anywarp.api.compiling", "compile_module", *arguments)
+            store.save(key, product := store.Product(pickle.dumps(made)), used)
+        build: Build = pickle.loads(product.data)
+        return build
+
+
+def make_recipe(
+    source: str | os.PathLike[str],
+    device: str | None,
+    language: str | None,
+    warp_size: WarpSizeChoice | None,
+    flags: Sequence[str],
+) -> Recipe:
+    if not isinstance(source, str | os.PathLike):
+        raise ArgumentError(f"the source must be text or a path, not {type(source).__name__}")
+    if language is not None and language not in LANGUAGES:
+        raise ArgumentError(f"the language is {language!r}, and must be one of {list(LANGUAGES)}")
+    is_path = not isinstance(source, str) or _names_a_file(source)
+    name = os.fspath(source)
+    dialect = LANGUAGES[language or language_of(name if is_path else "")]
+    try:
+        options = _options(device, warp_size, flags)
+        if is_path:
+            classify(name, dialect.language)
+    except AnywarpError as error:
+        raise ArgumentError(str(error).removeprefix("anywarp: error: ")) from None
+    if not is_path:
+        if re.search(r'#\s*include\s*"', name):
+            options.include_dirs.append(("-iquote", os.getcwd()))
+        name = _keep_text(name, dialect.suffixes[0])
+    return Recipe(Source(os.path.abspath(name), dialect.language), options)
+
+
+def cpu_device(name: str) -> Device:
+    device = find_device(str(name))
+    if device.kind != "cpu":
+        raise ArgumentError(
+            f"a Module runs on CPU devices, and {name} is a GPU: cpu{device.width} is as wide"
+        )
+    return device
+
+
+def _names_a_file(text: str) -> bool:
+    if _NOT_IN_A_PATH.search(text):
+        return False
+    return os.path.exists(text) or bool(re.fullmatch(r"(?!//|/\*).*\.\w+", text))
+
+
+def _options(
+    device: str | None, warp_size: WarpSizeChoice | None, flags: Sequence[str]
+) -> CompileOptions:
+    if isinstance(flags, str):
+        raise ArgumentError(f"the flags must be a list, such as {flags.split()}")
+    build = BuildOptions()
+    if strays := parse_flags(map(str, flags), build):
+        raise ArgumentError(f"unknown flag '{strays[0]}'")
+    options = build.compile
+    if warp_size is not None:
+        if warp_size not in (*WARP_SIZES, "native"):
+            raise ArgumentError(
+                f"the warp size is {warp_size!r}, not one of {WARP_SIZES} or 'native'"
+            )
+        options.mode = "native" if warp_size == "native" else int(warp_size)
+    options.targets = (
+        cpu_device(device or os.environ.get("ANYWARP_DEVICE") or DEFAULT_DEVICE.name),
+    )
+    _ = options.warp_size  # it may be too wide for the device
+    options.relocatable = options.checks = False
+    options.common_flags.append("-ferror-limit=0")
+    options.include_dirs = [(flag, os.path.abspath(path)) for flag, path in options.include_dirs]
+    options.included_files = [
+        os.path.abspath(name) if os.path.exists(name) else name for name in options.included_files
+    ]
+    return options
+
+
+def _keep_text(text: str, suffix: str) -> str:
+    """A file in the cache, since messages, findings and profiles quote their lines from one."""
+    data = text.encode(errors="replace")
+    sources = (directories.writable_root() or Path(tempfile.mkdtemp())) / "sources"
+    path = sources / inputs.digest(data)[:16] / f"source{suffix}"
+    with suppress(OSError):
+        if path.read_bytes() == data:
+            os.utime(path.parent)
+            return str(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    aside = path.with_suffix(f".{os.urandom(8).hex()}")
+    aside.write_bytes(data)
+    aside.replace(path)
+    for entry in os.scandir(sources):
+        with suppress(OSError):
+            if entry.stat().st_mtime < time.time() - _UNUSED_SECONDS:
+                shutil.rmtree(entry.path)
+    return str(path)

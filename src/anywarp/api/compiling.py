@@ -1,0 +1,105 @@
+"""Compile the device's side of one source to a CPU image. `building` runs this apart."""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Final
+
+from anywarp.api.catalogue import Build, bare_name
+from anywarp.api.debug_info import DebugInfo, keep_line_tables
+from anywarp.api.errors import CompileError
+from anywarp.api.languages import LANGUAGES
+from anywarp.api.pruning import Pruner
+from anywarp.cache.inputs import Inputs
+from anywarp.diagnostics import AnywarpError
+from anywarp.driver import device
+from anywarp.driver.dependencies import compile_inputs
+from anywarp.driver.frontend import Frontend, Pass
+from anywarp.driver.messages import merge
+from anywarp.driver.options import CompileOptions, Source, own_include_dirs
+from anywarp.toolchain import Toolchain
+
+# A variable that points to the wanted kernel makes clang instantiate it, and tells its symbol.
+_WANTED: Final = "__anywarp_wanted"
+_POINTER: Final = re.compile(rf'(?m)^(@{_WANTED} = .*? ptr )@("[^"]*"|[\w.$]+)')
+
+
+def compile_module(
+    source: Source, options: CompileOptions, wanted: str, toolchain: Toolchain
+) -> tuple[Build, Inputs | None]:
+    """All of the source's kernels, or only the one that the C++ of `wanted` names."""
+    started = time.time_ns()
+    system_dirs = [*own_include_dirs(), *toolchain.include_dirs]
+    device.preload_back_end()
+    with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
+        frontend = Frontend(source, options, toolchain, Path(scratch))
+        done, pruner = _run_clang(frontend, wanted, system_dirs)
+        text = done.output.read_text(encoding="ascii", errors="replace")
+        info = DebugInfo(text)
+        text = _keep_only_wanted(text, wanted) if wanted else text
+        done.output.write_text(keep_line_tables(_export_variables(text)), errors="replace")
+        try:
+            entry = device.compile_device(done.output, options, toolchain)
+        except AnywarpError as error:
+            raise CompileError(str(error)) from None
+    warnings = merge(done.messages) + pruner.warnings() + device.warnings_of([entry])
+    build = Build(
+        entry.code,
+        tuple(map(info.signature, entry.kernels)),
+        tuple(variable for variable in info.variables() if variable.name != _WANTED),
+        "" if "-w" in options.common_flags else warnings,
+        pruner.left_out(),
+    )
+    read = [file for file in done.read if not file.startswith(scratch)]
+    folders = [".", *(path for _, path in frontend.include_dirs())]
+    return build, compile_inputs(read, folders, system_dirs, started, pruner.missing)
+
+
+def _run_clang(frontend: Frontend, wanted: str, system_dirs: list[str]) -> tuple[Pass, Pruner]:
+    source, options = frontend.source, frontend.options
+    stand_ins = Path(tempfile.mkdtemp(dir=frontend.scratch))
+    pruner = Pruner(source.name, _request(wanted) if wanted else "", stand_ins, system_dirs)
+    include_dirs = [*options.include_dirs, ("-isystem", str(stand_ins))]
+    edited = replace(frontend, options=replace(options, include_dirs=include_dirs), editor=pruner)
+    done = LANGUAGES[source.language].device_ir(edited)
+    if done.ok:
+        return done, pruner
+    name = bare_name(wanted)
+    namespace = re.search(rf"did you mean '((?:\w+::)+){re.escape(name)}'", done.messages)
+    if namespace and wanted.startswith(name) and wanted:
+        return _run_clang(frontend, namespace[1] + wanted, system_dirs)
+    raise CompileError(pruner.left_out().get(name) or merge(done.messages) + pruner.warnings())
+
+
+def _request(wanted: str) -> str:
+    """Parameters after the name choose among overloads."""
+    start = wanted.find("(")
+    while start > 0 and wanted.count("<", 0, start) != wanted.count(">", 0, start):
+        start = wanted.find("(", start + 1)
+    name, parameters = (wanted[:start], wanted[start:]) if start > 0 else (wanted, "")
+    pointer = f"void (*{_WANTED}){parameters}" if parameters else f"auto* {_WANTED}"
+    line = f'extern "C" {{ __device__ {pointer} =\n#line 1 "<name>"\n{name}\n; }}'
+    return os.fsencode(f"\n\n{line}\n").decode("latin-1")
+
+
+def _keep_only_wanted(text: str, wanted: str) -> str:
+    """The other kernels become plain functions, which nothing reaches."""
+    found = _POINTER.search(text)
+    mine = f" @{found[2]}(" if found else ""
+    if not found or not re.search(rf"(?m)^define .* ptx_kernel .*{re.escape(mine)}", text):
+        raise CompileError(f"`{wanted}` is not a kernel that this source defines")
+    return re.sub(
+        r"(?m)^define .*",
+        lambda line: line[0] if mine in line[0] else line[0].replace(" ptx_kernel ", " "),
+        _POINTER.sub(r"\1null", text),
+    )
+
+
+def _export_variables(text: str) -> str:
+    """Python reaches `static` ones too, and keeps them equal in all of a module's images."""
+    return re.sub(r"(?m)^(@\S+ = )internal (?=addrspace\([14]\) .*, !dbg )", r"\1", text)

@@ -1,0 +1,183 @@
+"""Read kernels' parameters and variables' types from the debug information of clang's IR."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Final
+
+from anywarp.api.catalogue import Field, Signature, Type, Variable
+from anywarp.diagnostics import AnywarpError
+from anywarp.image import KernelReport
+from anywarp.ir.tokens import unescape
+
+_Node = dict[str, str]
+
+_NODE: Final = re.compile(r"(?m)^(!\d+) = (?:distinct )?!(\w*)(.*)")
+_FIELD: Final = re.compile(r'(\w+): ("[^"]*"|!\{[^}]*\}|[^,)]+)')
+_DEFINITION: Final = re.compile(r'(?m)^define [^@]*@("[^"]*"|[\w.$]+)\(.* !dbg (!\d+)')
+_VARIABLE: Final = re.compile(
+    r'(?m)^@("[^"]*"|[\w.$]+) = ([\w ]*)addrspace\([14]\) (\w+) .*, !dbg (!\d+)'
+)
+_VOID: Final = Type("void", "void")
+_TRANSPARENT: Final = ("typedef", "const_type", "volatile_type", "restrict_type", "atomic_type")
+_POINTERS: Final = ("pointer_type", "reference_type", "rvalue_reference_type")
+_ENCODINGS: Final = {
+    "signed": "int",
+    "signed_char": "int",
+    "unsigned": "uint",
+    "unsigned_char": "uint",
+    "UTF": "uint",
+    "float": "float",
+    "complex_float": "complex",
+}
+# Types that Python should see as something other than what they are made of.
+_SCALARS: Final = {
+    "bool": "bool",
+    "_Bool": "bool",
+    "char": "char",
+    "__half": "float16",
+    **dict.fromkeys(("__nv_bfloat16", "__hip_bfloat16", "hip_bfloat16", "__bf16"), "bfloat16"),
+    "__nv_fp8_e4m3": "float8_e4m3fn",
+    "__nv_fp8_e5m2": "float8_e5m2",
+}
+
+
+def keep_line_tables(text: str) -> str:
+    """The IR with no more debug information than the back end expects."""
+    text = re.sub(r"(?m)^ +#dbg_\w+\(.*\n", "", text)
+    text = re.sub(r"(?m)^(@.*?)(?:, !dbg !\d+)+", r"\1", text)
+    unused = r", (?:enums|retainedTypes|globals|imports|retainedNodes|templateParams): !\d+"
+    return re.sub(unused, "", text)
+
+
+class DebugInfo:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._nodes = {name: (kind, body) for name, kind, body in _NODE.findall(text)}
+        self._functions = {_text(name): node for name, node in _DEFINITION.findall(text)}
+        self._types: dict[tuple[str, bool], Type] = {}
+        locals_ = (self._node(n) for n, node in self._nodes.items() if node[0] == "DILocalVariable")
+        self._arguments = {(v["scope"], int(v["arg"])): _name(v) for v in locals_ if "arg" in v}
+
+    def signature(self, kernel: KernelReport) -> Signature:
+        function = self._functions[kernel.symbol]
+        _, *types = self._list(self._node(self._node(function)["type"])["types"])
+        if len(types) != len(kernel.parameters):
+            raise AnywarpError(f"cannot tell the parameters of kernel `{kernel.name}` apart")
+        parameters = tuple(
+            Field(self._arguments.get((function, n)) or f"#{n}", offset, self._type(type))
+            for n, (type, (offset, _)) in enumerate(zip(types, kernel.parameters, strict=True), 1)
+        )
+        return Signature(kernel.symbol, self._qualified(function), parameters)
+
+    def variables(self) -> Iterator[Variable]:
+        """Those in global and constant memory that the file defines."""
+        for symbol, linkage, word, expression in _VARIABLE.findall(self._text):
+            name = self._node(expression)["var"]
+            if "name" in (node := self._node(name)) and "external" not in linkage.split():
+                type = self._type(node["type"])
+                is_writable = word != "constant" and not type.is_const
+                yield Variable(_text(symbol), self._qualified(name), type, is_writable)
+
+    def _node(self, name: str) -> _Node:
+        kind, body = self._nodes.get(name, ("", ""))
+        node = dict(_FIELD.findall(body))
+        return node | {"kind": kind, "tag": node.get("tag", "").removeprefix("DW_TAG_")}
+
+    def _list(self, name: str) -> list[str]:
+        return re.findall(r"!\d+|null", self._nodes[name][1] if name in self._nodes else name)
+
+    def _qualified(self, name: str) -> str:
+        parts = []
+        while (node := self._node(name))["kind"]:
+            parts.append(_name(node))
+            name = node.get("scope", "")
+        return "::".join(filter(None, reversed(parts)))
+
+    def _type(self, name: str, behind_pointer: bool = False) -> Type:
+        """Only one pointer is followed, so a type that points to itself has an end."""
+        if (key := (name, behind_pointer)) not in self._types:
+            type = self._read_type(self._node(name), behind_pointer)
+            if scalar := _SCALARS.get(type.name):
+                type = Type("scalar", type.name, type.size, type.size, scalar=scalar)
+            self._types[key] = type
+        return self._types[key]
+
+    def _read_type(self, node: _Node, behind_pointer: bool) -> Type:
+        tag, name, size = node["tag"], _name(node), _bytes(node, "size")
+        base = node.get("baseType", "null")
+        if node["kind"] == "DIBasicType":
+            family = _ENCODINGS.get(node.get("encoding", "").removeprefix("DW_ATE_"))
+            if not family or (size > 8 and family != "complex"):
+                return Type("opaque", name, size, max(size, 1))
+            alignment = size // 2 if family == "complex" else size
+            return Type("scalar", name, size, alignment, scalar=f"{family}{8 * size}")
+        if tag in _POINTERS:
+            target = _VOID if behind_pointer else self._type(base, behind_pointer=True)
+            return Type("pointer", f"{target.name}*", 8, 8, element=target)
+        if tag in _TRANSPARENT or tag == "enumeration_type":
+            inner = self._type(base, behind_pointer)
+            if tag == "const_type" and inner.kind != "pointer":
+                return replace(inner, name=f"const {inner.name}", is_const=True)
+            return replace(inner, name=name or inner.name)
+        if tag == "array_type":
+            return self._array(node, self._type(base, behind_pointer))
+        if not size:
+            return replace(_VOID, name=name or "void")
+        return self._record(node, behind_pointer)
+
+    def _array(self, node: _Node, element: Type) -> Type:
+        counts = [self._node(part).get("count", "") for part in self._list(node["elements"])]
+        name, suffix = element.name, ""
+        for count in (int(text) if text.isdecimal() else 0 for text in reversed(counts)):
+            suffix = f"[{count}]{suffix}"
+            shape = count * element.size, element.alignment, element.is_const
+            element = Type("array", name + suffix, *shape, element=element, count=count)
+        if "DIFlagVector" in node.get("flags", ""):
+            return replace(element, size=_bytes(node, "size"), alignment=_bytes(node, "size"))
+        return element
+
+    def _record(self, node: _Node, behind_pointer: bool) -> Type:
+        name, size = _name(node) or "struct", _bytes(node, "size")
+        members = [self._node(part) for part in self._list(node.get("elements", ""))]
+        members = [
+            member
+            for member in members
+            if member["tag"] in ("member", "inheritance")
+            and "Static" not in member.get("flags", "")
+        ]
+        fields: list[Field] = []
+        for member in members:
+            type, offset = self._type(member["baseType"], behind_pointer), _bytes(member, "offset")
+            if type.kind == "struct" and "name" not in member:  # a base, or an anonymous struct
+                fields += (replace(field, offset=offset + field.offset) for field in type.fields)
+            else:
+                fields.append(Field(_name(member) or f"#{len(fields) + 1}", offset, type))
+        alignment = _bytes(node, "align") or _natural_alignment(fields, size)
+        is_plain = len({field.name for field in fields}) == len(fields) and not any(
+            re.search("BitField|Virtual", member.get("flags", "")) for member in members
+        )
+        if node["tag"] == "union_type" or not is_plain:
+            return Type("opaque", name, size, alignment)
+        return Type("struct", name, size, alignment, fields=tuple(fields))
+
+
+def _natural_alignment(fields: Sequence[Field], size: int) -> int:
+    widest = max((field.type.alignment for field in fields), default=1)
+    is_packed = size % widest or any(field.offset % field.type.alignment for field in fields)
+    return 1 if is_packed else widest
+
+
+def _bytes(node: _Node, key: str) -> int:
+    return int(node.get(key, 0)) // 8
+
+
+def _name(node: _Node) -> str:
+    return _text(node.get("name", ""))
+
+
+def _text(token: str) -> str:
+    return os.fsdecode(unescape(token.strip('"')))

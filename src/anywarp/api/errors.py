@@ -1,0 +1,34 @@
+"""What the Python API raises. Each is an `AnywarpError`, and its text is complete in itself."""
+
+from __future__ import annotations
+
+from anywarp.diagnostics import AnywarpError
+
+
+class _Error(AnywarpError):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.args = (text.rstrip(),)
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class CompileError(_Error):
+    """The source does not compile. The text is the compiler's."""
+
+
+class ArgumentError(_Error, TypeError, ValueError):
+    """An argument, an option or a launch's shape is wrong. Nothing has run."""
+
+
+class NotFoundError(_Error, KeyError):
+    """A module has no kernel or variable of that name."""
+
+
+class KernelError(_Error, RuntimeError):
+    """A kernel faulted, trapped, failed an assertion or deadlocked."""
+
+
+class CompileWarning(UserWarning):
+    """The compiler's warnings about a module's source."""

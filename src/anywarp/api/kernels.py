@@ -1,0 +1,141 @@
+"""A kernel, and a kernel with the shape of a launch."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from typing import Any, Final, NamedTuple, SupportsIndex
+
+from anywarp.api import native
+from anywarp.api.arguments import Pointers
+from anywarp.api.dtypes import DType, dtype_of
+from anywarp.api.errors import ArgumentError, KernelError
+from anywarp.api.program import Function, Program
+
+#: One to three sizes, x first.
+Size = SupportsIndex | Sequence[SupportsIndex]
+
+_LARGEST: Final = 2**32 - 1
+_MOST_REPORTED_LINES: Final = 12  # every thread of a block may fail an assertion
+
+
+class Shape(NamedTuple):
+    grid: tuple[int, ...]
+    block: tuple[int, ...]
+    shared_bytes: int
+    is_cooperative: bool
+
+    def request(self, kernel: int) -> bytes:
+        return native.REQUEST.pack(kernel, *self.grid, *self.block, *self[2:])
+
+
+class Kernel:
+    """What `module["name"]` gives. `kernel[grid, block]` makes a `Launch` of it."""
+
+    def __init__(
+        self, program: Program, name: str, functions: list[Function], cooperative: bool = False
+    ) -> None:
+        self._program, self._functions, self._is_cooperative = program, functions, cooperative
+        self.name: Final = name
+
+    def __getitem__(self, shape: tuple[Size, Size] | tuple[Size, Size, SupportsIndex]) -> Launch:
+        """The grid in blocks, the block in threads, and perhaps bytes of dynamic shared memory."""
+        if type(shape) is not tuple or not 2 <= len(shape) <= 3:
+            raise ArgumentError(
+                f"the brackets of `{self.name}` take [grid, block] or [grid, block, shared bytes]"
+            )
+        grid, block = _sizes(shape[0], "grid"), _sizes(shape[1], "block")
+        shared = _number(shape[2], "size of shared memory") if len(shape) == 3 else 0
+        return Launch(self, Shape(grid, block, shared, self._is_cooperative))
+
+    def __call__(self, *arguments: object) -> None:
+        raise ArgumentError(f"`{self.name}` needs a shape first, as in kernel[grid, block](...)")
+
+    def __repr__(self) -> str:
+        return f"<anywarp.Kernel {' | '.join(str(f.signature) for f in self._functions)}>"
+
+    @property
+    def cooperative(self) -> Kernel:
+        """The same kernel, launched so that it may call `this_grid().sync()`."""
+        return Kernel(self._program, self.name, self._functions, cooperative=True)
+
+    @property
+    def dtypes(self) -> dict[str, DType]:
+        """The NumPy type of each parameter, or of what it points to."""
+        if len(self._functions) > 1:
+            raise self._ambiguous(self._functions)
+        parameters = self._functions[0].signature.parameters
+        pointees = (p.type.element if p.type.kind == "pointer" else None for p in parameters)
+        return {p.name: dtype_of(t or p.type) for p, t in zip(parameters, pointees, strict=True)}
+
+    def _bind(self, arguments: Sequence[object]) -> tuple[Function, bytearray, Pointers]:
+        """The one overload that takes the arguments, and their bytes."""
+        if len(self._functions) == 1:
+            return self._functions[0], *self._functions[0].packer.pack(arguments)
+        fitting, objections = [], []
+        for function in self._functions:
+            try:
+                fitting.append((function, *function.packer.pack(arguments)))
+            except ArgumentError as error:
+                objections.append(f"\n  {error}")
+        if not fitting:
+            raise ArgumentError(f"no `{self.name}` takes these arguments:{''.join(objections)}")
+        if len(fitting) > 1:
+            raise self._ambiguous([function for function, *_ in fitting])
+        return fitting[0]
+
+    def _ambiguous(self, functions: Sequence[Function]) -> ArgumentError:
+        names = "".join(f'\n  "{function.signature}"' for function in functions)
+        return ArgumentError(f"`{self.name}` is ambiguous. Ask the module for one of:{names}")
+
+
+class Launch:
+    """What `kernel[grid, block]` gives. It can be kept, and called any number of times."""
+
+    __slots__ = ("_kernel", "_shape")
+
+    def __init__(self, kernel: Kernel, shape: Shape) -> None:
+        self._kernel, self._shape = kernel, shape
+
+    def __call__(self, *arguments: object) -> None:
+        """Run the kernel and wait for it. It changes the arrays in place."""
+        kernel = self._kernel
+        function, data, _kept_alive = kernel._bind(arguments)
+        request = self._shape.request(function.handle) + data
+        news = kernel._program.launch(function.image, request)
+        if news and news.status != native.Status.DONE:
+            raise _failure(function.signature.name, news)
+
+    def __repr__(self) -> str:
+        grid, block, shared, _ = self._shape
+        return f"<anywarp.Launch {self._kernel.name}[{grid}, {block}, {shared}]>"
+
+
+def _failure(name: str, news: native.News) -> Exception:
+    lines = news.report.replace("anywarp: error: ", "").splitlines()
+    if news.status == native.Status.REFUSED:
+        return ArgumentError(f"cannot launch `{name}`: {lines[0]}")
+    if news.status == native.Status.INTERRUPTED:
+        return KernelError(f"kernel `{name}` was stopped by SIGINT")
+    if len(lines) > _MOST_REPORTED_LINES:
+        lines[_MOST_REPORTED_LINES:] = [f"and {len(lines) - _MOST_REPORTED_LINES} more lines"]
+    return KernelError("\n".join(lines))
+
+
+def _sizes(value: Any, what: str) -> tuple[int, ...]:
+    if type(value) is int and 0 <= value <= _LARGEST:
+        return value, 1, 1
+    sizes = value if isinstance(value, tuple | list) else [value]
+    if not 1 <= len(sizes) <= 3:
+        raise ArgumentError(f"the {what} has {len(sizes)} dimensions, and may have one to three")
+    return (*(_number(size, what) for size in sizes), 1, 1)[:3]
+
+
+def _number(value: Any, what: str) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        raise ArgumentError(f"the {what} must be given in integers, not {value!r}") from None
+    if not 0 <= number <= _LARGEST:
+        raise ArgumentError(f"the {what} cannot be {number}")
+    return number

@@ -1,0 +1,181 @@
+"""Take device code from a file whose host code needs headers that are not here.
+
+Such a header is read as empty. Then each declaration at namespace scope that fails to compile is
+left out. A function becomes deleted and a class incomplete, so that what uses them fails in turn,
+and cannot quietly pick another overload or specialisation.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Final
+
+from anywarp.check.headers import FROM_PYTHON
+from anywarp.driver import nvidia
+from anywarp.driver.respell import Overlay
+
+# What PyTorch's headers bring in, and kernels take for granted.
+_BROUGHT_BY_PYTORCH: Final = (
+    *("algorithm", "cassert", "cfloat", "cmath", "cstdint", "limits", "type_traits"),
+    *("cuda_fp16.h", "cuda_bf16.h"),
+)
+_NOT_FOUND: Final = re.compile(r"error: '([\w+-][\w./+-]*)' file not found")
+_ERROR: Final = re.compile(r"(?m)^(.+?):(\d+):(\d+): error: .*")
+_DIRECTIVE: Final = r"^[ \t]*\#(?:\\\r?\n|/\*.*?\*/|[^\n])*"
+_TOKEN: Final = re.compile(
+    rf"""(?P<comment> //[^\n]* | /\*.*?\*/ ) | (?P<directive> {_DIRECTIVE} )
+    | (?:u8|[uUL])?R"(?P<fence>\w*)\(.*?\)(?P=fence)" | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
+    | \d[\w.']* | \w+ | \S""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_SCOPE: Final = re.compile(r'(?:inline )?namespace\b[\w :]*|extern "C(?:\+\+)?"')
+_FUNCTION_HEAD: Final = re.compile(r"[)}](?: const| noexcept| - > .*)*$")
+_ATTRIBUTE: Final = re.compile(r"\b__\w+__ \( [^()]*(?:\( [^()]*\) [^()]*)*\)")
+_DEVICE_WORDS: Final = {"__global__", "__device__", "__constant__", "__managed__"}
+
+
+@dataclass(frozen=True, slots=True)
+class _Declaration:
+    start: int
+    body: int | None  # where its braces open
+    end: int
+    head: str  # the tokens before that, with a space between them
+    is_for_device: bool
+
+    @property
+    def name(self) -> str:
+        found = re.search(r"(\w+) (?:<[^(]*> )?\(|(\w+)$", _ATTRIBUTE.sub("", self.head))
+        return found[1] or found[2] if found else ""
+
+
+class Pruner:
+    """An `Editor`. `folder` must be among the include folders, and `ending` is added to `name`."""
+
+    def __init__(self, name: str, ending: str, folder: Path, system_dirs: Sequence[str]) -> None:
+        self._name, self._ending, self._folder = name, ending, folder
+        self._system_dirs = tuple(f"{path}/" for path in system_dirs)
+        self._errors: dict[str, str] = {}  # the first of each declaration that is left out
+        self._kernels: set[str] = set()
+        self.missing: list[str] = []
+
+    def prepare(self, overlay: Overlay) -> None:
+        if self._ending:
+            overlay.replace(self._name, overlay.read(self._name) + self._ending)
+
+    def mend(self, messages: str, overlay: Overlay, *, last_resort: bool) -> bool:
+        """Device code goes last, since clang may yet be led to accept it."""
+        if found := _NOT_FOUND.search(messages):
+            return self._stand_in(found[1], messages)
+        errors = [e for e in _ERROR.finditer(messages) if not e[1].startswith(self._system_dirs)]
+        pruned = [
+            self._prune(file, [e for e in errors if e[1] == file], overlay, last_resort)
+            for file in dict.fromkeys(error[1] for error in errors)
+            if self.missing
+        ]
+        return any(pruned)
+
+    def left_out(self) -> dict[str, str]:
+        """Why each kernel is."""
+        headers = ", ".join(f"<{name}>" for name in self.missing)
+        advice = [f"note: the file was compiled without {headers}, which could not be found"]
+        advice += (
+            f"help: {lack}" for name in self.missing if (lack := nvidia.lacking_header(name))
+        )
+        return {name: "\n".join([*self._causes(name, set()), *advice]) for name in self._kernels}
+
+    def warnings(self) -> str:
+        return "".join(
+            f"{self._name}: warning: <{name}> is not found, so whatever needs it is left out\n"
+            for name in self.missing
+            if not _is_for_hosts(name)
+        )
+
+    def _causes(self, name: str, seen: set[str]) -> Iterator[str]:
+        if name in self._errors and name not in seen:
+            seen.add(name)
+            yield self._errors[name]
+            for used in re.findall(r"'(?:\w+::)*(\w+)", self._errors[name]):
+                yield from self._causes(used, seen)
+
+    def _stand_in(self, name: str, messages: str) -> bool:
+        """A project's own header, in quotes, more likely lacks its `-I`."""
+        is_library = _is_for_hosts(name) or f"<{name}>" in messages
+        if not is_library or name in self.missing or ".." in name:
+            return False
+        self.missing.append(name)
+        brought = _BROUGHT_BY_PYTORCH if name.startswith(FROM_PYTHON) else ()
+        (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self._folder / name).write_text("".join(f"#include <{other}>\n" for other in brought))
+        return True
+
+    def _prune(
+        self, file: str, errors: Sequence[re.Match[str]], overlay: Overlay, device_too: bool
+    ) -> bool:
+        text = before = overlay.read(file)
+        lines = [0, *(end.end() for end in re.finditer(r"\r\n|[\r\n]", text))]
+        places = [
+            (lines[int(e[2]) - 1] + int(e[3]) - 1, e) for e in errors if int(e[2]) <= len(lines)
+        ]
+        for declaration in reversed(list(_declarations(text))):
+            own = [(at, e) for at, e in places if declaration.start <= at < declaration.end]
+            if own and (device_too or not declaration.is_for_device):
+                self._errors.setdefault(declaration.name, own[0][1][0])
+                if "__global__" in declaration.head:
+                    self._kernels.add(declaration.name)
+                text = _without(text, declaration, min(at for at, _ in own))
+        if text != before:
+            overlay.replace(file, text)
+        return text != before
+
+
+def _is_for_hosts(header: str) -> bool:
+    return header.startswith(FROM_PYTHON) or nvidia.owner(header) is not None
+
+
+def _without(text: str, declaration: _Declaration, first_error: int) -> str:
+    """Lines and directives stay where they are."""
+    start, rest = declaration.start, ""
+    if declaration.body is not None and first_error > declaration.body:
+        if _FUNCTION_HEAD.search(declaration.head):
+            start, rest = declaration.body, "= delete;"
+        elif " = " not in f"{declaration.head} " and not declaration.head.startswith("typedef"):
+            start, rest = declaration.body, ";"
+    gone = _TOKEN.sub(
+        lambda token: token["directive"] or re.sub(r"[^\r\n]", " ", token[0]),
+        text[start : declaration.end],
+    )
+    return text[:start] + rest + gone + text[declaration.end :]
+
+
+def _declarations(text: str) -> Iterator[_Declaration]:
+    """Those at namespace scope, told by their brackets alone, since they may not parse."""
+    tokens: list[re.Match[str]] = []
+    depth, head, body = 0, "", None
+    depths_at_conditions: list[int] = []
+    for token in _TOKEN.finditer(text):
+        if directive := token["directive"]:
+            word = directive.strip("# \t")
+            if word.startswith("if"):
+                depths_at_conditions.append(depth)
+            elif depths_at_conditions and word.startswith(("else", "elif")):
+                depth = depths_at_conditions[-1]  # each side may open the same brace
+            elif depths_at_conditions and word.startswith("endif"):
+                depths_at_conditions.pop()
+        if directive or token["comment"]:
+            continue
+        if depth == 0 and token[0] in "{};":
+            head = " ".join(part[0] for part in tokens)
+            if token[0] == "}" or (token[0] == "{" and _SCOPE.fullmatch(head)):
+                tokens, body = [], None
+                continue
+            body = body or (token.start() if token[0] == "{" else None)
+        tokens.append(token)
+        depth = max(depth + (token[0] in "({") - (token[0] in ")}"), 0)
+        if depth == 0 and (token[0] == ";" or (token[0] == "}" and _FUNCTION_HEAD.search(head))):
+            head = " ".join(part[0] for part in tokens if part.start() < (body or token.start()))
+            is_for_device = any(part[0] in _DEVICE_WORDS for part in tokens)
+            yield _Declaration(tokens[0].start(), body, token.end(), head, is_for_device)
+            tokens, body = [], None
