@@ -63,7 +63,7 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
     """The result holds logical warp operations, and its control flow is normalised."""
     shared = replace(options, hardware_width=options.warp_size, executor="auto", processor=None)
     unit, interface, refusals = _optimize(text, shared)
-    module = _parse(unit)
+    module = parse(unit)
     for function in module.definitions:
         _tidy(module, function, options)
     if options.counters:
@@ -76,7 +76,7 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
 
 @lru_cache(maxsize=1)  # the next target often shows the program the same width
 def _optimize(text: str, options: ImageOptions) -> tuple[Unit, Interface, list[Diagnostic]]:
-    module = _parse(Unit(text, _GPU).run(["global_dead_code_eliminate", "sroa"]))
+    module = parse(without_slots(text))
     interface = read_interface(module, options.warp_size)
     _isolate(module, interface)
     define_builtins(module, options.warp_size)
@@ -93,16 +93,16 @@ def _optimize(text: str, options: ImageOptions) -> tuple[Unit, Interface, list[D
 
         # Inlining leaves many dead branches, which cost more to parse than to remove.
         tidying = [] if options.checks else ["sccp", "simplify_cfg"]
-        module = _parse(unit.run(["global_dead_code_eliminate", *tidying]))
+        module = parse(unit.run(["global_dead_code_eliminate", *tidying]))
         refusals = translate_ptx(module, options.warp_size)
         unit = _hand_over(module, interface).run(["always_inliner", "sroa"])
     if options.checks:
-        module = _parse(unit.run(["global_dead_code_eliminate", "lower_switch"]))
+        module = parse(unit.run(["global_dead_code_eliminate", "lower_switch"]))
         require_one_width(module, interface)
         instrument(module)
         unit = Unit(print_module(module), _GPU)
     if options.counters:
-        module = _parse(unit.run(["global_dead_code_eliminate"]))
+        module = parse(unit.run(["global_dead_code_eliminate"]))
         prepare_for_counting(module, interface)
         unit = _hand_over(module, interface)
     if options.obey_loop_hints and options.optimize:
@@ -151,7 +151,13 @@ def _hand_over(module: Module, interface: Interface) -> Unit:
     return Unit(print_module(module), _GPU)
 
 
-def _parse(unit: Unit) -> Module:
+def without_slots(text: str) -> str:
+    """clang's IR with its local variables as values, and less what nothing uses."""
+    return str(Unit(text, _GPU).run(["global_dead_code_eliminate", "sroa"]))
+
+
+def parse(unit: Unit | str) -> Module:
+    """What our IR lacks is an error at the user's line."""
     try:
         return parse_module(str(unit))
     except InstructionError as error:

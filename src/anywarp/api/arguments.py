@@ -17,6 +17,7 @@ from typing import Any, Final
 
 import numpy as np
 
+from anywarp.api import work_groups
 from anywarp.api.arrays import Array, address_of, as_array
 from anywarp.api.catalogue import Signature, Type
 from anywarp.api.dtypes import DType, dtype_name, dtype_of, is_run_of, is_same
@@ -90,6 +91,8 @@ def _writer(subject: _Subject) -> Writer:
     kind, scalar = subject.type.kind, subject.type.scalar
     if kind == "pointer":
         return _pointer(subject)
+    if kind == "local":
+        return _local(subject)
     if kind == "array":
         return _array(subject)
     if kind == "struct":
@@ -135,6 +138,17 @@ def _pointer(subject: _Subject) -> Writer:
             raise subject.refuse(f"but the array's address is not a multiple of {alignment}")
         pack_into(data, offset, address)
         pointers[offset] = array
+
+    return write
+
+
+def _local(subject: _Subject) -> Writer:
+    def write(data: bytearray, offset: int, value: Any, _: Pointers) -> None:
+        if value is not None and not isinstance(value, numbers.Integral):
+            raise subject.needs("a size in bytes", value)
+        if value is not None and not 0 < int(value) <= work_groups.MOST_BYTES:
+            raise subject.refuse(f"and cannot have {value} bytes")
+        work_groups.SLOT.pack_into(data, offset, value or work_groups.FROM_BRACKETS)
 
     return write
 

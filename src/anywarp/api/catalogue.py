@@ -10,9 +10,12 @@ from typing import Literal, Protocol, TypeVar
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Type:
-    """A union, or a struct with bit-fields, is `opaque`. An incomplete type is `void`."""
+    """A union, or a struct with bit-fields, is `opaque`. An incomplete type is `void`.
 
-    kind: Literal["void", "scalar", "pointer", "array", "struct", "opaque"]
+    An OpenCL kernel's pointer to `local` memory is a kind of its own, since the host gives a size.
+    """
+
+    kind: Literal["void", "scalar", "pointer", "local", "array", "struct", "opaque"]
     name: str  # as the source spells it
     size: int = 0
     alignment: int = 1
@@ -42,6 +45,8 @@ class Signature:
     symbol: str
     name: str  # with its namespaces and template arguments
     parameters: tuple[Field, ...]
+    block: tuple[int, ...] = ()  # the only one that it may be launched with, if there is one
+    has_local_pointers: bool = False
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(field.type.name for field in self.parameters)})"

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
-from anywarp.api.catalogue import Build, bare_name
+from anywarp.api.catalogue import Build, Signature, bare_name
 from anywarp.api.debug_info import DebugInfo, keep_line_tables
 from anywarp.api.errors import CompileError
 from anywarp.api.languages import LANGUAGES
@@ -22,6 +22,8 @@ from anywarp.driver.dependencies import compile_inputs
 from anywarp.driver.frontend import Frontend, Pass
 from anywarp.driver.messages import merge
 from anywarp.driver.options import CompileOptions, Source, own_include_dirs
+from anywarp.image import KernelReport
+from anywarp.opencl.kernels import Declaration
 from anywarp.toolchain import Toolchain
 
 # A variable that points to the wanted kernel makes clang instantiate it, and tells its symbol.
@@ -42,15 +44,21 @@ def compile_module(
         text = done.output.read_text(encoding="ascii", errors="replace")
         info = DebugInfo(text)
         text = _keep_only_wanted(text, wanted) if wanted else text
-        done.output.write_text(keep_line_tables(_export_variables(text)), errors="replace")
+        text = keep_line_tables(_export_variables(text))
+        declared: dict[str, Declaration] = {}
         try:
+            if source.language == "opencl":
+                from anywarp.opencl.translate import translate
+
+                text, declared = translate(text, options)
+            done.output.write_text(text, errors="replace")
             entry = device.compile_device(done.output, options, toolchain)
         except AnywarpError as error:
             raise CompileError(str(error)) from None
     warnings = merge(done.messages) + pruner.warnings() + device.warnings_of([entry])
     build = Build(
         entry.code,
-        tuple(map(info.signature, entry.kernels)),
+        tuple(_signature(info, kernel, declared.get(kernel.symbol)) for kernel in entry.kernels),
         tuple(variable for variable in info.variables() if variable.name != _WANTED),
         "" if "-w" in options.common_flags else warnings,
         pruner.left_out(),
@@ -58,6 +66,21 @@ def compile_module(
     read = [file for file in done.read if not file.startswith(scratch)]
     folders = [".", *(path for _, path in frontend.include_dirs())]
     return build, compile_inputs(read, folders, system_dirs, started, pruner.missing)
+
+
+def _signature(info: DebugInfo, kernel: KernelReport, opencl: Declaration | None) -> Signature:
+    signature = info.signature(kernel)
+    if not opencl:
+        return signature
+    parameters = list(signature.parameters)
+    for position in opencl.local_parameters:
+        type = parameters[position].type
+        local = replace(type, kind="local", name=f"local {type.name}")
+        parameters[position] = replace(parameters[position], type=local)
+    has_local_pointers = bool(opencl.local_parameters)
+    return Signature(
+        signature.symbol, kernel.name, tuple(parameters), opencl.work_group_size, has_local_pointers
+    )
 
 
 def _run_clang(frontend: Frontend, wanted: str, system_dirs: list[str]) -> tuple[Pass, Pruner]:

@@ -6,8 +6,9 @@ import operator
 from collections.abc import Sequence
 from typing import Any, Final, NamedTuple, SupportsIndex
 
-from anywarp.api import native
+from anywarp.api import native, work_groups
 from anywarp.api.arguments import Pointers
+from anywarp.api.catalogue import Signature
 from anywarp.api.dtypes import DType, dtype_of
 from anywarp.api.errors import ArgumentError, KernelError
 from anywarp.api.program import Function, Program
@@ -24,6 +25,14 @@ class Shape(NamedTuple):
     block: tuple[int, ...]
     shared_bytes: int
     is_cooperative: bool
+
+    def fitted(self, signature: Signature, data: bytearray) -> Shape:
+        """With room for the `local` buffers in `data`, whose sizes there become offsets."""
+        work_groups.require_block(signature, self.block)
+        if not signature.has_local_pointers:
+            return self
+        end = work_groups.place_buffers(signature, data, self.shared_bytes)
+        return self._replace(shared_bytes=end)
 
     def request(self, kernel: int) -> bytes:
         return native.REQUEST.pack(kernel, *self.grid, *self.block, *self[2:])
@@ -65,7 +74,7 @@ class Kernel:
         if len(self._functions) > 1:
             raise self._ambiguous(self._functions)
         parameters = self._functions[0].signature.parameters
-        pointees = (p.type.element if p.type.kind == "pointer" else None for p in parameters)
+        pointees = (None if p.type.kind == "array" else p.type.element for p in parameters)
         return {p.name: dtype_of(t or p.type) for p, t in zip(parameters, pointees, strict=True)}
 
     def _bind(self, arguments: Sequence[object]) -> tuple[Function, bytearray, Pointers]:
@@ -101,7 +110,7 @@ class Launch:
         """Run the kernel and wait for it. It changes the arrays in place."""
         kernel = self._kernel
         function, data, _kept_alive = kernel._bind(arguments)
-        request = self._shape.request(function.handle) + data
+        request = self._shape.fitted(function.signature, data).request(function.handle) + data
         news = kernel._program.launch(function.image, request)
         if news and news.status != native.Status.DONE:
             raise _failure(function.signature.name, news)

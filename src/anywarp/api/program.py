@@ -62,6 +62,8 @@ class Program:
             return [Function(signature, self.base, "") for signature in found]
         if reason := build.left_out.get(bare_name(name)):
             raise CompileError(reason)
+        if self.recipe.source.language == "opencl":  # it has no templates
+            raise missing("kernel", name, (signature.name for signature in build.kernels))
         if not re.fullmatch(r"[\w: ]+[<(][^\n;{}#\\]*[>)] *", name):
             hint = '\nhelp: a template needs its arguments, as in "total<float, 4>"'
             raise missing("kernel", name, (signature.name for signature in build.kernels), hint)

@@ -13,7 +13,8 @@ from anywarp.image import ImageOptions
 from anywarp.ir.cfg import reverse_postorder
 from anywarp.ir.locations import locate
 from anywarp.ir.normalize import close_loops
-from anywarp.ir.types import I32, ArrayType, StructType, Type, VectorType
+from anywarp.ir.scalarize import holds_vector
+from anywarp.ir.types import I32
 from anywarp.ir.values import Function, Instruction, Int, Module
 from anywarp.lockstep.analysis import Analysis
 from anywarp.lockstep.form import Form, flatten_block
@@ -114,17 +115,9 @@ def _unsupported(inst: Instruction, in_entry: bool) -> str | None:
         return "it allocates stack at run time"
     if inst.op == "alloca" and inst.align > 64:
         return "a local variable is aligned to more than 64 bytes"
-    if _holds_vector(inst.type) or any(_holds_vector(operand.type) for operand in inst.operands):
+    if holds_vector(inst.type) or any(holds_vector(operand.type) for operand in inst.operands):
         return "it computes with the compiler's vector types"
     return None
-
-
-def _holds_vector(type: Type) -> bool:
-    if isinstance(type, ArrayType):
-        return _holds_vector(type.element)
-    if isinstance(type, StructType):
-        return any(map(_holds_vector, type.members))
-    return isinstance(type, VectorType)
 
 
 def _observes_warp(inst: Instruction) -> bool:
@@ -145,7 +138,7 @@ def _forms(module: Module, kernel: Kernel, options: ImageOptions, target: Target
 
     width, warp = options.hardware_width, max([kernel.warp_size, *widths_used(function)])
     for length in (1, warp):
-        obstacle = _meeting(module, function, Form(warp, warp, length))
+        obstacle = _meeting(module, kernel, Form(warp, warp, length))
         if obstacle is None:
             break
     else:
@@ -155,19 +148,21 @@ def _forms(module: Module, kernel: Kernel, options: ImageOptions, target: Target
         forms.insert(0, Form.of_whole_vectors(width))
     if has_rows:
         flat = Form(width, flat=True)
-        if not _meeting(module, function, replace(flat, lanes=warp)):
+        if not _meeting(module, kernel, replace(flat, lanes=warp)):
             forms.append(flat)
         elif warp < width:
             forms.append(replace(flat, row_multiple=warp, length_multiple=length))
     return Plan(tuple(forms))
 
 
-def _meeting(module: Module, kernel: Function, form: Form) -> Obstacle | None:
+def _meeting(module: Module, kernel: Kernel, form: Form) -> Obstacle | None:
     """A collective that lanes sitting idle may be bound for, if `form`'s vector is the warp.
 
     On a GPU it waits for them, wherever they call it from. In lockstep it would go on without.
     """
-    function = kernel.copy()
+    if kernel.converged:
+        return None
+    function = module.functions[kernel.symbol].copy()
     lower_warps(module, function, form.lanes)
     collectives = {
         block: [inst for inst in block.body if ops.operation(inst) in ops.COLLECTIVES]

@@ -139,6 +139,15 @@ def _standard(options: BuildOptions, value: str) -> None:
         options.compile.c_flags.append(f"-std={value}")
 
 
+def _opencl_standard(options: BuildOptions, value: str) -> None:
+    versions = ("CL1.0", "CL1.1", "CL1.2", "CL2.0", "CL3.0")
+    options.compile.opencl_standard = choose(value.upper(), {name: name for name in versions})
+
+
+def _opencl(options: BuildOptions, flag: str) -> None:
+    options.compile.opencl_flags.append(flag)
+
+
 def _language(options: BuildOptions, value: str) -> None:
     options.language = choose(value, _LANGUAGES)
 
@@ -268,6 +277,9 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     switch("-MP --generate-dependency-targets", _phony_headers),
     switch("-G --device-debug --cuda-noopt-device-debug", _device_debug),
     switch("-fgpu-rdc -fno-gpu-rdc -fcuda-rdc -fno-cuda-rdc", _clang_relocatable),
+    Flag("-cl-std", _opencl_standard),
+    switch("-cl-opt-disable", _device_debug),
+    switch("-cl-single-precision-constant -cl-fast-relaxed-math -cl-finite-math-only", _opencl),
     switch("--checks", _checks),
     switch("--debug", _host("-g")),
     switch("-w --disable-warnings", _common("-w")),
@@ -301,6 +313,12 @@ _GCC_TUNING: Final = (
     r"|opt-info\S*|lto\S*|fat-lto-objects|use-linker-plugin|concepts\S*|aggressive-loop\S+"
     r"|lifetime-dse\S*|cx-fortran-rules|sched\S+|vect-cost-model\S+|predictive-commoning)"
 )
+# These allow an OpenCL compiler less than we give, or tune a vendor's.
+_OPENCL_LICENCES: Final = (
+    r"-cl-(?:mad-enable|no-signed-zeros|unsafe-math-optimizations|denorms-are-zero|strict-aliasing"
+    r"|fp32-correctly-rounded-divide-sqrt|uniform-work-group-size|no-subgroup-ifp|kernel-arg-info"
+    r"|(?:nv|intel)-.+)"
+)
 # Both sides must agree on what the source means.
 _LANGUAGE: Final = (
     r"-f(?:no-)?(?:(?:un)?signed-char|short-\w+|pack-struct\S*|wrapv|ms-extensions|char8_t"
@@ -323,6 +341,7 @@ FAMILIES: Final[tuple[tuple[str, _Action], ...]] = (
     (r"-t\d+|-f(?:no-)?(?:gpu|cuda)-(?:approx-transcendentals|short-ptr)", ignore),
     (r"-fuse-ld=.+|-f(?:no-)?(?:color-diagnostics|diagnostics-color.*)", ignore),
     (_GCC_TUNING, ignore),
+    (_OPENCL_LICENCES, ignore),
     (_LANGUAGE, _common()),
     (r"-fopenmp(?:=\w+)?", _openmp),
     (

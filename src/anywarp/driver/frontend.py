@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
 
-from anywarp.driver import nvidia, openmp, precompiled
+from anywarp.driver import nvidia, opencl, openmp, precompiled
 from anywarp.driver.dependencies import read_dependency_file
 from anywarp.driver.files import as_operand
 from anywarp.driver.messages import files_with_errors
@@ -90,6 +90,8 @@ _VENDOR_MACROS: Final = {"nvidia": ("-D__ANYWARP_NVIDIA__",), "amd": ("-D__ANYWA
 # The IR of an optimised build, before LLVM has deleted what we must define or report.
 _HOST_CHECKS: Final = ("-g1", "-D__ANYWARP_CHECKS__")
 _UNOPTIMIZED_IR: Final = ("-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm")
+# The last keeps each file's name as the user wrote it.
+_WITH_LINES: Final = ("-O2", "-gline-tables-only", "-fdebug-compilation-dir=.")
 _TYPES: Final = ("-Xclang", "-debug-info-kind=standalone")
 # A host compiler does not fuse unless asked to, and programs compare its results with the GPU's.
 # Their random number generators overflow an `int`, which gcc lets wrap and clang would exploit.
@@ -173,14 +175,15 @@ class Frontend:
         return [(flag, path) for flag, path in given if not _is_toolkits(path)]
 
     def _device_side(self) -> list[str]:
+        if self.source.language == "opencl":
+            return [*_WITH_LINES]
         return [
             *self._cuda_flags(),
             "--cuda-device-only",
             *_redefine("__CUDA_ARCH__", self.options.cuda_arch),
             *_VENDOR_MACROS.get(self.options.targets[0].kind, ()),
             *([openmp.MACRO] if self.options.openmp else []),
-            *("-O2", "-gline-tables-only"),
-            "-fdebug-compilation-dir=.",  # keeps each file's name as the user wrote it
+            *_WITH_LINES,
         ]
 
     def _host_side(self) -> list[str]:
@@ -196,6 +199,8 @@ class Frontend:
 
     def _language_flags(self) -> list[str]:
         options = self.options
+        if self.source.language == "opencl":
+            return opencl.language_flags(options)
         flags = ["-x", self.source.language, *_LENIENT]
         if self.source.language == "c":
             flags += [*_LENIENT_C, *options.c_flags]

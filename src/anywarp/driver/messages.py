@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from anywarp.diagnostics import AnywarpError
-from anywarp.driver import nvidia
+from anywarp.driver import nvidia, opencl
 
 _HEADLINE: Final = re.compile(
     r"^(?:(.+?):\d+:\d+|[\w+.-]+): (?:fatal )?(error|warning): (.*)", re.MULTILINE
@@ -88,7 +88,10 @@ def _identity(message: str) -> str:
 
 def _help(message: str) -> str:
     found = _HEADLINE.search(message)
-    gap = _gap(found[3], message) if found and found[2] == "error" else None
+    if not found or found[2] != "error":
+        return ""
+    is_opencl = (found[1] or "").endswith(".cl")
+    gap = opencl.lacking(found[3]) if is_opencl else _gap(found[3], message)
     return f"help: {gap}\n" if gap else ""
 
 

@@ -21,7 +21,7 @@ _DEFAULT_ARCH: Final = 800
 _HIGHEST_ARCH: Final = 900
 _NVCC_WARP_SIZE: Final = 32
 
-Language = Literal["cuda", "c++", "c"]
+Language = Literal["cuda", "opencl", "c++", "c"]
 #: A name with its object, or with the name again if the linker is to read that file.
 LinkPart = tuple[str, bytes | str]
 
@@ -53,6 +53,8 @@ class CompileOptions:
     common_flags: list[str] = field(default_factory=list)  # for clang, in both passes
     host_flags: list[str] = field(default_factory=list)
     c_flags: list[str] = field(default_factory=list)
+    opencl_standard: str = "CL3.0"
+    opencl_flags: list[str] = field(default_factory=list)
     openmp: bool = False
     optimize_device: bool = True
     fuse_multiply_add: bool = True

@@ -14,6 +14,8 @@ from anywarp.ir.values import Aggregate, Function, Literal, Module, Variable
 from anywarp.lower.origins import origin_of
 
 MAX_PARAMETER_BYTES = 32764
+#: A kernel's attribute: its lanes reach each collective together, as OpenCL requires of them.
+CONVERGED = '"anywarp.converged"'
 
 
 class AddressSpace(IntEnum):
@@ -31,6 +33,7 @@ class Kernel:
     max_threads: int  # from __launch_bounds__, or 0
     warp_size: int  # the width that it sees; linked code may call functions that see another
     restricted: frozenset[int] = frozenset()  # the offsets of the `__restrict__` parameters
+    converged: bool = False
 
     @property
     def parameter_bytes(self) -> int:
@@ -97,7 +100,10 @@ def _kernel(module: Module, function: Function, warp_size: int) -> Kernel:
     pairs = zip(parameters, function.arguments, strict=True)
     restricted = frozenset(offset for (offset, _), argument in pairs if argument.restricted)
     width = origin.warp_size if (origin := origin_of(function)) else warp_size
-    return Kernel(function.name, name, location, tuple(parameters), max_threads, width, restricted)
+    converged = CONVERGED in function.attributes
+    return Kernel(
+        function.name, name, location, tuple(parameters), max_threads, width, restricted, converged
+    )
 
 
 def _initializer(module: Module, name: str) -> Aggregate | None:

@@ -5,18 +5,13 @@ clang compiles those that a unit's PTX calls for, and does not run if there are 
 
 from __future__ import annotations
 
-import os
-import tempfile
-from pathlib import Path
 from typing import Final
 
-from anywarp.diagnostics import AnywarpError
 from anywarp.ir.parser import parse_module
 from anywarp.ir.types import FloatType
 from anywarp.ir.values import Module
 from anywarp.ptx.terms import Term
-from anywarp.toolchain import find_toolchain
-from anywarp.toolchain.process import run_tool
+from anywarp.toolchain.routines import compile_routines
 
 _PREFIX: Final = "anywarp_ptx_routine_"
 _PRELUDE: Final = """\
@@ -24,12 +19,6 @@ _PRELUDE: Final = """\
 #include <anywarp/math/intrinsics.h>
 namespace math = __anywarp::math;
 """
-_FLAGS: Final = (
-    *("-x", "cuda", "-std=c++17", "--cuda-device-only", "--cuda-gpu-arch=sm_80"),
-    *("-nocudainc", "-nocudalib", f"--cuda-path={os.devnull}", "--cuda-feature=+ptx80"),
-    *("-O2", "-fno-vectorize", "-fno-slp-vectorize", "-ffp-contract=off", "-w", "-S", "-emit-llvm"),
-    *("-isystem", str(Path(__file__).parent.parent / "include")),
-)
 
 
 class Routines:
@@ -51,7 +40,8 @@ class Routines:
         if not self._names:
             return
         source = _PRELUDE + "".join(_wrapper(name, *key) for key, name in self._names.items())
-        for name, function in parse_module(_compile(source)).functions.items():
+        library = parse_module(compile_routines(source, ["-ffp-contract=off"]))
+        for name, function in library.functions.items():
             if function.blocks:
                 function.linkage = "internal"
                 function.attributes = {"alwaysinline", "nounwind"}
@@ -73,13 +63,3 @@ def _wrapper(name: str, function: str, result: str, *types: str) -> str:
     parameters = ", ".join(map(" ".join, zip(types, names, strict=True)))
     body = f"return {function}({', '.join(names)});"
     return f'extern "C" __device__ {result} {name}({parameters}) {{ {body} }}\n'
-
-
-def _compile(source: str) -> str:
-    with tempfile.TemporaryDirectory(prefix="anywarp-") as folder:
-        given, made = Path(folder, "routines.cu"), Path(folder, "routines.ll")
-        given.write_text(source, encoding="utf-8")
-        outcome = run_tool([*find_toolchain().compiler, *_FLAGS, str(given), "-o", str(made)])
-        if not outcome.ok:
-            raise AnywarpError(f"the routines for inline PTX did not compile:\n{outcome.output}")
-        return made.read_text(encoding="utf-8")

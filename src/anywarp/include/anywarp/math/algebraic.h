@@ -50,10 +50,11 @@ template <class T> __ANYWARP_HOST_DEVICE T nextafter(T x, T towards) {
   return select((x < towards) | (x > towards), next, select(x == towards, towards, x + towards));
 }
 
-// The quotient keeps its last three bits, so x can first be brought below 8 y.
+// The quotient keeps only its last bits, so x can first be brought below `modulus` times y.
+template <int modulus = 8>
 __ANYWARP_HOST_DEVICE double remquo(double x, double y, int* quotient) {
-  const double reduced = fmod(x, 8 * y), rest = remainder(reduced, y);
-  *quotient = rest == rest ? int(rint(reduced / y - rest / y)) % 8 : 0;
+  const double reduced = fmod(x, modulus * y), rest = remainder(reduced, y);
+  *quotient = rest == rest ? int(rint(reduced / y - rest / y)) % modulus : 0;
   return rest;
 }
 
