@@ -20,6 +20,16 @@ class Device:
     kind: Literal["cpu", "nvidia", "amd"]
 
     @property
+    def poses_as(self) -> str:
+        """The `gfx906` of `cpu64:gfx906`: the AMD target that a CPU shows to HIP code, if any."""
+        return self.name.partition(":")[2]
+
+    @property
+    def amd_name(self) -> str:
+        """The AMD target that this is, or poses as."""
+        return self.name if self.kind == "amd" else self.poses_as
+
+    @property
     def warp_sizes(self) -> tuple[int, ...]:
         return tuple(size for size in WARP_SIZES if size <= self.width)
 
@@ -48,8 +58,19 @@ AMD_DEVICES: Final = (
     *(Device(name, 64, "amd") for name in ("gfx906", "gfx90a", "gfx942", "gfx950")),
     *(Device(name, 32, "amd") for name in ("gfx1030", "gfx1100", "gfx1201")),
 )
+# A CPU can pose as more targets than the AMD back end builds for.
+_POSES: Final = {
+    f"gfx{number}": 64 if number.startswith("9") else 32
+    for number in (
+        *("900", "902", "904", "906", "908", "909", "90a", "90c", "940", "941", "942", "950"),
+        *map(str, (*range(1010, 1014), *range(1030, 1037), *range(1100, 1104))),
+        *map(str, (*range(1150, 1154), 1200, 1201)),
+    )
+}
 _BY_NAME: Final = {device.name: device for device in CPU_DEVICES + AMD_DEVICES}
-_CHOICES: Final = f"the devices are {', '.join(_BY_NAME)}, and sm_75 and later"
+_CHOICES: Final = (
+    f"the devices are {', '.join(_BY_NAME)}, sm_75 and later, and pairs such as cpu64:gfx906"
+)
 _NVIDIA_BEFORE_HOPPER: Final = (75, 80, 86, 87, 89)
 
 
@@ -79,13 +100,19 @@ def find_device(name: str) -> Device:
                 help=f"NVIDIA's devices are {older}, and sm_90 and later",
             )
         return gpu
-    # In `cpu64:gfx906` the second name is for HIP's macros. CUDA code sees only the CPU.
-    cpu, _, shown = (_BY_NAME.get(part) for part in name.partition(":"))
-    if not (cpu and shown and (cpu.kind, shown.kind) == ("cpu", "amd")):
+    cpu, _, shown = name.partition(":")
+    if cpu not in (device.name for device in CPU_DEVICES) or shown not in _POSES:
         raise AnywarpError(f"unknown device '{name}'", help=_CHOICES)
-    if cpu.width != shown.width:
+    if (posing := posing_as(shown)).name != name:
         raise AnywarpError(
-            f"{shown.name} has {shown.width} lanes, but {cpu.name} has {cpu.width}",
-            help=f"use cpu{shown.width}:{shown.name}",
+            f"{shown} has {posing.width} lanes, but {cpu} has {_BY_NAME[cpu].width}",
+            help=f"use {posing.name}",
         )
-    return cpu
+    return posing
+
+
+def posing_as(name: str) -> Device:
+    """The CPU device that poses as an AMD target."""
+    if name not in _POSES:
+        raise AnywarpError(f"unknown AMD target '{name}'", help=f"they are {', '.join(_POSES)}")
+    return Device(f"cpu{_POSES[name]}:{name}", _POSES[name], "cpu")

@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from anywarp.devices import find_device
+from anywarp.devices import Device, find_device
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver.flags import parse_flags
 from anywarp.driver.options import BuildOptions
@@ -96,4 +96,4 @@ def test_devices_that_cannot_be_used_are_explained(name, message):
 
 
 def test_a_cpu_that_shows_an_amd_target_is_that_cpu():
-    assert find_device("cpu64:gfx906") == find_device("cpu64")
+    assert find_device("cpu64:gfx906") == Device("cpu64:gfx906", 64, "cpu")

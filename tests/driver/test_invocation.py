@@ -20,11 +20,11 @@ def plain_environment(monkeypatch, tmp_path):
 
 
 def nvcc(line):
-    return parse_invocation(shlex.split(line), as_nvcc=True)
+    return parse_invocation(shlex.split(line), compiler="nvcc")
 
 
 def clang(line):
-    return parse_invocation(shlex.split(line), as_nvcc=False)
+    return parse_invocation(shlex.split(line), compiler="clang")
 
 
 def widths(invocation):
@@ -141,7 +141,7 @@ WORDS = NAMES | VALUES | st.builds(str.join, st.sampled_from(["", "="]), st.tupl
 @settings(max_examples=300, deadline=None, suppress_health_check=list(HealthCheck))
 def test_any_command_line_gives_options_or_a_clear_error(words, as_nvcc):
     try:
-        outcome = parse_invocation(words, as_nvcc=as_nvcc).compile.targets
+        outcome = parse_invocation(words, "nvcc" if as_nvcc else "clang").compile.targets
     except AnywarpError as error:
         outcome = str(error)
     assert outcome

@@ -21,6 +21,7 @@ class Dialect:
 
 LANGUAGES: Final[Mapping[str, Dialect]] = {
     "cuda": Dialect("cuda", (".cu", ".cuh"), Frontend.typed_device_ir),
+    "hip": Dialect("hip", (".hip",), Frontend.typed_device_ir),
     "opencl": Dialect("opencl", (".cl",), Frontend.typed_device_ir),
 }
 

@@ -31,9 +31,10 @@ def _levels(flags: Sequence[str], rules: Sequence[str]) -> dict[str, str]:
 
 
 def _main() -> None:
-    name, options, toolchain = pickle.load(sys.stdin.buffer)
+    source, options, toolchain = pickle.load(sys.stdin.buffer)
     levels = _levels([*options.common_flags, *options.host_flags], list(RULES))
-    outcome = check_unit(Unit(os.path.realpath(name), options), Setting(toolchain, levels))
+    unit = Unit(os.path.realpath(source.name), options, source.language)
+    outcome = check_unit(unit, Setting(toolchain, levels))
     text, fatal = "", False
     for members in symptoms.group(outcome.sightings):
         members.sort(key=lambda member: levels[member.rule] != "error")

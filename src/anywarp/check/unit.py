@@ -21,18 +21,22 @@ from anywarp.check.syntax.functions import lower
 from anywarp.check.syntax.reader import Reader
 from anywarp.devices import find_device
 from anywarp.diagnostics import AnywarpError
+from anywarp.driver import hip
 from anywarp.driver.frontend import Frontend
 from anywarp.driver.includes import read_text, read_with_includes
-from anywarp.driver.options import CompileOptions, Source, own_include_dirs
+from anywarp.driver.language import settle_language
+from anywarp.driver.options import CompileOptions, Language, Source, own_include_dirs
 from anywarp.driver.respell import respell
 from anywarp.driver.warp_warnings import WARP_WORDS
 from anywarp.findings import Gap
 from anywarp.toolchain import Toolchain
 
-_WIDTH_MACRO: Final = re.compile(r"__(?:SCALE|ANYWARP)_WARP_SIZE__|sizeof\s*\(\s*cudaLaneMask_t")
+_WIDTH_MACRO: Final = re.compile(
+    r"__(?:SCALE|ANYWARP)_WARP_SIZE__|sizeof\s*\(\s*cudaLaneMask_t|WAVEFRONT_SIZE|__GFX\d+__"
+)
 # A definition that only one of the two passes sees.
 _PASS_DEPENDENT: Final = re.compile(
-    r"#\s*(?:el)?if.*__CUDA_ARCH__.*\n(?:(?!\s*#\s*endif).*\n){0,8}?"
+    r"#\s*(?:el)?if.*__(?:CUDA_ARCH|HIP_DEVICE_COMPILE)__.*\n(?:(?!\s*#\s*endif).*\n){0,8}?"
     r".*\b(?:define|const\w*|return|enum)\b.*(?:[wW]arpSize|\b(?:32|64)\b)"
 )
 # nvcc takes `, %laneid` for `, %%laneid`. The space gives way, so that nothing moves.
@@ -46,6 +50,7 @@ _DEEPEST_RECURSION: Final = 20_000
 class Unit:
     path: str
     options: CompileOptions
+    language: Language = "cuda"
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +96,9 @@ class _Check:
         folders = [folder for _, folder in unit.options.include_dirs]
         paths = [unit.path, *unit.options.included_files]
         self.texts = read_with_includes(paths, folders, setting.replaced, self.search.find)
+        self.source, _ = settle_language(
+            Source(unit.path, unit.language), unit.options, setting.toolchain
+        )
 
     def run(self) -> Outcome:
         """One parse serves both widths and both passes, unless a macro tells them apart."""
@@ -144,7 +152,7 @@ class _Check:
     def _command(self, width: int, for_device: bool, scratch: Path) -> list[str]:
         toolchain = self.setting.toolchain
         options = replace(self.unit.options, targets=(find_device(f"cpu{width}"),), mode="native")
-        frontend = Frontend(Source(self.unit.path, "cuda"), options, toolchain, scratch)
+        frontend = Frontend(self.source, options, toolchain, scratch)
         compiler, *flags = frontend.syntax_command(for_device)
         quiet = (
             "-w",
@@ -153,6 +161,7 @@ class _Check:
             "-fno-spell-checking",
         )
         own = _resource_dir(toolchain.include_dirs)
+        flags.append(hip.CONSTANT_WARP_SIZE)
         return [compiler, *own, *flags, *self.search.flags, *quiet, self.unit.path]
 
     def _note_errors(self, reader: Reader) -> None:

@@ -1,4 +1,4 @@
-"""`anywarp-nvcc` and `anywarp-clang`, which stand in for the compiler in other people's builds."""
+"""`anywarp-nvcc`, `anywarp-clang` and the toolkit's `hipcc`, for other people's builds."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from typing import Final, NoReturn
 
 from anywarp import __version__
 from anywarp.cli import run_command
-from anywarp.driver import goals, toolkit
-from anywarp.driver.invocation import Goal, Invocation, parse_invocation
+from anywarp.driver import goals, hip, toolkit
+from anywarp.driver.invocation import Compiler, Goal, Invocation, parse_invocation
 from anywarp.toolchain import find_toolchain
 
 _HELP: Final = """\
 usage: {name} [flags] FILE...
 
-Compile and link CUDA, C++ and C files for anywarp's devices, taking {compiler}'s flags.
+Compile and link CUDA, HIP, C++ and C files for anywarp's devices, taking {compiler}'s flags.
 
   --offload-arch=D,...    the devices to build for (default: ANYWARP_TARGETS, else cpu32,cpu64)
   --warp-size N|native    the width that the program sees (default: {width})
@@ -35,23 +35,31 @@ _COMPILE_ERROR: Final = 1
 
 
 def nvcc() -> NoReturn:
-    run_command(partial(_drive, as_nvcc=True), _COMPILE_ERROR)
+    run_command(partial(_drive, compiler="nvcc"), _COMPILE_ERROR)
 
 
 def clang() -> NoReturn:
-    run_command(partial(_drive, as_nvcc=False), _COMPILE_ERROR)
+    run_command(partial(_drive, compiler="clang"), _COMPILE_ERROR)
 
 
-def _drive(arguments: list[str], as_nvcc: bool) -> None:
-    invocation = parse_invocation(arguments, as_nvcc)
+def amdclang() -> NoReturn:
+    run_command(partial(_drive, compiler="amdclang"), _COMPILE_ERROR)
+
+
+def hipcc() -> NoReturn:
+    run_command(partial(_drive, compiler="hipcc"), _COMPILE_ERROR)
+
+
+def _drive(arguments: list[str], compiler: Compiler) -> None:
+    invocation = parse_invocation(arguments, compiler)
     if invocation.verbose:
         print(_settings(invocation), file=sys.stderr, flush=True)
     match invocation.goal:
         case Goal.HELP:
-            compiler, width = ("nvcc", "32") if as_nvcc else ("clang", "native")
+            width = "32" if compiler == "nvcc" else "native"
             print(_HELP.format(name=f"anywarp-{compiler}", compiler=compiler, width=width))
         case Goal.VERSION:
-            print(_version(as_nvcc))
+            print(_version(compiler))
         case Goal.ARCHITECTURES:
             kind = "sm" if {"-code-ls", "--list-gpu-code"} & set(arguments) else "compute"
             print("\n".join(f"{kind}_{number}" for number in _ARCHITECTURES))
@@ -66,10 +74,11 @@ def _drive(arguments: list[str], as_nvcc: bool) -> None:
             goals.make(invocation)
 
 
-def _version(as_nvcc: bool) -> str:
+def _version(compiler: Compiler) -> str:
     """Build tools know a compiler by these words, and read the release from the second line."""
-    if not as_nvcc:
-        return f"anywarp-clang {__version__}, on clang version {find_toolchain().version}"
+    if compiler != "nvcc":
+        clang = f"anywarp-clang {__version__}, on clang version {find_toolchain().version}"
+        return f"HIP version: {hip.VERSION}\n{clang}" if compiler == "hipcc" else clang
     release = toolkit.CUDA_VERSION.rpartition(".")[0]
     return (
         f"anywarp-nvcc {__version__}, a stand-in for nvcc: NVIDIA (R) Cuda compiler driver\n"

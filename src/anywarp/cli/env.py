@@ -1,4 +1,4 @@
-"""`anywarp env`: shell commands that put the toolkit's folder where builds look for CUDA."""
+"""`anywarp env`: shell commands that put the toolkit's folder where builds look for one."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ import sys
 
 from anywarp.cli.parser import Parser
 from anywarp.devices import find_targets
-from anywarp.driver import toolkit
+from anywarp.driver import rocm, toolkit
 from anywarp.toolchain import find_toolchain
 
 
 def main(arguments: list[str]) -> None:
     parser = Parser(
         "anywarp env",
-        "Print the shell commands that make Makefiles and CMake use anywarp as their CUDA toolkit.",
+        "Print the shell commands that make Makefiles and CMake use anywarp as CUDA and as ROCm.",
         epilog='example:\n  eval "$(anywarp env cpu64)" && make',
     )
     parser.add_argument(
@@ -26,6 +26,8 @@ def main(arguments: list[str]) -> None:
     top = toolkit.prepare(find_toolchain())
 
     values = dict.fromkeys(("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT"), str(top))
+    values |= dict.fromkeys(("ROCM_PATH", "HIP_PATH"), str(top))
+    values |= {"HIP_PLATFORM": "amd", "HIPCXX": str(top / rocm.CLANG)}
     if targets:
         values["ANYWARP_TARGETS"] = ",".join(target.name for target in targets)
     lines = [f"export {name}={shlex.quote(value)}" for name, value in values.items()]

@@ -14,6 +14,7 @@ from anywarp.driver.options import Language, Source
 
 _LANGUAGES: Final[Mapping[str, Language]] = {
     ".cu": "cuda",
+    ".hip": "hip",
     ".cpp": "c++",
     ".cc": "c++",
     ".cxx": "c++",
@@ -42,7 +43,7 @@ def classify(name: str, language: Language | None = None) -> Source | str:
             return name
     raise AnywarpError(
         f"cannot tell what kind of file '{name}' is",
-        help="give .cu, .cpp, .c, .o, .a or .so files, or `-x cu` to read it as CUDA; "
+        help="give .cu, .hip, .cpp, .c, .o, .a or .so files, or `-x cu` to read it as CUDA; "
         "`anywarp run` takes the program's arguments after `--`",
     )
 

@@ -22,13 +22,16 @@ _BOOLEANS: Final = {"true": True, "false": False}
 _LANGUAGES: Final[Mapping[str, Language | None]] = {
     "cu": "cuda",
     "cuda": "cuda",
+    "hip": "hip",
     "c++": "c++",
     "c": "c",
     "none": None,
 }
 _WIDTHS: Final[Mapping[str, WarpSizeChoice]] = {str(size): size for size in WARP_SIZES}
 # Our runtime stands in for these, and is always linked.
-_RUNTIME_LIBRARIES: Final = {"cuda", "cudart", "cudart_static", "cudadevrt", "nvToolsExt"}
+_RUNTIME_LIBRARIES: Final = {
+    *("cuda", "cudart", "cudart_static", "cudadevrt", "nvToolsExt", "amdhip64")
+}
 _DEFINITION: Final = r"[A-Za-z_]\w*(?:=[^,\"'(){}<>\\]*)?"
 
 
@@ -301,6 +304,13 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     switch(_both("keep save-temps no-compress display-error-number Wreorder"), ignore),
     switch(_both("Wno-deprecated-gpu-targets Wext-lambda-captures-this"), ignore),
     switch(_both("Wdefault-stream-launch Wmissing-launch-bounds Qunused-arguments"), ignore),
+    # And these, AMD's.
+    Flag("--rocm-path --hip-path --hip-version --hip-device-lib-path", ignore),
+    Flag("--rocm-device-lib-path --gpu-max-threads-per-block -parallel-jobs", ignore),
+    Flag("-mllvm -Xarch_device -Xoffload-linker -mcode-object-version", ignore),
+    switch("--hip-link --offload-compress -mcumode -mno-cumode -mno-wavefrontsize64", ignore),
+    switch("-munsafe-fp-atomics -mno-unsafe-fp-atomics -mno-amdgpu-ieee -fno-gpu-sanitize", ignore),
+    switch("-mwavefrontsize64", lambda options, _: _warp_size(options, "64")),
     # These allow what is always allowed.
     switch(_both("expt-relaxed-constexpr extended-lambda expt-extended-lambda"), ignore),
     switch(_both("allow-unsupported-compiler forward-unknown-to-host-linker"), ignore),
@@ -331,7 +341,7 @@ FAMILIES: Final[tuple[tuple[str, _Action], ...]] = (
     (r"-isystem(.+)", _include_dir("-isystem")),
     (r"-L(.+)", _library_dir),
     (r"-l(.+)", _library),
-    (r"-x(cu|cuda|c|c\+\+)", _language),
+    (r"-x(cu|cuda|hip|c|c\+\+)", _language),
     (r"-MF(.+)", _rule_file),
     (r"-MT(.+)", _rule_target),
     (r"-Wl,(.+)", _linker_verbatim),
@@ -339,6 +349,7 @@ FAMILIES: Final[tuple[tuple[str, _Action], ...]] = (
     (r"-O(\d*|[sgz]|fast)", _optimize),
     (r"-g(?:[0-3]|gdb\d?|dwarf(?:-\d)?|line-tables-only)?", _host()),
     (r"-t\d+|-f(?:no-)?(?:gpu|cuda)-(?:approx-transcendentals|short-ptr)", ignore),
+    (r"-f(?:no-)?hip-\S+|-fno-(?:gpu|cuda)-flush-denormals-to-zero|-Rpass\S*", ignore),
     (r"-fuse-ld=.+|-f(?:no-)?(?:color-diagnostics|diagnostics-color.*)", ignore),
     (_GCC_TUNING, ignore),
     (_OPENCL_LICENCES, ignore),

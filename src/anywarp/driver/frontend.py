@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
 
-from anywarp.driver import nvidia, opencl, openmp, precompiled
+from anywarp.driver import hip, nvidia, opencl, openmp, precompiled
 from anywarp.driver.dependencies import read_dependency_file
 from anywarp.driver.files import as_operand
 from anywarp.driver.messages import files_with_errors
@@ -55,14 +55,17 @@ _CONCESSIONS: Final = {
         *("-Xclang", "-fms-define-stdc", "-Wno-microsoft"),
     ),
 }
+_HIP_CONCESSIONS: Final = {r": error: ": (hip.CONSTANT_WARP_SIZE,)}
 
-_CUDA: Final = (
+_TWO_SIDES: Final = (
     "-nocudainc",
     "-nocudalib",
     f"--cuda-path={os.devnull}",  # or clang would adapt itself to an installed toolkit
     "--cuda-gpu-arch=sm_80",
     "--cuda-feature=+ptx80",
     *("-Xclang", "-target-sdk-version=12.4"),  # selects the current launch and registration calls
+)
+_CUDA: Final = (
     "-D__CUDACC__",
     "-D__CUDACC_VER_MAJOR__=13",
     "-D__CUDACC_VER_MINOR__=0",
@@ -180,14 +183,20 @@ class Frontend:
         return [
             *self._cuda_flags(),
             "--cuda-device-only",
-            *_redefine("__CUDA_ARCH__", self.options.cuda_arch),
+            *self._target_macros(),
             *_VENDOR_MACROS.get(self.options.targets[0].kind, ()),
             *([openmp.MACRO] if self.options.openmp else []),
             *_WITH_LINES,
         ]
 
+    def _target_macros(self) -> list[str]:
+        options = self.options
+        if self.source.language == "hip":
+            return list(hip.device_macros(options.targets[0], options.warp_size))
+        return _redefine("__CUDA_ARCH__", options.cuda_arch)
+
     def _host_side(self) -> list[str]:
-        cuda = [*self._cuda_flags(), "--cuda-host-only"] if self.source.language == "cuda" else []
+        cuda = [*self._cuda_flags(), "--cuda-host-only"] if self.source.has_two_sides else []
         parallel = openmp.compile_flags(self.toolchain) if self.options.openmp else []
         checks = _HOST_CHECKS if cuda and self.options.checks else ()
         return [*cuda, *self.host_flags(), *parallel, *checks]
@@ -195,13 +204,15 @@ class Frontend:
     def _cuda_flags(self) -> list[str]:
         architectures = ",".join(map(str, self.options.cuda_arch_list))
         relocatable = _RELOCATABLE if self.options.relocatable else ()
-        return [*_CUDA, *relocatable, *_redefine("__CUDA_ARCH_LIST__", architectures)]
+        if self.source.language == "hip":
+            return [*_TWO_SIDES, *hip.FLAGS, *relocatable]
+        return [*_TWO_SIDES, *_CUDA, *relocatable, *_redefine("__CUDA_ARCH_LIST__", architectures)]
 
     def _language_flags(self) -> list[str]:
         options = self.options
         if self.source.language == "opencl":
             return opencl.language_flags(options)
-        flags = ["-x", self.source.language, *_LENIENT]
+        flags = ["-x", "cuda" if self.source.has_two_sides else self.source.language, *_LENIENT]
         if self.source.language == "c":
             flags += [*_LENIENT_C, *options.c_flags]
         else:
@@ -240,7 +251,7 @@ class Frontend:
         if operand != name:
             command.append(f"-ffile-prefix-map={operand[:3]}={name[0]}")
         header = None
-        if self.source.language == "cuda" and "-E" not in action:
+        if self.source.has_two_sides and "-E" not in action:
             searched = [".", *(path for _, path in self._users_include_dirs())]
             place = output.with_suffix(".pch")
             header = precompiled.find(setting, options.macros, searched, self.toolchain, place)
@@ -258,7 +269,8 @@ class Frontend:
         overlay.cover(self.source.name)
         if editor := self.editor:
             editor.prepare(overlay)
-        untried = dict(_CONCESSIONS) if self.source.language == "cuda" else {}
+        untried = dict(_CONCESSIONS) if self.source.has_two_sides else {}
+        untried |= _HIP_CONCESSIONS if self.source.language == "hip" else {}
         shortcut = header.flags if header else []
         may_fetch = not cccl.is_installed()
         warnings: list[str] = []
@@ -268,7 +280,7 @@ class Frontend:
             if (more := leave_unconstructed(outcome.output, overlay)) is not None:
                 warnings += [] if "-w" in self.options.common_flags else more
                 continue
-            if self.source.language == "cuda" and supply_template_keyword(outcome.output, overlay):
+            if self.source.has_two_sides and supply_template_keyword(outcome.output, overlay):
                 continue
             if may_fetch and cccl.is_missed(outcome.output):
                 may_fetch = False

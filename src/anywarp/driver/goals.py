@@ -21,6 +21,8 @@ def make(invocation: Invocation) -> None:
     if not invocation.files:
         raise AnywarpError("no input files")
     files = [classify(name, invocation.language) for name in invocation.files]
+    if invocation.compiler == "hipcc" and not invocation.language:
+        files = [_as_hip(file) for file in files]
     if invocation.output:
         refuse_to_overwrite(invocation.output, invocation.files)
     steps = _Steps(invocation, files)
@@ -139,6 +141,10 @@ class _Steps:
     def _rules(self, target: str, read: Sequence[str]) -> bytes:
         system_dirs = [*own_include_dirs(), *self._builder.toolchain.include_dirs]
         return format_rules(target, read, system_dirs, self._invocation.rules)
+
+
+def _as_hip(file: Source | str) -> Source | str:
+    return Source(file.name, "hip") if isinstance(file, Source) and file.language != "c" else file
 
 
 def _object_name(source: Source) -> str:

@@ -1,4 +1,4 @@
-"""What `anywarp-nvcc` or `anywarp-clang` is asked to make, and from which files."""
+"""What one of the compilers is asked to make, and from which files."""
 
 from __future__ import annotations
 
@@ -8,14 +8,17 @@ import shlex
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
-from typing import Final, get_args
+from typing import Final, Literal, get_args
 
-from anywarp.devices import DEFAULT_TARGETS, Device, find_targets
+from anywarp.devices import DEFAULT_TARGETS, Device, find_targets, posing_as
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver import flags
 from anywarp.driver.grammar import Flag, Grammar, choose, switch
 from anywarp.driver.options import BuildOptions
 from anywarp.image import ExecutorChoice
+
+#: The compiler that is stood in for. `amdclang` is the clang of ROCm, and `hipcc` its wrapper.
+Compiler = Literal["nvcc", "clang", "amdclang", "hipcc"]
 
 
 class Goal(IntEnum):
@@ -38,11 +41,13 @@ class Goal(IntEnum):
 
 @dataclass(slots=True)
 class Invocation(BuildOptions):
+    compiler: Compiler = "clang"
     files: list[str] = field(default_factory=list)
     goal: Goal = Goal.LINKED
     output: str | None = None
     output_dir: str = ""
     named_targets: list[Device] = field(default_factory=list)
+    amd_names: list[str] = field(default_factory=list)  # that may be targets or only poses
     run_arguments: list[str] = field(default_factory=list)
     verbose: bool = False
     forwards_unknown: bool = False
@@ -57,13 +62,15 @@ _WARNING_KINDS: Final = re.compile(
 )
 
 
-def parse_invocation(arguments: Sequence[str], as_nvcc: bool) -> Invocation:
-    invocation = Invocation()
-    invocation.compile.as_nvcc = as_nvcc
-    invocation.compile.host_flags.append("-O0")  # as in both compilers; `anywarp run` optimises
-    if as_nvcc:
+def parse_invocation(arguments: Sequence[str], compiler: Compiler) -> Invocation:
+    invocation = Invocation(compiler=compiler)
+    invocation.compile.as_nvcc = compiler == "nvcc"
+    invocation.compile.host_flags.append("-O3" if compiler == "hipcc" else "-O0")
+    if compiler == "nvcc":
         before, after = (_variable(f"NVCC_{end}_FLAGS") for end in ("PREPEND", "APPEND"))
         arguments = [*before, *arguments, *after]
+    if compiler == "hipcc":
+        arguments = [*arguments, *_variable("HIPCC_COMPILE_FLAGS_APPEND")]
     for word in _GRAMMAR.parse(_respell(list(_expand(arguments))), invocation):
         if not word.startswith("-"):
             invocation.files.append(invocation.link.place(word))
@@ -73,7 +80,17 @@ def parse_invocation(arguments: Sequence[str], as_nvcc: bool) -> Invocation:
             advice = f"if it is for the host's compiler, write -Xcompiler {word}"
             raise AnywarpError(f"unknown flag '{word}'", help=advice)
     invocation.compile.targets = tuple(dict.fromkeys(invocation.named_targets)) or _usual_targets()
+    if invocation.amd_names:
+        invocation.compile.targets = _posed(invocation.compile.targets, invocation.amd_names)
     return invocation
+
+
+def _posed(targets: Sequence[Device], names: Sequence[str]) -> tuple[Device, ...]:
+    """Each plain CPU poses as the first of `names` that has its width. If any can, the rest go."""
+    poses = {pose.width: pose for pose in map(posing_as, reversed(names))}
+    plain = [target for target in targets if target.kind == "cpu" and not target.poses_as]
+    kept = (poses.get(target.width) if target in plain else target for target in targets)
+    return tuple(dict.fromkeys(filter(None, kept))) or tuple(targets)
 
 
 def _usual_targets() -> tuple[Device, ...]:
@@ -188,12 +205,32 @@ def _executor(invocation: Invocation, value: str) -> None:
 
 
 def _targets(invocation: Invocation, names: str) -> None:
-    invocation.named_targets += _usual_targets() if names == "native" else find_targets(names)
+    """To AMD's compilers a GPU's name is a pose for the CPU, unless the usual targets have one."""
+    for name in re.split("[,;]", re.sub(r":(?:xnack|sramecc)[+-]", "", names)):
+        if name == "native":
+            invocation.named_targets += _usual_targets()
+        elif name.startswith("gfx") and _only_poses(invocation, name):
+            invocation.amd_names.append(name)
+        else:
+            invocation.named_targets += find_targets(name)
+
+
+def _only_poses(invocation: Invocation, name: str) -> bool:
+    usual = _usual_targets()
+    if invocation.compiler in {"amdclang", "hipcc"}:
+        return all(target.kind != "amd" for target in usual)
+    return any(target.poses_as == name for target in usual)
 
 
 def _architecture(invocation: Invocation, value: str) -> None:
     act = _targets if value.startswith(("gfx", "cpu")) else flags.architecture
     act(invocation, value)
+
+
+def _host_only(invocation: Invocation, flag: str) -> None:
+    """CMake tries a HIP compiler with this. An object with device code too does as well."""
+    if invocation.compiler != "amdclang":
+        _no_such_output(invocation, flag)
 
 
 def _no_such_output(invocation: Invocation, flag: str) -> None:
@@ -207,7 +244,7 @@ _FLAGS: Final[tuple[Flag[Invocation], ...]] = (
     *flags.FLAGS,
     Flag("-o --output-file", _output),
     Flag("-odir --output-directory", _output_dir),
-    Flag("--offload-arch", _targets),
+    Flag("--offload-arch --amdgpu-target", _targets),
     Flag("-arch --gpu-architecture --cuda-gpu-arch", _architecture),
     Flag("--executor", _executor),
     Flag("-run-args --run-args", _run_arguments),
@@ -233,6 +270,7 @@ _FLAGS: Final[tuple[Flag[Invocation], ...]] = (
     ),
     switch("-forward-unknown-opts --forward-unknown-opts", _forward_unknown),
     switch("-ptx --ptx -cubin --cubin -fatbin --fatbin -optix-ir --optix-ir", _no_such_output),
-    switch("-S -emit-llvm --cuda-device-only --cuda-host-only", _no_such_output),
+    switch("-S -emit-llvm --cuda-device-only", _no_such_output),
+    switch("--cuda-host-only", _host_only),
 )
 _GRAMMAR: Final = Grammar(_FLAGS, flags.FAMILIES)

@@ -21,7 +21,7 @@ _DEFAULT_ARCH: Final = 800
 _HIGHEST_ARCH: Final = 900
 _NVCC_WARP_SIZE: Final = 32
 
-Language = Literal["cuda", "opencl", "c++", "c"]
+Language = Literal["cuda", "hip", "opencl", "c++", "c"]
 #: A name with its object, or with the name again if the linker is to read that file.
 LinkPart = tuple[str, bytes | str]
 
@@ -34,6 +34,11 @@ def own_include_dirs() -> list[str]:
 class Source:
     name: str  # as the user wrote it, which is how messages and __FILE__ give it
     language: Language
+
+    @property
+    def has_two_sides(self) -> bool:
+        """Whether it holds host and device code, and so takes a pass for each."""
+        return self.language in {"cuda", "hip"}
 
 
 @dataclass(slots=True)
@@ -95,7 +100,8 @@ class CompileOptions:
     @property
     def view(self) -> str:
         """Targets for which this is the same see the same source, and can share clang's pass."""
-        return f"{self.targets[0].kind}-{self.warp_size}-{self.cuda_arch}"
+        target = self.targets[0]
+        return f"{target.kind}{target.amd_name}-{self.warp_size}-{self.cuda_arch}"
 
     def image_options(self) -> ImageOptions:
         """For the back end, which takes one target at a time."""

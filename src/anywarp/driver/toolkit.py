@@ -1,4 +1,4 @@
-"""A folder laid out like NVIDIA's toolkit, for the build tools that go looking for one.
+"""A folder laid out like NVIDIA's toolkit and AMD's, for the build tools that go looking for one.
 
 Build folders remember its path, so each installation of anywarp has one that stays put, and whose
 files are replaced when anywarp changes.
@@ -16,6 +16,7 @@ from typing import Final
 
 from anywarp.cache import directories, store
 from anywarp.diagnostics import AnywarpError
+from anywarp.driver import rocm
 from anywarp.driver.build import own_version
 from anywarp.driver.options import INCLUDE_DIR, PACKAGE_DIR, CompileOptions
 from anywarp.toolchain import Toolchain, cccl
@@ -79,9 +80,11 @@ def _contents(toolchain: Toolchain) -> Iterator[tuple[str, bytes | Path]]:
     from anywarp.driver import archive
     from anywarp.driver.runtime import runtime_objects
 
-    start = "from anywarp.cli.compiler import nvcc; nvcc()"
-    command = shlex.join([sys.executable, "-P", "-c", start])
-    yield "bin/nvcc", os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n')
+    for name, entry in {"bin/nvcc": "nvcc", "bin/hipcc": "hipcc", rocm.CLANG: "amdclang"}.items():
+        start = f"from anywarp.cli.compiler import {entry}; {entry}()"
+        command = shlex.join([sys.executable, "-P", "-c", start])
+        yield name, os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n')
+    yield from rocm.contents()
     # Makefiles ask this for the GPU's compute capability. Ours is whatever a build names.
     capability = CompileOptions().cuda_arch // 10
     yield "bin/__nvcc_device_query", f"#!/bin/sh\nprintf {capability}\n".encode()

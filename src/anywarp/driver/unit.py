@@ -22,6 +22,7 @@ from anywarp.cache.store import Product
 from anywarp.driver import device, host, openmp, relocatable
 from anywarp.driver.dependencies import compile_inputs
 from anywarp.driver.frontend import Frontend, Pass
+from anywarp.driver.language import settle_language
 from anywarp.driver.messages import ToolError, merge
 from anywarp.driver.options import CompileOptions, Source, own_include_dirs
 from anywarp.driver.parallel import gather
@@ -36,9 +37,10 @@ def compile_unit(
 ) -> tuple[Product, Inputs | None]:
     """The object, with its warnings and kernels as notes, and what it was made from."""
     started = time.time_ns()
+    source, options = settle_language(source, options, toolchain)
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         frontend = Frontend(source, options, toolchain, Path(scratch))
-        steps = _compile_cuda if source.language == "cuda" else _compile_plain
+        steps = _compile_cuda if source.has_two_sides else _compile_plain
         product, read = steps(frontend)
     include_dirs = [".", *(path for _, path in frontend.include_dirs())]  # "." for `-include`
     system_dirs = [*own_include_dirs(), *toolchain.include_dirs]
@@ -55,9 +57,10 @@ def preprocess(
 
     The text of a CUDA file is the device's side for nvcc, and the host's for clang.
     """
+    source, options = settle_language(source, options, toolchain)
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         frontend = Frontend(source, options, toolchain, Path(scratch))
-        sides = [not options.as_nvcc, options.as_nvcc] if source.language == "cuda" else [False]
+        sides = [not options.as_nvcc, options.as_nvcc] if source.has_two_sides else [False]
         passes = [frontend.preprocessed(for_device) for for_device in sides]
         _require_success(*passes)
         read = _source_first(source, [file for done in passes for file in done.read])

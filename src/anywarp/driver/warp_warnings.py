@@ -15,7 +15,8 @@ from anywarp.toolchain.environment import tool_environment
 
 # No rule can fire on code that has none of these.
 WARP_WORDS: Final = re.compile(
-    r"[wW]arpSize|WARP_SI?ZE?|warp_size|__(?:shfl|ballot|any|all|uni|match|reduce|activemask|syncwarp)"
+    r"[wW]arpSize|WARP_SI?ZE?|warp_size|WAVEFRONT_SIZE|__builtin_amdgcn_"
+    r"|__(?:shfl|ballot|any|all|uni|match|reduce|activemask|syncwarp|lane_id|lanemask)"
     r"|shfl\.|vote\.|match\.|redux\.|activemask|%lane|bar\.warp|\bvolatile\b"
 )
 _PATIENCE_SECONDS: Final = 120
@@ -38,7 +39,7 @@ def warp_warnings(source: Source, options: CompileOptions, toolchain: Toolchain)
     try:
         done = subprocess.run(
             [sys.executable, "-P", "-m", "anywarp.check.compiling"],
-            input=pickle.dumps((source.name, options, toolchain)),
+            input=pickle.dumps((source, options, toolchain)),
             env=tool_environment(),
             capture_output=True,
             timeout=_PATIENCE_SECONDS,

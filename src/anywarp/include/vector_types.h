@@ -3,20 +3,29 @@
 
 #include "anywarp/base.h"
 
-#define __ANYWARP_VECTOR(name, alignment, fields) \
-  typedef struct __align__(alignment) name { fields; } name;
+#if defined(__cplusplus) && defined(__HIP_PLATFORM_AMD__)
+#include "anywarp/hip/vector_members.h"
+#else
+#define __ANYWARP_VECTOR_MEMBERS(name, T, count)
+#endif
+
+#define __ANYWARP_VECTOR(name, T, count, alignment, ...) \
+  typedef struct __align__(alignment) name {             \
+    T __VA_ARGS__;                                       \
+    __ANYWARP_VECTOR_MEMBERS(name, T, count)             \
+  } name;
 
 // Pairs and quadruples are aligned to their size, up to 16 bytes. Triples are packed.
-#define __ANYWARP_VECTORS(name, T)                   \
-  typedef struct name##1 { T x; } name##1;           \
-  typedef struct name##3 { T x, y, z; } name##3;     \
-  __ANYWARP_VECTOR(name##2, 2 * sizeof(T), T x; T y) \
-  __ANYWARP_VECTOR(name##4, sizeof(T) < 4 ? 4 * sizeof(T) : 16, T x; T y; T z; T w)
+#define __ANYWARP_VECTORS(name, T)                     \
+  __ANYWARP_VECTOR(name##1, T, 1, sizeof(T), x)        \
+  __ANYWARP_VECTOR(name##2, T, 2, 2 * sizeof(T), x, y) \
+  __ANYWARP_VECTOR(name##3, T, 3, sizeof(T), x, y, z)  \
+  __ANYWARP_VECTOR(name##4, T, 4, sizeof(T) < 4 ? 4 * sizeof(T) : 16, x, y, z, w)
 
-#define __ANYWARP_WIDE_VECTORS(name, T)                 \
-  __ANYWARP_VECTORS(name, T)                            \
-  __ANYWARP_VECTOR(name##4_16a, 16, T x; T y; T z; T w) \
-  __ANYWARP_VECTOR(name##4_32a, 32, T x; T y; T z; T w)
+#define __ANYWARP_WIDE_VECTORS(name, T)               \
+  __ANYWARP_VECTORS(name, T)                          \
+  __ANYWARP_VECTOR(name##4_16a, T, 4, 16, x, y, z, w) \
+  __ANYWARP_VECTOR(name##4_32a, T, 4, 32, x, y, z, w)
 
 __ANYWARP_VECTORS(char, signed char)
 __ANYWARP_VECTORS(uchar, unsigned char)
@@ -32,6 +41,7 @@ __ANYWARP_WIDE_VECTORS(ulonglong, unsigned long long)
 __ANYWARP_WIDE_VECTORS(double, double)
 
 #undef __ANYWARP_VECTOR
+#undef __ANYWARP_VECTOR_MEMBERS
 #undef __ANYWARP_VECTORS
 #undef __ANYWARP_WIDE_VECTORS
 

@@ -19,6 +19,7 @@ constexpr uint32_t kThreadsPerProcessor = 2048;
 constexpr uint32_t kBlocksPerProcessor = 32;
 constexpr uint32_t kRegisters = 65536;
 constexpr size_t kSharedPerBlock = 48 * kKiB;
+constexpr size_t kHipSharedPerBlock = 64 * kKiB;
 constexpr size_t kSharedPerBlockOptIn = 227 * kKiB;
 constexpr size_t kSharedPerProcessor = 228 * kKiB;
 constexpr size_t kSharedReserved = kKiB;

@@ -22,7 +22,7 @@ cudaError_t Modules::find_function(const void* host, Function*& function) {
       report_help("a kernel must be defined, and a template launched, whatever __CUDA_ARCH__ is");
       return cudaErrorInvalidDeviceFunction;
     }
-    size_t dynamic = limits::kSharedPerBlock;
+    size_t dynamic = registry_.has_hip ? limits::kHipSharedPerBlock : limits::kSharedPerBlock;
     dynamic -= smaller<size_t>(dynamic, kernel.static_shared_bytes);
     Function fresh = {kernel, definition->name, loaded.module.get(), dynamic,
                       cudaSharedmemCarveoutDefault};

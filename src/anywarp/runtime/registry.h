@@ -52,6 +52,8 @@ class Registry {
   const ContainerEntry* choose_image(const Binary& binary) const;
   void explain_missing_image(const Binary& binary) const;
 
+  bool has_hip = false;  // some of the program's source was HIP
+
  private:
   std::optional<Target> chosen_;
   std::string gpu_obstacle_;

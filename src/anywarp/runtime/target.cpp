@@ -24,8 +24,11 @@ bool Target::runs(const char* device) const {
   if (Target(device).kind != kind) return false;
   if (kind == ContainerEntry::kNvidia)
     return number_after("sm_", device) <= number_after("sm_", name.c_str());
-  // "cpu64" also runs "cpu64:gfx906".
-  return name == device || !strncmp(device, (name + ':').c_str(), name.size() + 1);
+  // "cpu64" and "cpu64:gfx906" run each other's code, but neither pose runs another's.
+  const size_t length = strcspn(device, ":");
+  if (!device[length] || name.find(':') == name.npos)
+    return name.substr(0, name.find(':')) == std::string(device, length);
+  return name == device;
 }
 
 const ContainerEntry* Target::find_image(const Container& container) const {

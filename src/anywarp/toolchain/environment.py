@@ -28,8 +28,8 @@ def tool_environment() -> dict[str, str]:
 
 
 def holds_toolkit_headers(folder: str) -> bool:
-    """NVIDIA's cannot be mixed with ours, and ours have their own place on the search path."""
-    marks = ("crt/host_config.h", "anywarp/prelude.h")
+    """A vendor's cannot be mixed with ours, and ours have their own place on the search path."""
+    marks = ("crt/host_config.h", "hip/amd_detail/amd_hip_runtime.h", "anywarp/prelude.h")
     return any(os.path.isfile(os.path.join(folder, mark)) for mark in marks)
 
 

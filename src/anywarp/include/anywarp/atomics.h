@@ -52,6 +52,29 @@ __ANYWARP_COMPARE_AND_SWAP(int)
 __ANYWARP_COMPARE_AND_SWAP(unsigned)
 __ANYWARP_COMPARE_AND_SWAP(unsigned long long)
 
+#ifdef __HIP__
+// HIP has each function for more types.
+#define __ANYWARP_REAL(T)                                                         \
+  __ANYWARP_UPDATE(T, atomicSub, sub)                                             \
+  __ANYWARP_UPDATE(T, atomicMin, min)                                             \
+  __ANYWARP_UPDATE(T, atomicMax, max)                                             \
+  __ANYWARP_SCOPES(T, atomicCAS, (T* address, T expected, T value),               \
+                   __atomic_compare_exchange(address, &expected, &value, false,   \
+                                             __ATOMIC_RELAXED, __ATOMIC_RELAXED); \
+                   return expected)
+__ANYWARP_REAL(float)
+__ANYWARP_REAL(double)
+#undef __ANYWARP_REAL
+
+__ANYWARP_EXCHANGE(double)
+__ANYWARP_UPDATE(unsigned long long, atomicSub, sub)
+__ANYWARP_UPDATE(unsigned long, atomicAdd, add)
+__ANYWARP_UPDATE(unsigned long, atomicSub, sub)
+__ANYWARP_ORDER_AND_BITS(unsigned long)
+__ANYWARP_EXCHANGE(unsigned long)
+__ANYWARP_COMPARE_AND_SWAP(unsigned long)
+#endif
+
 // Only each component is atomic.
 __ANYWARP_SCOPES(float2, atomicAdd, (float2* address, float2 value),
                  return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)})

@@ -20,6 +20,11 @@
 #define __launch_bounds__(...)
 #endif
 
+// HIP has no __CUDA_ARCH__, and its ports may define one for both passes.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define __ANYWARP_DEVICE_PASS
+#endif
+
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
@@ -35,7 +40,7 @@
 // Being a template, ours neither clashes with theirs nor wins over it.
 #define __ANYWARP_YIELDING template <int = 0> static __forceinline__
 
-#if defined(__ANYWARP_WARP_SIZE__) && __ANYWARP_WARP_SIZE__ == 64
+#if defined(__HIP__) || (defined(__ANYWARP_WARP_SIZE__) && __ANYWARP_WARP_SIZE__ == 64)
 typedef unsigned long long cudaLaneMask_t;
 #else
 typedef unsigned int cudaLaneMask_t;

@@ -13,12 +13,16 @@
 #include "math/extensions.h"
 #include "math/intrinsics.h"
 #include "ordered_atomics.h"
-#include "packed.h"
 #include "spaces.h"
 #include "textures/fetches.h"
 #include "warp.h"
 
-#if defined(__CUDACC_RDC__) && defined(__CUDA_ARCH__)
+// HIP lacks these, so its ports bring their own.
+#ifndef __HIP__
+#include "packed.h"
+#endif
+
+#if defined(__CUDACC_RDC__) && defined(__ANYWARP_DEVICE_PASS)
 // Here clang takes `<<<...>>>` in any lambda for a launch from the device, which needs these.
 // Nothing defines them, so a kernel that does reach one is refused.
 #include "../driver_types.h"

@@ -14,15 +14,23 @@ __ANYWARP_DEVICE unsigned long long __brevll(unsigned long long x) {
   return __builtin_bitreverse64(x);
 }
 
+namespace __anywarp {
+
 // The position of the |offset|-th set bit from `base`, upwards or downwards. Offset 0 asks for
 // the bit at `base` itself. All ones means that there is none.
-__ANYWARP_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
-  if (base > 31) return ~0u;
+template <class Mask> __ANYWARP_DEVICE unsigned nth_set_bit(Mask mask, unsigned base, int offset) {
+  if (base >= 8 * sizeof mask) return ~0u;
   if (offset == 0) return mask >> base & 1 ? base : ~0u;
   const int step = offset > 0 ? 1 : -1;
-  for (unsigned position = base; position < 32; position += step)
+  for (unsigned position = base; position < 8 * sizeof mask; position += step)
     if (mask >> position & 1 && (offset -= step) == 0) return position;
   return ~0u;
+}
+
+}  // namespace __anywarp
+
+__ANYWARP_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
+  return __anywarp::nth_set_bit(mask, base, offset);
 }
 
 __ANYWARP_DEVICE unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {

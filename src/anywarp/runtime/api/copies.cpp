@@ -166,13 +166,12 @@ cudaError_t copy_symbol(const void* symbol, size_t offset, const void* other, si
   });
 }
 
-cudaError_t fill(Region to, int value, cudaExtent extent, Ordering ordering) {
+cudaError_t fill(Region to, Pattern pattern, cudaExtent extent, Ordering ordering) {
   return with_stream(ordering.stream, [&](Context& context, const StreamRef& stream) {
     if (is_empty(extent)) return cudaSuccess;
     if (extent.height > 1 && extent.width > to.row_pitch) return cudaErrorInvalidValue;
     Side side = classify(context, to, extent, true);
     if (side == Side::Invalid) return cudaErrorInvalidValue;
-    Pattern pattern = {uint8_t(value), 1};
     if (context.captures.intercept(*stream))
       return capture<FillWork>(context, *stream, to, pattern, extent);
     Queue& queue = context.enqueue(stream);
@@ -180,6 +179,16 @@ cudaError_t fill(Region to, int value, cudaExtent extent, Ordering ordering) {
     // The host cannot tell when device memory is filled, so it waits only for memory it can read.
     return ordering.blocks && side == Side::Host ? context.wait(queue.end()) : cudaSuccess;
   });
+}
+
+cudaError_t fill(Region to, int value, cudaExtent extent, Ordering ordering) {
+  return fill(to, Pattern{uint8_t(value), 1}, extent, ordering);
+}
+
+template <class T> cudaError_t fill_elements(void* to, T value, size_t count, Ordering ordering) {
+  if (count > SIZE_MAX / sizeof value || uintptr_t(to) % sizeof value)
+    return record(cudaErrorInvalidValue);
+  return fill(region(to), Pattern{value, sizeof value}, {count * sizeof value, 1, 1}, ordering);
 }
 
 template <class Read> cudaError_t with_variable(const void* symbol, Read read) {
@@ -265,6 +274,19 @@ cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent,
                               cudaStream_t stream) {
   return fill(region(to, {0, 0, 0}), value, extent, in_stream(stream));
 }
+
+#define DEFINE_HIP_FILLS(bits)                                                                 \
+  extern "C" cudaError_t hipMemsetD##bits(void* to, uint##bits##_t value, size_t count) {      \
+    return fill_elements(to, value, count, kBlocking);                                         \
+  }                                                                                            \
+  extern "C" cudaError_t hipMemsetD##bits##Async(void* to, uint##bits##_t value, size_t count, \
+                                                 cudaStream_t stream) {                        \
+    return fill_elements(to, value, count, in_stream(stream));                                 \
+  }
+
+DEFINE_HIP_FILLS(8)
+DEFINE_HIP_FILLS(16)
+DEFINE_HIP_FILLS(32)
 
 cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
   return with_variable(symbol, [&](Variable found) { return answer(address, found.address); });

@@ -52,8 +52,10 @@ cudaError_t launch(const void* host, const Configuration& config, void** argumen
       return result;
     };
     if (!fits(config.grid, limits::kGridSize) || !fits(config.block, limits::kBlockSize) ||
-        volume(config.block) > kernel.declared_threads ||
-        config.shared_bytes > function.max_dynamic_shared_bytes ||
+        volume(config.block) > kernel.declared_threads)
+      return decided(Process::instance().registry.has_hip ? cudaErrorInvalidConfiguration
+                                                          : cudaErrorInvalidValue);
+    if (config.shared_bytes > function.max_dynamic_shared_bytes ||
         (!arguments && kernel.parameter_count > 0))
       return decided(cudaErrorInvalidValue);
     if (volume(config.block) > kernel.max_threads) return decided(cudaErrorLaunchOutOfResources);

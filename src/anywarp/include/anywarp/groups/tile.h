@@ -21,7 +21,7 @@ template <unsigned Size> class thread_block_tile<Size, void> : public thread_gro
   static_assert(Size != 0 && (Size & (Size - 1)) == 0 && Size <= 1024,
                 "a tile's size is a power of two, up to 1024");
   static constexpr bool fits_warp = Size <= __anywarp::width;
-  using Mask = typename __anywarp::groups::TileMask<(Size > 32)>::Type;
+  using Mask = typename __anywarp::groups::TileMask<(Size > 32 || __anywarp::is_hip)>::Type;
 
  public:
   __ANYWARP_DEVICE constexpr unsigned size() { return Size; }
@@ -86,8 +86,10 @@ template <unsigned Size> class thread_block_tile<Size, void> : public thread_gro
   __ANYWARP_DEVICE cudaLaneMask_t lanes() { return __anywarp::groups::tile_mask(Size); }
   __ANYWARP_DEVICE unsigned first_lane() { return __anywarp::lane() & -Size; }
   __ANYWARP_DEVICE unsigned or_self(unsigned rank) { return rank < Size ? rank : thread_rank(); }
-  // A GPU reads five bits of a shuffle's operand.
-  __ANYWARP_DEVICE unsigned wrap(unsigned operand) { return operand % (Size < 32 ? 32 : Size); }
+  // PTX reads five bits of a shuffle's operand, and HIP all of them.
+  __ANYWARP_DEVICE unsigned wrap(unsigned operand) {
+    return __anywarp::is_hip ? operand : operand % (Size < 32 ? 32 : Size);
+  }
   __ANYWARP_DEVICE Mask as_ranks(cudaLaneMask_t mask) { return mask >> first_lane(); }
 
   template <class T> __ANYWARP_DEVICE T from_rank(__anywarp::Shuffle kind, T value, unsigned rank) {

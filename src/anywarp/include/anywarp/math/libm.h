@@ -3,7 +3,7 @@
 
 #include "../base.h"
 
-#ifdef __CUDA_ARCH__
+#ifdef __ANYWARP_DEVICE_PASS
 #define __ANYWARP_SYMBOL(name) "anywarp.libm." name
 #else
 #define __ANYWARP_SYMBOL(name) name

@@ -21,7 +21,7 @@
 
 // A GPU fuses a product of halves with a sum, as it does for floats. Written in the compiler's own
 // half type, ours are fused by the same rule.
-#ifdef __CUDA_ARCH__
+#ifdef __ANYWARP_DEVICE_PASS
 #define __LOOSE(name, a, b)                                                          \
   __is_same(__ONE, __half) ? __NAME(ushort_as_, )(__anywarp::narrow::fusible_##name( \
                                  __NAME(, _as_ushort)(a), __NAME(, _as_ushort)(b)))  \

@@ -1,6 +1,7 @@
 // Comparisons of a 16-bit type. Part of library.h.
 
 // For pairs, `__heq2` answers with ones and zeros, `__heq2_mask` with bits, `__hbeq2` for both.
+// HIP lacks the masks, so its ports define them.
 #define __COMPARISON(name, holds)                                                        \
   __ANYWARP_HOST_DEVICE bool __h##name(__ONE first, __ONE second) {                      \
     const float a = __NAME(, 2float)(first), b = __NAME(, 2float)(second);               \
@@ -10,7 +11,7 @@
     return {__NAME(ushort_as_, )(__h##name(a.x, b.x) * __FORMAT::one),                   \
             __NAME(ushort_as_, )(__h##name(a.y, b.y) * __FORMAT::one)};                  \
   }                                                                                      \
-  __ANYWARP_HOST_DEVICE unsigned __h##name##2_mask(__TWO a, __TWO b) {                   \
+  __ANYWARP_YIELDING __host__ __device__ unsigned __h##name##2_mask(__TWO a, __TWO b) {  \
     return (__h##name(a.x, b.x) ? 0xffffu : 0) | (__h##name(a.y, b.y) ? 0xffff0000 : 0); \
   }                                                                                      \
   __ANYWARP_HOST_DEVICE bool __hb##name##2(__TWO a, __TWO b) {                           \

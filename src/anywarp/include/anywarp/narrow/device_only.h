@@ -2,7 +2,7 @@
 
 __ANYWARP_DEVICE __ONE __hfma(__ONE a, __ONE b, __ONE c) {
   using namespace __anywarp::narrow;
-#ifdef __CUDA_ARCH__
+#ifdef __ANYWARP_DEVICE_PASS
   if (__is_same(__ONE, __half))
     return pun<__ONE>(
         __builtin_elementwise_fma(pun<_Float16>(a), pun<_Float16>(b), pun<_Float16>(c)));

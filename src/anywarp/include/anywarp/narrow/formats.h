@@ -43,7 +43,7 @@ template <> struct Siblings<__nv_bfloat16, __half> { using Type = void; };
 template <class F> __ANYWARP_HOST_DEVICE float decode(unsigned bits) {
   constexpr int shift = 23 - F::fraction_bits;
   if (F::bias == 127) return pun<float>(bits << shift);
-#ifdef __CUDA_ARCH__
+#ifdef __ANYWARP_DEVICE_PASS
   if (F::sign == Half::sign) return pun<_Float16>((unsigned short)bits);
 #endif
   const unsigned size = bits & ~F::sign, normal = (size << shift) + ((127u - F::bias) << 23);
@@ -56,7 +56,7 @@ template <class F> __ANYWARP_HOST_DEVICE float decode(unsigned bits) {
 // With `saturate`, what would overflow becomes the largest finite value.
 template <class F, Rounding mode = rn, bool saturate = false>
 __ANYWARP_HOST_DEVICE unsigned encode(float x) {
-#ifdef __CUDA_ARCH__
+#ifdef __ANYWARP_DEVICE_PASS
   if (F::overflow == Half::overflow && mode == rn && !saturate)
     return x == x ? pun<unsigned short>(_Float16(x)) : F::not_a_number;
 #endif
@@ -99,7 +99,7 @@ __ANYWARP_HOST_DEVICE float fused_to_odd(double a, double b, double c) {
   return to_odd(float(sum), (sum - float(sum)) + residual);
 }
 
-#ifdef __CUDA_ARCH__
+#ifdef __ANYWARP_DEVICE_PASS
 #define __ANYWARP_FUSIBLE(name, sign)                                                  \
   __ANYWARP_DEVICE unsigned short fusible_##name(unsigned short a, unsigned short b) { \
     return pun<unsigned short, _Float16>(pun<_Float16>(a) sign pun<_Float16>(b));      \

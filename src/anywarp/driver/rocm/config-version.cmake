@@ -1,0 +1,5 @@
+# A request for this version or an earlier one is met.
+set(PACKAGE_VERSION @VERSION@)
+if(NOT PACKAGE_FIND_VERSION VERSION_GREATER PACKAGE_VERSION)
+  set(PACKAGE_VERSION_COMPATIBLE TRUE)
+endif()
