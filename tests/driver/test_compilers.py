@@ -66,11 +66,11 @@ def test_archives_keep_their_place_among_the_linkers_flags(shell, write):
     write("main.cpp", "int main() {}")
     result = shell("""
         anywarp-nvcc -lib hello.c -o libhello.a
-        anywarp-nvcc -run main.cpp libhello.a -lcublas
+        anywarp-nvcc -run main.cpp libhello.a -lcufft
         anywarp-nvcc -run main.cpp -Xlinker --whole-archive libhello.a -Wl,--no-whole-archive
     """)
     assert result.stdout == "in\n"
-    assert "does not provide cuBLAS, so -lcublas is left out" in result.stderr
+    assert "does not provide cuFFT, so -lcufft is left out" in result.stderr
 
 
 @needs_gcc

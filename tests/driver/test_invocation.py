@@ -116,7 +116,7 @@ def test_what_cannot_be_done_is_explained(write, line, message):
 @pytest.mark.parametrize(
     ("header", "name", "part"),
     [
-        ("cublas_v2.h", "cublasSgemm", "cuBLAS"),
+        ("cublasXt.h", "cublasXtSgemm", "a part of cuBLAS"),
         ("cufft.h", "CUFFT_FORWARD", "cuFFT"),
         ("curand_kernel.h", "curandState", "cuRAND"),
         ("cudaTypedefs.h", "cuModuleLoad", "the CUDA driver API beyond its queries"),

@@ -5,13 +5,15 @@ from __future__ import annotations
 from anywarp.cache import directories
 from anywarp.cli.parser import Parser
 from anywarp.devices import find_device
+from anywarp.driver import cublas
 from anywarp.driver.runtime import runtime_objects
-from anywarp.toolchain import cccl, find_toolchain, gpu_libraries
+from anywarp.toolchain import cccl, find_toolchain, gpu_libraries, openblas
 
 
 def main(arguments: list[str]) -> None:
     parser = Parser(
-        "anywarp setup", "Find or install clang and lld, fetch CCCL and compile the runtime."
+        "anywarp setup",
+        "Find or install clang and lld, fetch the libraries and compile the runtime.",
     )
     parser.add_argument(
         "targets", nargs="*", metavar="TARGET", help="devices to prepare for (default: the CPU's)"
@@ -19,9 +21,11 @@ def main(arguments: list[str]) -> None:
     kinds = {find_device(name).kind for name in parser.parse_args(arguments).targets}
     toolchain = find_toolchain()
     runtime_objects(toolchain)
+    cublas.objects(toolchain)
     print(f"clang  {toolchain.clang} ({toolchain.version})")
     print(f"lld    {toolchain.lld}")
     print(f"cccl   {cccl.install()}")
+    print(f"blas   {openblas.install(toolchain)}")
     for kind in sorted(kinds - {"cpu"}):
         print(f"{kind:7}{gpu_libraries.install(kind)}")
     print(f"cache  {directories.writable_root() or 'none that can be written'}")

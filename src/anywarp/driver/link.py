@@ -15,14 +15,14 @@ from typing import Final
 from anywarp.cache.inputs import Inputs
 from anywarp.cache.store import Product
 from anywarp.diagnostics import AnywarpError, Diagnostic
-from anywarp.driver import nvidia, openmp
+from anywarp.driver import cublas, nvidia, openmp
 from anywarp.driver.dependencies import link_inputs, read_dependency_file
 from anywarp.driver.files import as_operand
 from anywarp.driver.messages import ToolError
 from anywarp.driver.options import LinkOptions, LinkPart
 from anywarp.driver.runtime import SYSTEM_LIBRARIES, runtime_objects
 from anywarp.linker.relocatable import LINK_PREFIX
-from anywarp.toolchain import Toolchain
+from anywarp.toolchain import Toolchain, openblas
 from anywarp.toolchain.process import run_tool
 
 _UNDEFINED: Final = re.compile(r"error: undefined (?:hidden |protected )?symbol: (.*)")
@@ -48,10 +48,14 @@ def link_image(code: bytes, scratch: Path, toolchain: Toolchain) -> bytes:
 
 
 def link_program(
-    files: Sequence[LinkPart], options: LinkOptions, toolchain: Toolchain
+    files: Sequence[LinkPart],
+    options: LinkOptions,
+    toolchain: Toolchain,
+    calls_cublas: bool = False,
 ) -> tuple[Product, Inputs | None]:
     """Link `files` with the runtime."""
-    runtime = runtime_objects(toolchain)
+    libraries = [str(openblas.install(toolchain))] if calls_cublas else []
+    runtime = runtime_objects(toolchain) | (cublas.objects(toolchain) if calls_cublas else {})
     started = time.time_ns()
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         labels: dict[str, str] = {}
@@ -62,6 +66,7 @@ def link_program(
             *(openmp.link_flags(toolchain) if options.openmp else []),
             # These objects act as a static library: only those that are needed come in.
             *("-Wl,--start-lib", *(place(*item) for item in runtime.items()), "-Wl,--end-lib"),
+            *libraries,
             *SYSTEM_LIBRARIES,
             *(_run_paths(files, options) if options.runs_at_once else []),
             *("-Xlinker", f"--dependency-file={dependencies}", "-o", str(output)),
@@ -99,6 +104,7 @@ def _place(scratch: str, labels: dict[str, str], label: str, part: bytes | str) 
 def _users_part(
     operands: Sequence[tuple[str, str]], options: LinkOptions, toolchain: Toolchain
 ) -> list[str]:
+    words = (word for word in _in_order(operands, options) if word not in cublas.FLAGS)
     return [
         *toolchain.linker,
         *toolchain.link_flags,
@@ -106,12 +112,12 @@ def _users_part(
         "-Wno-ignored-optimization-argument",
         *(["-shared"] if options.shared else []),
         *(f"-L{folder}" for folder in options.library_dirs),
-        *(word for word in _in_order(operands, options) if not _is_nvidias(word)),
+        *(word for word in words if not _is_nvidias(word)),
     ]
 
 
 def _is_nvidias(flag: str) -> bool:
-    return flag[:2] == "-l" and nvidia.is_library(flag[2:])
+    return flag[:2] == "-l" and flag not in cublas.FLAGS and nvidia.is_library(flag[2:])
 
 
 def _in_order(operands: Sequence[tuple[str, str]], options: LinkOptions) -> list[str]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from anywarp.cache.inputs import Inputs
 from anywarp.cache.store import Product
+from anywarp.driver import cublas
 from anywarp.driver.device_link import DeviceLink, as_text, empty_object, link_units
 from anywarp.driver.link import link_program
 from anywarp.driver.link_files import members_taken, open_inputs
@@ -33,8 +34,10 @@ def link_everything(
     flags = options.link.flags
     if any(found.units for found in link.inputs) and any(found.archive for found in link.inputs):
         flags = [*flags, "-Wl,--fortran-common"]  # take a device link from an archive, as ld does
+    calls_cublas = cublas.is_called(found.file for found in link.inputs)
     try:
-        product, used = link_program(parts, replace(options.link, flags=flags), toolchain)
+        host = replace(options.link, flags=flags)
+        product, used = link_program(parts, host, toolchain, calls_cublas)
     except ToolError as error:
         complaints = error.output.replace(" ", "")
         for name, explained in link.missing_by_width(link.inputs):

@@ -17,6 +17,8 @@ _PRODUCTS: Final = (
 _LIBRARIES: Final = "|".join(_PRODUCTS).lower()
 # What a header, a library or a name belongs to, by how it starts. The first match counts.
 _OWNERS: Final = {
+    r"cublas\.h": "cuBLAS's legacy interface",
+    r"(?i:cublas)": "a part of cuBLAS",
     **{f"(?i:{name})": name for name in _PRODUCTS},
     r"nvidia-ml": "NVML",
     r"cuda_gl_interop|cudaGL|cudaGraphics|cuGL|cuGraphics": "OpenGL interop",

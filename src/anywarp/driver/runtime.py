@@ -1,6 +1,6 @@
-"""Compile the runtime that programs are linked with.
+"""Compile the runtime and the libraries that programs are linked with.
 
-It ships as source, so one wheel serves every machine and matches that machine's C++ library.
+They ship as source, so one wheel serves every machine and matches that machine's C++ library.
 """
 
 from __future__ import annotations
@@ -28,15 +28,19 @@ _FLAGS: Final = ("-std=c++17", "-O2", "-fPIC", "-I", str(INCLUDE_DIR))
 
 
 def runtime_objects(toolchain: Toolchain) -> dict[str, bytes]:
-    """Each object of the runtime, by a name for it. An edit compiles only what it touches."""
-    sources = sorted(_SOURCE_DIR.rglob("*.cpp"))
+    return library_objects(_SOURCE_DIR.name, "the runtime", toolchain)
+
+
+def library_objects(folder: str, title: str, toolchain: Toolchain) -> dict[str, bytes]:
+    """Each object of a library, by a name for it. An edit compiles only what it touches."""
+    sources = sorted((PACKAGE_DIR / folder).rglob("*.cpp"))
     compiler = (toolchain.compiler, toolchain.stamps)  # a new CPATH is no reason to start again
     keys = {source: store.key("runtime", source, _flags(source), compiler) for source in sources}
     objects = {source: found.data for source in sources if (found := store.load(keys[source]))}
     if missing := [source for source in sources if source not in objects]:
         if sys.stderr.isatty():
-            print("anywarp: compiling the runtime (only this once)", file=sys.stderr)
-        with directories.exclusive("runtime"):
+            print(f"anywarp: compiling {title} (only this once)", file=sys.stderr)
+        with directories.exclusive(folder):
             built = gather(partial(_compile, source, keys[source], toolchain) for source in missing)
         objects.update(zip(missing, built, strict=True))
     return {_object_name(source): objects[source] for source in sources}

@@ -19,7 +19,7 @@ from anywarp.diagnostics import AnywarpError
 from anywarp.driver import rocm
 from anywarp.driver.build import own_version
 from anywarp.driver.options import INCLUDE_DIR, PACKAGE_DIR, CompileOptions
-from anywarp.toolchain import Toolchain, cccl
+from anywarp.toolchain import Toolchain, cccl, openblas
 from anywarp.toolchain.environment import TOOLKIT_STAMP
 
 CUDA_VERSION: Final = "13.0.0"
@@ -36,7 +36,7 @@ _NO_LIBRARY: Final = b"/* Builds ask for this library whether or not they use it
 
 def prepare(toolchain: Toolchain) -> Path:
     """The toolkit's folder, made or brought up to date."""
-    stamp = store.key(own_version(), toolchain, cccl.include_dir()).encode()
+    stamp = _wanted_stamp(toolchain)
     for folder in _places():
         if _stamp(folder) == stamp:
             return folder
@@ -50,7 +50,7 @@ def prepare(toolchain: Toolchain) -> Path:
         if _stamp(folder) != stamp:
             for name, content in _contents(toolchain):
                 _put(folder / name, content)
-            _put(folder / TOOLKIT_STAMP, stamp)
+            _put(folder / TOOLKIT_STAMP, _wanted_stamp(toolchain))  # OpenBLAS may be new
     return folder
 
 
@@ -68,6 +68,11 @@ def _places() -> list[Path]:
     return [root / _name() for root in directories.readable_roots()]
 
 
+def _wanted_stamp(toolchain: Toolchain) -> bytes:
+    fetched = cccl.include_dir(), openblas.find(toolchain)
+    return store.key(own_version(), toolchain, fetched).encode()
+
+
 def _stamp(folder: Path) -> bytes | None:
     try:
         return (folder / TOOLKIT_STAMP).read_bytes()
@@ -77,7 +82,7 @@ def _stamp(folder: Path) -> bytes | None:
 
 def _contents(toolchain: Toolchain) -> Iterator[tuple[str, bytes | Path]]:
     """Each file with its bytes, and each link with its target."""
-    from anywarp.driver import archive
+    from anywarp.driver import archive, cublas
     from anywarp.driver.runtime import runtime_objects
 
     for name, entry in {"bin/nvcc": "nvcc", "bin/hipcc": "hipcc", rocm.CLANG: "amdclang"}.items():
@@ -98,6 +103,7 @@ def _contents(toolchain: Toolchain) -> Iterator[tuple[str, bytes | Path]]:
     yield "lib64/libcuda.so", _SHARED_RUNTIME
     yield "lib64/libnvToolsExt.so", _NO_LIBRARY
     yield "lib64/stubs/libcuda.so", Path("../libcuda.so")
+    yield from cublas.toolkit_files(toolchain)
     yield "lib", Path("lib64")
     yield "nvvm/libdevice/README", b"CMake knows a toolkit by this folder.\n"
     yield "version.txt", f"CUDA Version {CUDA_VERSION}\n".encode()

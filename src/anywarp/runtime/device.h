@@ -83,6 +83,14 @@ struct Pattern {
   uint32_t value, bytes;
 };
 
+// A library's routine, which a CPU device runs on one of its workers.
+class Computation {
+ public:
+  virtual ~Computation() = default;
+  // Returns the fault that stopped it, if any.
+  virtual cudaError_t run() const = 0;
+};
+
 // A point in a queue.
 class Marker {
  public:
@@ -112,6 +120,8 @@ class Queue {
   virtual MarkerRef timestamp() = 0;
   // The end of the work so far, or null if it is all done.
   virtual MarkerRef end() = 0;
+  // Only a CPU device is given these.
+  virtual void compute(std::shared_ptr<const Computation>) {}
 };
 
 // The limits that a program can set.

@@ -9,13 +9,22 @@
 
 namespace anywarp {
 
-constexpr uint32_t kObserverVersion = 2;
+constexpr uint32_t kObserverVersion = 3;
 
 // A line of host code that calls the API. Only checked builds announce these.
 struct CallSite {
   const char* function;
   const char* file;
   uint32_t line, column;
+};
+
+// Memory that a library's routine uses: `runs` ranges of `bytes` each, `pitch` apart.
+struct Operand {
+  const char* name;  // of the parameter
+  const char* type;  // of its elements, such as "f32"
+  const char* start;
+  size_t bytes, pitch, runs;
+  bool is_read, is_written;
 };
 
 // Events come from any thread. Those about a launch's run come from the worker that runs it.
@@ -51,6 +60,11 @@ class Observer {
   // Since version 2. The running launch waits for another, which runs before it goes on.
   virtual void launch_paused() = 0;
   virtual void launch_resumed(uint64_t ticket, const abi::Kernel& kernel) = 0;
+
+  // Since version 3. The host calls a library's routine, which runs with the ticket that this gives.
+  virtual uint64_t routine_called(const char* /*name*/) { return 0; }
+  // The running routine is about to use the memory. On false it ends instead.
+  virtual bool routine_uses(uint64_t /*ticket*/, const Operand&) { return true; }
 
  protected:
   ~Observer() = default;

@@ -42,7 +42,7 @@ struct FillWork final : Work {
   const cudaExtent extent;
 };
 
-struct HostWork final : Work {
+struct HostWork : Work {
   explicit HostWork(cudaHostNodeParams given) : Work(cudaGraphNodeTypeHost), call(given) {}
   void submit(Context& context, Queue& queue) const override {
     queue_callback(context, queue, call.fn, call.userData);

@@ -63,6 +63,21 @@ class Transfer final : public ParallelTask {
   std::unique_ptr<char[]> staging_;
 };
 
+class LibraryCall final : public ParallelTask {
+ public:
+  LibraryCall(std::shared_ptr<const Computation> computation, DeviceState& device)
+      : ParallelTask(1), computation_(std::move(computation)), device_(device) {}
+
+  void work(Worker&) override {
+    if (!claim(1).count || device_.has_failed()) return;
+    if (cudaError_t fault = computation_->run()) device_.fault = fault;
+  }
+
+ private:
+  const std::shared_ptr<const Computation> computation_;
+  DeviceState& device_;
+};
+
 class CpuQueue final : public Queue {
  public:
   CpuQueue(Scheduler& scheduler, DeviceState& device, uint64_t id)
@@ -90,6 +105,10 @@ class CpuQueue final : public Queue {
 
   void call(void (*function)(void*), void* argument) override {
     append(std::make_shared<HostCall>(function, argument));
+  }
+
+  void compute(std::shared_ptr<const Computation> computation) override {
+    append(std::make_shared<LibraryCall>(std::move(computation), device_));
   }
 
   void wait_for(const MarkerRef& marker) override {

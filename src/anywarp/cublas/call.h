@@ -1,0 +1,62 @@
+// One call of the library: its handle, the checks of its arguments, and its way into a stream.
+#pragma once
+
+#include <functional>
+
+#include "operands.h"
+
+// A handle is known by its mark, so that it can pass between the copies of the library in a process.
+struct cublasContext {
+  static constexpr uint64_t kMark = 0x3173'616c'6277'6100;
+
+  volatile uint64_t mark = kMark;
+  cudaStream_t stream = nullptr;
+  cublasPointerMode_t pointer_mode = CUBLAS_POINTER_MODE_HOST;
+  cublasMath_t math_mode = CUBLAS_DEFAULT_MATH;
+  cublasAtomicsMode_t atomics_mode = CUBLAS_ATOMICS_NOT_ALLOWED;
+  int processor_target = 0;
+};
+
+#pragma GCC visibility push(hidden)
+namespace anywarp::blas {
+
+bool is_live(const cublasContext* handle);
+// Says on stderr what anywarp does not provide, and returns the status for that.
+cublasStatus_t lacking(const char* function, const char* part = nullptr);
+
+class Call {
+ public:
+  using Body = std::function<void(const Run&)>;
+
+  Call(const char* name, const cublasContext* handle);
+
+  // The first check that fails gives the status. Parameters are numbered as in Fortran's BLAS.
+  Call& check(int parameter, bool is_valid);
+  Call& require(bool condition, cublasStatus_t otherwise = CUBLAS_STATUS_INVALID_VALUE);
+
+  Scalar scalar(const char* name, const void* pointer, cudaDataType type) const;
+
+  // Runs `body` in the stream's order, unless a check failed or there is nothing to do.
+  cublasStatus_t submit(bool has_work, Body body) const;
+  // Stores what `find` returns. A result on the host is there when this returns.
+  template <class Find> cublasStatus_t answer(void* result, cudaDataType type, Find find) {
+    Matrix place = {"result", result, type, 1, 1, 1};
+    Access access = is_on_device() ? Access::Write : Access::Answer;
+    cublasStatus_t status = require(result).submit(true, [=](const Run& run) {
+      auto found = find(run);
+      View<decltype(found)>(run, place, access)[0] = found;
+    });
+    return status || is_on_device() ? status : wait();
+  }
+
+  const char* const name;
+  cublasStatus_t status;
+  cublasContext settings;
+
+ private:
+  bool is_on_device() const { return settings.pointer_mode == CUBLAS_POINTER_MODE_DEVICE; }
+  cublasStatus_t wait() const;
+};
+
+}  // namespace anywarp::blas
+#pragma GCC visibility pop

@@ -1,0 +1,4 @@
+// Where hipBLAS was before ROCm 5.2.
+#pragma once
+
+#include "hipblas/hipblas.h"
