@@ -86,7 +86,7 @@ def time_anywarp(
 
 
 def time_peers(name: str, python: Path) -> dict[str, float | None]:
-    command = [python, "-I", HERE / "peers.py", name, str(CHECKSUMS[name])]
+    command = [python, "-Es", HERE / "peers.py", name, str(CHECKSUMS[name])]
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     times = {row["platform"]: row["ms"] for row in map(json.loads, done.stdout.splitlines())}
     return {peer: times.get(platform) for peer, platform in PLATFORMS.items()}

@@ -84,7 +84,7 @@ __ANYWARP_GENERIC T pown(T x, int n) {
 // The second term makes up for the rounding of 1 / n.
 __ANYWARP_GENERIC T rootn(T x, int n) {
   const double size = fabs(x), inverse = 1.0 / n, root = pow(size, inverse);
-  const double error = root * log(size) * (fma<double>(-n, inverse, 1) * inverse);
+  const double error = root * log(size) * (fma<double>(n, -inverse, 1) * inverse);
   const T result = math::is_finite(error) ? root + error : root;
   return n & 1 ? copysign(result, x) : (x < 0) | (n == 0) ? T(math::not_a_number) : result;
 }
