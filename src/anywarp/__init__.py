@@ -2,6 +2,8 @@
 
 `Module` compiles kernels and launches them on NumPy arrays. It is loaded on first use, since the
 commands start here too and must not wait for NumPy.
+
+PYTEST_DONT_REWRITE: it would, as the package of a plugin.
 """
 
 from typing import TYPE_CHECKING
@@ -13,11 +15,14 @@ __all__ = [  # noqa: F405
     "ArgumentError",
     "CompileError",
     "CompileWarning",
+    "Findings",
+    "FindingsError",
     "Kernel",
     "KernelError",
     "Launch",
     "Module",
     "NotFoundError",
+    "Profile",
 ]
 
 if TYPE_CHECKING:

@@ -28,6 +28,8 @@ Pointers = dict[int, Array]
 #: Writes a value at an offset.
 Writer = Callable[[bytearray, int, Any, Pointers], None]
 
+__tracebackhide__ = True  # pytest then ends a failure at the user's own line
+
 _ADDRESS: Final = struct.Struct("=Q")
 _FLOATS: Final = {"float16": "=e", "float32": "=f", "float64": "=d"}
 _INTEGERS: Final = {1: "=b", 2: "=h", 4: "=i", 8: "=q"}

@@ -30,5 +30,9 @@ class KernelError(_Error, RuntimeError):
     """A kernel faulted, trapped, failed an assertion or deadlocked."""
 
 
+class FindingsError(_Error, AssertionError):
+    """pytest was told to sanitize every launch, and this one has findings. It has not run."""
+
+
 class CompileWarning(UserWarning):
     """The compiler's warnings about a module's source."""

@@ -3,39 +3,34 @@
 from __future__ import annotations
 
 import operator
+import os
 from collections.abc import Sequence
-from typing import Any, Final, NamedTuple, SupportsIndex
+from typing import Any, Final, SupportsIndex
 
-from anywarp.api import native, work_groups
+from anywarp.api import native
 from anywarp.api.arguments import Pointers
-from anywarp.api.catalogue import Signature
 from anywarp.api.dtypes import DType, dtype_of
-from anywarp.api.errors import ArgumentError, KernelError
-from anywarp.api.program import Function, Program
+from anywarp.api.errors import ArgumentError, FindingsError, KernelError
+from anywarp.api.program import Call, Function, Program, Shape, users_frame
+from anywarp.api.results import Findings, Profile
+from anywarp.diagnostics import Location
 
 #: One to three sizes, x first.
 Size = SupportsIndex | Sequence[SupportsIndex]
 
 _LARGEST: Final = 2**32 - 1
 _MOST_REPORTED_LINES: Final = 12  # every thread of a block may fail an assertion
+# The launch itself raises the usual exception for these.
+_SELF_EVIDENT: Final = ("launch-refused", "kernel-trap")
+
+__tracebackhide__ = True  # pytest then ends a failure at the user's own line
+_sanitizes = False
 
 
-class Shape(NamedTuple):
-    grid: tuple[int, ...]
-    block: tuple[int, ...]
-    shared_bytes: int
-    is_cooperative: bool
-
-    def fitted(self, signature: Signature, data: bytearray) -> Shape:
-        """With room for the `local` buffers in `data`, whose sizes there become offsets."""
-        work_groups.require_block(signature, self.block)
-        if not signature.has_local_pointers:
-            return self
-        end = work_groups.place_buffers(signature, data, self.shared_bytes)
-        return self._replace(shared_bytes=end)
-
-    def request(self, kernel: int) -> bytes:
-        return native.REQUEST.pack(kernel, *self.grid, *self.block, *self[2:])
+def sanitize_launches(is_on: bool) -> None:
+    """Whether every launch goes through the sanitizer first. This is pytest's option."""
+    global _sanitizes  # noqa: PLW0603
+    _sanitizes = is_on
 
 
 class Kernel:
@@ -108,6 +103,10 @@ class Launch:
 
     def __call__(self, *arguments: object) -> None:
         """Run the kernel and wait for it. It changes the arrays in place."""
+        if _sanitizes:
+            found = self.sanitize(*arguments)
+            if any(finding.rule not in _SELF_EVIDENT for finding in found):
+                raise FindingsError(str(found))
         kernel = self._kernel
         function, data, _kept_alive = kernel._bind(arguments)
         request = self._shape.fitted(function.signature, data).request(function.handle) + data
@@ -118,6 +117,46 @@ class Launch:
     def __repr__(self) -> str:
         grid, block, shared, _ = self._shape
         return f"<anywarp.Launch {self._kernel.name}[{grid}, {block}, {shared}]>"
+
+    def check(self) -> Findings:
+        """The same as the module's `check`."""
+        from anywarp.api import tools
+
+        return tools.check(self._kernel._program.recipe)
+
+    def sanitize(self, *arguments: object) -> Findings:
+        """Look for bad accesses, races and misuse of warps, in a run on copies of the arrays."""
+        from anywarp.api import tools
+
+        return tools.sanitize(self._call(arguments))
+
+    def diff(
+        self,
+        *arguments: object,
+        devices: Sequence[str] = ("cpu32", "cpu64"),
+        rtol: float | None = None,
+        atol: float | None = None,
+    ) -> Findings:
+        """Run on copies of the arrays at each device's own width, and say where results part."""
+        from anywarp.api import tools
+
+        return tools.diff(self._call(arguments), devices, rtol, atol)
+
+    def profile(self, *arguments: object, arch: str | None = None, sweep: bool = False) -> Profile:
+        """Count what the warps do on each line, in a run on copies of the arrays.
+
+        `arch` is the GPU to count for, and `sweep` adds the other widths.
+        """
+        from anywarp.api import tools
+
+        return tools.profile(self._call(arguments), arch, sweep)
+
+    def _call(self, arguments: Sequence[object]) -> Call:
+        function, data, pointers = self._kernel._bind(arguments)
+        frame, _ = users_frame()
+        caller = Location(os.path.abspath(frame.f_code.co_filename), frame.f_lineno)
+        shape = self._shape.fitted(function.signature, data)
+        return Call(self._kernel._program, function, shape, data, pointers, caller)
 
 
 def _failure(name: str, news: native.News) -> Exception:

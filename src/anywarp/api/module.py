@@ -9,6 +9,7 @@ from anywarp.api.building import make_recipe
 from anywarp.api.errors import ArgumentError
 from anywarp.api.kernels import Kernel
 from anywarp.api.program import Program
+from anywarp.api.results import Findings, Profile
 from anywarp.api.variables import Variables
 from anywarp.devices import WarpSizeChoice
 
@@ -73,3 +74,33 @@ class Module:
     def variables(self) -> Variables:
         """The `__device__`, `__constant__` and `__managed__` variables, to read and to assign."""
         return Variables(self._program)
+
+    def check(self) -> Findings:
+        """Find code that is right at only one of the warp sizes 32 and 64, without running it."""
+        from anywarp.api import tools
+
+        return tools.check(self._program.recipe)
+
+    def sanitize(self, *arguments: str) -> Findings:
+        """`anywarp sanitize` on the source's own `main`. For one kernel, see `Launch`."""
+        from anywarp.api import tools
+
+        return tools.sanitize(tools.Main(self._program.recipe, arguments))
+
+    def diff(
+        self,
+        *arguments: str,
+        devices: Sequence[str] = ("cpu32", "cpu64"),
+        rtol: float | None = None,
+        atol: float | None = None,
+    ) -> Findings:
+        """`anywarp diff` on the source's own `main`. For one kernel, see `Launch`."""
+        from anywarp.api import tools
+
+        return tools.diff(tools.Main(self._program.recipe, arguments), devices, rtol, atol)
+
+    def profile(self, *arguments: str, arch: str | None = None, sweep: bool = False) -> Profile:
+        """`anywarp profile` on the source's own `main`. For one kernel, see `Launch`."""
+        from anywarp.api import tools
+
+        return tools.profile(tools.Main(self._program.recipe, arguments), arch, sweep)

@@ -89,9 +89,22 @@ class Image:
         return News(Status(status), texts[printed:].decode(errors="replace"))
 
 
+def link_with_runtime(flags: list[str]) -> bytes:
+    """What clang makes of `flags`, which may name only anywarp's own files, and the runtime."""
+    toolchain = find_toolchain()
+    key = store.key("with the runtime", setting_in_any_folder(toolchain), flags)
+    if not (product := store.load(key)):
+        from anywarp.driver.link import link_program
+
+        product, _ = link_program([], LinkOptions(flags=flags), toolchain)
+        store.save(key, product, {"files": {}, "absent": {}})
+    return product.data
+
+
 @cache
 def _library() -> ctypes.CDLL:
-    code = _link()
+    # A CUDA program's library may bring a runtime of its own, whose symbols are not ours.
+    code = link_with_runtime(["-shared", "-Wl,-Bsymbolic,--undefined=anywarp_embedding_launch"])
     try:
         library = _load_from_memory(code)
     except OSError:
@@ -112,19 +125,6 @@ def _load_from_memory(code: bytes) -> ctypes.CDLL:
     with open(descriptor, "wb", closefd=False) as file:
         file.write(code)
     return ctypes.CDLL(f"/proc/{os.readlink('/proc/self')}/fd/{descriptor}")
-
-
-def _link() -> bytes:
-    toolchain = find_toolchain()
-    key = store.key("embedded runtime", setting_in_any_folder(toolchain))
-    if not (product := store.load(key)):
-        from anywarp.driver.link import link_program
-
-        # A CUDA program's library may bring a runtime of its own, whose symbols are not ours.
-        flags = ["-Wl,-Bsymbolic,--undefined=anywarp_embedding_launch"]
-        product, used = link_program([], LinkOptions(flags=flags, shared=True), toolchain)
-        store.save(key, product, used)
-    return product.data
 
 
 def _forget_other_threads() -> None:

@@ -16,12 +16,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from types import FrameType
+from typing import NamedTuple
 
-from anywarp.api import native
+from anywarp.api import native, work_groups
 from anywarp.api.arguments import Packer, Pointers
 from anywarp.api.building import Recipe
 from anywarp.api.catalogue import Signature, Variable, bare_name, find_by_name
 from anywarp.api.errors import CompileError, CompileWarning, NotFoundError
+from anywarp.diagnostics import Location
 from anywarp.driver.options import PACKAGE_DIR
 
 
@@ -40,6 +42,39 @@ class Function:
     @cached_property
     def packer(self) -> Packer:
         return Packer(self.signature)
+
+
+class Shape(NamedTuple):
+    grid: tuple[int, ...]
+    block: tuple[int, ...]
+    shared_bytes: int
+    is_cooperative: bool
+
+    def fitted(self, signature: Signature, data: bytearray) -> Shape:
+        """With room for the `local` buffers in `data`, whose sizes there become offsets."""
+        work_groups.require_block(signature, self.block)
+        if not signature.has_local_pointers:
+            return self
+        end = work_groups.place_buffers(signature, data, self.shared_bytes)
+        return self._replace(shared_bytes=end)
+
+    def request(self, kernel: int) -> bytes:
+        return native.REQUEST.pack(kernel, *self.grid, *self.block, *self[2:])
+
+
+class Call(NamedTuple):
+    """All that makes one launch."""
+
+    program: Program
+    function: Function
+    shape: Shape
+    data: bytearray  # the packed parameters
+    pointers: Pointers
+    caller: Location
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.program.recipe
 
 
 class Program:

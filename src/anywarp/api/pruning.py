@@ -57,7 +57,7 @@ class Pruner:
     def __init__(self, name: str, ending: str, folder: Path, system_dirs: Sequence[str]) -> None:
         self._name, self._ending, self._folder = name, ending, folder
         self._system_dirs = tuple(f"{path}/" for path in system_dirs)
-        self._errors: dict[str, str] = {}  # the first of each declaration that is left out
+        self._errors: dict[str, list[str]] = {}  # by name, the first of each one left out
         self._kernels: set[str] = set()
         self.missing: list[str] = []
 
@@ -96,8 +96,8 @@ class Pruner:
     def _causes(self, name: str, seen: set[str]) -> Iterator[str]:
         if name in self._errors and name not in seen:
             seen.add(name)
-            yield self._errors[name]
-            for used in re.findall(r"'(?:\w+::)*(\w+)", self._errors[name]):
+            yield from self._errors[name]
+            for used in re.findall(r"'(?:\w+::)*(\w+)", " ".join(self._errors[name])):
                 yield from self._causes(used, seen)
 
     def _stand_in(self, name: str, messages: str) -> bool:
@@ -122,7 +122,7 @@ class Pruner:
         for declaration in reversed(list(_declarations(text))):
             own = [(at, e) for at, e in places if declaration.start <= at < declaration.end]
             if own and (device_too or not declaration.is_for_device):
-                self._errors.setdefault(declaration.name, own[0][1][0])
+                self._errors.setdefault(declaration.name, []).append(own[0][1][0])
                 if "__global__" in declaration.head:
                     self._kernels.add(declaration.name)
                 text = _without(text, declaration, min(at for at, _ in own))

@@ -19,7 +19,7 @@ from anywarp.dynamic.runs import Job
 from anywarp.hardware.architectures import Architecture, find_architecture
 from anywarp.image import ExecutorChoice
 from anywarp.profile.document import to_document
-from anywarp.profile.model import Request
+from anywarp.profile.model import Request, architecture_for
 from anywarp.profile.runs import profile
 from anywarp.profile.terminal import to_text
 
@@ -100,7 +100,7 @@ def _hardware(chosen: argparse.Namespace) -> tuple[Device, Architecture]:
     name = chosen.device or os.environ.get("ANYWARP_DEVICE") or DEFAULT_DEVICE.name
     device = require_cpu(find_device(name), "profile")
     shown = chosen.arch or name.partition(":")[2]
-    return device, find_architecture(shown or ("gfx942" if device.width == 64 else "sm_90"))
+    return device, architecture_for(device, shown)
 
 
 def _require_writable(flag: str, path: str | None, sources: list[str]) -> None:

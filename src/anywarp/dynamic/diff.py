@@ -30,7 +30,8 @@ def diff(job: Job, devices: Sequence[Device], tolerance: Tolerance, strict: bool
     with open_runner(job, devices) as runner:
         runs = []
         for device in devices:
-            print(f"anywarp: running on {device.name}", file=sys.stderr)
+            if not job.is_unattended:
+                print(f"anywarp: running on {device.name}", file=sys.stderr)
             runs.append(runner.run(device, data=1))
         findings = list(_faults(job, runs))
         comparer = Comparer(runner, tolerance)

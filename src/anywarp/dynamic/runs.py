@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import math
 import os
 import signal
 import subprocess
@@ -49,6 +50,7 @@ class Job:
     kernels: str | None = None  # only launches of kernels whose names match are checked
     most_launches: int = 0  # of each kernel; 0 is no limit
     output_to_stderr: bool = False
+    is_unattended: bool = False  # a library call: stdin, stdout and signals are not the job's
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +68,9 @@ class Runner:
     def __init__(self, job: Job, devices: Sequence[Device], folder: Path, tool: Tool) -> None:
         self.job, self._folder, self._tool = job, folder, tool
         self._names = FileNames(job.files)
-        self._replay = Replay(folder / "input") if len(devices) > 1 else None
+        self._replay = (
+            Replay(folder / "input") if len(devices) > 1 and not job.is_unattended else None
+        )
         self._run_count = 0
         warnings: dict[str, None] = {}
         builds = [partial(self._build, device, warnings) for device in devices if job.files]
@@ -123,10 +127,11 @@ class Runner:
         job = self.job
         # Programs look for their data beside argv[0], so it is where a Makefile would put them.
         name = [os.path.join(".", os.path.splitext(job.files[0])[0])] if job.files else []
-        output = subprocess.DEVNULL if quiet else 2 if job.output_to_stderr else None
+        usual = subprocess.DEVNULL if job.is_unattended else None
+        output = subprocess.DEVNULL if quiet else 2 if job.output_to_stderr else usual
         sys.stdout.flush()
         sys.stderr.flush()
-        with self._replay.input() if self._replay else nullcontext() as standard_input:
+        with self._replay.input() if self._replay else nullcontext(usual) as standard_input:
             try:
                 process = subprocess.Popen(
                     [*name, *job.arguments],
@@ -141,7 +146,7 @@ class Runner:
                 what = "the program" if job.files else f"'{job.arguments[0]}'"
                 raise AnywarpError(f"cannot start {what}: {error.strerror}") from error
             try:
-                return process.wait(job.timeout)
+                return process.wait(job.timeout if job.timeout < math.inf else None)
             except subprocess.TimeoutExpired:
                 return None
             finally:
@@ -154,14 +159,23 @@ class Runner:
 @contextmanager
 def open_runner(job: Job, devices: Sequence[Device], tool: Tool = CHECKER) -> Iterator[Runner]:
     """The programs and their traces last as long as this context, even if we are told to stop."""
-    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        with tempfile.TemporaryDirectory(prefix="anywarp-", ignore_cleanup_errors=True) as folder:
+        with (
+            nullcontext() if job.is_unattended else _exit_when_told(),
+            tempfile.TemporaryDirectory(prefix="anywarp-", ignore_cleanup_errors=True) as folder,
+        ):
             yield Runner(job, devices, Path(folder).absolute(), tool)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         raise _no_room(error.errno) from error
+
+
+@contextmanager
+def _exit_when_told() -> Iterator[None]:
+    earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
     finally:
         signal.signal(signal.SIGTERM, earlier)
 

@@ -12,6 +12,9 @@ from anywarp.dynamic.sites import Site
 from anywarp.dynamic.trace import Event, Process
 from anywarp.findings import Note, Place
 
+#: In place of the function that allocated memory, this comes before the name of a Python array.
+GIVEN_AS: Final = "given as "
+
 _MEMORY: Final = {
     "device": "device memory",
     "managed": "managed memory",
@@ -48,11 +51,18 @@ def launch_name(launch: Event) -> str:
 
 def memory_name(region: Event) -> str:
     size = counted(region["size"], "byte")
+    if name := _array_name(region):
+        return f"the array `{name}` of {size}"
     if region["space"] == "shared":
         return f"the block's {size} of shared memory"
     if region["space"] == "variable":
         return f"a device variable of {size}"
     return f"an allocation of {size} in {_MEMORY[region['space']]}"
+
+
+def _array_name(region: Event) -> str:
+    maker: str = region.get("made", {}).get("function", "")
+    return maker.removeprefix(GIVEN_AS) if maker.startswith(GIVEN_AS) else ""
 
 
 def lane_list(mask: int) -> str:
@@ -105,6 +115,8 @@ def launch_notes(process: Process, number: int) -> Iterator[Note]:
 
 
 def memory_notes(process: Process, region: Event) -> Iterator[Note]:
+    if _array_name(region):
+        return
     for key, verb in (("made", "allocated"), ("freed", "freed")):
         at = process.host_location(region.get(key)) or process.sites[region[f"{key}_at"]].location
         yield from note(at, f"the memory is {verb} here")

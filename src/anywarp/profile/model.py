@@ -7,12 +7,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from anywarp.devices import Device
-from anywarp.hardware.architectures import Architecture
+from anywarp.hardware.architectures import Architecture, find_architecture
 from anywarp.hardware.occupancy import Occupancy, occupancy
 from anywarp.profile.counters import Counters, total
 from anywarp.profile.images import Line
 from anywarp.profile.latency import Latency, model_latency
 from anywarp.profile.records import Launch, Records
+
+
+def architecture_for(device: Device, name: str | None) -> Architecture:
+    """The GPU of that name, or else one that is as wide as the device."""
+    return find_architecture(name or ("gfx942" if device.width == 64 else "sm_90"))
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Final
 
-from anywarp.devices import CPU_DEVICES, Device
+from anywarp.devices import CPU_DEVICES, Device, WarpSizeChoice
 from anywarp.diagnostics import AnywarpError
 from anywarp.dynamic.runs import Job, Runner, Tool, open_runner
 from anywarp.dynamic.wording import counted, listed
@@ -23,9 +23,8 @@ _COUNTER: Final = Tool(Path(__file__).parent / "counter", "counters")
 
 def profile(job: Job, request: Request) -> Profile:
     mode = job.options.compile.mode
-    widths = sorted(CPU_DEVICES, key=lambda device: device.width) if request.sweeps else []
-    others = [d for d in widths if not isinstance(mode, int) or d.width >= mode]
-    devices = list(dict.fromkeys([request.device, *others]))
+    widths, others = _sweep(request, None), _sweep(request, mode)
+    devices = devices_for(request, mode)
     with open_runner(job, devices, _COUNTER) as runner:
         runs = {device: _run(runner, request, device) for device in devices}
         main = runs[request.device]
@@ -38,6 +37,15 @@ def profile(job: Job, request: Request) -> Profile:
     for device in others:
         remarks += _sweep_remarks(job, runs[device], main)
     return Profile(request, main, [runs[device] for device in others], remarks)
+
+
+def devices_for(request: Request, mode: WarpSizeChoice | None) -> list[Device]:
+    return list(dict.fromkeys([request.device, *_sweep(request, mode)]))
+
+
+def _sweep(request: Request, mode: WarpSizeChoice | None) -> list[Device]:
+    widths = sorted(CPU_DEVICES, key=lambda device: device.width) if request.sweeps else []
+    return [device for device in widths if not isinstance(mode, int) or device.width >= mode]
 
 
 def _run(runner: Runner, request: Request, device: Device) -> Run:

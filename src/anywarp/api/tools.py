@@ -1,0 +1,104 @@
+"""The commands' tools, turned on a launch or on a source's own `main`."""
+
+from __future__ import annotations
+
+import json
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from anywarp.api.building import Recipe, cpu_device
+from anywarp.api.errors import ArgumentError, CompileError, KernelError
+from anywarp.api.isolation import call_apart
+from anywarp.api.program import Call
+from anywarp.api.replay import as_command
+from anywarp.api.results import Findings, Profile
+from anywarp.driver.options import BuildOptions
+from anywarp.dynamic import diff as diffing
+from anywarp.dynamic import sanitize as sanitizing
+from anywarp.dynamic.elements import Tolerance
+from anywarp.dynamic.runs import Job
+from anywarp.profile import runs as profiling
+from anywarp.profile.model import Request, architecture_for
+
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True, slots=True)
+class Main:
+    """A whole program, with its arguments."""
+
+    recipe: Recipe
+    arguments: Sequence[object]
+
+
+def check(recipe: Recipe) -> Findings:
+    arguments = recipe.source.name, recipe.options
+    found: Findings = call_apart("anywarp.api.checking", "check_source", *arguments)
+    return found
+
+
+def sanitize(subject: Call | Main) -> Findings:
+    recipe = subject.recipe
+    verdict = _watch(
+        subject, [recipe.changed(checks=True)], sanitizing.sanitize, recipe.device, False
+    )
+    return Findings(verdict.findings, verdict.remarks)
+
+
+def diff(
+    subject: Call | Main, names: Sequence[str], rtol: float | None, atol: float | None
+) -> Findings:
+    devices = [cpu_device(name) for name in (names.split(",") if isinstance(names, str) else names)]
+    if not 2 <= len(devices) == len({device.width for device in devices}):
+        raise ArgumentError("diff needs two or more devices of different widths")
+    recipes = [subject.recipe.changed(checks=True, mode="native", targets=(d,)) for d in devices]
+    verdict = _watch(subject, recipes, diffing.diff, devices, Tolerance(rtol, atol), False)
+    return Findings(verdict.findings, verdict.remarks)
+
+
+def profile(subject: Call | Main, arch: str | None, sweep: bool) -> Profile:
+    recipe = subject.recipe
+    request = Request(recipe.device, architecture_for(recipe.device, arch), sweeps=sweep)
+    devices = profiling.devices_for(request, recipe.options.mode)
+    recipes = [recipe.changed(counters=True, targets=(device,)) for device in devices]
+    title = recipe.source.name if isinstance(subject, Main) else subject.function.signature.name
+    found = _watch(subject, recipes, draw_profile, replace(request, wants_detail=True), title)
+    if not found.kernels:
+        raise KernelError(f"nothing was counted: {'; '.join(found.document['remarks'])}")
+    return found
+
+
+def draw_profile(job: Job, request: Request, title: str) -> Profile:
+    """At once, since the source may be edited before the profile is looked at."""
+    from anywarp.profile.document import to_document
+    from anywarp.profile.report import to_html
+    from anywarp.profile.sources import source_lines
+    from anywarp.profile.terminal import to_text
+
+    source_lines.cache_clear()
+    found = profiling.profile(job, request)
+    text = "\n".join([to_text(found).rstrip(), *found.remarks])
+    return Profile(json.loads(json.dumps(to_document(found))), text, to_html(found, title))
+
+
+def _watch(
+    subject: Call | Main, recipes: Sequence[Recipe], tool: Callable[..., _T], *settings: object
+) -> _T:
+    """`tool` takes a job and then `settings`. There is a recipe for each device that it uses."""
+    source, options = recipes[0].source, recipes[0].options
+    build = BuildOptions(options, language=source.language)
+    if isinstance(subject, Main):
+        arguments = [str(argument) for argument in subject.arguments]
+        job = Job([source.name], build, arguments, math.inf, is_unattended=True)
+        try:
+            result: _T = call_apart(tool.__module__, tool.__name__, job, *settings)
+        except CompileError as error:
+            if "no `main`" not in str(error):
+                raise
+            advice = 'to watch one kernel, call the tool on module["name"][grid, block]'
+            raise CompileError(f"{error}\nhelp: {advice}") from None
+        return result
+    with as_command(subject, recipes) as command:
+        return tool(Job([], build, command, math.inf, is_unattended=True), *settings)
