@@ -1,0 +1,2 @@
+program: app.cu
+	nvcc $< -o $@

@@ -1,0 +1,1 @@
+__global__ void vote(int* out) { *out = __any_sync(0xffffffff, threadIdx.x); }
