@@ -92,7 +92,7 @@ def _walk(root: str, config: Config, inputs: Inputs) -> Iterator[str]:
 
 
 def _is_cuda(path: str) -> bool:
-    if path.lower().endswith((".cu", ".cuh")):
+    if path.lower().endswith((".cu", ".cuh", ".cl")):
         return True
     try:
         return path.endswith(_HEADERS + _MAYBE_CUDA) and bool(_DEVICE_CODE.search(read_text(path)))

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final
 
+from anywarp.check import opencl
 from anywarp.check.flow.events import Launch, Trace
 from anywarp.check.flow.program import Program
 from anywarp.check.headers import HeaderSearch
@@ -96,8 +97,11 @@ class _Check:
         folders = [folder for _, folder in unit.options.include_dirs]
         paths = [unit.path, *unit.options.included_files]
         self.texts = read_with_includes(paths, folders, setting.replaced, self.search.find)
+        self.is_opencl = unit.path.endswith(".cl")
         self.source, _ = settle_language(
-            Source(unit.path, unit.language), unit.options, setting.toolchain
+            Source(unit.path, "opencl" if self.is_opencl else unit.language),
+            unit.options,
+            setting.toolchain,
         )
 
     def run(self) -> Outcome:
@@ -126,7 +130,7 @@ class _Check:
                     if not symptom.span.file.path or trace.avoids(symptom.span, symptom.width):
                         continue
                     if not is_suppressed(name, symptom):
-                        yield sighting(name, symptom)
+                        yield sighting(name, opencl.reword(symptom) if self.is_opencl else symptom)
 
     def _host_launches(self, width: int) -> dict[object, Launch]:
         traces = self._parse(width, for_device=False).traces()
@@ -147,7 +151,8 @@ class _Check:
             if for_device:
                 self._note_errors(reader)
             texts = (file.data.decode(errors="replace") for file in reader.files.values())
-            return Program(lower(reader) if any(map(WARP_WORDS.search, texts)) else [])
+            matters = any(map(WARP_WORDS.search, texts))
+            return Program(lower(reader, is_opencl=self.is_opencl) if matters else [])
 
     def _command(self, width: int, for_device: bool, scratch: Path) -> list[str]:
         toolchain = self.setting.toolchain

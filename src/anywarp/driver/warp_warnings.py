@@ -17,7 +17,7 @@ from anywarp.toolchain.environment import tool_environment
 WARP_WORDS: Final = re.compile(
     r"[wW]arpSize|WARP_SI?ZE?|warp_size|WAVEFRONT_SIZE|__builtin_amdgcn_"
     r"|__(?:shfl|ballot|any|all|uni|match|reduce|activemask|syncwarp|lane_id|lanemask)"
-    r"|shfl\.|vote\.|match\.|redux\.|activemask|%lane|bar\.warp|\bvolatile\b"
+    r"|shfl\.|vote\.|match\.|redux\.|activemask|%lane|bar\.warp|\bvolatile\b|sub_group"
 )
 _PATIENCE_SECONDS: Final = 120
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from math import prod
 
-from anywarp.check.flow import terms
+from anywarp.check.flow import opencl, terms
 from anywarp.check.flow.events import Access, Trace
 from anywarp.check.flow.recorder import Recorder
 from anywarp.check.flow.terms import UNKNOWN, Buffer, Term
@@ -71,6 +71,8 @@ class Evaluator(ABC):
                 return self.recorder.builtin(name, axis)
             case model.Member(base=base, name="warpSize") if "DeviceProp" in base.type.name:
                 return terms.WIDTH
+            case model.Member(base=base) if base.type.kind == "vector":
+                return opencl.component(self.recorder, self.evaluate(base), expression)
             case model.Name() | model.Member() | model.Index() | model.Unary(operator="*"):
                 return self.read(self.place(expression), span, type_)
             case model.Unary(operator="&", operand=operand):

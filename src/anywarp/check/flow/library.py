@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Final
 
-from anywarp.check.flow import terms
+from anywarp.check.flow import opencl, terms
 from anywarp.check.flow.events import AXES, Access, Collective, MaskUse, Operand, Operation, Use
 from anywarp.check.flow.recorder import Recorder
 from anywarp.check.flow.terms import Buffer, Term
@@ -39,9 +39,11 @@ _COLLECTIVES: Final[Mapping[str, tuple[Operation, str]]] = {
 }
 _BIT_FUNCTION: Final = re.compile(r"__(?:builtin_)?(popc|popcount|ffs|clz|ctz|brev|fns)(ll?)?")
 _ARITHMETIC: Final = {"min": "min", "max": "max", "umin": "min", "umax": "max"} | dict.fromkeys(
-    ("__mul24", "__umul24"), "*"
+    ("__mul24", "__umul24", "mul24"), "*"
 )
-_BARRIER: Final = re.compile(r"__syncthreads\w*|__anywarp_syncthreads|__barrier_sync\w*|sync")
+_BARRIER: Final = re.compile(
+    r"__syncthreads\w*|__anywarp_syncthreads|__barrier_sync\w*|sync|barrier|work_group_\w+"
+)
 _TILE: Final = re.compile(r"thread_block_tile<(\d+)")
 
 
@@ -52,8 +54,10 @@ def call(recorder: Recorder, syntax: Call, arguments: Sequence[Term]) -> Term:
     ]
     if syntax.receiver:
         return _method(recorder, syntax, syntax.receiver.type.name, operands)
-    if name in _COLLECTIVES:
-        operation, roles = _COLLECTIVES[name]
+    if place := opencl.work_item(recorder, syntax, arguments):
+        return place
+    if row := _COLLECTIVES.get(name) or opencl.collective_of(name, len(operands)):
+        operation, roles = row
         given = dict(zip(roles.split(), operands, strict=False))
         event = Collective(syntax.span, recorder.context, name, operation)
         return collective(recorder, replace(event, **given))  # type: ignore[arg-type]
@@ -73,7 +77,7 @@ def call(recorder: Recorder, syntax: Call, arguments: Sequence[Term]) -> Term:
         return recorder.binary(_ARITHMETIC[name], left, right, syntax.span, syntax)
     elif name == "dim3":
         return dim3(arguments)
-    elif name.startswith("atomic") and arguments:
+    elif name.startswith(("atomic", "atom_")) and arguments:
         return _atomic(recorder, syntax, arguments)
     elif len(arguments) == 1 and (syntax.constructs or name in {"move", "forward"}):
         return arguments[0]

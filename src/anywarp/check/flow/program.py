@@ -26,7 +26,8 @@ class Program:
 
     def _follow(self, trace: Trace) -> Iterator[Trace]:
         Interpreter(trace, self.progress).run()
-        yield trace
+        if not trace.function.has_own_width:
+            yield trace
         for launch in trace.all(Launch):
             if (identity := _identity(launch)) not in self._launched:
                 self._launched.add(identity)

@@ -184,7 +184,7 @@ class Groups:
 
 @lru_cache(maxsize=1)
 def groups_of(trace: Trace) -> Groups:
-    return Groups(trace)
+    return Groups(trace, trace.function.block)
 
 
 def ordered(groupings: Iterable[Grouping]) -> list[Grouping]:

@@ -26,6 +26,10 @@ _CASTS: Final = frozenset(
 )
 _BUILTINS: Final = frozenset({"threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize"})
 _COMPARISONS: Final = frozenset({"==", "!=", "<=", ">="})
+_ABOUT_THREADS: Final = (
+    *("__", "cudaLaunch", "get_local_", "get_global_", "get_sub_group_", "get_max_sub_group_"),
+    *("get_num_sub_groups", "sub_group_", "intel_sub_group_"),
+)
 _CONFIGURE: Final = "__cudaPushCallConfiguration"
 _LAUNCHERS: Final = frozenset({"cudaLaunchKernel", "cudaLaunchCooperativeKernel"})
 
@@ -114,6 +118,10 @@ class ExpressionLowering(ABC):
 
     def _implicit(self, cursor: Cursor, child: Cursor, type_: Type) -> Expression:
         operand = self.expression(child)
+        if operand.type.kind == "vector" and type_.kind == "integer" and type_.bits <= 32:
+            span = self.reader.span(cursor)  # libclang does not expose a vector's `.x`
+            name = span.find(r"\.\s*(\w+)\Z")
+            return model.Member(span, type_, operand, name.text if name else "", None)
         if type_.kind in {"integer", "bool"} and operand.type not in {type_, model.OTHER}:
             return model.Cast(self.reader.span(cursor), type_, operand, explicit=False)
         return operand
@@ -235,7 +243,7 @@ class ExpressionLowering(ABC):
             shape = self.expression(operands[1])
             if isinstance(shape, model.Call) and shape.name == _CONFIGURE:
                 configuration = shape.arguments
-        if configuration or (callee is None and name.startswith(("__", "cudaLaunch"))):
+        if configuration or (callee is None and name.startswith(_ABOUT_THREADS)):
             self.note_threads()
         if callee is None and not name.startswith("__") and not arguments and receiver is None:
             folded = self._folded(cursor, span, type_)  # such as numeric_limits<unsigned>::max()

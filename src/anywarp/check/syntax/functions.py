@@ -37,16 +37,18 @@ _NOTHING: Final = Block(())
 _TESTS: Final = frozenset({"<", "<=", ">", ">=", "!=", "==", "&&", "||"})
 
 
-def lower(reader: Reader) -> list[Function]:
-    return _Lowering(reader).run()
+def lower(reader: Reader, *, is_opencl: bool = False) -> list[Function]:
+    return _Lowering(reader, is_opencl).run()
 
 
 class _Lowering(ExpressionLowering):
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, is_opencl: bool) -> None:
         super().__init__(reader)
         self._functions: dict[object, Function] = {}
         self._pending: list[tuple[Function, list[Cursor]]] = []
-        self._cuda_files = {f for f in reader.files.values() if _CUDA_WORDS.search(f.data)}
+        self._is_opencl = is_opencl
+        files = reader.files.values()
+        self._cuda_files = {f for f in files if is_opencl or _CUDA_WORDS.search(f.data)}
 
     def run(self) -> list[Function]:
         for cursor in self._definitions(self.clang.getTranslationUnitCursor(self.reader.unit)):
@@ -90,6 +92,8 @@ class _Lowering(ExpressionLowering):
             kernel = Kind.GLOBAL in attributes
             device = kernel or anonymous or Kind.DEVICE in attributes
             self._functions[key] = Function(name, span, result, kernel, device)
+            if self._is_opencl:
+                self._read_opencl_attributes(cursor, self._functions[key])
             self._pending.append((self._functions[key], children))
         elif name == "operator()":  # a lambda's own cursor has no result type
             self._functions[key].result.type = reader.type(clang.getCursorResultType(cursor))
@@ -119,6 +123,14 @@ class _Lowering(ExpressionLowering):
             case Kind.ASM:
                 return self._assembly(cursor)
         return self._block(children)
+
+    def _read_opencl_attributes(self, cursor: Cursor, function: Function) -> None:
+        """libclang exposes them only as text, in which macros are expanded."""
+        head = self.clang.text(self.clang.getCursorPrettyPrinted(cursor, None)).partition("{")[0]
+        function.device, function.kernel = True, bool(re.search(r"\b(__)?kernel\b", head))
+        function.has_own_width = "intel_reqd_sub_group_size" in head
+        if sizes := re.search(r"reqd_work_group_size\((\d+), (\d+), (\d+)\)", head):
+            function.block = tuple(min(max(int(size), 1), 1024) for size in sizes.groups())
 
     def _definitions(self, scope: Cursor) -> Iterator[Cursor]:
         for child in self.clang.children(scope):

@@ -167,6 +167,7 @@ _SIGNATURES: Final[Mapping[str, tuple[Any, ...]]] = {
     "Location_isInSystemHeader": (c_int, Position),
     "visitChildren": (c_uint, Cursor, _Visitor, ctypes.py_object),
     "getCursorSpelling": (_String, Cursor),
+    "getCursorPrettyPrinted": (_String, Cursor, c_void_p),
     "getCursorLocation": (Position, Cursor),
     "getCursorExtent": (_Range, Cursor),
     "getCursorReferenced": (Cursor, Cursor),

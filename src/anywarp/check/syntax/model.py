@@ -13,7 +13,7 @@ from anywarp.check.syntax.source import Span
 
 @dataclass(frozen=True, slots=True)
 class Type:
-    kind: Literal["integer", "bool", "pointer", "array", "record", "other"]
+    kind: Literal["integer", "bool", "pointer", "array", "record", "vector", "other"]
     bits: int = 0  # of an integer; 0 if it is as wide as the warp
     signed: bool = False
     extents: tuple[int, ...] = ()  # of an array, outermost first; 0 where not known
@@ -55,6 +55,8 @@ class Function:
     parameters: list[Variable] = field(default_factory=list)
     body: Statement | None = None
     callees: list[Function] = field(default_factory=list)
+    block: tuple[int, ...] = ()  # that an OpenCL kernel requires
+    has_own_width: bool = False  # it requires a sub-group size, so no device's width matters
     size: int = 0  # in nodes
     uses_threads: bool = False  # it launches, or names a thread index or a warp function
 

@@ -20,6 +20,7 @@ _SCALARS: Final[Mapping[int, Type]] = {
     **{kind: Type("integer", bits, True) for kind, bits in {13: 8, 14: 8, 16: 16, 17: 32}.items()},
     **{kind: Type("integer", 64, True) for kind in (18, 19)},
     101: Type("pointer"),
+    176: Type("vector"),
 }
 _REFERENCES: Final = (103, 104)
 _RECORD: Final = 105
@@ -89,8 +90,12 @@ class Reader:
         variable.constant = bool(clang.isConstQualifiedType(clang.getCanonicalType(written)))
         variable.type_span = self.type_span(cursor, variable)
         variable.shared = any(child.kind == Kind.SHARED for child in clang.children(cursor))
+        spelling = clang.text(clang.getTypeSpelling(written))
+        # A kernel's pointer to OpenCL's local memory stands for an array there.
+        if variable.type.kind != "pointer" or variable.role == "parameter":
+            variable.shared |= "__local " in spelling
         if variable.type.kind in {"array", "pointer"}:
-            variable.volatile = "volatile" in clang.text(clang.getTypeSpelling(written))
+            variable.volatile = "volatile" in spelling
             rest = Span(name.file, name.end, self.span(cursor).end)
             while extent := rest.find(r"\s*\[([^][]*)\]"):
                 variable.extent_spans += (extent,)
