@@ -38,6 +38,7 @@ from anywarp.lower.parameters import copy_by_value_arguments, pack_parameters, p
 from anywarp.lower.program import Interface, read_interface
 from anywarp.lower.support import ABSTRACT_METHODS, check_support, require_one_width
 from anywarp.ptx.calls import check_refusals, has_ptx, pin_ptx
+from anywarp.sparing import choose_spared, keep_small
 
 #: We optimise as for a GPU, whose cost model keeps branches structured and indices narrow.
 _GPU = Machine("nvptx64-nvidia-cuda", "sm_80")
@@ -62,7 +63,8 @@ def room_for_large_modules() -> Iterator[None]:
 def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
     """The result holds logical warp operations, and its control flow is normalised."""
     shared = replace(options, hardware_width=options.warp_size, executor="auto", processor=None)
-    unit, interface, refusals = _optimize(text, shared)
+    may_spare = not (options.executor == "simd" or options.obey_loop_hints or options.checks)
+    unit, interface, refusals = _optimize(text, shared, may_spare)
     module = parse(unit)
     for function in module.definitions:
         _tidy(module, function, options)
@@ -75,16 +77,20 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
 
 
 @lru_cache(maxsize=1)  # the next target often shows the program the same width
-def _optimize(text: str, options: ImageOptions) -> tuple[Unit, Interface, list[Diagnostic]]:
+def _optimize(
+    text: str, options: ImageOptions, may_spare: bool
+) -> tuple[Unit, Interface, list[Diagnostic]]:
     module = parse(without_slots(text))
     interface = read_interface(module, options.warp_size)
     _isolate(module, interface)
+    if may_spare:
+        interface = choose_spared(module, interface)
     define_builtins(module, options.warp_size)
     for kernel in interface.kernels:
         pack_parameters(module, kernel)
     for function in module.definitions:
         _define(module, function, options)
-    mark_for_inlining(module)
+    mark_for_inlining(module, keep_small(module, interface))
 
     unit = _hand_over(module, interface).run(["always_inliner", "sroa"])
     refusals = []

@@ -46,6 +46,12 @@ class Plan:
         return not self.forms or not self.forms[-1].fits_every_block
 
 
+_SPARED = Obstacle(
+    "vector code for all its template's instances would take minutes to build, "
+    "unless --executor simd asks for that"
+)
+
+
 def plan_kernel(
     module: Module, kernel: Kernel, calls: CallGraph, options: ImageOptions, target: Target
 ) -> Plan:
@@ -54,6 +60,8 @@ def plan_kernel(
         return Plan(obstacle=Obstacle("its checks follow one thread at a time"))
     if options.executor == "threads":
         return Plan(obstacle=Obstacle("--executor threads asks for it"))
+    if kernel.spared:
+        return Plan(obstacle=_SPARED)
     function = module.functions[kernel.symbol]
     obstacle = next(_obstacles(function, calls), None)
     plan = Plan(obstacle=obstacle) if obstacle else _forms(module, kernel, options, target)

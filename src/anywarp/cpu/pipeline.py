@@ -98,6 +98,8 @@ def build_module(
         for name in interface.variables
     ]
     _seal(module, describe_image(module, options, kernels, variables, services.table), target)
+    for kernel in filter(lambda kernel: kernel.spared, interface.kernels):
+        module.functions[kernel.symbol].attributes.add("optnone")  # once was enough
     describe_processor(module, target)
     return module, tuple(_report(module, kernel, plan) for kernel, plan in plans.items())
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Container
 
 from anywarp.ir.cfg import cycles, reverse_postorder
 from anywarp.ir.values import Function, Module
@@ -11,7 +12,8 @@ from anywarp.ir.values import Function, Module
 GROWTH_LIMIT = 30_000
 
 
-def mark_for_inlining(module: Module) -> None:
+def mark_for_inlining(module: Module, shared: Container[Function] = ()) -> None:
+    """A function in `shared` is never copied."""
     calls = {function: _callees(function) for function in module.definitions}
     recursive = {function for cycle in cycles(list(calls), calls.__getitem__) for function in cycle}
     sites = Counter(callee for callees in calls.values() for callee in callees)
@@ -33,6 +35,7 @@ def mark_for_inlining(module: Module) -> None:
         # A cold function stays apart so that its callers need not.
         copies = paths[function] if "cold" in function.attributes else sites[function]
         affordable = primitive or size * (copies - 1) <= GROWTH_LIMIT
+        affordable &= function not in shared or sites[function] == 1
         function.attributes = {"convergent", "nounwind"}
         if function.is_kernel or function in recursive or not affordable:
             function.attributes.add("noinline")

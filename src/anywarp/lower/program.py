@@ -34,6 +34,7 @@ class Kernel:
     warp_size: int  # the width that it sees; linked code may call functions that see another
     restricted: frozenset[int] = frozenset()  # the offsets of the `__restrict__` parameters
     converged: bool = False
+    spared: bool = False  # compiled to be small and not fast (`sparing.py`)
 
     @property
     def parameter_bytes(self) -> int:
