@@ -233,6 +233,12 @@ def test_libcuda_alone_describes_a_device_without_virtual_memory(shell, write):
     assert result.stdout == "80 64 0 801 32 0 801"
 
 
+def test_the_host_compiler_answers_questions_sent_through_nvcc(shell):
+    assert "clang version 22." in shell("anywarp-nvcc .c -Xcompiler --version").stdout
+    numbers = shell("anywarp-nvcc .c -Xcompiler '-dumpfullversion -dumpversion'").stdout
+    assert numbers.startswith("22.")
+
+
 def test_what_env_prints_is_quoted(shell, monkeypatch, tmp_path, capsysbinary):
     from anywarp.cli import env
 

@@ -13,6 +13,7 @@ from anywarp.cli import run_command
 from anywarp.driver import goals, hip, toolkit
 from anywarp.driver.invocation import Compiler, Goal, Invocation, parse_invocation
 from anywarp.toolchain import find_toolchain
+from anywarp.toolchain.process import run_tool
 
 _HELP: Final = """\
 usage: {name} [flags] FILE...
@@ -31,6 +32,11 @@ Compile and link CUDA, HIP, C++ and C files for anywarp's devices, taking {compi
 
 ANYWARP_DEVICE picks the device when the program runs."""
 _ARCHITECTURES: Final = (75, 80, 86, 87, 89, 90)
+# Builds send these through -Xcompiler to learn which warnings it takes. Each with clang's spelling.
+_HOST_QUESTIONS: Final = {
+    **{flag: flag for flag in ("--version", "-dumpversion", "-dumpmachine")},
+    "-dumpfullversion": "-dumpversion",
+}
 _COMPILE_ERROR: Final = 1
 
 
@@ -54,6 +60,9 @@ def _drive(arguments: list[str], compiler: Compiler) -> None:
     invocation = parse_invocation(arguments, compiler)
     if invocation.verbose:
         print(_settings(invocation), file=sys.stderr, flush=True)
+    if questions := list(filter(None, map(_HOST_QUESTIONS.get, invocation.compile.host_flags))):
+        print(run_tool([*find_toolchain().compiler, *questions]).output, end="")
+        return
     match invocation.goal:
         case Goal.HELP:
             width = "32" if compiler == "nvcc" else "native"
