@@ -11,6 +11,7 @@ from anywarp.check import manual
 from anywarp.check.rules import RULES
 
 CASES = Path(__file__).with_name("cases")
+SOURCES = sorted([*CASES.glob("*.cu"), *CASES.glob("*.hip")])
 BUGS = Path(__file__).parents[1] / "warp_bugs"
 LABELS = {
     path.parent.name: json.loads(path.read_text(encoding="utf-8"))
@@ -46,7 +47,7 @@ def marked(path):
     return [(n, found[1]) for n, line in lines if (found := re.search(r"// finds (\S+)$", line))]
 
 
-@pytest.mark.parametrize("path", sorted(CASES.glob("*.cu")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", SOURCES, ids=lambda path: path.stem)
 def test_findings_are_on_the_marked_lines(anywarp, path):
     assert [(f["line"], f["rule"]) for f in findings(anywarp, path)] == marked(path)
 

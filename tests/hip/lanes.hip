@@ -83,9 +83,9 @@ int main() {
   Mask* results = shared_with_device<Mask>(100 * kThreads);
   hipLaunchKernelGGL(compute, 1, kThreads, 0, 0, results);
   hipDeviceSynchronize();
-#define COMPARE(computed, expected)                                                  \
-  ++expectations;                                                                    \
-  for (int t = 0, l = 0; t < kThreads; ++results, l = ++t % w)                       \
+#define COMPARE(computed, expected)                            \
+  ++expectations;                                              \
+  for (int t = 0, l = 0; t < kThreads; ++results, l = ++t % w) \
     if (*results != Mask(expected)) printf("%s: %llu in %d\n", #computed, *results, t);
   CASES(COMPARE)
   return finish();

@@ -75,6 +75,18 @@ template <class T, int n> __global__ void within_a_thread(int* count, T one) {
   ON_DEVICE(amd_mixed_dot(__floats2half2_rn(one, 2), __floats2half2_rn(3, 4), 0.5f, false) == 11.5);
   ON_DEVICE(__builtin_amdgcn_fmed3f(3, one, 2) == 2 && __builtin_amdgcn_logf(8 * one) == 3);
   ON_DEVICE(__builtin_amdgcn_sinf(one / 4) == 1 && HIP_PI_F > 3.14f);
+
+  float sum = 0.5f;
+  const __half2 left = __floats2half2_rn(one, 2), right = __floats2half2_rn(3, 4);
+  asm volatile("v_dot2_f32_f16 %0, %1, %2, %0" : "+v"(sum) : "v"(left), "v"(right));
+  int total;
+  asm("s_waitcnt lgkmcnt(0) ; a comment\n v_add_u32_e32 %0, 7, %1" : "=v"(total) : "s"(unit));
+  ON_DEVICE(sum == 11.5f && total == 8);
+
+  __shared__ char many[60000];
+  constexpr int lanes = warpSize;  // as before HIP 7
+  many[unit] = lanes;
+  ON_DEVICE(many[1] == __AMDGCN_WAVEFRONT_SIZE);
 }
 
 __global__ void use_shared(int* count, int last) {

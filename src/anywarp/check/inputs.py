@@ -6,9 +6,10 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Final
 
@@ -17,7 +18,7 @@ from anywarp.check.unit import Unit
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver.flags import parse_flags
 from anywarp.driver.includes import read_text
-from anywarp.driver.options import BuildOptions, CompileOptions
+from anywarp.driver.options import BuildOptions
 from anywarp.findings import Gap
 
 _HEADERS: Final = (".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc")
@@ -41,16 +42,16 @@ class Inputs:
 
 def gather_inputs(names: Sequence[str], flags: Sequence[str], config: Config) -> Inputs:
     inputs, seen = Inputs(), set()
-    options = _options((config.folder, config.flags), (os.getcwd(), flags))
+    unit_at = _units_with((config.folder, config.flags), (os.getcwd(), flags))
     for name in names:
         if not os.path.lexists(name):
             raise AnywarpError(f"cannot read '{name}': there is no such file or folder")
         if os.path.isdir(name):
-            units = [Unit(path, options) for path in _walk(name, config, inputs)]
+            units = [unit_at(path) for path in _walk(name, config, inputs)]
         elif name.endswith(".json"):
             units = list(_database(name, flags, config))
         else:
-            units = [Unit(os.path.realpath(name), options)]
+            units = [unit_at(os.path.realpath(name))]
         if not units and not config.exclude:
             raise AnywarpError(f"there is no CUDA source in '{name}'")
         for unit in units:
@@ -61,8 +62,8 @@ def gather_inputs(names: Sequence[str], flags: Sequence[str], config: Config) ->
     return inputs
 
 
-def _options(*groups: tuple[str, Sequence[str]]) -> CompileOptions:
-    """Each group of flags comes with the folder that its paths start from. Files are skipped."""
+def _units_with(*groups: tuple[str, Sequence[str]]) -> Callable[[str], Unit]:
+    """Makes units with these flags. Each group comes with the folder that its paths start from."""
     build = BuildOptions()
     options = build.compile
     for folder, flags in groups:
@@ -75,7 +76,7 @@ def _options(*groups: tuple[str, Sequence[str]]) -> CompileOptions:
                 os.path.abspath(name) if os.path.exists(name) else name
                 for name in options.included_files
             ]
-    return options
+    return lambda path: Unit(path, options, "hip" if build.language == "hip" else "cuda")
 
 
 def _walk(root: str, config: Config, inputs: Inputs) -> Iterator[str]:
@@ -92,7 +93,7 @@ def _walk(root: str, config: Config, inputs: Inputs) -> Iterator[str]:
 
 
 def _is_cuda(path: str) -> bool:
-    if path.lower().endswith((".cu", ".cuh", ".cl")):
+    if path.lower().endswith((".cu", ".cuh", ".hip", ".cl")):
         return True
     try:
         return path.endswith(_HEADERS + _MAYBE_CUDA) and bool(_DEVICE_CODE.search(read_text(path)))
@@ -108,15 +109,20 @@ def _database(name: str, flags: Sequence[str], config: Config) -> Iterator[Unit]
             words = entry.get("arguments") or shlex.split(entry["command"])
             if _is_cuda(path):
                 own = list(_meaningful(iter(words[1:]), folder))
+                own += ["-xhip"] * _is_for_hip(words)
                 groups = (config.folder, config.flags), (folder, own), (os.getcwd(), flags)
-                yield Unit(path, _options(*groups))
+                yield _units_with(*groups)(path)
     except OSError as error:
         raise AnywarpError(f"cannot read '{error.filename}': {error.strerror}") from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, IndexError) as error:
         raise AnywarpError(
             f"'{name}' is not a compilation database",
             help="it must be a JSON list of entries with `directory`, `file` and `command`",
         ) from error
+
+
+def _is_for_hip(words: Sequence[str]) -> bool:
+    return words[0].endswith("hipcc") or "-xhip" in words or ("-x", "hip") in pairwise(words)
 
 
 def _meaningful(words: Iterator[str], folder: str) -> Iterator[str]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final
 
-from anywarp.check import opencl
+from anywarp.check import hip, opencl
 from anywarp.check.flow.events import Launch, Trace
 from anywarp.check.flow.program import Program
 from anywarp.check.headers import HeaderSearch
@@ -22,8 +22,8 @@ from anywarp.check.syntax.functions import lower
 from anywarp.check.syntax.reader import Reader
 from anywarp.devices import find_device
 from anywarp.diagnostics import AnywarpError
-from anywarp.driver import hip
 from anywarp.driver.frontend import Frontend
+from anywarp.driver.hip import CONSTANT_WARP_SIZE, plain_constraints
 from anywarp.driver.includes import read_text, read_with_includes
 from anywarp.driver.language import settle_language
 from anywarp.driver.options import CompileOptions, Language, Source, own_include_dirs
@@ -33,7 +33,7 @@ from anywarp.findings import Gap
 from anywarp.toolchain import Toolchain
 
 _WIDTH_MACRO: Final = re.compile(
-    r"__(?:SCALE|ANYWARP)_WARP_SIZE__|sizeof\s*\(\s*cudaLaneMask_t|WAVEFRONT_SIZE|__GFX\d+__"
+    r"__(?:SCALE|ANYWARP)_WARP_SIZE__|sizeof\s*\(\s*cudaLaneMask_t|WAVEFRONT_SIZE|__(?:GFX|gfx)\w+__"
 )
 # A definition that only one of the two passes sees.
 _PASS_DEPENDENT: Final = re.compile(
@@ -44,6 +44,8 @@ _PASS_DEPENDENT: Final = re.compile(
 _LONE_PERCENT: Final = re.compile(r'("\s*mov\.[^"\n]*,) %(?=[a-z]{3})')
 # How CUB and wmma refuse to be built for 64 lanes. The code around them still parses.
 _ONLY_AT_32: Final = "build with --warp-size 32"
+_BY_SUFFIX: Final[Mapping[str, Language]] = {".cl": "opencl", ".hip": "hip"}
+_REWORDINGS: Final = {"opencl": opencl.reword, "hip": hip.reword}
 _DEEPEST_RECURSION: Final = 20_000
 
 
@@ -97,11 +99,9 @@ class _Check:
         folders = [folder for _, folder in unit.options.include_dirs]
         paths = [unit.path, *unit.options.included_files]
         self.texts = read_with_includes(paths, folders, setting.replaced, self.search.find)
-        self.is_opencl = unit.path.endswith(".cl")
+        language = _BY_SUFFIX.get(os.path.splitext(unit.path)[1], unit.language)
         self.source, _ = settle_language(
-            Source(unit.path, "opencl" if self.is_opencl else unit.language),
-            unit.options,
-            setting.toolchain,
+            Source(unit.path, language), unit.options, setting.toolchain
         )
 
     def run(self) -> Outcome:
@@ -124,13 +124,14 @@ class _Check:
         return any(map(pattern.search, self.texts.values()))
 
     def _apply_rules(self, trace: Trace) -> Iterator[Sighting]:
+        reword = _REWORDINGS.get(self.source.language)
         for name, rule in RULES.items():
             if name in self.setting.rules:
                 for symptom in rule.check(trace):
                     if not symptom.span.file.path or trace.avoids(symptom.span, symptom.width):
                         continue
                     if not is_suppressed(name, symptom):
-                        yield sighting(name, opencl.reword(symptom) if self.is_opencl else symptom)
+                        yield sighting(name, reword(symptom) if reword else symptom)
 
     def _host_launches(self, width: int) -> dict[object, Launch]:
         traces = self._parse(width, for_device=False).traces()
@@ -138,8 +139,9 @@ class _Check:
 
     def _parse(self, width: int, *, for_device: bool) -> Program:
         clang = libclang.load(self.setting.toolchain.clang)
+        plain = plain_constraints if for_device and self.source.language == "hip" else str
         contents = {
-            path: _LONE_PERCENT.sub(r"\1%%", respell(text)).encode()
+            path: _LONE_PERCENT.sub(r"\1%%", respell(plain(text))).encode()
             for path, text in self.texts.items()
         }
         with (
@@ -151,12 +153,15 @@ class _Check:
             if for_device:
                 self._note_errors(reader)
             texts = (file.data.decode(errors="replace") for file in reader.files.values())
+            is_opencl = self.source.language == "opencl"
             matters = any(map(WARP_WORDS.search, texts))
-            return Program(lower(reader, is_opencl=self.is_opencl) if matters else [])
+            return Program(lower(reader, is_opencl=is_opencl) if matters else [])
 
     def _command(self, width: int, for_device: bool, scratch: Path) -> list[str]:
         toolchain = self.setting.toolchain
-        options = replace(self.unit.options, targets=(find_device(f"cpu{width}"),), mode="native")
+        is_hip = self.source.language == "hip"
+        device = find_device(hip.DEVICES[width] if is_hip else f"cpu{width}")
+        options = replace(self.unit.options, targets=(device,), mode="native")
         frontend = Frontend(self.source, options, toolchain, scratch)
         compiler, *flags = frontend.syntax_command(for_device)
         quiet = (
@@ -166,7 +171,7 @@ class _Check:
             "-fno-spell-checking",
         )
         own = _resource_dir(toolchain.include_dirs)
-        flags.append(hip.CONSTANT_WARP_SIZE)
+        flags.append(CONSTANT_WARP_SIZE)
         return [compiler, *own, *flags, *self.search.flags, *quiet, self.unit.path]
 
     def _note_errors(self, reader: Reader) -> None:

@@ -21,3 +21,4 @@ def main(arguments: list[str]) -> None:
     ]
     for name, width, sizes, where in rows:
         print(f"{name:8}{width:7}{sizes:15}{where}")
+    print("\nTo HIP code, a CPU can pose as an AMD GPU of its width: cpu64:gfx906, cpu32:gfx1100.")

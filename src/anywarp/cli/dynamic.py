@@ -60,12 +60,18 @@ def parse_program(
     options, command = BuildOptions(), arguments[split + 1 :]
     if chosen.exec and (others or not command):
         parser.error("with --exec, put a command after `--`, and give no files or compiler flags")
-    files = parse_flags(others, options)
-    if unknown := [word for word in files if word.startswith("-") and not os.path.isfile(word)]:
-        parser.error(f"unknown flag '{unknown[0]}'")
+    files = parse_files(parser, others, options)
     if not files and not chosen.exec:
         parser.error(f"no file to {verb}")
     return chosen, files, options, command
+
+
+def parse_files(parser: Parser, words: list[str], options: BuildOptions) -> list[str]:
+    """The files among `words`. The rest are compiler flags, and go to `options`."""
+    files = parse_flags(words, options)
+    if unknown := [word for word in files if word.startswith("-") and not os.path.isfile(word)]:
+        parser.error(f"unknown flag '{unknown[0]}'")
+    return files
 
 
 def parse_job(parser: Parser, arguments: list[str]) -> tuple[argparse.Namespace, Job]:

@@ -18,7 +18,7 @@ from anywarp.image import ExecutorChoice, KernelReport
 
 _COMPILER_FLAGS: Final = """\
 compiler flags, as for nvcc or clang:
-  -I DIR, -D NAME[=VALUE], -U NAME, -include FILE, -std=c++NN, -x cu
+  -I DIR, -D NAME[=VALUE], -U NAME, -include FILE, -std=c++NN, -x cu|hip
   -arch=sm_NN           set __CUDA_ARCH__ (default: 800)
   -G                    do not optimise device code
   -rdc=true             link device code across files
@@ -67,7 +67,7 @@ def main(arguments: list[str]) -> NoReturn:
 def _parser() -> Parser:
     parser = Parser(
         "anywarp run",
-        "Build CUDA, C++ and C files into a program, and run it.",
+        "Build CUDA, HIP, C++ and C files into a program, and run it.",
         usage="%(prog)s FILE... [options] [compiler flags] [-- ARGS]",
         epilog=_COMPILER_FLAGS,
     )
@@ -75,7 +75,7 @@ def _parser() -> Parser:
         "--device",
         metavar="D",
         default=os.environ.get("ANYWARP_DEVICE") or DEFAULT_DEVICE.name,
-        help="cpu8, cpu16, cpu32, cpu64, or a GPU such as sm_90 (default: %(default)s)",
+        help="cpu8, cpu16, cpu32, cpu64, cpu64:gfx906, or a GPU like sm_90 (default: %(default)s)",
     )
     parser.add_argument(  # only for the help: `parse_flags` has taken it by now
         "--warp-size",

@@ -272,6 +272,7 @@ class Frontend:
         untried = dict(_CONCESSIONS) if self.source.has_two_sides else {}
         untried |= _HIP_CONCESSIONS if self.source.language == "hip" else {}
         shortcut = header.flags if header else []
+        is_device_pass = "--cuda-device-only" in command  # "a" means something else to the host
         may_fetch = not cccl.is_installed()
         warnings: list[str] = []
         while not (outcome := run_tool([*command, *shortcut, *overlay.flags()])).ok:
@@ -281,6 +282,8 @@ class Frontend:
                 warnings += [] if "-w" in self.options.common_flags else more
                 continue
             if self.source.has_two_sides and supply_template_keyword(outcome.output, overlay):
+                continue
+            if is_device_pass and hip.respell_constraints(outcome.output, overlay):
                 continue
             if may_fetch and cccl.is_missed(outcome.output):
                 may_fetch = False

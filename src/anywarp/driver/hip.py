@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Final
 
 from anywarp.devices import Device
+from anywarp.driver.messages import files_with_errors
+from anywarp.driver.respell import Overlay
 
 VERSION: Final = "7.0.0"  # as in hip/hip_version.h
 RUNTIME_HEADER: Final = "hip/hip_runtime.h"
@@ -23,6 +26,7 @@ CONSTANT_WARP_SIZE: Final = "-D__ANYWARP_CONSTANT_WARP_SIZE__"
 
 # What a device that names no AMD target shows, by width: LLVM's names for a whole family.
 _FAMILIES: Final = {64: "gfx9-generic", 32: "gfx10-3-generic"}
+_REGISTER: Final = re.compile(r'"([=+&]*)[vsa]"(?=\s*\()')
 
 
 def device_macros(target: Device, warp_size: int) -> Iterator[str]:
@@ -34,3 +38,17 @@ def device_macros(target: Device, warp_size: int) -> Iterator[str]:
         yield f"-D__{generation.upper()}__"
         yield f'-D__amdgcn_processor__="{name}"'
         yield f'-D__amdgcn_target_id__="{name}"'
+
+
+def respell_constraints(messages: str, overlay: Overlay) -> bool:
+    """Make AMD's kinds of register plain ones in `asm` operands, if `messages` refuse any."""
+    refused = re.search(r"error: invalid \w+ constraint '[=+&]*[vsa]'", messages)
+    texts = {file: overlay.read(file) for file in files_with_errors(messages) if refused}
+    changed = [file for file, text in texts.items() if plain_constraints(text) != text]
+    for file in changed:
+        overlay.replace(file, plain_constraints(texts[file]))
+    return bool(changed)
+
+
+def plain_constraints(text: str) -> str:
+    return _REGISTER.sub(r'"\1r"', text)

@@ -49,10 +49,10 @@ def generate_assembly(ir: Path, flags: Sequence[str], toolchain: Toolchain) -> s
     return outcome.output
 
 
-def add_checks(ir: Path) -> None:
+def add_checks(ir: Path, is_hip: bool) -> None:
     from anywarp.instrument.host import instrument_host
 
-    ir.write_text(instrument_host(ir.read_text(encoding="latin-1")), encoding="latin-1")
+    ir.write_text(instrument_host(ir.read_text(encoding="latin-1"), is_hip), encoding="latin-1")
 
 
 def isolate_managed(ir: Path) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from anywarp.diagnostics import AnywarpError
-from anywarp.driver import nvidia, opencl
+from anywarp.driver import amd, nvidia, opencl
 
 _HEADLINE: Final = re.compile(
     r"^(?:(.+?):\d+:\d+|[\w+.-]+): (?:fatal )?(error|warning): (.*)", re.MULTILINE
@@ -98,14 +98,14 @@ def _help(message: str) -> str:
 def _gap(headline: str, message: str) -> str | None:
     """What the error says about anywarp, if the fault may be ours and not the program's."""
     if found := re.match(r"'(.+)' file not found", headline):
-        return nvidia.lacking_header(found[1])
+        return nvidia.lacking_header(found[1]) or amd.lacking(found[1], f"<{found[1]}>")
     if _DEVICE_LAUNCH.match(headline):
         return (
             "this needs dynamic parallelism, which anywarp does not provide: launch from the host"
         )
     if found := _UNKNOWN_NAME.match(headline):
         name = found[1] or found[2]
-        if lack := nvidia.lacking_name(name):
+        if lack := nvidia.lacking_name(name) or amd.lacking(name, f"`{name}`"):
             return lack
         if nvidia.DEVICE_NAME.fullmatch(name):
             return (

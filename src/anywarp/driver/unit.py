@@ -100,7 +100,7 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
     def host_side() -> tuple[Pass, str]:
         done = frontend.host_ir(placeholder)
         if done.ok and options.checks:
-            host.add_checks(done.output)
+            host.add_checks(done.output, frontend.source.language == "hip")
         if done.ok and any(target.kind != "cpu" for target in options.targets):
             host.isolate_managed(done.output)
         if done.ok and options.relocatable:

@@ -38,7 +38,10 @@ def cause_notes(
     def is_fixed(site: Site) -> bool:
         """A macro may follow the warp size. Half a mask is a whole one but in the widest build."""
         builds = constants[-1:] if site.number > _WIDEST else constants
-        return all((site.location, site.number) in found for found in builds)
+        file = site.chain[0].location.file  # a port may be a file that only one build has
+        return all(
+            (site.location, site.number) in found for files, found in builds if file in files
+        )
 
     causes = [site for site in causes if site.kind not in _CONSTANTS or is_fixed(site)]
     by_line: dict[tuple[str, int], Site] = {}
@@ -66,9 +69,11 @@ def kernel_causes(run: Run) -> list[Site]:
     ]
 
 
-def _constants(run: Run) -> set[tuple[object, int]]:
-    sites = (site for process in run.processes for site in process.sites.values())
-    return {(site.location, site.number) for site in sites if site.kind in _CONSTANTS}
+def _constants(run: Run) -> tuple[set[str], set[tuple[object, int]]]:
+    """The files that have device code, and the numbers in them."""
+    sites = [site for process in run.processes for site in process.sites.values()]
+    files = {site.location.file for site in sites if site.location}
+    return files, {(site.location, site.number) for site in sites if site.kind in _CONSTANTS}
 
 
 def _describe(site: Site, subject: str, is_earliest: bool) -> str:

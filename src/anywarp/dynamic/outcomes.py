@@ -97,7 +97,8 @@ def _rejection(process: Process, event: Event, fallback: Location) -> Problem:
     function = event["at"]["function"].removeprefix("(void)")
     reason = "what it is given is not a live allocation"
     reason = reason if "Free" in function else "a range is not within one allocation"
-    message = f"`{function}` fails with cudaErrorInvalidValue: {reason}"
+    api = "hip" if function.startswith("hip") else "cuda"
+    message = f"`{function}` fails with {api}ErrorInvalidValue: {reason}"
     location = process.host_location(event["at"]) or fallback
     return _api_error("invalid-call", location, message, event)
 

@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Final
@@ -51,6 +51,8 @@ class Job:
     most_launches: int = 0  # of each kernel; 0 is no limit
     output_to_stderr: bool = False
     is_unattended: bool = False  # a library call: stdin, stdout and signals are not the job's
+    #: The devices that build other files, or with other options.
+    ports: Mapping[Device, tuple[Sequence[str], BuildOptions]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +69,8 @@ class Run:
 class Runner:
     def __init__(self, job: Job, devices: Sequence[Device], folder: Path, tool: Tool) -> None:
         self.job, self._folder, self._tool = job, folder, tool
-        self._names = FileNames(job.files)
+        ported = (file for files, _ in job.ports.values() for file in files)
+        self._names = FileNames([*job.files, *ported])
         self._replay = (
             Replay(folder / "input") if len(devices) > 1 and not job.is_unattended else None
         )
@@ -97,11 +100,11 @@ class Runner:
         return status, sorted(folder.glob("*.events"))
 
     def _build(self, device: Device, warnings: dict[str, None]) -> bytes:
-        options = deepcopy(self.job.options)
+        files, options = deepcopy(self.job.ports.get(device, (self.job.files, self.job.options)))
         options.compile.targets = (device,)
         setattr(options.compile, self._tool.build_option, True)
         options.link.runs_at_once = True
-        executable = build_program(self.job.files, options, warnings.setdefault).executable
+        executable = build_program(files, options, warnings.setdefault).executable
         (self._folder / device.name).write_bytes(executable)
         (self._folder / device.name).chmod(0o700)
         return executable

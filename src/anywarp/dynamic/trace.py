@@ -119,7 +119,7 @@ def _end_launch(process: Process, event: Event) -> None:
 
 
 def _drops_result(call: Event | None) -> bool:
-    return call is None or call["function"].startswith(("(void)", "cudaPushCall"))
+    return call is None or call["function"].startswith(("(void)", "cudaPushCall", "hipPushCall"))
 
 
 def _count(process: Process, event: Event, place: str) -> Event:

@@ -16,11 +16,11 @@ from anywarp.ir.values import Module
 from anywarp.lower.program import plain_name
 
 _CALL: Final = re.compile(
-    r"^  (?:%[\w.]+ = )?(?:call|invoke) [^@\n]*@(\w*cuda[A-Z]\w*)\(.*(?:\n +to label .*)?"
+    r"^  (?:%[\w.]+ = )?(?:call|invoke) [^@\n]*@(\w*(?:cuda|hip)[A-Z]\w*)\(.*(?:\n +to label .*)?"
     r"!dbg (!\d+).*$",
     re.MULTILINE,
 )
-_API: Final = re.compile(r"(?:__)?(cuda[A-Z]\w*?)(?:_warp\d+)?")
+_API: Final = re.compile(r"(?:__)?(cuda|hip)([A-Z]\w*?)(?:_warp\d+)?")
 _METADATA: Final = re.compile(r"^(!\d+) = (.*)$", re.MULTILINE)
 _WIDTH_NOTE: Final = re.compile(r'^(@[\w.]+) = .* c"anywarp\.width\\00"', re.MULTILINE)
 _DECLARATIONS: Final = """
@@ -29,7 +29,7 @@ declare void @__anywarp_reading_width() nounwind
 """
 
 
-def instrument_host(ir: str) -> str:
+def instrument_host(ir: str, is_hip: bool = False) -> str:
     """A call is announced by its function's name, after `(void)` if its result is dropped."""
     module = Module(metadata=dict(_METADATA.findall(ir)))
     definitions: list[str] = []
@@ -44,7 +44,9 @@ def instrument_host(ir: str) -> str:
         function, at = _API.fullmatch(plain_name(call[1])), locate(module, call[2])
         if not function or not at or is_in_headers(module, call[2]):
             return call[0]
-        name = function[1] if _is_result_used(call) else f"(void){function[1]}"
+        # Most of HIP's functions are bound to CUDA's symbols.
+        name = ("hip" if is_hip else function[1]) + function[2]
+        name = name if _is_result_used(call) else f"(void){name}"
         texts = f"ptr {constant(name)}, ptr {constant(os.path.abspath(at.file))}"
         return f"  call void @__anywarp_calling({texts}, i32 {at.line}, i32 {at.column})\n{call[0]}"
 

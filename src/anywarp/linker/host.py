@@ -27,7 +27,9 @@ SECTION: Final = ".anywarp_modes"
 QUERY: Final = re.compile(r"\bcu(?:da|Device)\w+_warp\d+\b")
 
 _FORMAT: Final = 1
-_SPELLED_WIDTH: Final = re.compile(rb"ANYWARP_WARP_SIZE|SCALE_WARP_SIZE|cudaLaneMask_t")
+_SPELLED_WIDTH: Final = re.compile(
+    rb"ANYWARP_WARP_SIZE|SCALE_WARP_SIZE|WAVEFRONT_SIZE|cudaLaneMask_t"
+)
 _WEAK_STUB: Final = re.compile(r"^\$.*__device_stub__", re.MULTILINE)
 
 

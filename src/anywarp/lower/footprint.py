@@ -13,6 +13,7 @@ from anywarp.ir.values import Function, Module, Variable
 from anywarp.lower.program import AddressSpace, Interface, Kernel
 
 MAX_STATIC_SHARED_BYTES: Final = 48 * 1024
+MAX_HIP_SHARED_BYTES: Final = 64 * 1024
 MAX_PRIVATE_BYTES: Final = 512 * 1024
 
 
@@ -31,7 +32,7 @@ def measure_kernels(module: Module, interface: Interface) -> dict[Kernel, Needs]
         shared = [variable for function in functions for variable in shared_variables(function)]
         private = sum(map(_frame_bytes, functions))
         measured[kernel] = Needs(shared, end_of(pack(shared, {})), private)
-        _check_limits(kernel, measured[kernel])
+        _check_limits(kernel, measured[kernel], kernel.symbol in interface.in_hip)
     return measured
 
 
@@ -74,13 +75,16 @@ def _frame_bytes(function: Function) -> int:
     return sum((slot.subject or I8).size for slot in slots)
 
 
-def _check_limits(kernel: Kernel, needs: Needs) -> None:
-    if needs.static_shared_bytes > MAX_STATIC_SHARED_BYTES:
+def _check_limits(kernel: Kernel, needs: Needs, is_hip: bool) -> None:
+    limit = MAX_HIP_SHARED_BYTES if is_hip else MAX_STATIC_SHARED_BYTES
+    if needs.static_shared_bytes > limit:
         raise AnywarpError(
             f"`{kernel.name}` declares {needs.static_shared_bytes} bytes of shared memory, "
-            f"and the limit is {MAX_STATIC_SHARED_BYTES}",
+            f"and the limit is {limit}",
             kernel.location,
-            "use `extern __shared__` and raise cudaFuncAttributeMaxDynamicSharedMemorySize",
+            "keep some of the data in global memory"
+            if is_hip
+            else "use `extern __shared__` and raise cudaFuncAttributeMaxDynamicSharedMemorySize",
         )
     if needs.private_bytes > MAX_PRIVATE_BYTES:
         raise AnywarpError(

@@ -46,6 +46,7 @@ class Interface:
     kernels: tuple[Kernel, ...]
     variables: tuple[str, ...]
     managed: frozenset[str]
+    in_hip: frozenset[str] = frozenset()  # the kernels that were written in it
 
     def roots(self, module: Module) -> list[Global]:
         kernels: list[Global] = [module.functions[kernel.symbol] for kernel in self.kernels]
@@ -63,7 +64,8 @@ def read_interface(module: Module, warp_size: int) -> Interface:
     ]
     managed = _annotated(module, "anywarp.managed")
     kernels = tuple(_kernel(module, function, warp_size) for function in module.kernels)
-    return Interface(kernels, tuple(variables), managed.intersection(variables))
+    in_hip = _annotated(module, "anywarp.hip")
+    return Interface(kernels, tuple(variables), managed.intersection(variables), in_hip)
 
 
 def plain_name(symbol: str) -> str:

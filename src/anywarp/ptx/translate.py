@@ -17,7 +17,7 @@ from anywarp.diagnostics import Diagnostic
 from anywarp.ir.builder import Builder
 from anywarp.ir.types import I32, VOID, IntType, PointerType, StructType, Type, VectorType
 from anywarp.ir.values import Block, Function, Instruction, Int, Literal, Module, Value
-from anywarp.ptx import syntax
+from anywarp.ptx import amdgcn, syntax
 from anywarp.ptx.calls import REFUSAL, pinned_origin, source_of
 from anywarp.ptx.instructions import find_form
 from anywarp.ptx.operands import Asm, Use
@@ -88,7 +88,9 @@ class _Translator:
     ) -> Value:
         outputs = call.type.fields if isinstance(call.type, StructType) else (call.type,)
         result: Value = Literal(call.type, "zeroinitializer")
-        with self._refusing("in inline PTX"):
+        is_amds = amdgcn.is_amds(template)
+        with self._refusing("in AMD's inline assembly" if is_amds else "in inline PTX"):
+            template = amdgcn.as_ptx(template) if is_amds else template
             asm = self._bind(call, template, constraints, volatile)
             try:
                 statements = _parse(asm.template, "$")

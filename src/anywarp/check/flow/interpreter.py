@@ -14,6 +14,7 @@ from anywarp.check.flow.terms import UNKNOWN, Buffer, Counter, Iterations, Sourc
 from anywarp.check.syntax import model
 from anywarp.check.syntax.model import Expression, Function, Statement, Variable
 from anywarp.check.syntax.source import Span
+from anywarp.ptx import amdgcn
 from anywarp.ptx.syntax import PtxSyntaxError
 
 _SMALL_FUNCTION: Final = 80  # nodes; a larger one is entered only if warps can matter to it
@@ -265,7 +266,10 @@ class Interpreter(Evaluator):
     def _assembly(self, statement: model.Assembly) -> None:
         inputs = [self.evaluate(operand) for operand in statement.operands]
         try:
-            results = assembly.run(self.recorder, statement, inputs)
+            if amdgcn.is_amds(statement.template):
+                results = [terms.unknown(inputs)] * statement.outputs
+            else:
+                results = assembly.run(self.recorder, statement, inputs)
         except PtxSyntaxError as error:
             self._progress.skipped[statement.span] = f"inline PTX that does not parse: {error}"
             results = [UNKNOWN] * statement.outputs

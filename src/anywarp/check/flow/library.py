@@ -36,6 +36,15 @@ _COLLECTIVES: Final[Mapping[str, tuple[Operation, str]]] = {
     "__match_all_sync": (Operation.BALLOT, "members value"),
     "__activemask": (Operation.LANES, ""),
     "__syncwarp": (Operation.SYNC, "members"),
+    # HIP's own, and AMD's built-ins.
+    **dict.fromkeys(
+        ("__ballot64", "__match_any", "__match_all", "__builtin_amdgcn_ballot_w64"),
+        (Operation.BALLOT, "value"),
+    ),
+    **{f"__lanemask_{name}": (Operation.LANES, "") for name in ("lt", "gt", "eq")},
+    "__builtin_amdgcn_read_exec": (Operation.LANES, ""),
+    "__builtin_amdgcn_readlane": (Operation.INDEX, "value lane"),
+    "__builtin_amdgcn_wave_barrier": (Operation.SYNC, ""),
 }
 _BIT_FUNCTION: Final = re.compile(r"__(?:builtin_)?(popc|popcount|ffs|clz|ctz|brev|fns)(ll?)?")
 _ARITHMETIC: Final = {"min": "min", "max": "max", "umin": "min", "umax": "max"} | dict.fromkeys(
@@ -43,6 +52,7 @@ _ARITHMETIC: Final = {"min": "min", "max": "max", "umin": "min", "umax": "max"} 
 )
 _BARRIER: Final = re.compile(
     r"__syncthreads\w*|__anywarp_syncthreads|__barrier_sync\w*|sync|barrier|work_group_\w+"
+    r"|__builtin_amdgcn_s_barrier"
 )
 _TILE: Final = re.compile(r"thread_block_tile<(\d+)")
 
@@ -75,6 +85,10 @@ def call(recorder: Recorder, syntax: Call, arguments: Sequence[Term]) -> Term:
     elif name in _ARITHMETIC and len(arguments) == 2:
         left, right = arguments
         return recorder.binary(_ARITHMETIC[name], left, right, syntax.span, syntax)
+    elif name == "__lane_id":
+        return recorder.binary("%", recorder.linear_thread(), terms.WIDTH, syntax.span)
+    elif name == "__builtin_amdgcn_wavefrontsize":
+        return terms.WIDTH
     elif name == "dim3":
         return dim3(arguments)
     elif name.startswith(("atomic", "atom_")) and arguments:

@@ -27,11 +27,14 @@ _CASTS: Final = frozenset(
 _BUILTINS: Final = frozenset({"threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize"})
 _COMPARISONS: Final = frozenset({"==", "!=", "<=", ">="})
 _ABOUT_THREADS: Final = (
-    *("__", "cudaLaunch", "get_local_", "get_global_", "get_sub_group_", "get_max_sub_group_"),
-    *("get_num_sub_groups", "sub_group_", "intel_sub_group_"),
+    *("__", "cudaLaunch", "hipLaunch", "get_local_", "get_global_", "get_sub_group_"),
+    *("get_max_sub_group_", "get_num_sub_groups", "sub_group_", "intel_sub_group_"),
 )
+_WIDTH_MACROS: Final = ("_WARP_SIZE__", "_WAVEFRONT_SIZE", "_WAVEFRONT_SIZE__")
 _CONFIGURE: Final = "__cudaPushCallConfiguration"
-_LAUNCHERS: Final = frozenset({"cudaLaunchKernel", "cudaLaunchCooperativeKernel"})
+_LAUNCHERS: Final = frozenset(
+    f"{api}Launch{kind}Kernel" for api in ("cuda", "hip") for kind in ("", "Cooperative")
+)
 
 
 class ExpressionLowering(ABC):
@@ -154,7 +157,7 @@ class ExpressionLowering(ABC):
             return model.Opaque(span, type_)
         if type_.bits and not type_.signed:
             value %= 1 << type_.bits
-        if span.text.endswith("_WARP_SIZE__") and not spelling.file.path:
+        if span.text.endswith(_WIDTH_MACROS) and not spelling.file.path:
             return model.Builtin(span, type_, "warpSize")
         return model.Number(span, type_, value, spelling if spelling.file.path else span)
 

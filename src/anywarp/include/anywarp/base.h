@@ -4,7 +4,11 @@
 #ifdef __CUDA__
 #define __host__ __attribute__((host))
 #define __device__ __attribute__((device))
+#ifdef __HIP_DEVICE_COMPILE__
+#define __global__ __attribute__((global, annotate("anywarp.hip")))
+#else
 #define __global__ __attribute__((global))
+#endif
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __managed__ __attribute__((device, annotate("anywarp.managed")))

@@ -17,6 +17,7 @@
 
 #include "../anywarp/hip/amdgcn_arithmetic.h"
 #include "../anywarp/hip/amdgcn_lanes.h"
+#include "../anywarp/hip/amdgcn_matrix.h"
 #include "../anywarp/hip/amdgcn_threads.h"
 #include "../anywarp/hip/device.h"
 

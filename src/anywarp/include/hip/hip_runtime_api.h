@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "../cuda_runtime.h"
+#include "library_types.h"
 
 // Each builds on those before it.
 #include "../anywarp/hip/types.h"

@@ -37,6 +37,15 @@ void read_version(hipDeviceProp_t& p) {
   }
 }
 
+// This is not a call of the API, which would be recorded as the program's.
+bool is_pinned(const void* pointer) {
+  Process& process = Process::instance();
+  Lock lock(process.mutex);
+  const Allocation* found =
+      process.has_context() ? process.context().allocations.find(pointer) : nullptr;
+  return found && found->type == cudaMemoryTypeHost;
+}
+
 template <class Read> hipError_t with_properties(int device, Read read) {
   hipDeviceProp_t properties;
   if (hipError_t error = hipGetDeviceProperties(&properties, device)) return error;
@@ -151,9 +160,7 @@ hipError_t hipExtMallocWithFlags(void** pointer, size_t bytes, unsigned) {
 
 // HIP frees either kind of memory with either function.
 hipError_t hipFree(void* pointer) {
-  cudaPointerAttributes found = {};
-  if (pointer) cudaPointerGetAttributes(&found, pointer);
-  return found.type == cudaMemoryTypeHost ? cudaFreeHost(pointer) : cudaFree(pointer);
+  return is_pinned(pointer) ? cudaFreeHost(pointer) : cudaFree(pointer);
 }
 
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {

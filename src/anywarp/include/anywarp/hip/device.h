@@ -37,10 +37,10 @@ template <class T> __ANYWARP_DEVICE unsigned long long __match_all(T value, int*
 
 #define __FIELDS(T, bits)                                                       \
   __OWN T __bitextract_u##bits(T x, unsigned offset, unsigned length) {         \
-    return x >> offset % bits & (T(1) << length % bits) - 1;                    \
+    return x >> offset % bits & ((T)1 << length % bits) - 1;                    \
   }                                                                             \
   __OWN T __bitinsert_u##bits(T x, T field, unsigned offset, unsigned length) { \
-    const T place = (T(1) << length % bits) - 1 << offset % bits;               \
+    const T place = ((T)1 << length % bits) - 1 << offset % bits;               \
     return x & ~place | field << offset % bits & place;                         \
   }
 __FIELDS(unsigned, 32)

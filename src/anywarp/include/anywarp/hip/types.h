@@ -8,8 +8,8 @@
 #define __RENAMED(name, other) __CONSTANT(name, cuda##other)
 #define __VALUE(name) __RENAMED(name, name)
 #define __TYPE(name) typedef cuda##name hip##name;
-#define __ENUM(name) typedef enum cuda##name hip##name;
-#define __STRUCT(name) typedef struct cuda##name hip##name;
+#define __ENUM(name) typedef enum cuda##name hip##name, cuda##name;
+#define __STRUCT(name) typedef struct cuda##name hip##name, cuda##name;
 
 // Errors
 
