@@ -67,22 +67,23 @@ def make_recipe(
 ) -> Recipe:
     if not isinstance(source, str | os.PathLike):
         raise ArgumentError(f"the source must be text or a path, not {type(source).__name__}")
-    if language is not None and language not in LANGUAGES:
+    chosen = next((known for known in LANGUAGES if known == language), None)
+    if language is not None and not chosen:
         raise ArgumentError(f"the language is {language!r}, and must be one of {list(LANGUAGES)}")
     is_path = not isinstance(source, str) or _names_a_file(source)
     name = os.fspath(source)
-    dialect = LANGUAGES[language or language_of(name if is_path else "")]
+    chosen = chosen or language_of(name if is_path else "")
     try:
         options = _options(device, warp_size, flags)
         if is_path:
-            classify(name, dialect.language)
+            classify(name, chosen)
     except AnywarpError as error:
         raise ArgumentError(str(error).removeprefix("anywarp: error: ")) from None
     if not is_path:
         if re.search(r'#\s*include\s*"', name):
             options.include_dirs.append(("-iquote", os.getcwd()))
-        name = _keep_text(name, dialect.suffixes[0])
-    return Recipe(Source(os.path.abspath(name), dialect.language), options)
+        name = _keep_text(name, LANGUAGES[chosen][0])
+    return Recipe(Source(os.path.abspath(name), chosen), options)
 
 
 def cpu_device(name: str) -> Device:

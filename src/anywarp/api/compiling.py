@@ -13,13 +13,13 @@ from typing import Final
 from anywarp.api.catalogue import Build, Signature, bare_name
 from anywarp.api.debug_info import DebugInfo, keep_line_tables
 from anywarp.api.errors import CompileError
-from anywarp.api.languages import LANGUAGES
 from anywarp.api.pruning import Pruner
 from anywarp.cache.inputs import Inputs
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver import device
 from anywarp.driver.dependencies import compile_inputs
 from anywarp.driver.frontend import Frontend, Pass
+from anywarp.driver.language import settle_language
 from anywarp.driver.messages import merge
 from anywarp.driver.options import CompileOptions, Source, own_include_dirs
 from anywarp.image import KernelReport
@@ -38,6 +38,7 @@ def compile_module(
     started = time.time_ns()
     system_dirs = [*own_include_dirs(), *toolchain.include_dirs]
     device.preload_back_end()
+    source, options = settle_language(source, options, toolchain)
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         frontend = Frontend(source, options, toolchain, Path(scratch))
         done, pruner = _run_clang(frontend, wanted, system_dirs)
@@ -89,7 +90,7 @@ def _run_clang(frontend: Frontend, wanted: str, system_dirs: list[str]) -> tuple
     pruner = Pruner(source.name, _request(wanted) if wanted else "", stand_ins, system_dirs)
     include_dirs = [*options.include_dirs, ("-isystem", str(stand_ins))]
     edited = replace(frontend, options=replace(options, include_dirs=include_dirs), editor=pruner)
-    done = LANGUAGES[source.language].device_ir(edited)
+    done = edited.typed_device_ir()
     if done.ok:
         return done, pruner
     name = bare_name(wanted)

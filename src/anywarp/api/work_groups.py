@@ -7,7 +7,6 @@ from typing import Final
 
 from anywarp.api.catalogue import Signature
 from anywarp.api.errors import ArgumentError
-from anywarp.ir.types import align_up
 
 #: A `local` parameter's bytes. They are packed as a size, and the kernel takes an offset.
 SLOT: Final = struct.Struct("=Q")
@@ -24,7 +23,7 @@ def place_buffers(signature: Signature, data: bytearray, shared_bytes: int) -> i
     for parameter in (p for p in signature.parameters if p.type.kind == "local"):
         (size,) = SLOT.unpack_from(data, parameter.offset)
         if size != FROM_BRACKETS:
-            SLOT.pack_into(data, parameter.offset, start := align_up(end, _ALIGNMENT))
+            SLOT.pack_into(data, parameter.offset, start := end + -end % _ALIGNMENT)
             end = start + size
         elif unclaimed:
             unclaimed = 0

@@ -99,8 +99,7 @@ def _hardware(chosen: argparse.Namespace) -> tuple[Device, Architecture]:
         return find_device(f"cpu{gpu.warp_size}"), gpu
     name = chosen.device or os.environ.get("ANYWARP_DEVICE") or DEFAULT_DEVICE.name
     device = require_cpu(find_device(name), "profile")
-    shown = chosen.arch or name.partition(":")[2]
-    return device, architecture_for(device, shown)
+    return device, architecture_for(device, chosen.arch)
 
 
 def _require_writable(flag: str, path: str | None, sources: list[str]) -> None:

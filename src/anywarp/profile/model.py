@@ -16,8 +16,10 @@ from anywarp.profile.records import Launch, Records
 
 
 def architecture_for(device: Device, name: str | None) -> Architecture:
-    """The GPU of that name, or else one that is as wide as the device."""
-    return find_architecture(name or ("gfx942" if device.width == 64 else "sm_90"))
+    """The GPU of that name, else the one that the device poses as, else one that is as wide."""
+    return find_architecture(
+        name or device.poses_as or ("gfx942" if device.width == 64 else "sm_90")
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <utility>
 
 #include "../cpu/worker.h"
 
@@ -19,7 +20,12 @@ std::atomic<Phase> phase{Phase::Idle};
 Code running_code;
 struct sigaction hosts_interrupt;
 
+bool host_has_handler() {
+  return hosts_interrupt.sa_handler != SIG_DFL && hosts_interrupt.sa_handler != SIG_IGN;
+}
+
 void on_interrupt(int signal, siginfo_t* info, void* context) {
+  if (!host_has_handler()) return;
   int saved_error = errno;
   if (hosts_interrupt.sa_flags & SA_SIGINFO)
     hosts_interrupt.sa_sigaction(signal, info, context);
@@ -66,20 +72,20 @@ FaultScope::~FaultScope() {
 }
 
 InterruptScope::InterruptScope(Code code) {
-  if (syscall(SYS_gettid) != getpid()) return;
-  sigaction(SIGINT, nullptr, &hosts_interrupt);
-  if (hosts_interrupt.sa_handler == SIG_DFL || hosts_interrupt.sa_handler == SIG_IGN) return;
-  is_active_ = true;
+  static thread_local const bool is_main_thread = syscall(SYS_gettid) == getpid();
+  if (!is_main_thread) return;
   running_code = code;
   phase = Phase::Running;
-  struct sigaction ours = hosts_interrupt;
+  struct sigaction ours = {};
   ours.sa_sigaction = on_interrupt;
-  ours.sa_flags |= SA_SIGINFO | SA_ONSTACK;
-  sigaction(SIGINT, &ours, nullptr);
+  ours.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigaction(SIGINT, &ours, &hosts_interrupt);
+  is_active_ = true;
+  if (!host_has_handler()) end();
 }
 
 bool InterruptScope::end() {
-  if (!is_active_) return false;
+  if (!std::exchange(is_active_, false)) return false;
   sigaction(SIGINT, &hosts_interrupt, nullptr);
   if (Phase expected = Phase::Running; phase.compare_exchange_strong(expected, Phase::Idle))
     return false;
