@@ -13,7 +13,7 @@ struct Node { Node* next; int value; };
 union Bits { int whole; float real; };
 
 static __device__ int calls;
-__constant__ float weights[2][2] = {{1, 2}, {3, 4}};
+static __constant__ float weights[2][2] = {{1, 2}, {3, 4}};
 __managed__ Point origin = {1.5f, 7};
 __device__ const int fixed = 5;
 __device__ float* target;

@@ -47,6 +47,7 @@ def test_every_public_name_is_there():
 
 def test_kernels_are_found_by_their_names(module):
     assert {"fill", "one::inner", "plain"} <= set(module)
+    assert "inner" in module
     x = np.zeros(1, np.int32)
     for name, value in (("inner", 1), ("twice", 2), ("plain", 3), ("twice( int * )", 6)):
         module[name][1, 1](x)
@@ -89,14 +90,14 @@ def test_variables(module, kernels_path):
 def test_a_template_shares_the_variables_of_its_module(module):
     x = np.zeros(1, np.int64)
     module["count"][1, 1]()
-    module["deep::add<long, 2 * 50>"][1, 1](x)
+    module["add<long, 2 * 50>"][1, 1](x)
     module["count"][1, 1]()
     assert (x[0], module.variables["calls"]) == (115, 31)
 
 
 @pytest.mark.sweep
 def test_more_ways_to_name_a_template(module):
-    module["add<float>"][1, 1](x := np.zeros(1, np.float32))
+    module["deep::add<float>"][1, 1](x := np.zeros(1, np.float32))
     module["set(float *const, signed)"][1, 1](y := np.zeros(1, np.float32), 4)
     assert (x[0], y[0]) == (2, 4)
     with pytest.raises(CompileError, match="nonsense"):
@@ -150,6 +151,14 @@ def test_flags_and_an_edited_header(tmp_path, monkeypatch):
         module = Module("k.cu", "cpu64", warp_size=16, flags=["-Iinclude", "-DM=warpSize"])
         module["k"][1, 1](x := np.zeros(1, np.int32))
         assert x[0] == 16 * n
+
+
+@pytest.mark.sweep
+def test_a_template_in_hip():
+    source = """#include <hip/hip_runtime.h>
+        template <class T> __global__ void vote(T* x) { *x = __ballot(1); }"""
+    Module(source, "cpu64", "hip")["vote<uint64_t>"][1, 64](x := np.zeros(1, np.uint64))
+    assert x[0] == 2**64 - 1
 
 
 @pytest.mark.sweep

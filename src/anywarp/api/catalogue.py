@@ -59,6 +59,9 @@ class Variable:
     type: Type
     is_writable: bool
 
+    def __str__(self) -> str:
+        return self.name
+
 
 @dataclass(frozen=True, slots=True)
 class Build:

@@ -6,12 +6,14 @@ import os
 import re
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
-from anywarp.api.catalogue import Build, Signature, bare_name
+from anywarp.api.catalogue import Build, Signature, Variable, bare_name
 from anywarp.api.debug_info import DebugInfo, keep_line_tables
+from anywarp.api.declarations import declarations
 from anywarp.api.errors import CompileError
 from anywarp.api.pruning import Pruner
 from anywarp.cache.inputs import Inputs
@@ -19,6 +21,7 @@ from anywarp.diagnostics import AnywarpError
 from anywarp.driver import device
 from anywarp.driver.dependencies import compile_inputs
 from anywarp.driver.frontend import Frontend, Pass
+from anywarp.driver.includes import read_with_includes
 from anywarp.driver.language import settle_language
 from anywarp.driver.messages import merge
 from anywarp.driver.options import CompileOptions, Source, own_include_dirs
@@ -44,8 +47,9 @@ def compile_module(
         done, pruner = _run_clang(frontend, wanted, system_dirs)
         text = done.output.read_text(encoding="ascii", errors="replace")
         info = DebugInfo(text)
+        variables = tuple(variable for variable in info.variables() if variable.name != _WANTED)
         text = _keep_only_wanted(text, wanted) if wanted else text
-        text = keep_line_tables(_export_variables(text))
+        text = keep_line_tables(_export_variables(text, variables))
         declared: dict[str, Declaration] = {}
         try:
             if source.language == "opencl":
@@ -60,12 +64,12 @@ def compile_module(
     build = Build(
         entry.code,
         tuple(_signature(info, kernel, declared.get(kernel.symbol)) for kernel in entry.kernels),
-        tuple(variable for variable in info.variables() if variable.name != _WANTED),
+        variables,
         "" if "-w" in options.common_flags else warnings,
         pruner.left_out(),
     )
     read = [file for file in done.read if not file.startswith(scratch)]
-    folders = [".", *(path for _, path in frontend.include_dirs())]
+    folders = [path for _, path in frontend.include_dirs()]
     return build, compile_inputs(read, folders, system_dirs, started, pruner.missing)
 
 
@@ -87,17 +91,27 @@ def _signature(info: DebugInfo, kernel: KernelReport, opencl: Declaration | None
 def _run_clang(frontend: Frontend, wanted: str, system_dirs: list[str]) -> tuple[Pass, Pruner]:
     source, options = frontend.source, frontend.options
     stand_ins = Path(tempfile.mkdtemp(dir=frontend.scratch))
-    pruner = Pruner(source.name, _request(wanted) if wanted else "", stand_ins, system_dirs)
+    users_dirs = [folder for _, folder in options.include_dirs]
+    ending = _request(_qualified(wanted, source, users_dirs)) if wanted else ""
+    pruner = Pruner(source.name, ending, stand_ins, users_dirs, system_dirs)
     include_dirs = [*options.include_dirs, ("-isystem", str(stand_ins))]
     edited = replace(frontend, options=replace(options, include_dirs=include_dirs), editor=pruner)
     done = edited.typed_device_ir()
     if done.ok:
         return done, pruner
-    name = bare_name(wanted)
-    namespace = re.search(rf"did you mean '((?:\w+::)+){re.escape(name)}'", done.messages)
-    if namespace and wanted.startswith(name) and wanted:
-        return _run_clang(frontend, namespace[1] + wanted, system_dirs)
-    raise CompileError(pruner.left_out().get(name) or merge(done.messages) + pruner.warnings())
+    reason = pruner.left_out().get(bare_name(wanted))
+    raise CompileError(reason or merge(done.messages) + pruner.warnings())
+
+
+def _qualified(wanted: str, source: Source, users_dirs: list[str]) -> str:
+    """With the namespaces that it leaves out."""
+    stem = re.sub(r"\s|[<(].*", "", wanted)
+    texts = read_with_includes([source.name], users_dirs).values()
+    names = {d.scope + d.name for text in texts for d in declarations(text) if d.is_kernel}
+    found = sorted(name for name in names if name.endswith(f"::{stem}") and stem not in names)
+    if len(found) > 1:
+        raise CompileError(f"`{stem}` could be {' or '.join(f'`{name}`' for name in found)}")
+    return found[0].removesuffix(stem) + wanted if found else wanted
 
 
 def _request(wanted: str) -> str:
@@ -124,6 +138,16 @@ def _keep_only_wanted(text: str, wanted: str) -> str:
     )
 
 
-def _export_variables(text: str) -> str:
-    """Python reaches `static` ones too, and keeps them equal in all of a module's images."""
-    return re.sub(r"(?m)^(@\S+ = )internal (?=addrspace\([14]\) .*, !dbg )", r"\1", text)
+def _export_variables(text: str, variables: Sequence[Variable]) -> str:
+    """Python sets `static` ones too, and keeps them equal in all of a module's images."""
+    writable = {variable.symbol for variable in variables if variable.is_writable}
+
+    def export(found: re.Match[str]) -> str:
+        promise = "externally_initialized " * (found[1] in writable)
+        return f"@{found[1]} = {found[2]} {promise}"
+
+    return re.sub(
+        r"(?m)^@(\S+) = internal (addrspace\([14]\)) (?:externally_initialized )?(?=.*, !dbg )",
+        export,
+        text,
+    )

@@ -79,8 +79,8 @@ class DebugInfo:
             name = self._node(expression)["var"]
             if "name" in (node := self._node(name)) and "external" not in linkage.split():
                 type = self._type(node["type"])
-                is_writable = word != "constant" and not type.is_const
-                yield Variable(_text(symbol), self._qualified(name), type, is_writable)
+                is_fixed = type.is_const or (word == "constant" and "internal" not in linkage)
+                yield Variable(_text(symbol), self._qualified(name), type, not is_fixed)
 
     def _node(self, name: str) -> _Node:
         kind, body = self._nodes.get(name, ("", ""))
@@ -117,11 +117,12 @@ class DebugInfo:
             return Type("scalar", name, size, alignment, scalar=f"{family}{8 * size}")
         if tag in _POINTERS:
             target = _VOID if behind_pointer else self._type(base, behind_pointer=True)
-            return Type("pointer", f"{target.name}*", 8, 8, element=target)
+            return Type("pointer", f"{target.name}*", 8, 8, tag != "pointer_type", element=target)
         if tag in _TRANSPARENT or tag == "enumeration_type":
             inner = self._type(base, behind_pointer)
-            if tag == "const_type" and inner.kind != "pointer":
-                return replace(inner, name=f"const {inner.name}", is_const=True)
+            if tag == "const_type":
+                spelled = inner.name if inner.kind == "pointer" else f"const {inner.name}"
+                return replace(inner, name=spelled, is_const=True)
             return replace(inner, name=name or inner.name)
         if tag == "array_type":
             return self._array(node, self._type(base, behind_pointer))

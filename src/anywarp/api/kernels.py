@@ -136,11 +136,15 @@ class Launch:
         devices: Sequence[str] = ("cpu32", "cpu64"),
         rtol: float | None = None,
         atol: float | None = None,
+        timeout: float = 300,
     ) -> Findings:
-        """Run on copies of the arrays at each device's own width, and say where results part."""
+        """Run on copies of the arrays at each device's own width, and say where results part.
+
+        A run that takes more than `timeout` seconds is a finding.
+        """
         from anywarp.api import tools
 
-        return tools.diff(self._call(arguments), devices, rtol, atol)
+        return tools.diff(self._call(arguments), devices, rtol, atol, timeout)
 
     def profile(self, *arguments: object, arch: str | None = None, sweep: bool = False) -> Profile:
         """Count what the warps do on each line, in a run on copies of the arrays.

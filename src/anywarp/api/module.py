@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 
 from anywarp.api.building import make_recipe
+from anywarp.api.catalogue import find_by_name
 from anywarp.api.errors import ArgumentError
 from anywarp.api.kernels import Kernel
 from anywarp.api.program import Program
@@ -23,7 +24,7 @@ class Module:
     Args:
         source: The text, or the path of a file.
         device: `cpu8`, `cpu16`, `cpu32` or `cpu64`. The default is ANYWARP_DEVICE, else `cpu32`.
-        language: The default follows a path's suffix, and is `cuda` for text.
+        language: `cuda`, `hip` or `opencl`. The default follows a path's suffix, else is `cuda`.
         warp_size: The width that kernels see: `native`, the default, or a narrower one to emulate.
         flags: The compiler flags of `anywarp run`, such as `-DN=4` and `-Iinclude`.
 
@@ -56,6 +57,9 @@ class Module:
     def __iter__(self) -> Iterator[str]:
         """The names of the kernels that the source itself defines or instantiates."""
         return iter(dict.fromkeys(kernel.name for kernel in self._program.base.build.kernels))
+
+    def __contains__(self, name: str) -> bool:
+        return bool(find_by_name(self._program.base.build.kernels, name))
 
     def __repr__(self) -> str:
         source = self._program.recipe.source.name
@@ -93,11 +97,12 @@ class Module:
         devices: Sequence[str] = ("cpu32", "cpu64"),
         rtol: float | None = None,
         atol: float | None = None,
+        timeout: float = 300,
     ) -> Findings:
         """`anywarp diff` on the source's own `main`. For one kernel, see `Launch`."""
         from anywarp.api import tools
 
-        return tools.diff(tools.Main(self._program.recipe, arguments), devices, rtol, atol)
+        return tools.diff(tools.Main(self._program.recipe, arguments), devices, rtol, atol, timeout)
 
     def profile(self, *arguments: str, arch: str | None = None, sweep: bool = False) -> Profile:
         """`anywarp profile` on the source's own `main`. For one kernel, see `Launch`."""

@@ -18,6 +18,7 @@ from anywarp.api.catalogue import Build
 from anywarp.api.errors import CompileError
 from anywarp.cache import store
 from anywarp.driver.build import setting_in_any_folder
+from anywarp.driver.files import memory_file
 from anywarp.driver.options import LinkOptions
 from anywarp.toolchain import find_toolchain
 
@@ -121,7 +122,7 @@ def _library() -> ctypes.CDLL:
 
 def _load_from_memory(code: bytes) -> ctypes.CDLL:
     """The descriptor stays open, so that no later library has the same path."""
-    descriptor = os.memfd_create("anywarp-runtime")
+    descriptor = memory_file("anywarp-runtime")
     with open(descriptor, "wb", closefd=False) as file:
         file.write(code)
     return ctypes.CDLL(f"/proc/{os.readlink('/proc/self')}/fd/{descriptor}")

@@ -7,14 +7,16 @@ and cannot quietly pick another overload or specialisation.
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
+from anywarp.api.declarations import Declaration, blank, declarations
 from anywarp.check.headers import FROM_PYTHON
 from anywarp.driver import nvidia
+from anywarp.driver.includes import read_with_includes
 from anywarp.driver.respell import Overlay
 
 # What PyTorch's headers bring in, and kernels take for granted.
@@ -24,38 +26,20 @@ _BROUGHT_BY_PYTORCH: Final = (
 )
 _NOT_FOUND: Final = re.compile(r"error: '([\w+-][\w./+-]*)' file not found")
 _ERROR: Final = re.compile(r"(?m)^(.+?):(\d+):(\d+): error: .*")
-_DIRECTIVE: Final = r"^[ \t]*\#(?:\\\r?\n|/\*.*?\*/|[^\n])*"
-_TOKEN: Final = re.compile(
-    rf"""(?P<comment> //[^\n]* | /\*.*?\*/ ) | (?P<directive> {_DIRECTIVE} )
-    | (?:u8|[uUL])?R"(?P<fence>\w*)\(.*?\)(?P=fence)" | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
-    | \d[\w.']* | \w+ | \S""",
-    re.VERBOSE | re.DOTALL | re.MULTILINE,
-)
-_SCOPE: Final = re.compile(r'(?:inline )?namespace\b[\w :]*|extern "C(?:\+\+)?"')
-_FUNCTION_HEAD: Final = re.compile(r"[)}](?: const| noexcept| - > .*)*$")
-_ATTRIBUTE: Final = re.compile(r"\b__\w+__ \( [^()]*(?:\( [^()]*\) [^()]*)*\)")
-_DEVICE_WORDS: Final = {"__global__", "__device__", "__constant__", "__managed__"}
-
-
-@dataclass(frozen=True, slots=True)
-class _Declaration:
-    start: int
-    body: int | None  # where its braces open
-    end: int
-    head: str  # the tokens before that, with a space between them
-    is_for_device: bool
-
-    @property
-    def name(self) -> str:
-        found = re.search(r"(\w+) (?:<[^(]*> )?\(|(\w+)$", _ATTRIBUTE.sub("", self.head))
-        return found[1] or found[2] if found else ""
 
 
 class Pruner:
-    """An `Editor`. `folder` must be among the include folders, and `ending` is added to `name`."""
+    """An `Editor`. It adds `ending` to the file `name`, and puts the empty headers in `folder`."""
 
-    def __init__(self, name: str, ending: str, folder: Path, system_dirs: Sequence[str]) -> None:
-        self._name, self._ending, self._folder = name, ending, folder
+    def __init__(
+        self,
+        name: str,
+        ending: str,
+        folder: Path,
+        users_dirs: Sequence[str],
+        system_dirs: Sequence[str],
+    ) -> None:
+        self._name, self._ending, self._folder, self._users_dirs = name, ending, folder, users_dirs
         self._system_dirs = tuple(f"{path}/" for path in system_dirs)
         self._errors: dict[str, list[str]] = {}  # by name, the first of each one left out
         self._kernels: set[str] = set()
@@ -105,11 +89,21 @@ class Pruner:
         is_library = _is_for_hosts(name) or f"<{name}>" in messages
         if not is_library or name in self.missing or ".." in name:
             return False
+        self._do_without(name)
+        read_with_includes([self._name], self._users_dirs, missing=self._foresee)
+        return True
+
+    def _foresee(self, name: str, _includer: str) -> None:
+        """clang names only one missing header in a run, and an extension has several."""
+        is_there = any(os.path.exists(folder + name) for folder in self._system_dirs)
+        if name.startswith(FROM_PYTHON) and not (is_there or name in self.missing or ".." in name):
+            self._do_without(name)
+
+    def _do_without(self, name: str) -> None:
         self.missing.append(name)
         brought = _BROUGHT_BY_PYTORCH if name.startswith(FROM_PYTHON) else ()
         (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self._folder / name).write_text("".join(f"#include <{other}>\n" for other in brought))
-        return True
 
     def _prune(
         self, file: str, errors: Sequence[re.Match[str]], overlay: Overlay, device_too: bool
@@ -119,11 +113,11 @@ class Pruner:
         places = [
             (lines[int(e[2]) - 1] + int(e[3]) - 1, e) for e in errors if int(e[2]) <= len(lines)
         ]
-        for declaration in reversed(list(_declarations(text))):
+        for declaration in reversed(list(declarations(text))):
             own = [(at, e) for at, e in places if declaration.start <= at < declaration.end]
             if own and (device_too or not declaration.is_for_device):
                 self._errors.setdefault(declaration.name, []).append(own[0][1][0])
-                if "__global__" in declaration.head:
+                if declaration.is_kernel:
                     self._kernels.add(declaration.name)
                 text = _without(text, declaration, min(at for at, _ in own))
         if text != before:
@@ -135,47 +129,11 @@ def _is_for_hosts(header: str) -> bool:
     return header.startswith(FROM_PYTHON) or nvidia.owner(header) is not None
 
 
-def _without(text: str, declaration: _Declaration, first_error: int) -> str:
-    """Lines and directives stay where they are."""
+def _without(text: str, declaration: Declaration, first_error: int) -> str:
     start, rest = declaration.start, ""
     if declaration.body is not None and first_error > declaration.body:
-        if _FUNCTION_HEAD.search(declaration.head):
+        if declaration.is_function:
             start, rest = declaration.body, "= delete;"
         elif " = " not in f"{declaration.head} " and not declaration.head.startswith("typedef"):
             start, rest = declaration.body, ";"
-    gone = _TOKEN.sub(
-        lambda token: token["directive"] or re.sub(r"[^\r\n]", " ", token[0]),
-        text[start : declaration.end],
-    )
-    return text[:start] + rest + gone + text[declaration.end :]
-
-
-def _declarations(text: str) -> Iterator[_Declaration]:
-    """Those at namespace scope, told by their brackets alone, since they may not parse."""
-    tokens: list[re.Match[str]] = []
-    depth, head, body = 0, "", None
-    depths_at_conditions: list[int] = []
-    for token in _TOKEN.finditer(text):
-        if directive := token["directive"]:
-            word = directive.strip("# \t")
-            if word.startswith("if"):
-                depths_at_conditions.append(depth)
-            elif depths_at_conditions and word.startswith(("else", "elif")):
-                depth = depths_at_conditions[-1]  # each side may open the same brace
-            elif depths_at_conditions and word.startswith("endif"):
-                depths_at_conditions.pop()
-        if directive or token["comment"]:
-            continue
-        if depth == 0 and token[0] in "{};":
-            head = " ".join(part[0] for part in tokens)
-            if token[0] == "}" or (token[0] == "{" and _SCOPE.fullmatch(head)):
-                tokens, body = [], None
-                continue
-            body = body or (token.start() if token[0] == "{" else None)
-        tokens.append(token)
-        depth = max(depth + (token[0] in "({") - (token[0] in ")}"), 0)
-        if depth == 0 and (token[0] == ";" or (token[0] == "}" and _FUNCTION_HEAD.search(head))):
-            head = " ".join(part[0] for part in tokens if part.start() < (body or token.start()))
-            is_for_device = any(part[0] in _DEVICE_WORDS for part in tokens)
-            yield _Declaration(tokens[0].start(), body, token.end(), head, is_for_device)
-            tokens, body = [], None
+    return text[:start] + rest + blank(text[start : declaration.end]) + text[declaration.end :]

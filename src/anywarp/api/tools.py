@@ -48,13 +48,18 @@ def sanitize(subject: Call | Main) -> Findings:
 
 
 def diff(
-    subject: Call | Main, names: Sequence[str], rtol: float | None, atol: float | None
+    subject: Call | Main,
+    names: Sequence[str],
+    rtol: float | None,
+    atol: float | None,
+    timeout: float,
 ) -> Findings:
     devices = [cpu_device(name) for name in (names.split(",") if isinstance(names, str) else names)]
     if not 2 <= len(devices) == len({device.width for device in devices}):
         raise ArgumentError("diff needs two or more devices of different widths")
     recipes = [subject.recipe.changed(checks=True, mode="native", targets=(d,)) for d in devices]
-    verdict = _watch(subject, recipes, diffing.diff, devices, Tolerance(rtol, atol), False)
+    tolerance, is_strict = Tolerance(rtol, atol), False
+    verdict = _watch(subject, recipes, diffing.diff, devices, tolerance, is_strict, timeout=timeout)
     return Findings(verdict.findings, verdict.remarks)
 
 
@@ -84,14 +89,18 @@ def draw_profile(job: Job, request: Request, title: str) -> Profile:
 
 
 def _watch(
-    subject: Call | Main, recipes: Sequence[Recipe], tool: Callable[..., _T], *settings: object
+    subject: Call | Main,
+    recipes: Sequence[Recipe],
+    tool: Callable[..., _T],
+    *settings: object,
+    timeout: float = math.inf,
 ) -> _T:
     """`tool` takes a job and then `settings`. There is a recipe for each device that it uses."""
     source, options = recipes[0].source, recipes[0].options
     build = BuildOptions(options, language=source.language)
     if isinstance(subject, Main):
         arguments = [str(argument) for argument in subject.arguments]
-        job = Job([source.name], build, arguments, math.inf, is_unattended=True)
+        job = Job([source.name], build, arguments, timeout, is_unattended=True)
         try:
             result: _T = call_apart(tool.__module__, tool.__name__, job, *settings)
         except CompileError as error:
@@ -101,4 +110,4 @@ def _watch(
             raise CompileError(f"{error}\nhelp: {advice}") from None
         return result
     with as_command(subject, recipes) as command:
-        return tool(Job([], build, command, math.inf, is_unattended=True), *settings)
+        return tool(Job([], build, command, timeout, is_unattended=True), *settings)

@@ -11,7 +11,7 @@ from anywarp.cli.parser import Parser
 from anywarp.devices import DEFAULT_DEVICE, find_device
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver.build import Program, build_program
-from anywarp.driver.files import is_input_name, refuse_to_overwrite, write_output
+from anywarp.driver.files import is_input_name, memory_file, refuse_to_overwrite, write_output
 from anywarp.driver.flags import parse_flags
 from anywarp.driver.options import BuildOptions, CompileOptions
 from anywarp.image import ExecutorChoice, KernelReport
@@ -129,7 +129,7 @@ def _become(program: Program, argv: list[str], path: str | None) -> NoReturn:
     try:
         if path and os.path.isfile(path):
             os.execv(path, argv)
-        with open(os.memfd_create(os.path.basename(argv[0])[:32]), "wb") as memory:
+        with open(memory_file(os.path.basename(argv[0])[:32]), "wb") as memory:
             memory.write(program.executable)
             memory.flush()
             os.execve(memory.fileno(), argv, os.environ)

@@ -72,6 +72,19 @@ def write_output(path: str, data: bytes, executable: bool = False) -> None:
         raise AnywarpError(f"cannot write '{path}': {error.strerror}") from error
 
 
+def memory_file(name: str) -> int:
+    """The descriptor of a file that is in no folder."""
+    if hasattr(os, "memfd_create"):
+        return os.memfd_create(name)
+    import ctypes  # conda's Python is built for a C library that lacks the call
+
+    close_on_exec = 1
+    create = ctypes.CDLL(None, use_errno=True).memfd_create
+    if (descriptor := int(create(os.fsencode(name), close_on_exec))) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
+
+
 def _remove_file(path: str) -> None:
     """Links and devices, such as /dev/stdout, are written through instead."""
     with suppress(OSError):

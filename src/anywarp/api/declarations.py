@@ -1,0 +1,84 @@
+"""Split C++ into its declarations at namespace scope, by its brackets, since it may not parse."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Final
+
+_DIRECTIVE: Final = r"^[ \t]*\#(?:\\\r?\n|/\*.*?\*/|[^\n])*"
+_TOKEN: Final = re.compile(
+    rf"""(?P<comment> //[^\n]* | /\*.*?\*/ ) | (?P<directive> {_DIRECTIVE} )
+    | (?:u8|[uUL])?R"(?P<fence>\w*)\(.*?\)(?P=fence)" | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
+    | \d[\w.']* | \w+ | \S""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_SCOPE: Final = re.compile(r'(?:inline )?namespace\b(?P<name>[\w :]*)|extern "C(?:\+\+)?"')
+_FUNCTION_HEAD: Final = re.compile(r"[)}](?: const| noexcept| - > .*)*$")
+_ATTRIBUTE: Final = re.compile(r"\b__\w+__ \( [^()]*(?:\( [^()]*\) [^()]*)*\)")
+_DEVICE_WORDS: Final = {"__global__", "__device__", "__constant__", "__managed__"}
+
+
+@dataclass(frozen=True, slots=True)
+class Declaration:
+    start: int
+    body: int | None  # where its braces open
+    end: int
+    head: str  # the tokens before that, with a space between them
+    is_for_device: bool
+    scope: str  # such as "outer::inner::"
+
+    @property
+    def is_kernel(self) -> bool:
+        return "__global__" in self.head
+
+    @property
+    def is_function(self) -> bool:
+        return bool(_FUNCTION_HEAD.search(self.head))
+
+    @property
+    def name(self) -> str:
+        found = re.search(r"(\w+) (?:<[^(]*> )?\(|(\w+)$", _ATTRIBUTE.sub("", self.head))
+        return found[1] or found[2] if found else ""
+
+
+def blank(text: str) -> str:
+    """Only its directives and the ends of its lines."""
+    return _TOKEN.sub(lambda token: token["directive"] or re.sub(r"[^\r\n]", " ", token[0]), text)
+
+
+def declarations(text: str) -> Iterator[Declaration]:
+    tokens: list[re.Match[str]] = []
+    depth, head, body = 0, "", None
+    scopes: list[str] = []
+    depths_at_conditions: list[int] = []
+    for token in _TOKEN.finditer(text):
+        if directive := token["directive"]:
+            word = directive.strip("# \t")
+            if word.startswith("if"):
+                depths_at_conditions.append(depth)
+            elif depths_at_conditions and word.startswith(("else", "elif")):
+                depth = depths_at_conditions[-1]  # each side may open the same brace
+            elif depths_at_conditions and word.startswith("endif"):
+                depths_at_conditions.pop()
+        if directive or token["comment"]:
+            continue
+        if depth == 0 and token[0] in "{};":
+            head = " ".join(part[0] for part in tokens)
+            opened = _SCOPE.fullmatch(head) if token[0] == "{" else None
+            if opened or token[0] == "}":
+                scopes = (
+                    [*scopes, (opened["name"] or "").replace(" ", "")] if opened else scopes[:-1]
+                )
+                tokens, body = [], None
+                continue
+            body = body or (token.start() if token[0] == "{" else None)
+        tokens.append(token)
+        depth = max(depth + (token[0] in "({") - (token[0] in ")}"), 0)
+        if depth == 0 and (token[0] == ";" or (token[0] == "}" and _FUNCTION_HEAD.search(head))):
+            head = " ".join(part[0] for part in tokens if part.start() < (body or token.start()))
+            is_for_device = any(part[0] in _DEVICE_WORDS for part in tokens)
+            scope = "".join(f"{name}::" for name in scopes if name)
+            yield Declaration(tokens[0].start(), body, token.end(), head, is_for_device, scope)
+            tokens, body = [], None
