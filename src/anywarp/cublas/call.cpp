@@ -85,10 +85,30 @@ Call::Call(const char* function, const cublasContext* handle)
       status(is_live(handle) ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_INITIALIZED),
       settings(status ? cublasContext() : *handle) {}
 
-Call& Call::check(int parameter, bool is_valid) {
-  if (!status && !is_valid)
-    fprintf(stderr, " ** On entry to %s parameter number %d had an illegal value\n", name, parameter);
-  return require(is_valid);
+Call& Call::known(bool are_modes_valid) {
+  if (fails(are_modes_valid))
+    report_error("`%s` is given an operation, side, fill mode or algorithm that it lacks", name);
+  return *this;
+}
+
+Call& Call::sizes(std::initializer_list<int64_t> sizes) {
+  for (int64_t size : sizes)
+    if (fails(size >= 0)) report_error("`%s` is given a size of %ld", name, size);
+  return *this;
+}
+
+Call& Call::spaced(std::initializer_list<Matrix> matrices) {
+  for (const Matrix& matrix : matrices)
+    if (fails(matrix.is_spaced()))
+      report_error("`%s` is given %ld as the leading dimension of `%s`, which needs %ld or more",
+                   name, matrix.ld, matrix.name, larger<int64_t>(matrix.rows, 1));
+  return *this;
+}
+
+Call& Call::stepped(std::initializer_list<Matrix> vectors) {
+  for (const Matrix& vector : vectors)
+    if (fails(vector.ld)) report_error("`%s` is given 0 as the increment of `%s`", name, vector.name);
+  return *this;
 }
 
 Call& Call::require(bool condition, cublasStatus_t otherwise) {

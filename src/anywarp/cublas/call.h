@@ -24,14 +24,23 @@ bool is_live(const cublasContext* handle);
 // Says on stderr what anywarp does not provide, and returns the status for that.
 cublasStatus_t lacking(const char* function, const char* part = nullptr);
 
+constexpr bool is_valid(cublasOperation_t trans) { return unsigned(trans) <= CUBLAS_OP_C; }
+constexpr bool is_valid(cublasFillMode_t uplo) { return unsigned(uplo) <= CUBLAS_FILL_MODE_UPPER; }
+constexpr bool is_valid(cublasDiagType_t diag) { return unsigned(diag) <= CUBLAS_DIAG_UNIT; }
+constexpr bool is_valid(cublasSideMode_t side) { return unsigned(side) <= CUBLAS_SIDE_RIGHT; }
+
 class Call {
  public:
   using Body = std::function<void(const Run&)>;
 
   Call(const char* name, const cublasContext* handle);
 
-  // The first check that fails gives the status. Parameters are numbered as in Fortran's BLAS.
-  Call& check(int parameter, bool is_valid);
+  // The first check that fails gives the status. All but `require` also say why, on stderr.
+  template <class... Modes> Call& modes(Modes... modes) { return known((is_valid(modes) && ...)); }
+  Call& known(bool are_modes_valid);
+  Call& sizes(std::initializer_list<int64_t> sizes);
+  Call& spaced(std::initializer_list<Matrix> matrices);
+  Call& stepped(std::initializer_list<Matrix> vectors);
   Call& require(bool condition, cublasStatus_t otherwise = CUBLAS_STATUS_INVALID_VALUE);
 
   Scalar scalar(const char* name, const void* pointer, cudaDataType type) const;
@@ -56,6 +65,8 @@ class Call {
  private:
   bool is_on_device() const { return settings.pointer_mode == CUBLAS_POINTER_MODE_DEVICE; }
   cublasStatus_t wait() const;
+  // True if this is the first failure.
+  bool fails(bool is_valid) { return !status && require(is_valid).status; }
 };
 
 }  // namespace anywarp::blas

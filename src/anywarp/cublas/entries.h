@@ -7,11 +7,6 @@
 
 using namespace anywarp::blas;
 
-constexpr bool is_valid(cublasOperation_t trans) { return unsigned(trans) <= CUBLAS_OP_C; }
-constexpr bool is_valid(cublasFillMode_t uplo) { return unsigned(uplo) <= CUBLAS_FILL_MODE_UPPER; }
-constexpr bool is_valid(cublasDiagType_t diag) { return unsigned(diag) <= CUBLAS_DIAG_UNIT; }
-constexpr bool is_valid(cublasSideMode_t side) { return unsigned(side) <= CUBLAS_SIDE_RIGHT; }
-
 struct Triangle {
   cublasFillMode_t uplo;
   cublasOperation_t trans;

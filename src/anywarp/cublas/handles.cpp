@@ -7,12 +7,9 @@
 #include "../runtime/support/report.h"
 #include "call.h"
 
-using namespace anywarp;
 using namespace anywarp::blas;
 
 namespace {
-
-constexpr uintptr_t kWorkspaceAlignment = 256;
 
 struct Description {
   const char *name, *hip_name, *text;
@@ -33,20 +30,20 @@ Description describe(cublasStatus_t status) {
     STATUS(NOT_SUPPORTED, "the requested functionality is not supported")
     STATUS(LICENSE_ERROR, "the license check failed")
   }
-  return {"<unknown>", "<unknown>", "<unknown>"};
+  return {"unrecognized status", "unrecognized status", "unrecognized status"};
 }
 
 cublasStatus_t create(const char* function, cublasHandle_t* handle) {
   if (!handle) return CUBLAS_STATUS_INVALID_VALUE;
   *handle = nullptr;
   bool is_on_cpu = false;
-  cudaError_t error = with_context([&](Context&) {
-    Target target = Process::instance().registry.target();
+  cudaError_t error = anywarp::with_context([&](anywarp::Context&) {
+    anywarp::Target target = anywarp::Process::instance().registry.target();
     is_on_cpu = target.name.rfind("cpu", 0) == 0;
     if (!is_on_cpu) {
-      report_error("`%s` fails: anywarp's cuBLAS runs on CPU devices only, and this is %s",
-                   function, target.name.c_str());
-      report_help("build for a CPU device too, and choose it as in ANYWARP_DEVICE=cpu32");
+      anywarp::report_error("`%s` fails: anywarp's cuBLAS is for CPU devices, and this is %s",
+                            function, target.name.c_str());
+      anywarp::report_help("build for a CPU device too, and choose it as in ANYWARP_DEVICE=cpu32");
     }
     return cudaSuccess;
   });
@@ -129,9 +126,8 @@ cublasStatus_t cublasGetProperty(libraryPropertyType property, int* value) {
 }
 
 // No routine needs one.
-cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void* workspace, size_t) {
-  bool is_aligned = reinterpret_cast<uintptr_t>(workspace) % kWorkspaceAlignment == 0;
-  return Call(__func__, handle).require(is_aligned).status;
+cublasStatus_t cublasSetWorkspace(cublasHandle_t handle, void*, size_t) {
+  return Call(__func__, handle).status;
 }
 
 #define SETTING(Name, Type, member, is_valid)                          \
@@ -145,9 +141,7 @@ SETTING(Stream, cudaStream_t, stream, true)
 SETTING(PointerMode, cublasPointerMode_t, pointer_mode, unsigned(value) <= 1)
 SETTING(AtomicsMode, cublasAtomicsMode_t, atomics_mode, unsigned(value) <= 1)
 SETTING(SmCountTarget, int, processor_target, value >= 0)
-SETTING(MathMode, cublasMath_t, math_mode,
-        unsigned(value & ~CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION) <=
-            CUBLAS_FP32_EMULATED_BF16X9_MATH)
+SETTING(MathMode, cublasMath_t, math_mode, true)
 
 #define COPIES(Way)                                                                    \
   cublasStatus_t cublas##Way##Vector(__CUBLAS_MOVE_VECTOR) {                           \

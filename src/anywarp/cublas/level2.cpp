@@ -25,8 +25,7 @@ template <class T>
 cublasStatus_t gemv(Call& call, cublasOperation_t trans, const Scalar& alpha, const Matrix& A,
                     const Matrix& x, const Scalar& beta, const Matrix& y, int count = 1) {
   int m = A.rows, n = A.columns;
-  call.check(1, is_valid(trans)).check(2, m >= 0).check(3, n >= 0).check(6, A.is_spaced());
-  call.check(8, x.ld).check(11, y.ld).check(12, count >= 0);
+  call.modes(trans).sizes({m, n, count}).spaced({A}).stepped({x, y});
   return multiply<T>(call, alpha, A, x, beta, y, count,
                      [=](auto... operands) { openblas::gemv<T>(trans, m, n, operands...); });
 }
@@ -35,9 +34,8 @@ template <class T>
 cublasStatus_t hemv(Call& call, cublasFillMode_t uplo, const Scalar& alpha, const Matrix& A,
                     const Matrix& x, const Scalar& beta, const Matrix& y) {
   int n = A.rows;
-  call.check(1, is_valid(uplo)).check(2, n >= 0).check(5, A.is_spaced());
-  call.check(7, x.ld).check(10, y.ld);
-  return multiply<T>(call, alpha, A, x, beta, y, 1,
+  call.modes(uplo).sizes({n}).spaced({A}).stepped({x, y});
+  return multiply<T>(call, alpha, A.triangle(), x, beta, y, 1,
                      [=](auto... operands) { openblas::hemv<T>(uplo, n, operands...); });
 }
 
@@ -45,7 +43,7 @@ template <class T>
 cublasStatus_t ger(Call& call, openblas::Routine<void> routine, const Scalar& alpha,
                    const Matrix& x, const Matrix& y, const Matrix& A) {
   int m = A.rows, n = A.columns;
-  call.check(1, m >= 0).check(2, n >= 0).check(5, x.ld).check(7, y.ld).check(9, A.is_spaced());
+  call.sizes({m, n}).spaced({A}).stepped({x, y});
   return call.require(alpha.is_given()).submit(m && n, [=](const Run& run) {
     View<T> column(run, x), row(run, y), to(run, A, Access::Update);
     routine(m, n, run.value<T>(alpha), column.data, column.ld, row.data, row.ld, to.data, to.ld);
@@ -56,9 +54,9 @@ template <class T>
 cublasStatus_t her(Call& call, cublasFillMode_t uplo, const Scalar& alpha, const Matrix& x,
                    const Matrix& A) {
   int n = A.rows;
-  call.check(1, is_valid(uplo)).check(2, n >= 0).check(5, x.ld).check(7, A.is_spaced());
+  call.modes(uplo).sizes({n}).spaced({A}).stepped({x});
   return call.require(alpha.is_given()).submit(n, [=](const Run& run) {
-    View<T> from(run, x), to(run, A, Access::Update);
+    View<T> from(run, x), to(run, A.triangle(), Access::Update);
     openblas::her<T>(uplo, n, run.value<Real<T>>(alpha), from.data, from.ld, to.data, to.ld);
   });
 }
@@ -67,10 +65,9 @@ template <class T>
 cublasStatus_t triangular(Call& call, openblas::Routine<void> routine, Triangle form,
                           const Matrix& A, const Matrix& x) {
   int n = A.rows;
-  call.check(1, is_valid(form.uplo)).check(2, is_valid(form.trans)).check(3, is_valid(form.diag));
-  call.check(4, n >= 0).check(6, A.is_spaced()).check(8, x.ld);
+  call.modes(form.uplo, form.trans, form.diag).sizes({n}).spaced({A}).stepped({x});
   return call.submit(n, [=](const Run& run) {
-    View<T> matrix(run, A), to(run, x, Access::Update);
+    View<T> matrix(run, A.triangle()), to(run, x, Access::Update);
     routine(form.uplo, form.trans, form.diag, n, matrix.data, matrix.ld, to.data, to.ld);
   });
 }

@@ -8,11 +8,10 @@ cublasStatus_t symm(Call& call, openblas::Routine<void> routine, cublasSideMode_
                     cublasFillMode_t uplo, const Scalar& alpha, const Matrix& A, const Matrix& B,
                     const Scalar& beta, const Matrix& C) {
   int m = C.rows, n = C.columns;
-  call.check(1, is_valid(side)).check(2, is_valid(uplo)).check(3, m >= 0).check(4, n >= 0);
-  call.check(7, A.is_spaced()).check(9, B.is_spaced()).check(12, C.is_spaced());
+  call.modes(side, uplo).sizes({m, n}).spaced({A, B, C});
   return call.require(alpha.is_given() && beta.is_given()).submit(m && n, [=](const Run& run) {
     T kept = run.value<T>(beta);
-    View<T> a(run, A), b(run, B), c(run, C, scaled_by(kept));
+    View<T> a(run, A.triangle()), b(run, B), c(run, C, scaled_by(kept));
     routine(side, uplo, m, n, run.value<T>(alpha), a.data, a.ld, b.data, b.ld, kept, c.data, c.ld);
   });
 }
@@ -25,11 +24,10 @@ cublasStatus_t syrk(Call& call, cublasFillMode_t uplo, cublasOperation_t trans, 
   int n = product.rows, k = product.columns;
   Matrix A = product.transposed_if(trans);
   bool suits = !kIsComplex<T> || trans != (is_hermitian ? CUBLAS_OP_T : CUBLAS_OP_C);
-  call.check(1, is_valid(uplo)).check(2, is_valid(trans) && suits).check(3, n >= 0);
-  call.check(4, k >= 0).check(7, A.is_spaced()).check(10, C.is_spaced());
+  call.modes(uplo, trans).known(suits).sizes({n, k}).spaced({A, C});
   return call.require(alpha.is_given() && beta.is_given()).submit(n, [=](const Run& run) {
     Factor kept = run.value<Factor>(beta);
-    View<T> a(run, A), c(run, C, scaled_by(kept));
+    View<T> a(run, A), c(run, C.triangle(), scaled_by(kept));
     auto routine = is_hermitian ? openblas::herk<T> : openblas::syrk<T>;
     routine(uplo, trans, n, k, run.value<Factor>(alpha), a.data, a.ld, kept, c.data, c.ld);
   });
@@ -41,14 +39,12 @@ cublasStatus_t triangular(Call& call, openblas::Routine<void> routine, cublasSid
                           Triangle form, const Scalar& alpha, const Matrix& A, const Matrix& B,
                           const Matrix& C, int count = 1) {
   int m = B.rows, n = B.columns;
-  call.check(1, is_valid(side)).check(2, is_valid(form.uplo)).check(3, is_valid(form.trans));
-  call.check(4, is_valid(form.diag)).check(5, m >= 0).check(6, n >= 0).check(9, A.is_spaced());
-  call.check(11, B.is_spaced()).check(13, C.is_spaced()).check(12, count >= 0);
+  call.modes(side, form.uplo, form.trans, form.diag).sizes({m, n, count}).spaced({A, B, C});
   return call.require(alpha.is_given()).submit(m && n && count, [=](const Run& run) {
     for (int i = 0; i < count; ++i) {
       Matrix from = run.item(B, i);
       run.admit(from, Access::Read);
-      View<T> a(run, run.item(A, i)), c(run, run.item(C, i), Access::Write);
+      View<T> a(run, run.item(A.triangle(), i)), c(run, run.item(C, i), Access::Write);
       if (from.data != c.data) load(from, c.data, c.ld);
       routine(side, form.uplo, form.trans, form.diag, m, n, run.value<T>(alpha), a.data, a.ld,
               c.data, c.ld);
@@ -82,11 +78,10 @@ cublasStatus_t geam(Call& call, cublasOperation_t transa, cublasOperation_t tran
                     const Matrix& C) {
   static constexpr int64_t kTile = 32;  // so that a transposed term stays in the cache
   auto suits = [&](const Matrix& term, cublasOperation_t trans) {
-    return term.is_spaced() && (term.data != C.data || (term.ld == C.ld && !trans));
+    return term.data != C.data || (term.ld == C.ld && !trans);  // in place, or apart
   };
-  call.check(1, is_valid(transa)).check(2, is_valid(transb));
-  call.check(3, C.rows >= 0).check(4, C.columns >= 0);
-  call.check(7, suits(A, transa)).check(10, suits(B, transb)).check(12, C.is_spaced());
+  call.modes(transa, transb).sizes({C.rows, C.columns}).spaced({A, B, C});
+  call.require(suits(A, transa) && suits(B, transb));
   call.require(alpha.is_given() && beta.is_given());
   return call.submit(C.rows && C.columns, [=](const Run& run) {
     Term<T> a(run, alpha, transa, A), b(run, beta, transb, B);
@@ -101,8 +96,7 @@ cublasStatus_t geam(Call& call, cublasOperation_t transa, cublasOperation_t tran
 template <class T>
 cublasStatus_t dgmm(Call& call, cublasSideMode_t side, const Matrix& A, const Matrix& x,
                     const Matrix& C) {
-  call.check(1, is_valid(side)).check(2, C.rows >= 0).check(3, C.columns >= 0);
-  call.check(5, A.is_spaced()).check(9, C.is_spaced());
+  call.modes(side).sizes({C.rows, C.columns}).spaced({A, C});
   return call.submit(C.rows && C.columns, [=](const Run& run) {
     View<T> a(run, A), diagonal(run, x), c(run, C, Access::Write);
     for (int64_t column = 0; column < C.columns; ++column)

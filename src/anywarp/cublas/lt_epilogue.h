@@ -59,7 +59,7 @@ class Epilogue {
     if (has(kAux) && has(kRelu)) {
       View<int> mask(run, run.item(aux, index), Access::Write);
       each([&](int64_t i, int64_t j) {
-        mask(i / 8, j) = (i % 8 ? mask(i / 8, j) : 0) | (d(i, j) > 0) << i % 8;
+        mask(i / 8, j) = (i % 8 ? mask(i / 8, j) : 0) | (d(i, j) >= 0) << i % 8;
       });
     }
     if (has(kGelu)) each([&](int64_t i, int64_t j) { d(i, j) *= gate(d(i, j)); });

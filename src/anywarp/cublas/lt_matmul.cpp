@@ -39,7 +39,7 @@ const char* lack(const Problem& problem) {
     if (layout->order > CUBLASLT_ORDER_ROW) return "tiled layouts";
     if (layout->type >= CUDA_R_8F_E4M3) return "floats of 8 bits or fewer";
     if (layout->plane_offset) return "planar complex matrices";
-    if (std::max({layout->rows, layout->columns, uint64_t(layout->ld)}) > INT_MAX)
+    if (std::max<int64_t>({int64_t(layout->rows), int64_t(layout->columns), layout->ld}) > INT_MAX)
       return "dimensions of 2^31 or more";
     if (is_by_rows(*layout) && (layout->type == CUDA_C_32F || layout->type == CUDA_C_64F) &&
         (operation.transa == CUBLAS_OP_C || operation.transb == CUBLAS_OP_C))
@@ -61,29 +61,29 @@ bool is_float_for(cudaDataType type, cudaDataType scale) {
 void check(Call& call, const Problem& problem) {
   auto [operation, a, b, c, d] = problem;
   if (call.require(operation && a && b && c && d).status) return;
+  if (const char* part = lack(problem)) call.status = lacking(call.name, part);
   for (const Layout* layout : {a, b, c, d})
-    call.require(layout->order >= 0 && layout->count > 0 && layout->count == d->count &&
-                 (layout->order > CUBLASLT_ORDER_ROW || stored("", nullptr, *layout).is_spaced()));
+    call.require(layout->order >= 0 && layout->count > 0 && layout->count == d->count);
+  call.sizes({int64_t(a->rows), int64_t(a->columns), int64_t(d->rows), int64_t(d->columns)});
+  call.spaced({stored("A", nullptr, *a), stored("B", nullptr, *b), stored("C", nullptr, *c),
+               stored("D", nullptr, *d)});
   cublasOperation_t transa = operation->transa, transb = operation->transb;
-  call.require(is_valid(transa) && is_valid(transb) && operation->pointer_mode >= 0);
+  call.modes(transa, transb).require(operation->pointer_mode >= 0);
   call.require((transa ? a->columns : a->rows) == d->rows &&
                (transb ? b->rows : b->columns) == d->columns &&
                (transa ? a->rows : a->columns) == (transb ? b->columns : b->rows));
   call.require(c->rows == d->rows && c->columns == d->columns);
   call.require(std::count(std::begin(kEpilogues), std::end(kEpilogues), operation->epilogue));
-  if (const char* part = call.status ? nullptr : lack(problem))
-    call.status = lacking(call.name, part);
 
   cudaDataType scale = operation->scale;
   Epilogue epilogue(*operation, stored("D", nullptr, *d));
-  bool types_suit = scale == scale_type(operation->compute, a->type, b->type, d->type);
+  call.require(scale == scale_type(operation->compute, a->type, b->type, d->type));
+  call.require(c->type == d->type);
   bool epilogue_suits = !is_by_rows(*d) && is_float_for(d->type, scale) &&
                         is_float_for(epilogue.bias.type, scale) &&
                         (epilogue.aux.type == CUDA_R_8U || is_float_for(epilogue.aux.type, scale));
-  call.require(types_suit && c->type == d->type && c->order == d->order && !operation->transc &&
-                   (epilogue.is_plain() || epilogue_suits),
+  call.require(c->order == d->order && !operation->transc && (epilogue.is_plain() || epilogue_suits),
                CUBLAS_STATUS_NOT_SUPPORTED);
-  call.require(!epilogue.has(Epilogue::kAux) || epilogue.aux.is_spaced());
 }
 
 // The operation that gives a factor from what is stored, in the order of the result.
@@ -108,7 +108,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
                               size_t, cudaStream_t stream) {
   Problem problem = {open(descriptor), open(Adesc), open(Bdesc), open(Cdesc), open(Ddesc)};
   Call call = begin(__func__, handle, problem);
-  if (call.require(alpha && beta && A && B && D).status) return call.status;
+  if (call.status) return call.status;
   auto [operation, a, b, c, d] = problem;
   call.settings.stream = stream;
   call.settings.pointer_mode = cublasPointerMode_t(operation->pointer_mode);
@@ -124,9 +124,12 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
     std::swap(product.transa, product.transb);
   }
   Epilogue epilogue(*operation, product.D);
-  call.require(!epilogue.has_bias() || operation->bias);
-  call.require(!epilogue.has(Epilogue::kAux) || operation->aux);
-  return call.submit(d->rows && d->columns, [=](const Run& run) {
+  bool has_work = d->rows && d->columns;
+  call.require(!has_work || product.has_operands());
+  call.require(epilogue.has_bias() == bool(operation->bias));
+  if (epilogue.has(Epilogue::kAux))
+    call.require(operation->aux, CUBLAS_STATUS_NOT_SUPPORTED).spaced({epilogue.aux});
+  return call.submit(has_work, [=](const Run& run) {
     with_arithmetic(scale, [&](auto zero) {
       using T = decltype(zero);
       product.compute<T>(run, [&](const View<T>& result, int index) {

@@ -75,6 +75,12 @@ Scalar::Scalar(const char* name, const void* pointer, cudaDataType type, bool is
   if (pointer && !is_on_device) memcpy(copy_, pointer, size_of(type));
 }
 
+bool Scalar::may_be_zero() const {
+  return is_on_device_ || with_arithmetic(place_.type, [&](auto zero) {
+           return Run(nullptr, 0).value<decltype(zero)>(*this) == zero;
+         });
+}
+
 void Run::admit(const Matrix& matrix, Access access) const {
   if (!matrix.rows || !matrix.columns || access == Access::Answer) return;
   auto [size, part] = describe(matrix.type);
@@ -84,7 +90,7 @@ void Run::admit(const Matrix& matrix, Access access) const {
                      matrix.rows * size,
                      labs(matrix.ld) * size,
                      size_t(matrix.columns),
-                     access != Access::Write,
+                     access != Access::Write && !matrix.is_triangle,
                      access != Access::Read};
   if (observer && !observer->routine_uses(ticket_, operand)) throw Stop{cudaSuccess};
   if (reinterpret_cast<uintptr_t>(matrix.data) >= kLowestAddress) return;

@@ -52,10 +52,12 @@ struct Matrix {
   // A batch is `stride` elements apart, unless `data` is a list of pointers.
   int64_t stride = 0;
   bool is_list = false;
+  bool is_triangle = false;  // the other half may be uninitialised
 
   // Whether `ld` suits its rows.
   bool is_spaced() const { return ld >= (rows > 1 ? rows : 1); }
   Matrix emptied() const { return {name, nullptr, type, 0, 0, 1}; }
+  Matrix triangle() const { return {name, data, type, rows, columns, ld, stride, is_list, true}; }
   Matrix transposed_if(bool transposed) const {
     return transposed ? Matrix{name, data, type, columns, rows, ld, stride, is_list} : *this;
   }
@@ -67,6 +69,7 @@ class Scalar {
   Scalar(const char* name, const void* pointer, cudaDataType type, bool is_on_device);
 
   bool is_given() const { return place_.data; }
+  bool may_be_zero() const;
 
  private:
   friend class Run;

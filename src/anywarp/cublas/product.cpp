@@ -26,20 +26,24 @@ cudaDataType anywarp::blas::scale_type(cublasComputeType_t compute, cudaDataType
 
 namespace {
 
+bool is_valid(cublasGemmAlgo_t algo) {
+  return (algo >= CUBLAS_GEMM_DEFAULT && algo <= CUBLAS_GEMM_ALGO23) ||
+         (algo >= CUBLAS_GEMM_DEFAULT_TENSOR_OP && algo <= CUBLAS_GEMM_ALGO15_TENSOR_OP) ||
+         algo == CUBLAS_GEMM_AUTOTUNE;
+}
+
 // A and B come in the shapes that they are multiplied in.
 cublasStatus_t gemm(Call& call, cudaDataType scale, cublasOperation_t transa,
                     cublasOperation_t transb, const void* alpha, const Matrix& A, const Matrix& B,
                     const void* beta, const Matrix& C, int count = 1) {
   Matrix a = A.transposed_if(transa), b = B.transposed_if(transb);
-  call.check(1, is_valid(transa)).check(2, is_valid(transb));
-  call.check(3, C.rows >= 0).check(4, C.columns >= 0).check(5, A.columns >= 0);
-  call.check(8, a.is_spaced()).check(10, b.is_spaced()).check(13, C.is_spaced());
-  call.check(14, count >= 0).require(scale != kNoType, CUBLAS_STATUS_NOT_SUPPORTED);
-  call.require(alpha && beta);
+  call.modes(transa, transb).sizes({C.rows, C.columns, A.columns, count}).spaced({a, b, C});
+  call.require(scale != kNoType, CUBLAS_STATUS_NOT_SUPPORTED);
   Product product = {
       transa, transb, call.scalar("alpha", alpha, scale), a, b, call.scalar("beta", beta, scale),
       C,      C,      count};
-  return call.submit(C.rows && C.columns && count, [=](const Run& run) {
+  bool has_work = C.rows && C.columns && count;
+  return call.require(!has_work || product.has_operands()).submit(has_work, [=](const Run& run) {
     with_arithmetic(scale, [&](auto zero) {
       product.compute<decltype(zero)>(run, [](const auto&, int) {});
     });
@@ -70,8 +74,9 @@ GEMMS(C, cuComplex, CUDA_C_32F)
 GEMMS(Z, cuDoubleComplex, CUDA_C_64F)
 
 #define GEMM_EX(name, parameters, FORM)                                      \
-  ENTRY(name, (parameters, cublasComputeType_t compute, cublasGemmAlgo_t),   \
-        gemm(call, scale_type(compute, Atype, Btype, Ctype), FORM(Atype, Btype, Ctype)))
+  ENTRY(name, (parameters, cublasComputeType_t compute, cublasGemmAlgo_t algo), \
+        gemm(call.known(is_valid(algo)), scale_type(compute, Atype, Btype, Ctype), \
+             FORM(Atype, Btype, Ctype)))
 GEMM_EX(GemmEx, __CUBLAS_GEMM_EX, PLAIN)
 GEMM_EX(GemmBatchedEx, __CUBLAS_GEMM_BATCHED_EX, BATCHED)
 GEMM_EX(GemmStridedBatchedEx, __CUBLAS_GEMM_STRIDED_EX, STRIDED)

@@ -17,6 +17,12 @@ struct Product {
   int count;
 
   int depth() const { return transa ? A.rows : A.columns; }
+  // What is scaled by zero may be null.
+  bool has_operands() const {
+    bool has_factors = (A.data && B.data) || !depth() || alpha.may_be_zero();
+    return alpha.is_given() && beta.is_given() && has_factors && (C.data || beta.may_be_zero()) &&
+           D.data;
+  }
 
   // `finish` is given each result and its index, before that is rounded to D's type.
   template <class T, class Finish> void compute(const Run& run, Finish finish) const {

@@ -11,6 +11,7 @@ from typing import Final
 
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver import archive
+from anywarp.driver.options import PACKAGE_DIR
 from anywarp.driver.runtime import library_objects
 from anywarp.elf import ElfFile
 from anywarp.toolchain import Toolchain, openblas
@@ -32,7 +33,7 @@ def is_called(files: Iterable[ElfFile]) -> bool:
 
 
 def objects(toolchain: Toolchain) -> dict[str, bytes]:
-    return library_objects("cublas", "cuBLAS", toolchain)
+    return library_objects("cuBLAS", [PACKAGE_DIR / "cublas" / "library.cpp"], toolchain)
 
 
 def toolkit_files(toolchain: Toolchain) -> Iterator[tuple[str, bytes]]:

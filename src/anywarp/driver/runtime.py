@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 import zlib
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Final
@@ -28,19 +29,18 @@ _FLAGS: Final = ("-std=c++17", "-O2", "-fPIC", "-I", str(INCLUDE_DIR))
 
 
 def runtime_objects(toolchain: Toolchain) -> dict[str, bytes]:
-    return library_objects(_SOURCE_DIR.name, "the runtime", toolchain)
+    return library_objects("the runtime", sorted(_SOURCE_DIR.rglob("*.cpp")), toolchain)
 
 
-def library_objects(folder: str, title: str, toolchain: Toolchain) -> dict[str, bytes]:
+def library_objects(title: str, sources: Sequence[Path], toolchain: Toolchain) -> dict[str, bytes]:
     """Each object of a library, by a name for it. An edit compiles only what it touches."""
-    sources = sorted((PACKAGE_DIR / folder).rglob("*.cpp"))
     compiler = (toolchain.compiler, toolchain.stamps)  # a new CPATH is no reason to start again
     keys = {source: store.key("runtime", source, _flags(source), compiler) for source in sources}
     objects = {source: found.data for source in sources if (found := store.load(keys[source]))}
     if missing := [source for source in sources if source not in objects]:
         if sys.stderr.isatty():
             print(f"anywarp: compiling {title} (only this once)", file=sys.stderr)
-        with directories.exclusive(folder):
+        with directories.exclusive(sources[0].relative_to(PACKAGE_DIR).parts[0]):
             built = gather(partial(_compile, source, keys[source], toolchain) for source in missing)
         objects.update(zip(missing, built, strict=True))
     return {_object_name(source): objects[source] for source in sources}

@@ -53,6 +53,8 @@ def explain(
     context = [f"{counted(difference.count, 'element')} differ"] * (difference.count > 1)
     if launch := main.process.launch(number):
         context.insert(0, f"first after launch {number}, of kernel `{launch['name']}`")
+    elif main.writer.kind == "routine":
+        context.insert(0, f"from `{main.writer.function}`")
 
     notes = [note for side in sides for note in _writer_notes(side, main)]
     causes, subject = _causes(main, number or event["after"])
@@ -67,7 +69,10 @@ def explain(
 def _watch(runner: Runner, difference: Difference, side: int, offset: int) -> dict[int, Event]:
     """The last write of the element in each launch that came before it reached the host."""
     name, allocation, *_ = difference.key
-    device, last = difference.runs[side].device, difference.transfers[side].event["after"]
+    transfer = difference.transfers[side]
+    if transfer.process.sites[transfer.writer(difference.position)].kind == "routine":
+        return {}  # which came after every kernel's write
+    device, last = difference.runs[side].device, transfer.event["after"]
     run = runner.run(device, quiet=True, allocation=allocation, offset=offset)
     process = named_processes(run).get(name)
     writes = process.events("watched") if process else ()

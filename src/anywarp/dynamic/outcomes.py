@@ -39,6 +39,8 @@ def find_problems(job: Job, run: Run) -> Iterator[Problem]:
                     yield _rejection(process, event, fallback)
                 case "ended" if event["launch"] not in explained:
                     yield _kernel_fault(process, event, fallback)
+                case "misused":
+                    yield _misuse(process, event, fallback)
                 case "leak":
                     yield _leak(process, event, fallback)
     if run.status is None or run.status < 0:
@@ -101,6 +103,21 @@ def _rejection(process: Process, event: Event, fallback: Location) -> Problem:
     message = f"`{function}` fails with {api}ErrorInvalidValue: {reason}"
     location = process.host_location(event["at"]) or fallback
     return _api_error("invalid-call", location, message, event)
+
+
+def _misuse(process: Process, event: Event, fallback: Location) -> Problem:
+    fault, notes = "is not in device memory", []
+    if region := event.get("region"):
+        place = f"offset {event['offset']} of {wording.memory_name(region)}"
+        fault = {
+            "out-of-bounds": f"reaches {place}",
+            "use-after-free": f"is in {wording.memory_name(region)} that has been freed",
+            "uninitialized-use": f"is uninitialised at {place}",
+        }[event["rule"]]
+        notes = list(wording.memory_notes(process, region))
+    message = f"the operand `{event['operand']}` of `{event['name']}` {fault}"
+    location = process.host_location(event.get("at")) or fallback
+    return Problem(event["rule"], location, message, notes=notes)
 
 
 def _api_error(rule: str, location: Location, message: str, event: Event) -> Problem:

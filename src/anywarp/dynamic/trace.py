@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from anywarp.diagnostics import AnywarpError, Location
-from anywarp.dynamic.sites import FileNames, Site, read_sites
+from anywarp.dynamic.sites import FileNames, Frame, Site, read_sites
 
 VERSION: Final = 1
 
@@ -37,6 +37,7 @@ class Process:
     unfinished: Event | None = None  # the launch that was running when the process ended
     last_launch: Event | None = None
     asks_for_width: bool = False
+    routines: set[str] = field(default_factory=set)  # of cuBLAS, that it called
 
     def events(self, *kinds: str) -> Iterator[Event]:
         endings = tuple(f'"event":"{kind}"}}\n' for kind in kinds) or "\n"
@@ -74,6 +75,14 @@ def read_process(path: Path, names: FileNames) -> Process:
                 raise AnywarpError(f"cannot check `{process.command.strip()}`: {event['reason']}")
             case "image":
                 process.sites.update(read_sites(event["first"], event["description"], names))
+            case "routine":
+                process.routines.add(event["name"])
+            case "routine-site":
+                at, name = process.host_location(event.get("at")), event["name"]
+                chain = (Frame(at, name),) if at else ()
+                process.sites[event["site"]] = Site("routine", chain, name, type=event["type"])
+            case "misused":
+                _count(process, event, str((event["rule"], event["operand"], event.get("at"))))
             case "ran":
                 process.ran.add(event["site"])
             case "width":

@@ -16,11 +16,11 @@ from anywarp.ir.values import Module
 from anywarp.lower.program import plain_name
 
 _CALL: Final = re.compile(
-    r"^  (?:%[\w.]+ = )?(?:call|invoke) [^@\n]*@(\w*(?:cuda|hip)[A-Z]\w*)\(.*(?:\n +to label .*)?"
-    r"!dbg (!\d+).*$",
+    r"^  (?:%[\w.]+ = )?(?:call|invoke) [^@\n]*@(\w*(?:cuda|hip|cublas)[A-Z]\w*)\(.*"
+    r"(?:\n +to label .*)?!dbg (!\d+).*$",
     re.MULTILINE,
 )
-_API: Final = re.compile(r"(?:__)?(cuda|hip)([A-Z]\w*?)(?:_warp\d+)?")
+_API: Final = re.compile(r"(?:__)?(cuda|hip|cu(?=blas))((?:blas)?[A-Z]\w*?)(?:_warp\d+)?")
 _METADATA: Final = re.compile(r"^(!\d+) = (.*)$", re.MULTILINE)
 _WIDTH_NOTE: Final = re.compile(r'^(@[\w.]+) = .* c"anywarp\.width\\00"', re.MULTILINE)
 _DECLARATIONS: Final = """

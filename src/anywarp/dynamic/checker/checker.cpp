@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "hooks.h"
+#include "routines.h"
 #include "settings.h"
 #include "threads.h"
 #include "transfers.h"
@@ -165,6 +166,14 @@ class Checker final : public Observer {
   void launch_resumed(uint64_t number, const abi::Kernel& kernel) override {
     note_running(number, kernel);
     resume_launch(number);
+  }
+
+  uint64_t routine_called(const char* name) override {
+    return note_routine(name, std::exchange(call_site, {}));
+  }
+
+  bool routine_uses(uint64_t ticket, const Operand& operand) override {
+    return admit_operand(ticket, operand);
   }
 
   bool reverses_warps() const override { return settings.reverses_warps; }

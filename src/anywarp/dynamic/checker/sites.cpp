@@ -2,6 +2,8 @@
 
 #include <link.h>
 
+#include <atomic>
+
 #include "threads.h"
 
 namespace anywarp::checker {
@@ -18,7 +20,7 @@ using FaultKey = std::tuple<uint32_t, uint32_t, std::string_view>;
 auto& tallies = *new std::map<FaultKey, Tally>;
 auto& images = *new std::vector<std::pair<uintptr_t, uintptr_t>>;
 std::mutex images_mutex;
-uint32_t next_id = 1;
+std::atomic<uint32_t> next_id = 1;
 
 int add_if_it_holds(dl_phdr_info* object, size_t, void* address) {
   uintptr_t low = UINTPTR_MAX, high = 0, wanted = reinterpret_cast<uintptr_t>(address);
@@ -49,15 +51,18 @@ SiteRecord* const site_records = static_cast<SiteRecord*>(calloc(kMostSites, siz
 bool add_sites(Checks& checks) {
   static Region nowhere;
   if (checks.site_count > kMostSites - next_id) return false;
-  write_event("image", Fields().add("first", next_id).json("description", checks.description));
+  uint32_t id = next_id.fetch_add(checks.site_count);
+  write_event("image", Fields().add("first", id).json("description", checks.description));
   for (Site* site = checks.sites; site != checks.sites + checks.site_count; ++site) {
     site->region = &nowhere;
-    site->id = next_id++;
+    site->id = id++;
     site_records[site->id].flags = site->flags;
   }
   dl_iterate_phdr(add_if_it_holds, &checks);
   return true;
 }
+
+uint32_t reserve_site() { return next_id < kMostSites ? next_id++ : 0; }
 
 RARE void note_first_run(const Site& site) {
   site_records[site.id].has_run = true;

@@ -30,6 +30,8 @@ inline uint32_t site_flags(uint32_t id) { return site_records[id].flags; }
 
 // Numbers an image's sites and describes them in the trace. False if there are too many.
 bool add_sites(Checks& checks);
+// The number for a site that is in no image, or zero if there are too many.
+uint32_t reserve_site();
 void note_first_run(const Site& site);
 inline void note_run(const Site& site) {
   if (!site_records[site.id].has_run) note_first_run(site);

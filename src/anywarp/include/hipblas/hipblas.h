@@ -3,6 +3,7 @@
 
 #include "../cublas_v2.h"
 #include "../hip/hip_runtime_api.h"
+#include "../hip/library_types.h"
 
 #define hipblasVersionMajor 2
 #define hipblasVersionMinor 4

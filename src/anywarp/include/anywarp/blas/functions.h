@@ -39,7 +39,9 @@
 
 // These expand the name first.
 #define __HAS(name, ...) __CUBLAS_HAS(name, (__VA_ARGS__))
-#define __LACKS(name) __CUBLAS_LACKS(name, cublasHandle_t)
+#define __LACKS(name) __LACKS_BOTH(name)
+#define __LACKS_BOTH(name) \
+  __CUBLAS_LACKS(name, cublasHandle_t) __CUBLAS_LACKS(name##_64, cublasHandle_t)
 
 __HAS(Create, cublasHandle_t* handle)
 __HAS(Destroy, cublasHandle_t handle)
@@ -104,6 +106,7 @@ __CUBLAS_LACKS(GetLoggerCallback, cublasLogCallback*)
 
 #undef __HAS
 #undef __LACKS
+#undef __LACKS_BOTH
 #undef __CUBLAS_HAS
 #undef __CUBLAS_LACKS
 #undef __CUBLAS_HALF

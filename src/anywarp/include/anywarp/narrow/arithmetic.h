@@ -68,7 +68,7 @@ __ANYWARP_HOST_DEVICE __TWO __habs2(__TWO a) { return {__habs(a.x), __habs(a.y)}
   __ANYWARP_HOST_DEVICE __ONE name(__ONE a, __ONE b) {                                  \
     const float x = __WIDE(a), y = __WIDE(b);                                           \
     const unsigned first = __NAME(, _as_ushort)(a), second = __NAME(, _as_ushort)(b);   \
-    const unsigned better = (x beats y) | (y != y) ? first : second;                    \
+    const unsigned better = ((x beats y) | (y != y)) ? first : second;                  \
     return __NAME(ushort_as_, )(x == y ? first merge second : better);                  \
   }                                                                                     \
   __ANYWARP_HOST_DEVICE __ONE name##_nan(__ONE a, __ONE b) {                            \

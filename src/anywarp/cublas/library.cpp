@@ -1,0 +1,10 @@
+// The whole library as one unit, since reading the headers is half of what each file costs.
+#include "call.cpp"
+#include "handles.cpp"
+#include "level1.cpp"
+#include "level2.cpp"
+#include "level3.cpp"
+#include "lt_descriptors.cpp"
+#include "lt_matmul.cpp"
+#include "operands.cpp"
+#include "product.cpp"
