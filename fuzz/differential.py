@@ -22,9 +22,9 @@ MODES = [
 ]
 
 
-def make_kernels(batch, size):
+def make_kernels(batch, size, short=False):
     seeds = range(batch * size, (batch + 1) * size)
-    writers = {f"kernel{seed}": KernelWriter(seed) for seed in seeds}
+    writers = {f"kernel{seed}": KernelWriter(seed, short) for seed in seeds}
     return {name: (writer, writer.kernel()) for name, writer in writers.items()}
 
 
@@ -75,6 +75,7 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="the first batch")
     parser.add_argument("--batches", type=int, default=100)
     parser.add_argument("--size", type=int, default=32, help="how many kernels share a program")
+    parser.add_argument("--short", action="store_true", help="one or two statements a kernel")
     parser.add_argument("--failures", type=Path, default=Path("build/fuzz"))
     parser.add_argument("--no-shrink", action="store_true")
     parser.add_argument("--stop", action="store_true", help="at the first wrong batch, unexamined")
@@ -83,10 +84,8 @@ def main():
 
     counts = Counter()
     for batch in range(chosen.first, chosen.first + chosen.batches):
-        kernels, flags = (
-            make_kernels(batch, chosen.size),
-            [*MODES[batch % len(MODES)], *chosen.flags],
-        )
+        kernels = make_kernels(batch, chosen.size, chosen.short)
+        flags = [*MODES[batch % len(MODES)], *chosen.flags]
         suspects = compare(kernels, flags, counts)[0]
         if suspects and chosen.stop:
             counts["failures"] += len(suspects)

@@ -11,6 +11,10 @@ from dataclasses import dataclass, field, replace
 INPUT_SIZE = 4096
 CELLS = 8  # of the output, for each thread
 
+# The fewest and most statements of a kernel, and how deep they nest.
+_SIZES = (((4, 9), 3), ((2, 5), 2), ((2, 4), 1), ((2, 4), 1))
+_SHORT_SIZES = (((1, 1), 2), ((1, 2), 1), ((1, 2), 1))
+
 
 @dataclass
 class Statement:
@@ -43,7 +47,8 @@ class Place:
 
 
 class KernelWriter:
-    def __init__(self, seed):
+    def __init__(self, seed, short=False):
+        """A `short` kernel has one or two statements, which may hold others."""
         self.random = rng = random.Random(seed)
         self.names = 0
         # Barriers under divergent control put the block out of step, which rules the others out.
@@ -52,7 +57,7 @@ class KernelWriter:
         self.exchanges = not self.stray_barriers and rng.random() < 0.6
         self.rows = rng.random() < 0.4
         # The compiler has forms that only small kernels get.
-        self.length, self.deepest = rng.choice((((4, 9), 3), ((2, 5), 2), ((2, 4), 1), ((2, 4), 1)))
+        self.length, self.deepest = rng.choice(_SHORT_SIZES if short else _SIZES)
 
     def kernel(self):
         return self.block(Place(), self.random.randint(*self.length))
@@ -106,6 +111,7 @@ class KernelWriter:
             f"unsigned(((const unsigned long long*)in)[{index} % 2048] >> 20)",
             f"in[{self.variable()} % {INPUT_SIZE}]",
             f"fold4(((const uint4*)in)[{index} % 1024])",
+            f"fold4(((const uint4*)in)[{self.variable()} % 1024])",
             f"fold4(((const ushort4*)in)[{self.pick('g', 't', '300 - t')}])",
             "(in[3 * (size_t)g] * 5 + in[3 * (size_t)g + 1])",
             "*p",
@@ -131,6 +137,7 @@ class KernelWriter:
             f"unsigned(((unsigned long long){x} << 20) / ({y} | 1))",
             f"unsigned(__fmaf_rn({x} & 1023, 0.37f, {y} & 255))",
             f"({self.condition(place, depth - 1)} ? {x} : {y})",
+            f"unsigned(rsqrtf(1 << {x} % 8 * 2) * 1024)",
             f"local[{x} % 6]", f"recurse({x} % 4, {y})",
         )  # fmt: skip
 
@@ -157,7 +164,9 @@ class KernelWriter:
     def statement(self, place):
         kinds = [self.assignment] * 4 + [self.store] * 2 + [self.jump] * (1 + len(place.jumps))
         if place.depth < self.deepest:
-            kinds += [self.branch] * 3 + [self.loop] * 2 + [self.switch, self.goto, self.walk]
+            kinds += (
+                [self.branch] * 3 + [self.loop] * 2 + [self.switch, self.goto, self.walk, self.row]
+            )
         if self.stray_barriers or (self.exchanges and place.whole_block):
             kinds += [self.barrier] * 3
         if self.collectives and place.mask:
@@ -181,6 +190,7 @@ class KernelWriter:
             f"((unsigned char*)(out + {cell} * total))[g * 4 + 1] = {value};",
             f"out[{CELLS} * total - 1 - g] ^= {value};",
             f"((ushort2*)(out + {cell} * total))[g] = make_ushort2({value}, b);",
+            f"((uint4*)(out + {CELLS} * total))[g * 521 % total] = make_uint4({value}, a, b, c);",
             f"atomicMax(&sums[8], {value});",
             f"atomicAdd(&sums[{self.pick('0', f'{self.value(place, 1)} % 8')}], {value});",
         ))  # fmt: skip
@@ -238,6 +248,22 @@ class KernelWriter:
         inside = self.apart(place, counters=(*place.counters, i), jumps=())
         body = [self.pick(self.assignment, self.store, self.statement)(inside)]
         return Statement(head, [Statement(f"{target} += in[{i}_];"), *body], tail="}")
+
+    def row(self, place):
+        """A loop along a row of the input, as in a product of a matrix and a vector."""
+        i, target = self.name("i"), self.variable()
+        element = self.pick("unsigned", "unsigned", "short", "unsigned char", "unsigned long long")
+        type, end = self.pick("int", "int", "unsigned", "size_t"), self.pick("n % 23", "u", "b % 9")
+        start = self.pick(f"{self.linear(place)} % 100 * (n % 19)", f"{self.variable()} % 2000")
+        step = self.pick(
+            f"{target} = {target} * 3 + row{i}[at{i} + {i}];",
+            f"if (row{i}[at{i} + {i}] & 2) {target} += in[{i}] / (a | 1);",
+        )
+        head = (
+            f"{{ auto* row{i} = (const {element}*)in; {type} at{i} = {start}, end{i} = {end};"
+            f" for ({type} {i} = {self.pick('0', '0', 'u % 3')}; {i} < end{i}; {i}++) {{"
+        )
+        return Statement(head, [Statement(step)], tail="}}")
 
     def switch(self, place):
         inside = self.apart(place)

@@ -37,7 +37,7 @@ __device__ unsigned recurse(unsigned n, unsigned v) {{
 
 using Kernel = void (*)(unsigned*, const unsigned*, unsigned*, unsigned, unsigned);
 void run(const char* name, Kernel kernel, dim3 block, unsigned n, unsigned u) {{
-  const unsigned cells = {CELLS} * 2 * block.x * block.y * block.z + 16;
+  const unsigned cells = ({CELLS} + 4) * 2 * block.x * block.y * block.z + 16;
   unsigned *in, *out, hash = 2166136261u;
   cudaMallocManaged(&in, {INPUT_SIZE} * 4);
   cudaMallocManaged(&out, cells * 4);
@@ -50,6 +50,14 @@ void run(const char* name, Kernel kernel, dim3 block, unsigned n, unsigned u) {{
   printf("%s %ux%ux%u %08x %s\\n", name, block.x, block.y, block.z, hash, status);
   cudaFree(in);
   cudaFree(out);
+}}
+
+struct Test {{ const char* name; Kernel kernel; bool has_rows; }};
+void run(const Test& test) {{
+  const dim3 lines[] = {{128, 77, 1, 256}};
+  const dim3 grids[] = {{{{64, 2}}, {{10, 7}}, {{16, 4, 3}}, {{32, 3}}, 96}};
+  for (unsigned i = 0; i < 4 + test.has_rows; i++)
+    run(test.name, test.kernel, test.has_rows ? grids[i] : lines[i], 103 + 46 * i, 7 * i);
 }}
 """
 
@@ -66,14 +74,12 @@ __global__ void {name}(unsigned* out, const unsigned* in, unsigned* sums, unsign
 }}
 """
 
-_LINES = ("128", "77", "1", "256")
-_GRIDS = ("dim3(64, 2)", "dim3(10, 7)", "dim3(16, 4, 3)", "dim3(32, 3)", "96")
 _LINEAR = "(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x"
 
 
 def program(kernels):
     """`kernels` maps each name to its writer and its statements."""
-    definitions, launches = [], []
+    definitions, tests = [], []
     for name, (writer, statements) in kernels.items():
         definitions.append(
             _KERNEL.format(
@@ -83,8 +89,7 @@ def program(kernels):
                 body="\n".join("  " + line for s in statements for line in s.lines()),
             )
         )
-        for number, block in enumerate(_GRIDS if writer.rows else _LINES):
-            launches.append(
-                f'  run("{name}", {name}, {block}, {103 + 46 * number}, {number * 7});\n'
-            )
-    return _PROLOGUE + "".join(definitions) + "\nint main() {\n" + "".join(launches) + "}\n"
+        tests.append(f'  {{"{name}", {name}, {int(writer.rows)}}},\n')
+    table = f"\nconst Test tests[] = {{\n{''.join(tests)}}};\n"
+    main = "int main() { for (const Test& test : tests) run(test); }\n"
+    return _PROLOGUE + "".join(definitions) + table + main
