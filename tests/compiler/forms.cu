@@ -45,12 +45,28 @@ __global__ void gathers(int* out, const int* in, int n) {
   out[t] = sum + __syncthreads_count(sum & 1);
 }
 
+// Several rounds at once, then the rest, in some lanes.
+__global__ void rows(int* out, const int* in, int n) {
+  int sum = 0, t = thread_number(), length = n % 9 + 3;
+  if (t % 7 == 3) return;
+  for (int k = 0; k < length; ++k) sum = sum * 3 + in[t * length + k];
+  out[t] = sum;
+}
+
+// Records at scattered places.
+__global__ void records(int* out, const int* in, int n) {
+  int t = thread_number();
+  if (t % 5 == n % 3) return;
+  int4 record = reinterpret_cast<const int4*>(in)[in[t]];
+  reinterpret_cast<int4*>(out)[t * 5 % 1024] = {record.y, record.w + t, record.x, record.z};
+}
+
 int main() {
   int *in, *out;
   cudaMallocManaged(&in, kSize * sizeof(int));
   cudaMallocManaged(&out, kSize * sizeof(int));
   for (int i = 0; i < kSize; ++i) in[i] = i * 2654435761u >> 25;
-  for (auto kernel : {tiles, leavers, strided, gathers}) {
+  for (auto kernel : {tiles, leavers, strided, gathers, rows, records}) {
     for (dim3 block : {dim3(64), dim3(16, 7), dim3(32, 2), dim3(192), dim3(50)}) {
       for (int n : {0, 100, 5001}) {
         cudaMemset(out, 0, kSize * sizeof(int));

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Final
 
+from anywarp.cpu.simd.walks import spread_walks
 from anywarp.cpu.target import Target
 from anywarp.ir.loops import Loop, loop_nest
 from anywarp.ir.normalize import close_loops
-from anywarp.ir.types import FloatType
+from anywarp.ir.types import F64, FloatType
 from anywarp.ir.values import Function, Instruction
 from anywarp.lockstep.analysis import Analysis
 from anywarp.lockstep.form import Form
@@ -18,20 +19,26 @@ SMALL: Final = 600
 _MUCH_ARITHMETIC: Final = 40
 
 
-def free_forms(function: Function, has_rows: bool, size: int, target: Target) -> tuple[Form, ...]:
+def free_forms(kernel: Function, has_rows: bool, size: int, target: Target) -> tuple[Form, ...]:
     # Two registers hide some latency, but the rows of a 2-D block are seldom over 16 threads long.
     lanes = max(target.register_bits // 16, 8)
-    loops = list(loop_nest(function).loops())
-    if loops and _mostly_gathers(function, lanes):
+    loops = list(loop_nest(kernel).loops())
+    shapes = _analyse(kernel, lanes) if loops else None
+    if shapes and _mostly_gathers(shapes):
         return (Form(1),)
     if has_rows and _mostly_computes(loops):
         return (Form(lanes, flat=True),)
     general = Form(min(lanes, 16) if has_rows else lanes)
-    arithmetic = sum(isinstance(inst.type, FloatType) for inst in function.instructions())
-    busy = not has_rows and (bool(loops) or arithmetic >= _MUCH_ARITHMETIC)
-    if size > SMALL or not (busy or has_barrier(function)):
+    if shapes and not has_rows and _walks_rows(shapes):
+        return (Form(max(lanes // 2, 8)),)
+    arithmetic = [inst.type for inst in kernel.instructions() if isinstance(inst.type, FloatType)]
+    busy = not has_rows and (bool(loops) or len(arithmetic) >= _MUCH_ARITHMETIC)
+    if size > SMALL or not (busy or has_barrier(kernel)):
         return (general,)
-    return Form.of_whole_vectors(general.lanes if has_rows else 2 * lanes), general
+    # Doubles take twice the registers, and in an uneven loop more lanes wait for the slowest.
+    is_uneven = shapes and shapes.divergence.loops and _mostly_computes(loops)
+    stays_short = has_rows or is_uneven or 2 * arithmetic.count(F64) > len(arithmetic)
+    return Form.of_whole_vectors(general.lanes if stays_short else 2 * lanes), general
 
 
 def has_barrier(function: Function) -> bool:
@@ -48,14 +55,23 @@ def _mostly_computes(loops: list[Loop]) -> bool:
     return bool(loops) and all(inst.is_pure or inst.op == "br" for inst in inside)
 
 
-def _mostly_gathers(kernel: Function, lanes: int) -> bool:
+def _analyse(kernel: Function, lanes: int) -> Analysis:
+    function = kernel.copy()
+    close_loops(function)
+    return Analysis([function], Form(lanes))
+
+
+def _walks_rows(shapes: Analysis) -> bool:
+    """Each lane is then a stream of its own, and a processor follows only so many."""
+    nest = shapes.nests[0]
+    return any(spread_walks(loop, shapes) for loop in nest.loops())
+
+
+def _mostly_gathers(shapes: Analysis) -> bool:
     """Whether each thread walks data of its own, as far as it likes, and does little with it.
 
     A vector then loads lane by lane anyway, from many streams at once, and waits for the longest.
     """
-    function = kernel.copy()
-    close_loops(function)
-    shapes = Analysis([function], Form(lanes))
     innermost = [loop for loop in shapes.nests[0].loops() if not loop.inner]
     if not shapes.divergence.loops.issuperset(innermost):
         return False

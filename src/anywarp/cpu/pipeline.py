@@ -17,6 +17,7 @@ from anywarp.cpu.descriptor import (
 )
 from anywarp.cpu.halves import expand_half_fma
 from anywarp.cpu.memory import place_shared, widen_fence
+from anywarp.cpu.roots import expand_roots, spell_estimates
 from anywarp.cpu.services import Services
 from anywarp.cpu.simd.pipeline import vectorize
 from anywarp.cpu.source import keep_source
@@ -61,6 +62,7 @@ def build_module(
     footprints = place_shared(module, interface)
     classify_pointers(module)
     redirects = redirect_managed(module, interface)
+    expand_roots(module, target)
     calls, services, scalar = CallGraph(module), Services(module), module.definitions
     plans = {k: plan_kernel(module, k, calls, options, target) for k in interface.kernels}
     if sites:
@@ -92,6 +94,7 @@ def build_module(
             sites.add_hooks(function)
             rewrite(module, function, count_thread)
         lower_to_thread(module, function, services)
+    spell_estimates(module, target)
 
     variables = [
         describe_variable(module, module.variables[name], redirects.get(name))

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from anywarp.diagnostics import AnywarpError
 from anywarp.ir.llvm import Machine, host_machine
@@ -19,13 +20,24 @@ class Permute:
 
 
 @dataclass(frozen=True, slots=True)
+class Gather:
+    """The intrinsics that gather and scatter with 32-bit indices."""
+
+    load: str
+    store: str
+    lanes: int
+
+
+@dataclass(frozen=True, slots=True)
 class Target:
     machine: Machine
     register_bits: int
     masked_bits: frozenset[int] = frozenset()  # elements that have masked loads and stores
     free_masks: bool = False  # a masked store costs what a plain one does
-    gathered_bits: frozenset[int] = frozenset()  # elements that have gathers and scatters
+    gathers: Mapping[int, Gather] = field(default_factory=dict)  # by the bits of an element
     permutes: tuple[Permute, ...] = ()  # widest first
+    #: By their lanes, the intrinsics that give 14 bits of a float's reciprocal root.
+    root_estimates: Mapping[int, str] = field(default_factory=dict)
 
     @property
     def attributes(self) -> set[str]:
@@ -38,6 +50,11 @@ class Target:
 
 _AVX2_PERMUTE = Permute("x86.avx2.permd", lanes=8, tables=1)
 _AVX512_PERMUTE = Permute("x86.avx512.vpermi2var.d.512", lanes=16, tables=2)
+_AVX512_GATHERS = {
+    32: Gather("x86.avx512.mask.gather.dpi.512", "x86.avx512.mask.scatter.dpi.512", lanes=16),
+    64: Gather("x86.avx512.mask.gather.dpq.512", "x86.avx512.mask.scatter.dpq.512", lanes=8),
+}
+_AVX512_ROOTS = {lanes: f"x86.avx512.rsqrt14.ps.{32 * lanes}" for lanes in (4, 8, 16)}
 
 
 def needed_features(machine: Machine) -> tuple[str, ...]:
@@ -57,8 +74,8 @@ def find_target(processor: str | None) -> Target:
         machine = Machine(machine.triple, processor)
     features = needed_features(machine)
     if "avx512bw" in features:
-        masked, gathered = frozenset({8, 16, 32, 64}), frozenset({32, 64})
-        return Target(machine, 512, masked, True, gathered, (_AVX512_PERMUTE, _AVX2_PERMUTE))
+        masked, permutes = frozenset({8, 16, 32, 64}), (_AVX512_PERMUTE, _AVX2_PERMUTE)
+        return Target(machine, 512, masked, True, _AVX512_GATHERS, permutes, _AVX512_ROOTS)
     if "avx2" in features:
         return Target(machine, 256, frozenset({32, 64}), permutes=(_AVX2_PERMUTE,))
     return Target(machine, 128)

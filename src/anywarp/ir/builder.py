@@ -106,6 +106,15 @@ class Builder:
         operands = [single, poison(type), Int(VectorType(I32, count), 0)]
         return self.emit(Instruction("shufflevector", type, operands))
 
+    def concatenate(self, vectors: Sequence[Value]) -> Value:
+        """The lanes of all the vectors in order, followed by any padding."""
+        while len(vectors) > 1:
+            type = vectors[0].type
+            assert isinstance(type, VectorType)
+            pairs = zip(vectors[::2], [*vectors[1::2], poison(type)], strict=False)
+            vectors = [self.shuffle(low, range(2 * type.count), high) for low, high in pairs]
+        return vectors[0]
+
     def lane(self, vector: Value, index: Value) -> Value:
         return self.emit(Instruction("extractelement", vector.type.scalar, [vector, index]))
 

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
+from anywarp.cpu.simd.gathers import index_briefly
 from anywarp.cpu.simd.groups import Groups, find_groups
 from anywarp.cpu.simd.lanes import Lanes
+from anywarp.cpu.simd.transposes import load_records, store_records
 from anywarp.cpu.simd.vectors import as_integer
 from anywarp.cpu.target import Target
 from anywarp.ir.types import I8, I32, I64, PTR, VOID, ArrayType, IntType, Type, VectorType
@@ -199,7 +201,10 @@ class Access:
         if not transfer.packs or (transfer.fields > 1 and not often):
             return serial()
         shape = self._lanes.shapes[transfer.inst.address]
-        native = transfer.element.bits in self._target.gathered_bits
+        native = transfer.element.bits in self._target.gathers
+        if often and self._transposes(transfer, native) and self._spelled_out < _MOST_SPELLED_OUT:
+            self._spelled_out += 1
+            return self._by_record(transfer, mask)
         regular = (
             transfer.loads and transfer.fields == 1 and not (shape.varying or shape.speculative)
         )
@@ -210,6 +215,20 @@ class Access:
         # Under a full mask LLVM spells a gather out without branches.
         full = (lambda: self._pick(transfer)) if regular else gather(Int(mask.type, 1))
         return builder.usually(builder.all(mask), full, general)
+
+    def _transposes(self, transfer: _Transfer, has_gathers: bool) -> bool:
+        """Whether one access a lane beats one gather a field."""
+        fields = transfer.fields
+        fits = fields.bit_count() == 1 and 1 < fields <= self._builder.lanes
+        return fits and (transfer.type.size >= 16 or not has_gathers)
+
+    def _by_record(self, transfer: _Transfer, mask: Value) -> list[Value]:
+        builder, places = self._builder, self._lanes.vector(transfer.inst.address)
+        if not transfer.loads:
+            store_records(builder, self._split(transfer), places, mask)
+            return []
+        record = VectorType(as_integer(transfer.element), transfer.fields)
+        return [self._join(transfer, load_records(builder, record, places, mask))]
 
     def _pick(self, transfer: _Transfer) -> list[Value]:
         """Loads at known distances are faster one by one than as a gather."""
@@ -223,15 +242,24 @@ class Access:
         return [self._join(transfer, [vector])]
 
     def _gather(self, transfer: _Transfer, mask: Value) -> list[Value]:
-        type, loaded = self._builder.wide(transfer.element), []
+        address, element, loaded = transfer.inst.address, transfer.element, []
+        type = VectorType(as_integer(element), self._builder.lanes)
         values = [] if transfer.loads else self._split(transfer)
+        form = self._target.gathers.get(element.bits)
+        indexed = index_briefly(self._lanes, form, address, mask) if form else None
         for field in range(transfer.fields):
-            where = self._pointers(transfer.inst.address, field * transfer.element.size)
-            overloads = [type, where.type]
-            if transfer.loads:
-                loaded.append(self._masked("gather", type, [where, mask, poison(type)], overloads))
+            distance = field * element.size
+            if indexed and transfer.loads:
+                loaded.append(indexed.load(type, distance))
+            elif indexed:
+                indexed.store(values[field], distance)
+            elif transfer.loads:
+                where = self._pointers(address, distance)
+                arguments = [where, mask, poison(type)]
+                loaded.append(self._masked("gather", type, arguments, [type, where.type]))
             else:
-                self._masked("scatter", VOID, [values[field], where, mask], overloads)
+                where = self._pointers(address, distance)
+                self._masked("scatter", VOID, [values[field], where, mask], [type, where.type])
         return [self._join(transfer, loaded)] if loaded else []
 
     def _pointers(self, address: Value, distance: int) -> Value:

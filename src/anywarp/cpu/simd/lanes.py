@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
+from anywarp.cpu.roots import ESTIMATE
 from anywarp.cpu.simd.vectors import VectorBuilder, as_integer
 from anywarp.ir.addresses import offset_terms
 from anywarp.ir.opcodes import DIVISIONS
@@ -20,9 +22,11 @@ from anywarp.lockstep.shapes import Shape, own_shape
 _WIDE_INTRINSIC = re.compile(
     r"llvm\.(sqrt|fma|fabs|copysign|floor|ceil|trunc|rint|nearbyint|round|roundeven|canonicalize"
     r"|m(?:in|ax)(?:num|imum|imumnum)|[su](?:min|max|cmp)|abs|ctpop|ctlz|cttz|bitreverse|bswap"
-    r"|fsh[lr]|[su](?:add|sub|mul)\.(?:sat|with\.overflow)|fpto[su]i\.sat|is\.fpclass)((?:\.\w+)+)"
+    r"|fsh[lr]|[su](?:add|sub|mul)\.(?:sat|with\.overflow)|fpto[su]i\.sat|is\.fpclass"
+    rf"|{re.escape(ESTIMATE)})((?:\.\w+)+)"
 )
 _UNROLLED = 8
+_ADDRESSING = ("getelementptr", "zext", "sext", "addrspacecast")
 _TAKE_A_FLAG = ("abs", "ctlz", "cttz", "is.fpclass")
 
 
@@ -270,19 +274,12 @@ class Lanes:
 
         With `unroll`, a full mask gets straight-line code, for bodies cheaper than a loop.
         """
-        builder, buffers = self.builder, {}
-        for position, operand in enumerate(operands):
-            if self.shapes[operand].varying or self.shapes[operand].speculative:
-                buffers[operand] = builder.buffer(operand.type, position)
-                buffers[operand].write(self.vector(operand))
+        builder = self.builder
+        readers = [self._reader(operand, position) for position, operand in enumerate(operands)]
         results = None if result == VOID else builder.buffer(result, "result")
 
         def run(lane: Value) -> None:
-            scalars = [
-                buffers[operand].read(lane) if operand in buffers else self._at(operand, lane)
-                for operand in operands
-            ]
-            value = build(scalars, lane)
+            value = build([read(lane) for read in readers], lane)
             if results:
                 results.write(value, lane)
 
@@ -299,6 +296,22 @@ class Lanes:
 
         builder.usually(builder.all(mask) if unroll else FALSE, every, some)
         return results.read() if results else poison(result)
+
+    def _reader(self, value: Value, position: int) -> Callable[[Value], Value]:
+        """What gives one lane's value. Of an address only the index goes through memory."""
+        shape = self.shapes[value]
+        if not (shape.varying or shape.speculative):
+            return partial(self._at, value)
+        if isinstance(value, Instruction) and value.op in _ADDRESSING:
+            moving, *others = (o for o in value.operands if not self.shapes[o].uniform)
+            if not others:
+                read = self._reader(moving, position)
+                return lambda lane: self.scalar(
+                    value, [read(lane) if o is moving else self.base(o) for o in value.operands]
+                )
+        buffer = self.builder.buffer(value.type, position)
+        buffer.write(self.vector(value))
+        return buffer.read
 
     def _at(self, value: Value, lane: Value) -> Value:
         builder, stride = self.builder, self.shapes[value].stride

@@ -18,6 +18,7 @@ from anywarp.cpu.simd.scratch import Scratch
 from anywarp.cpu.simd.strides import take_rounds_together
 from anywarp.cpu.simd.sweep import Sweep
 from anywarp.cpu.simd.vectors import VectorBuilder
+from anywarp.cpu.simd.walks import join_rounds
 from anywarp.cpu.target import Target
 from anywarp.ir.builder import Builder, rewrite
 from anywarp.ir.types import PTR, VOID
@@ -41,6 +42,7 @@ def vectorize(
         flatten_block(module, function)
     private_bytes = place_private_arrays(module, function, form.lanes)
     join_fields(module, function)
+    join_rounds(module, function, form)
     add_prefetches(module, function)
     if form.has_whole_vectors and form.lanes > 1:
         take_rounds_together(module, function)

@@ -28,7 +28,7 @@ def join_fields(module: Module, function: Function) -> None:
     def rule(builder: Builder, inst: Instruction) -> Value | None:
         if inst not in runs:
             return None
-        run, field = runs[inst], IntType(8 * _size(inst))
+        run, field = runs[inst], IntType(8 * plain_size(inst))
         position, type = run.index(inst), ArrayType(field, len(run))
         start = builder.offset(inst.address, -position * field.size)
         if inst.op == "load":
@@ -51,9 +51,9 @@ def _runs(block: Block) -> Iterator[_Run]:
         if inst.is_pure:
             continue
         key, offset = None, 0
-        if inst.op in ("load", "store") and not inst.flags and _size(inst):
+        if inst.op in ("load", "store") and not inst.flags and plain_size(inst):
             base, offset = constant_offset(inst.address)
-            key = base, _size(inst)
+            key = base, plain_size(inst)
         group = key if inst.op == "store" else inst.op
         if group != kind or key is None or offset in pending.get(key, ()):
             for (base, size), members in pending.items():
@@ -91,7 +91,7 @@ def _multiplier(index: Value) -> int:
     return 1
 
 
-def _size(inst: Instruction) -> int:
+def plain_size(inst: Instruction) -> int:
     """The bytes that a load or store moves, or 0 if they are not a plain number."""
     type = inst.type if inst.op == "load" else inst.operands[0].type
     return type.size if isinstance(type, IntType | FloatType) and type.bits == 8 * type.size else 0

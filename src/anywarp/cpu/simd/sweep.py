@@ -82,23 +82,43 @@ class Sweep:
             return builder.block.body[start:]
 
         with builder.count(_ZERO, self._depth) as z, builder.count(_ZERO, counts[0]) as outer:
-            before, loop, after = builder.block, Block(), Block()
-            builder.jump(loop)
-            builder.start(loop)
-            inner = builder.phi([(_ZERO, before)])
-            copies = [build_at(inner)]
-            independent = any_order and not self.scratch.fixed_bytes
-            if independent and builder.block is loop and waits_on_itself(copies[0]):
-                # Past the end they repeat the last vector, in lockstep with it and so harmlessly.
-                last = builder.add(counts[1], -1)
-                registers = -(-32 * builder.lanes // self._target.register_bits)
-                steps = (builder.add(inner, step) for step in range(1, CHAINS // registers))
-                copies += [build_at(builder.intrinsic("umin", I32, [n, last])) for n in steps]
-                interleave(loop, copies)
-            inner.operands.append(self._small("add", inner, Int(I32, len(copies))))
-            inner.blocks.append(builder.block)
-            builder.branch(builder.compare("ult", inner.operands[-1], counts[1]), loop, after)
-            builder.start(after)
+            self._each_of(counts[1], build_at, independent=any_order)
+
+    def _each_of(
+        self, count: Value, build_at: Callable[[Value], list[Instruction]], *, independent: bool
+    ) -> None:
+        """Loop over vectors. Those that may be interleaved go first, in as many groups as fit."""
+        builder, before, loop, after = self.builder, self.builder.block, Block(), Block()
+        builder.jump(loop)
+        builder.start(loop)
+        number = builder.phi([(_ZERO, before)])
+        code = build_at(number)
+        is_straight = builder.block is loop
+        self._repeat(number, 1, count, loop, after)
+        group = CHAINS // -(-32 * builder.lanes // self._target.register_bits)
+        may_mix = independent and is_straight and not self.scratch.fixed_bytes
+        if may_mix and group > 1 and waits_on_itself(code):
+            groups, rest = Block(), Block()
+            builder.block = before
+            before.body.pop()
+            grouped = builder.binary("and", count, -group)
+            builder.branch(builder.compare("ne", grouped, 0), groups, rest)
+            builder.start(groups)
+            first = builder.phi([(_ZERO, before)])
+            members = [self._small("add", first, Int(I32, step)) for step in range(group)]
+            interleave(groups, list(map(build_at, members)))
+            self._repeat(first, group, grouped, groups, rest)
+            builder.start(rest)
+            builder.branch(builder.compare("ne", grouped, count), loop, after)
+            number.operands[0], number.blocks[0] = grouped, rest
+        builder.start(after)
+
+    def _repeat(
+        self, counter: Instruction, step: int, end: Value, top: Block, after: Block
+    ) -> None:
+        counter.operands.append(self._small("add", counter, Int(I32, step)))
+        counter.blocks.append(self.builder.block)
+        self.builder.branch(self.builder.compare("ult", counter.operands[-1], end), top, after)
 
     def _small(self, op: str, left: Value, right: Value) -> Value:
         """Arithmetic that cannot wrap, so that LLVM may count in pointers instead."""

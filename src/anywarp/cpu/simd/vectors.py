@@ -17,7 +17,7 @@ from anywarp.ir.types import (
     Type,
     VectorType,
 )
-from anywarp.ir.values import Block, Function, Int, Module, Value, int_vector, poison
+from anywarp.ir.values import Block, Function, Int, Module, Value, int_vector
 
 _LIKELY = '!prof !{!"branch_weights", i32 1000, i32 1}'
 
@@ -69,15 +69,6 @@ class VectorBuilder(Builder):
         positions = range(len(new.type.fields))
         fields = [self.blend(mask, self.field(new, n), self.field(old, n)) for n in positions]
         return self.aggregate(new.type, fields)
-
-    def concatenate(self, vectors: list[Value]) -> Value:
-        """The lanes of all the vectors in order, followed by any padding."""
-        while len(vectors) > 1:
-            type = vectors[0].type
-            assert isinstance(type, VectorType)
-            pairs = zip(vectors[::2], [*vectors[1::2], poison(type)], strict=False)
-            vectors = [self.shuffle(low, range(2 * type.count), high) for low, high in pairs]
-        return vectors[0]
 
     def reduce(self, kind: str, values: Value, mask: Value) -> Value:
         """Combine the lanes in `mask`, by one of LLVM's integer reductions."""

@@ -69,6 +69,13 @@ template <class T> __ANYWARP_DEVICE Direction<T> sincospi(T x) { return {sinpi(x
 #undef __ANYWARP_UNARY
 #undef __ANYWARP_BINARY
 
+#elif defined(__NVPTX__)
+
+// The CPU's back end knows whether the processor has an estimate worth refining.
+using math::rsqrt;
+__host__ __device__ __attribute__((const, nothrow)) float rsqrt(float)
+    __asm__("anywarp.libm.rsqrt.f32");
+
 #endif
 
 }  // namespace chosen
