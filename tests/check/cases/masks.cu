@@ -97,3 +97,10 @@ __device__ int ptxSegments(int v) {
   asm("shfl.sync.idx.b32 %0, %0, 0, %1, -1;" : "+r"(v) : "r"(c));
   return v;
 }
+
+__global__ void inLayers(int* p) { __syncwarp(0xffffffff); }  // finds literal-mask
+__global__ void inOneLayer(int* p) { __syncwarp(0xffffffff); }
+void launchLayers(int* p, unsigned layers) {
+  inLayers<<<1, dim3(4, 8, layers)>>>(p);
+  inOneLayer<<<1, dim3(4, 8)>>>(p);
+}

@@ -6,6 +6,7 @@ it, or an index leaves its array. So `tid - (tid >> 5 << 5)` is no harder than `
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -22,6 +23,14 @@ _MOST_ITERATIONS: Final = 130
 _MOST_PASSES: Final = 200
 
 
+def _guesses(extents: Sequence[int]) -> list[int]:
+    """For the extents that are 0. With known rows, as in `dim3(32, n)`, there are several rows."""
+    if not extents[0]:
+        return [_ASSUMED_BLOCK, 1, 1]
+    rest = max(_ASSUMED_BLOCK // math.prod(filter(None, extents)), 1)
+    return [1, rest, rest if extents[1] else 1]
+
+
 class Sampler:
     """Looks at the first and last 64 threads of block 0."""
 
@@ -29,10 +38,9 @@ class Sampler:
         self.width = width
         self._which = WIDTHS.index(width)
         given = [extent.constant for extent in launch.block] if launch else [None] * 3
-        self.shape = [
-            min(max(known[self._which], 1), 2048) if known else guess
-            for known, guess in zip(given, assumed or (_ASSUMED_BLOCK, 1, 1), strict=True)
-        ]
+        extents = [min(max(known[self._which], 1), 2048) if known else 0 for known in given]
+        guesses = assumed or _guesses(extents)
+        self.shape = [extent or guess for extent, guess in zip(extents, guesses, strict=True)]
         self.size = self.shape[0] * self.shape[1] * self.shape[2]
         self.threads = sorted({*range(min(64, self.size)), *range(self.size)[-64:]})
 
