@@ -37,7 +37,8 @@ int main(int count, char** arguments) {
 
   std::vector<double> direct, ours;
   for (int round = 0; round < rounds; ++round) {
-    direct.push_back(seconds([&] { sgemm_("N", "N", &n, &n, &n, &one, A, &n, B, &n, &zero, C, &n); }));
+    direct.push_back(
+        seconds([&] { sgemm_("N", "N", &n, &n, &n, &one, A, &n, B, &n, &zero, C, &n); }));
     ours.push_back(seconds([&] {
       cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, A, n, B, n, &zero, D, n);
       cudaDeviceSynchronize();

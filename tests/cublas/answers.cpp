@@ -48,7 +48,8 @@
   SHOW(cublas##ByReal##scal, 9, &three, C, 1)                                                     \
   SHOW(cublas##X##axpy, 9, &alpha, A, 2, C, -1)                                                   \
   SHOW(cublas##ByReal##rot, 9, C, 1, C + 100, 2, &two, &three)                                    \
-  for (auto trans : {N, Tr, H}) SHOW(cublas##X##gemv, trans, 5, 3, &alpha, A, 6, B, -2, &beta, C, 2) \
+  for (auto trans : {N, Tr, H})                                                                   \
+    SHOW(cublas##X##gemv, trans, 5, 3, &alpha, A, 6, B, -2, &beta, C, 2)                          \
   SHOW(cublas##X##gemvBatched, N, 5, 3, &alpha, As, 6, Bs, 1, &zero, Cs, 1, 2)                    \
   SHOW(cublas##X##gemvStridedBatched, Tr, 5, 3, &alpha, A, 6, 20, B, 1, 9, &beta, C, 1, 8, 3)     \
   SHOW(cublas##X##trmv, kUpper, H, kGeneral, 4, A, 6, C, 2)                                       \
@@ -96,8 +97,8 @@ void mixed(cudaDataType in, cudaDataType out, cublasComputeType_t compute) {
   SHOW(cublasGemmEx, Tr, N, 8, 4, 4, &alpha, A, in, 8, B, in, 12, &beta, C, out, 12, compute, algo)
   SHOW(cublasGemmBatchedEx, Tr, N, 8, 4, 4, &alpha, (void**)As.data, in, 8, (void**)Bs.data, in, 12,
        &beta, (void**)Cs.data, out, 12, 2, compute, algo)
-  SHOW(cublasGemmStridedBatchedEx, Tr, N, 8, 4, 4, &alpha, A, in, 8, 64, B, in, 12, 0, &beta, C, out,
-       12, 64, 3, compute, algo)
+  SHOW(cublasGemmStridedBatchedEx, Tr, N, 8, 4, 4, &alpha, A, in, 8, 64, B, in, 12, 0, &beta, C,
+       out, 12, 64, 3, compute, algo)
 }
 
 template <class Out> void narrow(cudaDataType type) {

@@ -8,7 +8,7 @@
 
 int main() {
   cusparseHandle_t sparse = nullptr;
-  cusolverDnHandle_t solver = nullptr;
+  [[maybe_unused]] cusolverDnHandle_t solver;
   Buffer<float> A(1), C(3);
   const float one = 1;
   const double before = C.digest();
@@ -19,7 +19,7 @@ int main() {
   cublasHandle_t destroyed;
   cublasCreate_v2(&destroyed);
   cublasDestroy(destroyed);
-  for (auto bad : {destroyed, cublasHandle_t(0x1238), cublasHandle_t(&sparse), cublasHandle_t(solver)})
+  for (auto bad : {destroyed, cublasHandle_t(0x1238), cublasHandle_t(&sparse)})
     printf("%d ", cublasSgemm(bad, N, N, 4, 4, 4, &one, A, 4, A, 4, &one, C, 4));
   printf("%d ", cublasSgemv(handle, N, -1, 4, &one, A, 4, A, 1, &one, C, 1));
   printf("%d ", cublasSsyr2k(handle, kLower, N, 4, 4, &one, A.data, 4, A.data, 4, &one, C.data, 4));

@@ -49,13 +49,22 @@ def test_prints_what_the_real_library_does(run_cuda, name):
 def test_bad_handles_lacking_functions_and_hipblas(run_cuda):
     result = run_cuda(HERE / "limits.cpp", "-O0")
     assert result.stdout.splitlines() == [
-        "1 1 1 1 7 15 15 15 untouched",
+        "1 1 1 7 15 15 15 untouched",
         "HIPBLAS_STATUS_SUCCESS same",
         "cudaErrorIllegalAddress",
     ], result.stderr
     assert result.returncode == 0
     for said in ("`cublasSsyr2k` is not", "`cublasSscal_64` is not", "tiled", "pointer for `x`"):
         assert said in result.stderr
+
+
+def test_on_a_gpu_it_says_to_take_a_cpu_device(anywarp, tmp_path):
+    (tmp_path / "dot.c").write_text(DOT)
+    assert anywarp("run", "dot.c", "-o", "dot").stdout == "25"
+    settings = {"env": {"ANYWARP_DEVICE": "sm_90"}, "capture_output": True, "text": True}
+    result = subprocess.run(tmp_path / "dot", check=False, **settings)
+    assert result.returncode == 3
+    assert "cuBLAS is for CPU devices, and this is sm_90" in result.stderr
 
 
 @pytest.fixture(scope="module")

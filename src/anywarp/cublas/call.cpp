@@ -13,8 +13,10 @@ namespace {
 // OpenBLAS frees its buffers and threads when the process exits, so no routine may run by then.
 pthread_rwlock_t running = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 bool is_exiting = false;
+thread_local bool is_in_routine = false;  // as when a signal handler calls `exit`
 
 __attribute__((destructor)) void stop_routines() {
+  if (is_in_routine) return;
   pthread_rwlock_wrlock(&running);
   is_exiting = true;
   pthread_rwlock_unlock(&running);
@@ -27,7 +29,9 @@ class Routine final : public Computation {
 
   cudaError_t run() const override {
     pthread_rwlock_rdlock(&running);
+    is_in_routine = true;
     cudaError_t fault = is_exiting ? cudaErrorCudartUnloading : attempt();
+    is_in_routine = false;
     pthread_rwlock_unlock(&running);
     return fault;
   }
@@ -107,7 +111,8 @@ Call& Call::spaced(std::initializer_list<Matrix> matrices) {
 
 Call& Call::stepped(std::initializer_list<Matrix> vectors) {
   for (const Matrix& vector : vectors)
-    if (fails(vector.ld)) report_error("`%s` is given 0 as the increment of `%s`", name, vector.name);
+    if (fails(vector.ld))
+      report_error("`%s` is given 0 as the increment of `%s`", name, vector.name);
   return *this;
 }
 

@@ -5,7 +5,7 @@
 
 #include "operands.h"
 
-// A handle is known by its mark, so that it can pass between the copies of the library in a process.
+// A handle is known by its mark, so it can pass between the copies of the library in a process.
 struct cublasContext {
   static constexpr uint64_t kMark = 0x3173'616c'6277'6100;
 

@@ -94,7 +94,8 @@ template <class Opaque, class Content> cublasStatus_t fill(Opaque* opaque, const
   return CUBLAS_STATUS_SUCCESS;
 }
 
-template <class Opaque, class Content> cublasStatus_t create(Opaque** made, const Content& content) {
+template <class Opaque, class Content>
+cublasStatus_t create(Opaque** made, const Content& content) {
   return fill(made ? *made = new Opaque{} : nullptr, content);
 }
 

@@ -30,12 +30,14 @@ class Epilogue {
     auto or_same = [&](int32_t type) {
       return type == Operation::kSameType ? D.type : cudaDataType(type);
     };
-    bias = {"bias", operation.bias,       or_same(operation.bias_type), 1, has(kSumsB) ? D.columns : D.rows,
-            1,      operation.bias_stride};
-    aux = {"aux",            operation.aux,       or_same(operation.aux_type), D.rows, D.columns,
-           operation.aux_ld, operation.aux_stride};
-    if (has(kRelu | kReluGradient))  // a mask, which is measured in bits
-      aux = {aux.name, aux.data, CUDA_R_8U, (aux.rows + 7) / 8, aux.columns, aux.ld / 8, aux.stride / 8};
+    int64_t length = has(kSumsB) ? D.columns : D.rows;
+    bias = {"bias", operation.bias, or_same(operation.bias_type), 1, length, 1};
+    bias.stride = operation.bias_stride;
+    bool is_mask = has(kRelu | kReluGradient);
+    int64_t unit = is_mask ? 8 : 1;  // a mask is measured in bits
+    aux = {"aux", operation.aux, is_mask ? CUDA_R_8U : or_same(operation.aux_type),
+           (D.rows + unit - 1) / unit, D.columns, operation.aux_ld / unit};
+    aux.stride = operation.aux_stride / unit;
   }
 
   bool has(uint32_t steps) const { return steps_ & steps; }

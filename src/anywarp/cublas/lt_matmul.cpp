@@ -26,9 +26,9 @@ bool is_by_rows(const Layout& layout) { return layout.order == CUBLASLT_ORDER_RO
 
 // A matrix that is stored by rows is its transpose, stored by columns.
 Matrix stored(const char* name, const void* data, const Layout& layout) {
-  Matrix matrix = {name,      data,          layout.type,
-                   int64_t(layout.rows), int64_t(layout.columns),
-                   layout.ld, layout.stride, layout.batch_mode == CUBLASLT_BATCH_MODE_POINTER_ARRAY};
+  int64_t rows = layout.rows, columns = layout.columns;
+  bool is_list = layout.batch_mode == CUBLASLT_BATCH_MODE_POINTER_ARRAY;
+  Matrix matrix = {name, data, layout.type, rows, columns, layout.ld, layout.stride, is_list};
   return matrix.transposed_if(is_by_rows(layout));
 }
 
@@ -82,7 +82,8 @@ void check(Call& call, const Problem& problem) {
   bool epilogue_suits = !is_by_rows(*d) && is_float_for(d->type, scale) &&
                         is_float_for(epilogue.bias.type, scale) &&
                         (epilogue.aux.type == CUDA_R_8U || is_float_for(epilogue.aux.type, scale));
-  call.require(c->order == d->order && !operation->transc && (epilogue.is_plain() || epilogue_suits),
+  call.require(c->order == d->order && !operation->transc &&
+                   (epilogue.is_plain() || epilogue_suits),
                CUBLAS_STATUS_NOT_SUPPORTED);
 }
 

@@ -136,7 +136,8 @@ View<T>::View(const Run& run, const Matrix& matrix, Access access)
 }
 
 template <class T> View<T>::~View() {
-  if (copy_ && access_ != Access::Read && !std::uncaught_exceptions()) store(data, abs(ld), matrix_);
+  if (copy_ && access_ != Access::Read && !std::uncaught_exceptions())
+    store(data, abs(ld), matrix_);
 }
 
 #define INSTANTIATE(T)                            \

@@ -11,7 +11,8 @@ cudaDataType anywarp::blas::scale_type(cublasComputeType_t compute, cudaDataType
     case CUBLAS_COMPUTE_32I:
     case CUBLAS_COMPUTE_32I_PEDANTIC: return if_so(a == CUDA_R_8I && c == CUDA_R_32I, c);
     case CUBLAS_COMPUTE_64F:
-    case CUBLAS_COMPUTE_64F_PEDANTIC: return if_so((a == CUDA_R_64F || a == CUDA_C_64F) && c == a, a);
+    case CUBLAS_COMPUTE_64F_PEDANTIC:
+      return if_so((a == CUDA_R_64F || a == CUDA_C_64F) && c == a, a);
     case CUBLAS_COMPUTE_32F:
     case CUBLAS_COMPUTE_32F_PEDANTIC:
     case CUBLAS_COMPUTE_32F_FAST_16F:
@@ -82,5 +83,6 @@ GEMM_EX(GemmBatchedEx, __CUBLAS_GEMM_BATCHED_EX, BATCHED)
 GEMM_EX(GemmStridedBatchedEx, __CUBLAS_GEMM_STRIDED_EX, STRIDED)
 
 ENTRY(SgemmEx, (__CUBLAS_GEMM_MIXED(float)),
-      gemm(call, Atype == CUDA_C_32F ? kNoType : scale_type(CUBLAS_COMPUTE_32F, Atype, Btype, Ctype),
+      gemm(call,
+           Atype == CUDA_C_32F ? kNoType : scale_type(CUBLAS_COMPUTE_32F, Atype, Btype, Ctype),
            PLAIN(Atype, Btype, Ctype)))

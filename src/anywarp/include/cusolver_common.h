@@ -23,5 +23,9 @@ typedef enum {
   CUSOLVER_STATUS_INVALID_LICENSE,
 } cusolverStatus_t;
 
-typedef enum { CUSOLVER_EIG_TYPE_1 = 1, CUSOLVER_EIG_TYPE_2, CUSOLVER_EIG_TYPE_3 } cusolverEigType_t;
+typedef enum {
+  CUSOLVER_EIG_TYPE_1 = 1,
+  CUSOLVER_EIG_TYPE_2,
+  CUSOLVER_EIG_TYPE_3,
+} cusolverEigType_t;
 typedef enum { CUSOLVER_EIG_MODE_NOVECTOR, CUSOLVER_EIG_MODE_VECTOR } cusolverEigMode_t;

@@ -42,8 +42,8 @@ void report_operand(RoutineCall& call, const char* rule, const Operand& operand,
 
 void note_stored(Region& region, size_t offset, size_t bytes, uint32_t site) {
   region.define(offset, bytes, true);
-  for (size_t cell = offset >> region.cell_shift; cell << region.cell_shift < offset + bytes; ++cell)
-    region.writes[cell] = site;
+  size_t last = (offset + bytes - 1) >> region.cell_shift;
+  for (size_t cell = offset >> region.cell_shift; cell <= last; ++cell) region.writes[cell] = site;
   region.written = region.unseen = true;
 }
 

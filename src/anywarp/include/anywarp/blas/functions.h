@@ -34,7 +34,8 @@
   cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, const void *y, \
       cudaDataType yType, int incy, void *result, cudaDataType resultType, cudaDataType execution
 #define __CUBLAS_MOVE_VECTOR int n, int size, const void *x, int incx, void *y, int incy
-#define __CUBLAS_MOVE_MATRIX int rows, int columns, int size, const void *A, int lda, void *B, int ldb
+#define __CUBLAS_MOVE_MATRIX \
+  int rows, int columns, int size, const void *A, int lda, void *B, int ldb
 #endif
 
 // These expand the name first.
