@@ -41,14 +41,14 @@ int main(void) {
     [
         ("hipcc", "", "", "cpu32 cpu64"),
         ("hipcc", "", "--offload-arch=gfx90a:xnack+", "cpu64:gfx90a"),
-        ("hipcc", "", "--offload-arch=gfx942,gfx908 --amdgpu-target=gfx1101", "cpu32:gfx1101 cpu64:gfx942"),
+        ("hipcc", "", "--amdgpu-target=gfx942,gfx908,gfx1101", "cpu32:gfx1101 cpu64:gfx942"),
         ("hipcc", "cpu32", "--offload-arch=gfx942", "cpu32"),
         ("amdclang", "cpu64:gfx906", "--offload-arch=gfx1100 --cuda-host-only", "cpu64:gfx906"),
         ("hipcc", "gfx906", "--offload-arch=gfx942", "gfx942"),
         ("clang", "", "--offload-arch=gfx906", "gfx906"),
         ("clang", "cpu64:gfx906", "--offload-arch=gfx906", "cpu64:gfx906"),
     ],
-)  # fmt: skip
+)
 def test_when_an_amd_target_is_a_pose(monkeypatch, compiler, usual, flags, targets):
     monkeypatch.setenv("ANYWARP_TARGETS", usual)
     invocation = parse_invocation(shlex.split(flags), compiler)

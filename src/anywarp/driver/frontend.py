@@ -12,6 +12,7 @@ from typing import Final
 from anywarp.driver import hip, nvidia, opencl, openmp, precompiled
 from anywarp.driver.dependencies import read_dependency_file
 from anywarp.driver.files import as_operand
+from anywarp.driver.includes import read_with_includes
 from anywarp.driver.messages import files_with_errors
 from anywarp.driver.options import CCCL_ADAPTERS, CompileOptions, Source, own_include_dirs
 from anywarp.driver.respell import Editor, Overlay
@@ -272,18 +273,22 @@ class Frontend:
         untried = dict(_CONCESSIONS) if self.source.has_two_sides else {}
         untried |= _HIP_CONCESSIONS if self.source.language == "hip" else {}
         shortcut = header.flags if header else []
-        is_device_pass = "--cuda-device-only" in command  # "a" means something else to the host
+        takes_amds_asm = self.source.language == "hip" and "--cuda-device-only" in command
+        if takes_amds_asm:  # ahead of the error, which would cost a whole pass
+            folders = [path for _, path in self._users_include_dirs()]
+            hip.respell_constraints(read_with_includes([self.source.name], folders), overlay)
         may_fetch = not cccl.is_installed()
         warnings: list[str] = []
         while not (outcome := run_tool([*command, *shortcut, *overlay.flags()])).ok:
-            if [file for file in files_with_errors(outcome.output) if overlay.cover(file)]:
+            faulty = files_with_errors(outcome.output)
+            if [file for file in faulty if overlay.cover(file)]:
                 continue
             if (more := leave_unconstructed(outcome.output, overlay)) is not None:
                 warnings += [] if "-w" in self.options.common_flags else more
                 continue
             if self.source.has_two_sides and supply_template_keyword(outcome.output, overlay):
                 continue
-            if is_device_pass and hip.respell_constraints(outcome.output, overlay):
+            if takes_amds_asm and hip.respell_constraints(faulty, overlay):
                 continue
             if may_fetch and cccl.is_missed(outcome.output):
                 may_fetch = False

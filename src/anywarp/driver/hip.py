@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Final
 
 from anywarp.devices import Device
-from anywarp.driver.messages import files_with_errors
 from anywarp.driver.respell import Overlay
 
 VERSION: Final = "7.0.0"  # as in hip/hip_version.h
@@ -40,13 +39,12 @@ def device_macros(target: Device, warp_size: int) -> Iterator[str]:
         yield f'-D__amdgcn_target_id__="{name}"'
 
 
-def respell_constraints(messages: str, overlay: Overlay) -> bool:
-    """Make AMD's kinds of register plain ones in `asm` operands, if `messages` refuse any."""
-    refused = re.search(r"error: invalid \w+ constraint '[=+&]*[vsa]'", messages)
-    texts = {file: overlay.read(file) for file in files_with_errors(messages) if refused}
-    changed = [file for file, text in texts.items() if plain_constraints(text) != text]
+def respell_constraints(files: Iterable[str], overlay: Overlay) -> bool:
+    """Make AMD's kinds of register plain ones in `asm` operands, and say if there were any."""
+    changed = [file for file in files if _REGISTER.search(overlay.read(file))]
     for file in changed:
-        overlay.replace(file, plain_constraints(texts[file]))
+        overlay.cover(file)
+        overlay.replace(file, plain_constraints(overlay.read(file)))
     return bool(changed)
 
 
