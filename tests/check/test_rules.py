@@ -86,6 +86,14 @@ def test_fixes_settle_in_one_pass(anywarp, tmp_path, name):
     assert "analysed" not in again.stderr
 
 
+def test_advice_and_fixes_for_opencl_are_in_opencl(anywarp, tmp_path):
+    path = Path(shutil.copy(CASES / "sub_groups.cl", tmp_path))
+    result = anywarp("check", tmp_path, "--fix", "--unsafe-fixes")
+    assert "i += get_max_sub_group_size()" in path.read_text(encoding="utf-8")
+    assert "intel_reqd_sub_group_size" in result.stdout
+    assert "warpSize" not in result.stdout
+
+
 def test_manual_page_is_current():
     page = Path(__file__).parents[2] / "docs" / "rules.md"
     assert page.read_text(encoding="utf-8") == manual.page()

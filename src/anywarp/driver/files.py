@@ -38,6 +38,11 @@ def classify(name: str, language: Language | None = None) -> Source | str:
         return name
     if language := language or _language(name):
         return Source(name, language)
+    if name.endswith(".cl"):
+        raise AnywarpError(
+            f"'{name}' is OpenCL C, which has no host code to build a program from",
+            help="launch its kernels from Python, with anywarp.Module",
+        )
     with open(name, "rb") as file:
         if file.read(8).startswith(_LINKER_MAGIC):
             return name

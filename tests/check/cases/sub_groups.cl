@@ -36,7 +36,7 @@ kernel void mirror(global int* data, local int* box) {
 
 kernel void last(global int* data) {
     int sum = sub_group_scan_inclusive_add(data[get_global_id(0)]);
-    data[get_global_id(0)] = sub_group_broadcast(sum, 31);  // finds fixed-lane
+    data[get_global_id(0)] = sub_group_broadcast(sum, 31);  // finds shuffle-source
 }
 
 // The rest is portable.

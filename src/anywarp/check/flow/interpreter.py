@@ -53,10 +53,8 @@ class Interpreter(Evaluator):
 
     def _input(self, parameter: Variable, value: Term) -> Term:
         if parameter.type.kind == "pointer" and not isinstance(value.detail, Buffer):
-            return terms.pointer(
-                Buffer(parameter, parameter.shared, parameter.shared and parameter.volatile),
-                terms.number(0),
-            )
+            buffer = Buffer(parameter, parameter.shared, parameter.volatile)
+            return terms.pointer(buffer, terms.number(0))
         if value is UNKNOWN:
             value = terms.unknown((), parameter.type)
             self.trace.holders[value] = parameter
