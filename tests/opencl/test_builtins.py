@@ -47,6 +47,8 @@ CASES = {
     "upsample((char)`-1`, (uchar)`1`)": -255,
     "clamp((int2)(`-5`, `5`), 0, 3)": [0, 3],
     "bitfield_extract_signed(`0xf0`, 4, 4)": -1,
+    "dot((uchar4)(`200`), (char4)(`-1`))": -800,
+    "dot_acc_sat_4x8packed_ss_int(`0x7f02u`, `0x01ffu`, `INT_MAX - 130`)": 2**31 - 6,
     # Relations.
     "isless(`1.0f`, `2.0f`)": 1,
     "isnan((double2)(`NAN`, `1`))": [-1, 0],

@@ -10,15 +10,15 @@ from anywarp.check.inputs import Inputs
 from anywarp.check.project import Policy, Project
 from anywarp.check.unit import Setting, Unit
 from anywarp.diagnostics import AnywarpError
-from anywarp.driver.options import CompileOptions
+from anywarp.driver.options import CompileOptions, Source
 from anywarp.findings.text import render_gap
 from anywarp.toolchain import find_toolchain
 
 
-def check_source(path: str, options: CompileOptions) -> Findings:
+def check_source(source: Source, options: CompileOptions) -> Findings:
     setting = Setting(find_toolchain(), load_config(None).rules)
     project = Project(setting, Policy(list, may_edit=lambda _: False), jobs=1, tick=lambda: None)
-    project.check(Inputs(sources=[Unit(os.path.realpath(path), options)]))
+    project.check(Inputs(sources=[Unit(os.path.realpath(source.name), options, source.language)]))
     remarks = [render_gap(gap).rstrip() for gap in project.gaps()]
     if any(gap.whole for gap in project.gaps()):
         raise AnywarpError("; ".join(remarks))

@@ -34,7 +34,7 @@ class Main:
 
 
 def check(recipe: Recipe) -> Findings:
-    arguments = recipe.source.name, recipe.options
+    arguments = recipe.source, recipe.options
     found: Findings = call_apart("anywarp.api.checking", "check_source", *arguments)
     return found
 
@@ -99,6 +99,9 @@ def _watch(
     source, options = recipes[0].source, recipes[0].options
     build = BuildOptions(options, language=source.language)
     if isinstance(subject, Main):
+        advice = 'to watch one kernel, call the tool on module["name"][grid, block]'
+        if source.language == "opencl":
+            raise CompileError(f"OpenCL C has no `main` to run\nhelp: {advice}")
         arguments = [str(argument) for argument in subject.arguments]
         job = Job([source.name], build, arguments, timeout, is_unattended=True)
         try:
@@ -106,7 +109,6 @@ def _watch(
         except CompileError as error:
             if "no `main`" not in str(error):
                 raise
-            advice = 'to watch one kernel, call the tool on module["name"][grid, block]'
             raise CompileError(f"{error}\nhelp: {advice}") from None
         return result
     with as_command(subject, recipes) as command:

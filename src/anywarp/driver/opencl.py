@@ -16,6 +16,8 @@ _FEATURES: Final = (
         for operands in ("global_int32", "local_int32", "int64")
         for level in ("base", "extended")
     ),
+    *("cl_khr_integer_dot_product", "__opencl_c_integer_dot_product_input_4x8bit"),
+    "__opencl_c_integer_dot_product_input_4x8bit_packed",
     *("cl_khr_subgroups", "cl_khr_subgroup_extended_types", "cl_khr_subgroup_ballot"),
     *("cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative", "cl_khr_subgroup_rotate"),
     *("cl_khr_subgroup_non_uniform_vote", "cl_khr_subgroup_non_uniform_arithmetic"),

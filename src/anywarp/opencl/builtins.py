@@ -38,7 +38,7 @@ _FAMILIES: Final = (
     _Family(r"vload|vstore|async_|wait_group|prefetch|get_fence|to_[a-z]+$", "memory"),
     _Family(r"get_|(work_group_)?barrier|(read_|write_)?mem_fence|atomic_work_item", "work_items"),
     _Family(r"atom(ic)?_", "atomics"),
-    _Family(r"(fast_)?(length|distance|normalize)|(dot|cross|any|all|shuffle2?)$", "vectors"),
+    _Family(r"(fast_)?(length|distance|normalize)|dot|(cross|any|all|shuffle2?)$", "vectors"),
     _Family(r"convert_", "conversions", lanewise=True),
     _Family(r"", "scalars", lanewise=True),
 )

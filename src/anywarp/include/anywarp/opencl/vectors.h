@@ -1,8 +1,7 @@
 // The functions that work across a vector's lanes: geometry, `any` and `all`, and shuffles.
 #pragma once
 
-#include "../math/algebraic.h"
-#include "types.h"
+#include "integers.h"
 
 namespace __anywarp {
 namespace opencl {
@@ -30,6 +29,30 @@ template <class V> __ANYWARP_DEVICE Element<V> dot(V a, V b) {
   each_lane<V>([&](int lane) { if (lane) sum += wide(at(a, lane)) * at(b, lane); });
   return sum;
 }
+
+// The dot product of four bytes is signed if either vector is.
+template <class A, class B> __ANYWARP_DEVICE int dot_of_bytes(A a, B b) {
+  return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w;
+}
+#define __ANYWARP_DOT(A, B, Sum, suffix)                                                      \
+  __ANYWARP_DEVICE Sum dot(Vector<A, 4> a, Vector<B, 4> b) { return dot_of_bytes(a, b); }     \
+  __ANYWARP_DEVICE Sum dot_acc_sat(Vector<A, 4> a, Vector<B, 4> b, Sum sum) {                 \
+    return add_sat(dot(a, b), sum);                                                           \
+  }                                                                                           \
+  __ANYWARP_DEVICE Sum dot_4x8packed_##suffix(uint a, uint b) {                               \
+    return dot(with_bits<Vector<A, 4>>(a), with_bits<Vector<B, 4>>(b));                       \
+  }                                                                                           \
+  __ANYWARP_DEVICE Sum dot_acc_sat_4x8packed_##suffix(uint a, uint b, Sum sum) {              \
+    return add_sat(dot_4x8packed_##suffix(a, b), sum);                                        \
+  }
+
+__ANYWARP_DOT(uchar, uchar, uint, uu_uint)
+__ANYWARP_DOT(schar, schar, int, ss_int)
+__ANYWARP_DOT(uchar, schar, int, us_int)
+__ANYWARP_DOT(schar, uchar, int, su_int)
+
+#undef __ANYWARP_DOT
+
 template <class V> __ANYWARP_DEVICE V cross(V a, V b) {
   V product = 0;
   product.xyz = a.yzx * b.zxy - a.zxy * b.yzx;
