@@ -11,7 +11,7 @@ from anywarp.check import manual
 from anywarp.check.rules import RULES
 
 CASES = Path(__file__).with_name("cases")
-SOURCES = sorted([*CASES.glob("*.cu"), *CASES.glob("*.hip")])
+SOURCES = sorted([*CASES.glob("*.c[ul]"), *CASES.glob("*.hip")])
 BUGS = Path(__file__).parents[1] / "warp_bugs"
 LABELS = {
     path.parent.name: json.loads(path.read_text(encoding="utf-8"))
