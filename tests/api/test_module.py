@@ -14,7 +14,7 @@ FOR_PYTORCH = """
 #include <ATen/cuda/CUDAContext.h>
 
 namespace ops {
-__global__ void relu(half* x, int64_t n) {
+__global__ void C10_LAUNCH_BOUNDS_1(32) relu(half* x, int64_t n) {
   if (threadIdx.x < n && x[threadIdx.x] < half(0)) x[threadIdx.x] = 0;
 }
 template <class T> __global__ void negate(T* x) { *x = -*x; }
@@ -121,7 +121,10 @@ def test_a_kernel_that_needs_pytorch_does_not_fall_back_on_another_overload():
         __device__ float widen(double x) {{ return -1; }}
         __device__ float widen(float x) {{ return x * C10_WARP_SIZE; }}
         __device__ float widen(at::Half x) {{ return x; }}
-        __global__ void needs_more(float* x) {{ *x = widen(*x); }}""")
+        __global__ void needs_more(float* x) {{ *x = widen(*x); }}
+        __device__ float scale(double x) {{ return -1; }}
+        SOME_QUALIFIER float scale(float x) {{ return x; }}
+        __global__ void needs_a_macro(float* x) {{ *x = scale(*x); }}""")
     assert list(module) == ["ops::relu"]
     with pytest.raises(CompileError, match=r"(?s)widen.*C10_WARP_SIZE.*<torch/extension.h>"):
         module["needs_more"]

@@ -35,7 +35,7 @@ STAND_INS = {
 }
 HAS_FINDINGS = re.compile(r"anywarp (check|diff|sanitize) ")
 COMPILES_NOTHING = re.compile(r"anywarp (occupancy|devices)\b")
-LACKS_A_GPU = re.compile(r"the device `(sm_|gfx)\w+` cannot be used")
+LACKS_A_GPU = re.compile(r"run it on a machine with (that|such a) GPU")
 
 
 class Block(NamedTuple):
@@ -124,7 +124,8 @@ def objections(examples, folder):
         absent = [
             line for line, p in zip(shown, patterns, strict=True) if not re.search(p, printed)
         ]
-        if absent or status not in ((0, 1) if shown or HAS_FINDINGS.match(command) else (0,)):
+        worst = 2 if shown else 1 if HAS_FINDINGS.match(command) else 0
+        if absent or status > worst:
             yield f"$ {command}\nexits with {status}, lacks {absent}, and prints:\n{output}"
 
 

@@ -20,12 +20,27 @@ from anywarp.driver.includes import read_with_includes
 from anywarp.driver.respell import Overlay
 
 # What PyTorch's headers bring in, and kernels take for granted.
-_BROUGHT_BY_PYTORCH: Final = (
-    *("algorithm", "cassert", "cfloat", "cmath", "cstdint", "limits", "type_traits"),
-    *("cuda_fp16.h", "cuda_bf16.h"),
-)
+_FOR_PYTORCH: Final = """\
+#include <algorithm>
+#include <cassert>
+#include <cfloat>
+#include <cstdint>
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#include <limits>
+#include <type_traits>
+#define C10_DEVICE __device__
+#define C10_HOST_DEVICE __host__ __device__
+#define C10_ALWAYS_INLINE __forceinline__
+#define C10_LAUNCH_BOUNDS_1(threads) __launch_bounds__(threads)
+#define C10_LAUNCH_BOUNDS_2(threads, blocks) __launch_bounds__(threads, blocks)
+"""
+_UNKNOWN_MACRO: Final = re.compile(r"unknown type name '[A-Z][A-Z\d]*_[A-Z\d_]+'")
 _NOT_FOUND: Final = re.compile(r"error: '([\w+-][\w./+-]*)' file not found")
 _ERROR: Final = re.compile(r"(?m)^(.+?):(\d+):(\d+): error: .*")
+
+#: An error, after its offset in the file.
+_Place = tuple[int, re.Match[str]]
 
 
 class Pruner:
@@ -101,9 +116,8 @@ class Pruner:
 
     def _do_without(self, name: str) -> None:
         self.missing.append(name)
-        brought = _BROUGHT_BY_PYTORCH if name.startswith(FROM_PYTHON) else ()
         (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (self._folder / name).write_text("".join(f"#include <{other}>\n" for other in brought))
+        (self._folder / name).write_text(_FOR_PYTORCH if name.startswith(FROM_PYTHON) else "")
 
     def _prune(
         self, file: str, errors: Sequence[re.Match[str]], overlay: Overlay, device_too: bool
@@ -113,9 +127,13 @@ class Pruner:
         places = [
             (lines[int(e[2]) - 1] + int(e[3]) - 1, e) for e in errors if int(e[2]) <= len(lines)
         ]
-        for declaration in reversed(list(declarations(text))):
+        found = list(declarations(text))
+        for declaration in reversed(found):
             own = [(at, e) for at, e in places if declaration.start <= at < declaration.end]
-            if own and (device_too or not declaration.is_for_device):
+            own = own or _lost_overloads(declaration, found, places)
+            if own and (
+                device_too or not declaration.is_for_device or _UNKNOWN_MACRO.search(own[0][1][0])
+            ):
                 self._errors.setdefault(declaration.name, []).append(own[0][1][0])
                 if declaration.is_kernel:
                     self._kernels.add(declaration.name)
@@ -127,6 +145,21 @@ class Pruner:
 
 def _is_for_hosts(header: str) -> bool:
     return header.startswith(FROM_PYTHON) or nvidia.owner(header) is not None
+
+
+def _lost_overloads(
+    function: Declaration, others: Sequence[Declaration], places: Sequence[_Place]
+) -> list[_Place]:
+    """One that an unknown macro spoils cannot be declared deleted, so its namesakes are."""
+    if function.is_kernel or not function.is_function:
+        return []
+    return [
+        (function.end - 1, error)
+        for at, error in places
+        if _UNKNOWN_MACRO.search(error[0])
+        for other in others
+        if other.start <= at < (other.body or other.end) and other.name == function.name
+    ]
 
 
 def _without(text: str, declaration: Declaration, first_error: int) -> str:

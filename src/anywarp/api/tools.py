@@ -41,9 +41,8 @@ def check(recipe: Recipe) -> Findings:
 
 def sanitize(subject: Call | Main) -> Findings:
     recipe = subject.recipe
-    verdict = _watch(
-        subject, [recipe.changed(checks=True)], sanitizing.sanitize, recipe.device, False
-    )
+    recipes, finds_leaks = [recipe.changed(checks=True)], False
+    verdict = _watch(subject, recipes, sanitizing.sanitize, recipe.device, finds_leaks)
     return Findings(verdict.findings, verdict.remarks)
 
 
