@@ -6,11 +6,12 @@ commands start here too and must not wait for NumPy.
 PYTEST_DONT_REWRITE: it would, as the package of a plugin.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
-__all__ = [  # noqa: F405
+__all__ = [
     "AnywarpError",
     "ArgumentError",
     "CompileError",
@@ -26,15 +27,25 @@ __all__ = [  # noqa: F405
 ]
 
 if TYPE_CHECKING:
-    from anywarp.api.public import *  # noqa: F403
+    from anywarp.api.errors import (
+        ArgumentError,
+        CompileError,
+        CompileWarning,
+        FindingsError,
+        KernelError,
+        NotFoundError,
+    )
+    from anywarp.api.kernels import Kernel, Launch
+    from anywarp.api.module import Module
+    from anywarp.api.results import Findings, Profile
+    from anywarp.diagnostics import AnywarpError
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
-            raise AttributeError(f"module 'anywarp' has no attribute '{name}'")
-        from anywarp.api import public
-
-        return globals().setdefault(name, getattr(public, name))
+        for home in ("errors", "module", "kernels", "results") if name in __all__ else ():
+            if found := getattr(import_module(f"anywarp.api.{home}"), name, None):
+                return globals().setdefault(name, found)
+        raise AttributeError(f"module 'anywarp' has no attribute '{name}'")
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
+        return [*globals(), *__all__]

@@ -39,9 +39,6 @@ def test_importing_anywarp_and_its_plugin_loads_nothing_heavy():
 
 
 def test_every_public_name_is_there():
-    from anywarp.api import public
-
-    assert anywarp.__all__ == public.__all__
     assert all(getattr(anywarp, name).__doc__ for name in anywarp.__all__)
 
 

@@ -1,4 +1,4 @@
-"""The Python API. Users reach it through `anywarp`, which gives them the names in `public`.
+"""The Python API. Users reach it through `anywarp`, which says what is public.
 
 module, kernels, variables, results       what users hold
 tools, replay, checking                   the commands' tools, on a launch or a module

@@ -12,7 +12,6 @@ import numbers
 import operator
 import struct
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
 from typing import Any, Final
 
 import numpy as np
@@ -20,7 +19,7 @@ import numpy as np
 from anywarp.api import work_groups
 from anywarp.api.arrays import Array, address_of, as_array
 from anywarp.api.catalogue import Signature, Type
-from anywarp.api.dtypes import DType, dtype_name, dtype_of, is_run_of, is_same
+from anywarp.api.dtypes import dtype_name, dtype_of, is_run_of, is_same
 from anywarp.api.errors import ArgumentError
 
 #: The arrays that packed bytes point to, by the offset of the pointer. This keeps them alive.
@@ -49,7 +48,7 @@ class Packer:
             raise self._wrong_count(len(values))
         data: bytearray = bytearray(self._zeros)
         pointers: Pointers = {}
-        for (offset, write), value in zip(self._writers, values, strict=True):
+        for (offset, write), value in zip(self._writers, values):  # noqa: B905
             write(data, offset, value, pointers)
         return data, pointers
 
@@ -111,18 +110,16 @@ def _pointer(subject: _Subject) -> Writer:
     assert target is not None
     size, alignment, is_const = target.size or 1, target.alignment, target.is_const
     pack_into = _ADDRESS.pack_into
-
-    @lru_cache(maxsize=16)
-    def takes(dtype: DType) -> bool:
-        return not dtype.hasobject and (target.kind == "void" or is_run_of(target, dtype))
+    accepted = None  # the last dtype, which is nearly always the next
 
     def write(data: bytearray, offset: int, value: Any, pointers: Pointers) -> None:
+        nonlocal accepted
         if value is None:
             return
         array = value if type(value) is np.ndarray else _reach(subject, value)
-        if not takes(array.dtype):
-            wanted = target.scalar if target.scalar not in ("", "char") else dtype_of(target).base
-            raise subject.needs(f"an array of {wanted if target.size else 'numbers'}", array)
+        if array.dtype is not accepted:
+            _require_elements(subject, target, array)
+            accepted = array.dtype
         flags = array.flags
         if not flags.c_contiguous:
             raise subject.refuse(
@@ -142,6 +139,12 @@ def _pointer(subject: _Subject) -> Writer:
         pointers[offset] = array
 
     return write
+
+
+def _require_elements(subject: _Subject, target: Type, array: Array) -> None:
+    if array.dtype.hasobject or not (target.kind == "void" or is_run_of(target, array.dtype)):
+        wanted = target.scalar if target.scalar not in ("", "char") else dtype_of(target).base
+        raise subject.needs(f"an array of {wanted if target.size else 'numbers'}", array)
 
 
 def _local(subject: _Subject) -> Writer:
@@ -175,7 +178,7 @@ def _integer(subject: _Subject) -> Writer:
 
     def write(data: bytearray, offset: int, value: Any, _: Pointers) -> None:
         try:
-            number = int(value) if isinstance(value, np.bool_) else operator.index(value)
+            number = int(value) if type(value) is np.bool_ else operator.index(value)
         except TypeError:
             raise subject.needs("an integer", value) from None
         if not low <= number <= high:

@@ -21,6 +21,9 @@ _ON_HOST: Final = (1, 3, 11, 13)  # the CPU's memory, and a GPU's pinned or mana
 _FAMILIES: Final = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex"}
 _WHOLE_NAMES: Final = {6: "bool", 10: "float8_e4m3fn", 12: "float8_e5m2"}
 _READ_ONLY, _COPIED = 1, 2
+# In NumPy's binary interface, an array's address directly follows the header of every object.
+_DATA_FIELD: Final = object.__basicsize__
+_word_at: Final = ctypes.c_size_t.from_address
 
 _capsule_name: Final = ctypes.PYFUNCTYPE(c_char_p, ctypes.py_object)(
     ("PyCapsule_GetName", ctypes.pythonapi)
@@ -69,10 +72,8 @@ def as_array(value: Any) -> Array | None:
 
 
 def address_of(array: Array) -> int:
-    try:
-        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
-    except (TypeError, ValueError):  # the quick way takes only what can be written
-        return array.ctypes.data
+    """What C's `PyArray_DATA` reads. `array.ctypes.data` would take a third of a small launch."""
+    return _word_at(id(array) + _DATA_FIELD).value
 
 
 def _from_dlpack(value: Any) -> Array:

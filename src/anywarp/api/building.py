@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 import pickle
 import re
-import shutil
-import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,14 +14,12 @@ from typing import Any, Final
 
 from anywarp.api.catalogue import Build
 from anywarp.api.errors import ArgumentError
-from anywarp.api.isolation import call_apart
 from anywarp.api.languages import LANGUAGES, language_of
 from anywarp.cache import directories, inputs, store
 from anywarp.devices import DEFAULT_DEVICE, WARP_SIZES, Device, WarpSizeChoice, find_device
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver.build import setting_in_any_folder
 from anywarp.driver.files import classify
-from anywarp.driver.flags import parse_flags
 from anywarp.driver.options import BuildOptions, CompileOptions, Source
 from anywarp.toolchain import find_toolchain
 
@@ -51,6 +47,8 @@ class Recipe:
         toolchain = find_toolchain()
         key = store.key("module", setting_in_any_folder(toolchain), self, wanted)
         if not (product := store.load(key)):
+            from anywarp.api.isolation import call_apart
+
             arguments = self.source, self.options, wanted, toolchain
             made, used = call_apart("anywarp.api.compiling", "compile_module", *arguments)
             store.save(key, product := store.Product(pickle.dumps(made)), used)
@@ -107,8 +105,11 @@ def _options(
     if isinstance(flags, str):
         raise ArgumentError(f"the flags must be a list, such as {flags.split()}")
     build = BuildOptions()
-    if strays := parse_flags(map(str, flags), build):
-        raise ArgumentError(f"unknown flag '{strays[0]}'")
+    if flags:
+        from anywarp.driver.flags import parse_flags
+
+        if strays := parse_flags(map(str, flags), build):
+            raise ArgumentError(f"unknown flag '{strays[0]}'")
     options = build.compile
     if warp_size is not None:
         if warp_size not in (*WARP_SIZES, "native"):
@@ -132,7 +133,7 @@ def _options(
 def _keep_text(text: str, suffix: str) -> str:
     """A file in the cache, since messages, findings and profiles quote their lines from one."""
     data = text.encode(errors="replace")
-    sources = (directories.writable_root() or Path(tempfile.mkdtemp())) / "sources"
+    sources = (directories.writable_root() or directories.user_root()) / "sources"
     path = sources / inputs.digest(data)[:16] / f"source{suffix}"
     with suppress(OSError):
         if path.read_bytes() == data:
@@ -142,8 +143,14 @@ def _keep_text(text: str, suffix: str) -> str:
     aside = path.with_suffix(f".{os.urandom(8).hex()}")
     aside.write_bytes(data)
     aside.replace(path)
+    _remove_unused(sources)
+    return str(path)
+
+
+def _remove_unused(sources: Path) -> None:
+    import shutil
+
     for entry in os.scandir(sources):
         with suppress(OSError):
             if entry.stat().st_mtime < time.time() - _UNUSED_SECONDS:
                 shutil.rmtree(entry.path)
-    return str(path)

@@ -5,15 +5,18 @@ from __future__ import annotations
 import operator
 import os
 from collections.abc import Sequence
-from typing import Any, Final, SupportsIndex
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Final, SupportsIndex
 
 from anywarp.api import native
 from anywarp.api.arguments import Pointers
 from anywarp.api.dtypes import DType, dtype_of
 from anywarp.api.errors import ArgumentError, FindingsError, KernelError
 from anywarp.api.program import Call, Function, Program, Shape, users_frame
-from anywarp.api.results import Findings, Profile
 from anywarp.diagnostics import Location
+
+if TYPE_CHECKING:
+    from anywarp.api.results import Findings, Profile
 
 #: One to three sizes, x first.
 Size = SupportsIndex | Sequence[SupportsIndex]
@@ -48,6 +51,8 @@ class Kernel:
             raise ArgumentError(
                 f"the brackets of `{self.name}` take [grid, block] or [grid, block, shared bytes]"
             )
+        if len(shape) == 2 and type(shape[0]) is type(shape[1]) is int:
+            return Launch(self, _usual_shape(shape[0], shape[1], self._is_cooperative))
         grid, block = _sizes(shape[0], "grid"), _sizes(shape[1], "block")
         shared = _number(shape[2], "size of shared memory") if len(shape) == 3 else 0
         return Launch(self, Shape(grid, block, shared, self._is_cooperative))
@@ -75,7 +80,9 @@ class Kernel:
     def _bind(self, arguments: Sequence[object]) -> tuple[Function, bytearray, Pointers]:
         """The one overload that takes the arguments, and their bytes."""
         if len(self._functions) == 1:
-            return self._functions[0], *self._functions[0].packer.pack(arguments)
+            only = self._functions[0]
+            data, pointers = only.packer.pack(arguments)
+            return only, data, pointers
         fitting, objections = [], []
         for function in self._functions:
             try:
@@ -172,6 +179,11 @@ def _failure(name: str, news: native.News) -> Exception:
     if len(lines) > _MOST_REPORTED_LINES:
         lines[_MOST_REPORTED_LINES:] = [f"and {len(lines) - _MOST_REPORTED_LINES} more lines"]
     return KernelError("\n".join(lines))
+
+
+@lru_cache(maxsize=256)
+def _usual_shape(blocks: int, threads: int, is_cooperative: bool) -> Shape:
+    return Shape(_sizes(blocks, "grid"), _sizes(threads, "block"), 0, is_cooperative)
 
 
 def _sizes(value: Any, what: str) -> tuple[int, ...]:

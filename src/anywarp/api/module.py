@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from anywarp.api.building import make_recipe
 from anywarp.api.catalogue import find_by_name
 from anywarp.api.errors import ArgumentError
 from anywarp.api.kernels import Kernel
 from anywarp.api.program import Program
-from anywarp.api.results import Findings, Profile
 from anywarp.api.variables import Variables
 from anywarp.devices import WarpSizeChoice
+
+if TYPE_CHECKING:
+    from anywarp.api.results import Findings, Profile
 
 
 class Module:

@@ -6,7 +6,6 @@ import ctypes
 import os
 import struct
 import sys
-import tempfile
 import threading
 import weakref
 from ctypes import c_char_p, c_size_t, c_void_p
@@ -109,6 +108,8 @@ def _library() -> ctypes.CDLL:
     try:
         library = _load_from_memory(code)
     except OSError:
+        import tempfile
+
         with tempfile.NamedTemporaryFile(prefix="anywarp-", suffix=".so", buffering=0) as file:
             file.write(code)
             library = ctypes.CDLL(file.name)

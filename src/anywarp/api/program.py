@@ -7,7 +7,6 @@ an image, with its own copy of the variables. A value moves to whichever image i
 from __future__ import annotations
 
 import ctypes
-import difflib
 import os
 import re
 import sys
@@ -52,14 +51,16 @@ class Shape(NamedTuple):
 
     def fitted(self, signature: Signature, data: bytearray) -> Shape:
         """With room for the `local` buffers in `data`, whose sizes there become offsets."""
-        work_groups.require_block(signature, self.block)
+        if signature.block:
+            work_groups.require_block(signature, self.block)
         if not signature.has_local_pointers:
             return self
         end = work_groups.place_buffers(signature, data, self.shared_bytes)
         return self._replace(shared_bytes=end)
 
     def request(self, kernel: int) -> bytes:
-        return native.REQUEST.pack(kernel, *self.grid, *self.block, *self[2:])
+        (gx, gy, gz), (bx, by, bz), shared_bytes, is_cooperative = self
+        return native.REQUEST.pack(kernel, gx, gy, gz, bx, by, bz, shared_bytes, is_cooperative)
 
 
 class Call(NamedTuple):
@@ -138,6 +139,8 @@ class Program:
 
 
 def missing(what: str, name: str, known: Iterable[str], hint: str = "") -> NotFoundError:
+    import difflib
+
     names = list(dict.fromkeys(known))
     close = difflib.get_close_matches(name, names, n=8, cutoff=0)
     others = f"it has {', '.join(close)}{', and more' * (len(names) > len(close))}"

@@ -36,7 +36,7 @@ def place_buffers(signature: Signature, data: bytearray, shared_bytes: int) -> i
 
 
 def require_block(signature: Signature, block: tuple[int, ...]) -> None:
-    if signature.block and signature.block != block:
+    if signature.block != block:
         raise ArgumentError(
             f"cannot launch `{signature.name}`: its reqd_work_group_size is {signature.block}, "
             f"and the block is {block}"
