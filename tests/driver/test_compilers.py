@@ -1,5 +1,6 @@
 """`anywarp-nvcc`, `anywarp-clang` and the toolkit's folder, as builds use them."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -128,21 +129,14 @@ def test_a_failure_is_explained_and_leaves_no_object(shell, write, tmp_path, arg
     assert not list(tmp_path.glob("*.o"))
 
 
-@pytest.mark.parametrize(
-    ("header", "status", "message"),
-    [
-        ("cub/config.cuh", 1, "error: CUB and Thrust assume a warp size of 32"),
-        ("cuda/std/version", 0, "warning: libcu++ assumes a warp size of 32"),
-    ],
-)
-def test_cccl_at_another_width_names_the_flag_that_helps(shell, write, header, status, message):
-    write("a.cu", f"#include <{header}>")
-    result = shell("anywarp-clang -E a.cu -o a.i", status)
-    assert f"{message}: build with --warp-size 32" in result.stderr
+def test_libcudacxx_warns_at_another_width_only_where_it_assumes_32(shell, write):
+    write("a.cu", "#include <cuda/std/version>\n#include <cuda/warp>")
+    (warning,) = re.findall("warning: .*", shell("anywarp-clang -E a.cu -o a.i").stderr)
+    assert "<cuda/warp> assumes a warp size of 32: build with --warp-size 32" in warning
     assert "warp size" not in shell("anywarp-nvcc -E a.cu -o a.i").stderr
 
 
-def test_a_projects_own_cub_is_used_and_held_to_32_lanes(shell, write):
+def test_a_projects_own_cub_is_used_and_another_version_is_held_to_32_lanes(shell, write):
     write("vendor/cub/config.cuh", "int vendored;")
     write("a.cu", "#include <cub/config.cuh>")
     assert "int vendored;" in shell("anywarp-nvcc -E -pedantic -Werror -Ivendor a.cu").stdout

@@ -42,7 +42,7 @@ _PASS_DEPENDENT: Final = re.compile(
 )
 # nvcc takes `, %laneid` for `, %%laneid`. The space gives way, so that nothing moves.
 _LONE_PERCENT: Final = re.compile(r'("\s*mov\.[^"\n]*,) %(?=[a-z]{3})')
-# How CUB and wmma refuse to be built for 64 lanes. The code around them still parses.
+# How wmma and parts of CUB refuse to be built for 64 lanes. The code around them still parses.
 _ONLY_AT_32: Final = "build with --warp-size 32"
 _BY_SUFFIX: Final[Mapping[str, Language]] = {".cl": "opencl", ".hip": "hip"}
 _REWORDINGS: Final = {"opencl": opencl.reword, "hip": hip.reword}

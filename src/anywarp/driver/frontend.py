@@ -14,7 +14,13 @@ from anywarp.driver.dependencies import read_dependency_file
 from anywarp.driver.files import as_operand
 from anywarp.driver.includes import read_with_includes
 from anywarp.driver.messages import files_with_errors
-from anywarp.driver.options import CCCL_ADAPTERS, CompileOptions, Source, own_include_dirs
+from anywarp.driver.options import (
+    ANY_WIDTH_ADAPTERS,
+    CCCL_ADAPTERS,
+    CompileOptions,
+    Source,
+    own_include_dirs,
+)
 from anywarp.driver.respell import Editor, Overlay
 from anywarp.driver.shared_objects import leave_unconstructed
 from anywarp.driver.template_keyword import supply_template_keyword
@@ -172,7 +178,10 @@ class Frontend:
     def include_dirs(self) -> list[tuple[str, str]]:
         """Ours follow the user's, as a toolkit's do. A real toolkit's are left out."""
         ours = (("-isystem", path) for path in own_include_dirs())
-        return [("-I", str(CCCL_ADAPTERS)), *self._users_include_dirs(), *ours]
+        adapters = [CCCL_ADAPTERS]
+        if self.source.has_two_sides and not self.options.is_all_at_32:
+            adapters.append(ANY_WIDTH_ADAPTERS)
+        return [*(("-I", str(path)) for path in adapters), *self._users_include_dirs(), *ours]
 
     def _users_include_dirs(self) -> list[tuple[str, str]]:
         given = self.options.include_dirs

@@ -14,8 +14,9 @@ from anywarp.toolchain import cccl
 
 PACKAGE_DIR: Final = Path(anywarp.__file__).parent
 INCLUDE_DIR: Final = PACKAGE_DIR / "include"
-# These step in front of two of CCCL's headers, in our copy of it or in a project's own.
+# These step in front of some of CCCL's headers, in our copy of it or in a project's own.
 CCCL_ADAPTERS: Final = INCLUDE_DIR / "anywarp" / "cccl"
+ANY_WIDTH_ADAPTERS: Final = INCLUDE_DIR / "anywarp" / "any_width"
 
 _DEFAULT_ARCH: Final = 800
 _HIGHEST_ARCH: Final = 900
@@ -75,6 +76,12 @@ class CompileOptions:
         """The widest that any target shows the program, which is what its host code sees."""
         mode = self.mode or (_NVCC_WARP_SIZE if self.as_nvcc else "native")
         return max(target.warp_size(mode) for target in self.targets)
+
+    @property
+    def is_all_at_32(self) -> bool:
+        """If not, every pass takes the CUB for any width: the host plans its launches for all."""
+        every = self.all_targets or self.targets
+        return all(replace(self, targets=(target,)).warp_size == 32 for target in every)
 
     @property
     def cuda_arch(self) -> int:

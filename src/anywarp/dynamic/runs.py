@@ -69,6 +69,7 @@ class Run:
 class Runner:
     def __init__(self, job: Job, devices: Sequence[Device], folder: Path, tool: Tool) -> None:
         self.job, self._folder, self._tool = job, folder, tool
+        self._devices = tuple(devices)
         ported = (file for files, _ in job.ports.values() for file in files)
         self._names = FileNames([*job.files, *ported])
         self._replay = (
@@ -101,7 +102,7 @@ class Runner:
 
     def _build(self, device: Device, warnings: dict[str, None]) -> bytes:
         files, options = deepcopy(self.job.ports.get(device, (self.job.files, self.job.options)))
-        options.compile.targets = (device,)
+        options.compile.targets, options.compile.all_targets = (device,), self._devices
         setattr(options.compile, self._tool.build_option, True)
         options.link.runs_at_once = True
         executable = build_program(files, options, warnings.setdefault).executable

@@ -1,5 +1,4 @@
-// The macros of CUDA that HIP lacks, for NVIDIA's libraries.
-#pragma once
+// The macros of CUDA that HIP lacks, for NVIDIA's libraries. It may be included again.
 
 #ifndef __CUDACC__
 #define __CUDACC__

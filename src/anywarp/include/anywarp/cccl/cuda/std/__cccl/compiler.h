@@ -2,10 +2,6 @@
 #pragma once
 #pragma GCC system_header
 
-#if defined(__CUDA__) && __ANYWARP_WARP_SIZE__ != 32
-#warning libcu++ assumes a warp size of 32: build with --warp-size 32 (or -DSCALE_WARP_SIZE=32)
-#endif
-
 // Under HIP it stands in for rocThrust, and from here on the file looks like CUDA too.
 #ifdef __HIP__
 #include <anywarp/hip/as_cuda.h>
