@@ -42,7 +42,7 @@ def work_items(values, width):
     return [(n % width, values[n - n % width :][:width]) for n in range(len(values))]
 
 
-@pytest.mark.parametrize("width", [8, 16, 32, 64])
+@pytest.mark.parametrize("width", [8, *(pytest.param(n, marks=SWEEP) for n in (16, 32)), 64])
 def test_warp_sum(width):
     source = """
     kernel void total(global const float* values, global float* out) {
