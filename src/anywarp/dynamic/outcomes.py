@@ -19,7 +19,7 @@ from anywarp.dynamic.wording import counted
 
 _MOST_THREADS: Final = 1024
 #: Programs probe with other calls, and rightly expect some of them to fail.
-_MEMORY_CALLS: Final = re.compile(r"(\(void\))?cuda(Free|Memcpy|Memset)")
+_MEMORY_CALLS: Final = re.compile(r"(\(void\))?(cuda|hip)(Free|Memcpy|Memset)")
 #: These say why a launch failed.
 _FATAL_RULES: Final = ("kernel-trap", "missing-lane", "stuck-barrier", "invalid-free")
 
