@@ -12,16 +12,14 @@ from anywarp.diagnostics import AnywarpError
 from anywarp.image import ImageOptions
 from anywarp.ir.cfg import reverse_postorder
 from anywarp.ir.locations import locate
-from anywarp.ir.normalize import close_loops
 from anywarp.ir.scalarize import holds_vector
 from anywarp.ir.types import I32
 from anywarp.ir.values import Function, Instruction, Int, Module
-from anywarp.lockstep.analysis import Analysis
-from anywarp.lockstep.form import Form, flatten_block
-from anywarp.lockstep.meeting import reaches_partner
+from anywarp.lockstep.form import Form
+from anywarp.lockstep.meeting import analyse_warps, reaches_partner
 from anywarp.lockstep.waiting import CallGraph, polling_loops
 from anywarp.lower import operations as ops
-from anywarp.lower.modes import lower_warps, widths_used
+from anywarp.lower.modes import widths_used
 from anywarp.lower.program import Kernel
 
 #: Beyond this many instructions, LLVM needs minutes for the vector code.
@@ -63,8 +61,9 @@ def plan_kernel(
     if kernel.spared:
         return Plan(obstacle=_SPARED)
     function = module.functions[kernel.symbol]
-    obstacle = next(_obstacles(function, calls), None)
-    plan = Plan(obstacle=obstacle) if obstacle else _forms(module, kernel, options, target)
+    size = _lockstep_size(function)
+    obstacle = next(_obstacles(function, size, calls), None)
+    plan = Plan(obstacle=obstacle) if obstacle else _forms(module, kernel, size, options, target)
     if plan.obstacle and options.executor == "simd":
         raise AnywarpError(
             f"`{kernel.name}` cannot run in lockstep: {plan.obstacle.reason}",
@@ -74,11 +73,11 @@ def plan_kernel(
     return plan
 
 
-def _obstacles(function: Function, calls: CallGraph) -> Iterator[Obstacle]:
+def _obstacles(function: Function, size: int, calls: CallGraph) -> Iterator[Obstacle]:
     """What rules out lockstep for any shape of block."""
     for _, read in polling_loops(function, calls):
         yield Obstacle("a loop waits on memory that another thread may write", read.debug)
-    if _lockstep_size(function) > _LARGEST:
+    if size > _LARGEST:
         yield Obstacle(f"its vector code would start from over {_LARGEST:,} instructions")
     checked: set[Function] = set()
     for block in function.blocks:
@@ -136,11 +135,12 @@ def _needs_scheduler(inst: Instruction) -> bool:
     return _observes_warp(inst) or ops.operation(inst) in (ops.BARRIER, ops.PAUSE)
 
 
-def _forms(module: Module, kernel: Kernel, options: ImageOptions, target: Target) -> Plan:
+def _forms(
+    module: Module, kernel: Kernel, size: int, options: ImageOptions, target: Target
+) -> Plan:
     function = module.functions[kernel.symbol]
     instructions = list(function.instructions())
     has_rows = any(ops.operation(inst) in ops.THREAD_INDEX[1:] for inst in instructions)
-    size = _lockstep_size(function)
     if not any(map(_observes_warp, instructions)):
         return Plan(free_forms(function, has_rows, size, target))
 
@@ -170,21 +170,11 @@ def _meeting(module: Module, kernel: Kernel, form: Form) -> Obstacle | None:
     """
     if kernel.converged:
         return None
-    function = module.functions[kernel.symbol].copy()
-    lower_warps(module, function, form.lanes)
-    collectives = {
-        block: [inst for inst in block.body if ops.operation(inst) in ops.COLLECTIVES]
-        for block in function.blocks
-    }
-    if not any(collectives.values()):
-        return None
-    if form.flat:
-        flatten_block(module, function)
-    close_loops(function)
-    analysis = Analysis([function], form)
-    for block, calls in collectives.items():
+    function, analysis = analyse_warps(module, module.functions[kernel.symbol], form)
+    for block in function.blocks:
+        calls = [inst for inst in block.body if ops.operation(inst) in ops.COLLECTIVES]
         waiting = [call for call in calls if not analysis.names_active_lanes(call.arguments[1])]
-        idle = analysis.divergence.idle_at(block)
+        idle = analysis.divergence.idle_at(block) if waiting else set()
         for call in waiting:
             if reaches_partner(call, idle, analysis):
                 return Obstacle(

@@ -31,7 +31,7 @@ from anywarp.ir.llvm import Unit, data_layout
 from anywarp.ir.locations import locate
 from anywarp.ir.printer import print_module
 from anywarp.ir.references import remove_unreachable
-from anywarp.ir.values import Module, Variable
+from anywarp.ir.values import Module
 from anywarp.lockstep.waiting import CallGraph
 from anywarp.lower.managed import redirect_managed
 from anywarp.lower.modes import lower_warps
@@ -100,16 +100,17 @@ def build_module(
         describe_variable(module, module.variables[name], redirects.get(name))
         for name in interface.variables
     ]
-    _seal(module, describe_image(module, options, kernels, variables, services.table), target)
+    image = describe_image(module, options, kernels, variables, services.table)
+    remove_unreachable(module, [image, *filter(None, [module.variables.get(COUNTERS_SYMBOL)])])
+    _seal(module, {image.name, CHECKS_SYMBOL, COUNTERS_SYMBOL}, target)
     for kernel in filter(lambda kernel: kernel.spared, interface.kernels):
         module.functions[kernel.symbol].attributes.add("optnone")  # once was enough
     describe_processor(module, target)
     return module, tuple(_report(module, kernel, plan) for kernel, plan in plans.items())
 
 
-def _seal(module: Module, image: Variable, target: Target) -> None:
-    """Export the image and its hooks, and keep the program's names clear of the C library's."""
-    remove_unreachable(module, [image, *filter(None, [module.variables.get(COUNTERS_SYMBOL)])])
+def _seal(module: Module, exports: set[str], target: Target) -> None:
+    """Hide all else, and keep the program's names clear of the C library's."""
     module.triple, module.layout = target.machine.triple, data_layout(target.machine)
     for function in module.functions.values():
         if function.blocks:
@@ -119,7 +120,7 @@ def _seal(module: Module, image: Variable, target: Target) -> None:
             function.name = function.name.removeprefix(MATH_PREFIX)
             function.attributes &= {"memory(none)", "nounwind", "willreturn"}
     for variable in module.variables.values():
-        if variable is not image and variable.name not in (CHECKS_SYMBOL, COUNTERS_SYMBOL):
+        if variable.name not in exports:
             variable.name, variable.linkage = f"device.{variable.name}", "internal"
 
 

@@ -7,13 +7,11 @@ all lanes that have not left come to it anyway, one mask may name them all.
 from __future__ import annotations
 
 from anywarp.ir.cfg import reverse_postorder
-from anywarp.ir.normalize import close_loops
 from anywarp.ir.values import Function, Instruction, Int, Module
-from anywarp.lockstep.analysis import Analysis
-from anywarp.lockstep.form import Form, flatten_block
+from anywarp.lockstep.form import Form
+from anywarp.lockstep.meeting import analyse_warps
 from anywarp.lockstep.waiting import CallGraph, polling_loops
 from anywarp.lower import operations as ops
-from anywarp.lower.modes import lower_warps
 
 
 def joint_operations(module: Module, width: int) -> frozenset[Instruction]:
@@ -49,12 +47,8 @@ def _may_hold_one_warp(inst: Instruction) -> bool:
 
 def _all_come(module: Module, kernel: Function, width: int) -> bool:
     """Whether the lanes that sit out a collective or a barrier are all on their way out."""
-    function = kernel.copy()
-    lower_warps(module, function, width)
-    flatten_block(module, function)
-    close_loops(function)
-    divergence = Analysis([function], Form(width, flat=True)).divergence
+    function, analysis = analyse_warps(module, kernel, Form(width, flat=True))
     waits = (*ops.COLLECTIVES, ops.BARRIER)
     waiting = {b for b in function.blocks if any(ops.operation(inst) in waits for inst in b.body)}
-    idle = [start for block in waiting for start in divergence.idle_at(block)]
+    idle = [start for block in waiting for start in analysis.divergence.idle_at(block)]
     return waiting.isdisjoint(reverse_postorder(None, lambda b: b.successors if b else idle))

@@ -2,9 +2,22 @@
 
 from __future__ import annotations
 
-from anywarp.ir.values import Block, Instruction, Int
+from anywarp.ir.normalize import close_loops
+from anywarp.ir.values import Block, Function, Instruction, Int, Module
 from anywarp.lockstep.analysis import Analysis
+from anywarp.lockstep.form import Form, flatten_block
 from anywarp.lower import operations as ops
+from anywarp.lower.modes import lower_warps
+
+
+def analyse_warps(module: Module, kernel: Function, form: Form) -> tuple[Function, Analysis]:
+    """A copy of a kernel that has logical warp operations, with `form`'s vector as the warp."""
+    function = kernel.copy()
+    lower_warps(module, function, form.lanes)
+    if form.flat:
+        flatten_block(module, function)
+    close_loops(function)
+    return function, Analysis([function], form)
 
 
 def reaches_partner(call: Instruction, starts: set[Block], analysis: Analysis) -> bool:
