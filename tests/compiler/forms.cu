@@ -61,12 +61,21 @@ __global__ void records(int* out, const int* in, int n) {
   reinterpret_cast<int4*>(out)[t * 5 % 1024] = {record.y, record.w + t, record.x, record.z};
 }
 
+// The compiler's own vectors are taken apart.
+__global__ void vectors(int* out, const int* in, int n) {
+  using Four = int __attribute__((ext_vector_type(4)));
+  Four sum = 1;
+  for (int i = 0; i < n % 7; ++i) sum = sum.wzyx * 3 + ((const Four*)in)[thread_number() + i];
+  sum[thread_number() % 4] = n;
+  ((Four*)out)[thread_number()] = sum;
+}
+
 int main() {
   int *in, *out;
   cudaMallocManaged(&in, kSize * sizeof(int));
   cudaMallocManaged(&out, kSize * sizeof(int));
   for (int i = 0; i < kSize; ++i) in[i] = i * 2654435761u >> 25;
-  for (auto kernel : {tiles, leavers, strided, gathers, rows, records}) {
+  for (auto kernel : {tiles, leavers, strided, gathers, rows, records, vectors}) {
     for (dim3 block : {dim3(64), dim3(16, 7), dim3(32, 2), dim3(192), dim3(50)}) {
       for (int n : {0, 100, 5001}) {
         cudaMemset(out, 0, kSize * sizeof(int));

@@ -9,5 +9,5 @@ def test_faster_forms_agree_with_threads(run_cuda):
     fast, plain = run_cuda(FORMS, "-v"), run_cuda(FORMS, "--executor", "threads")
     assert len(set(plain.stdout.split())) > 20, plain.stderr
     assert fast.stdout == plain.stdout
-    assert fast.stderr.count(": simd") == 6
+    assert fast.stderr.count(": simd") == 7
     assert "kernel gathers: simd, 1 lanes" in fast.stderr

@@ -31,6 +31,7 @@ from anywarp.ir.llvm import Unit, data_layout
 from anywarp.ir.locations import locate
 from anywarp.ir.printer import print_module
 from anywarp.ir.references import remove_unreachable
+from anywarp.ir.scalarize import has_only_lanewise_vectors, scalarize
 from anywarp.ir.values import Module
 from anywarp.lockstep.waiting import CallGraph
 from anywarp.lower.managed import redirect_managed
@@ -58,6 +59,9 @@ def build_module(
 ) -> tuple[Module, tuple[KernelReport, ...]]:
     """The image as IR for `target`, not yet optimised for it."""
     module, interface = lower(text, options)
+    may_widen = not (options.checks or options.counters or options.executor == "threads")
+    if may_widen and has_only_lanewise_vectors(module):
+        scalarize(module)
     sites = Sites(module, interface) if options.counters else None
     footprints = place_shared(module, interface)
     classify_pointers(module)

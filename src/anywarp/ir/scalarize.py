@@ -41,6 +41,18 @@ def scalarize(module: Module) -> None:
         function.arguments = [Argument(piece) for type in types[1:] for piece in _pieces(type)]
 
 
+def has_only_lanewise_vectors(module: Module) -> bool:
+    """Whether the module has vectors, and `scalarize` would refuse none."""
+    code = (inst for function in module.definitions for inst in function.instructions())
+    using = [inst for inst in code if any(holds_vector(v.type) for v in (inst, *inst.operands))]
+    return bool(using) and not any(map(_crosses_lanes, using))
+
+
+def _crosses_lanes(inst: Instruction) -> bool:
+    gives_several = inst.callee.startswith("llvm.") and bool(inst.type.fields)
+    return gives_several or inst.callee.startswith(("llvm.vector.", "llvm.masked."))
+
+
 def holds_vector(type: Type) -> bool:
     if isinstance(type, ArrayType):
         return holds_vector(type.element)
@@ -183,8 +195,7 @@ class _Scalarizer:
         pieces = _pieces(inst.type)
         columns = [self._of(operand) for operand in inst.operands]
         columns = [column * len(pieces) if len(column) == 1 else column for column in columns]
-        crosses = inst.callee.startswith(("llvm.vector.", "llvm.masked.")) or inst.type.fields
-        if any(len(column) != len(pieces) for column in columns) or (inst.callee and crosses):
+        if any(len(column) != len(pieces) for column in columns) or _crosses_lanes(inst):
             raise AnywarpError(
                 f"`{inst.callee or inst.op}` is not supported on vectors",
                 locate(self._module, inst.debug),
