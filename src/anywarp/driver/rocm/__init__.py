@@ -15,7 +15,7 @@ CLANG: Final = "llvm/bin/clang++"
 _LIBRARIES: Final = {
     "hipblas": ("roc::hipblas", "libhipblas.so"),
     "rocblas": ("roc::rocblas", "librocblas.so"),
-    "hipcub": ("hip::hipcub", ""),
+    "hipcub": ("hip::hipcub", "libamdhip64.so"),
 }
 
 
@@ -31,8 +31,7 @@ def contents() -> Iterator[tuple[str, bytes | Path]]:
 
     packages = {name: _fill(f"{name}-config.cmake") for name in ("hip", "hip-lang")}
     for name, (target, file) in _LIBRARIES.items():
-        library = f'"${{HIP_LIB_INSTALL_DIR}}/{file}"' if file else ""
-        packages[name] = _fill("library-config.cmake", NAME=name, TARGET=target, LIBRARY=library)
+        packages[name] = _fill("library-config.cmake", NAME=name, TARGET=target, FILE=file)
     for name, text in packages.items():
         yield f"lib64/cmake/{name}/{name}-config.cmake", text
         yield f"lib64/cmake/{name}/{name}-config-version.cmake", _fill("config-version.cmake")

@@ -20,11 +20,11 @@ if(TARGET hip::host)
 endif()
 
 foreach(_target amdhip64 host device)
-  add_library(hip::${_target} INTERFACE IMPORTED)
+  add_library(hip::${_target} UNKNOWN IMPORTED)
   set_target_properties(hip::${_target} PROPERTIES
     INTERFACE_COMPILE_DEFINITIONS __HIP_PLATFORM_AMD__=1
     INTERFACE_INCLUDE_DIRECTORIES "${HIP_INCLUDE_DIR}"
-    INTERFACE_LINK_LIBRARIES "${HIP_LIB_INSTALL_DIR}/libamdhip64.so")
+    IMPORTED_LOCATION "${HIP_LIB_INSTALL_DIR}/libamdhip64.so")
 endforeach()
 
 # This one is for projects whose C++ compiler is hipcc or its clang++.
