@@ -20,7 +20,9 @@ from anywarp.ptx.calls import source_of
 MANY_INSTANCES: Final = 16
 #: Weights count arithmetic, since the rest of clang's code mostly folds away. Vector code of this
 #: weight takes about two minutes to build.
-WEIGHT_LIMIT: Final = 10_000
+TEMPLATE_LIMIT: Final = 10_000
+#: A file of many small tables, such as each variant of a reduction, builds faster than it weighs.
+FILE_LIMIT: Final = 30_000
 _KERNEL_WEIGHT: Final = 50
 _MMA_WEIGHT: Final = 400
 _WORTH_SHARING: Final = 40
@@ -33,7 +35,10 @@ def choose_spared(module: Module, interface: Interface) -> Interface:
     weights: dict[Function, int] = defaultdict(int)
     for function in _callees_first(functions):
         weights[function] = _weight(function, weights)
-    if sum(_KERNEL_WEIGHT + weights[function] for function in functions) <= WEIGHT_LIMIT:
+    tables = Counter[str]()
+    for function in functions:
+        tables[plain_name(function.name)] += _KERNEL_WEIGHT + weights[function]
+    if tables.total() <= FILE_LIMIT and max(tables.values(), default=0) <= TEMPLATE_LIMIT:
         return interface
     kernels = (replace(kernel, spared=kernel in tabled) for kernel in interface.kernels)
     return replace(interface, kernels=tuple(kernels))
