@@ -1,4 +1,4 @@
-// What CUDA has and HIP lacks, for NVIDIA's libraries. It may be included again.
+// The macros of CUDA that HIP lacks, for NVIDIA's libraries. It may be included again.
 
 #ifndef __CUDACC__
 #define __CUDACC__
@@ -12,5 +12,3 @@
 #if defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDA_ARCH__)
 #define __CUDA_ARCH__ 800
 #endif
-
-#include "../packed.h"

@@ -14,5 +14,5 @@
 #include_next <cub/config.cuh>
 
 #if CUB_VERSION / 100 != 3000
-#error only CUB 3.0 is adapted to other warp sizes: take this one off -I, or build with --warp-size 32
+#error only CUB 3.0 is adapted to other warp sizes: take this off -I, or build with --warp-size 32
 #endif

@@ -10,7 +10,8 @@
 #pragma push_macro("__syncwarp")
 #define __syncwarp(mask)                                                                          \
   static_assert(RADIX_BITS < 0 || ::__anywarp::width == 32,                                       \
-                "ranking by matches needs 32 lanes: use BlockRadixRank, or build with --warp-size 32"); \
+                "ranking by matches needs 32 lanes: use BlockRadixRank, or "                      \
+                "build with --warp-size 32");                                                     \
   ::__anywarp::WholeWarp::sync()
 #include_next <cub/block/block_radix_rank.cuh>
 #pragma pop_macro("__syncwarp")
