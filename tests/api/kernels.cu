@@ -35,6 +35,7 @@ __global__ void scale(double* out, Scale s, float2 z) {
 __global__ void move(Point* points, Point by) { points[threadIdx.x].x += by.x * points[threadIdx.x].id; }
 __global__ void vectors(float4* v) { v[threadIdx.x].w = v[threadIdx.x].x; }
 __global__ void anything(void* bytes, Node*) { *static_cast<char*>(bytes) = 1; }
+__global__ void tables(const float* const*, Node**, void**) {}
 __global__ void shape(unsigned* out) {
   extern __shared__ unsigned last[];
   last[20000] = gridDim.z * 100 + blockDim.y * 10 + blockDim.x;

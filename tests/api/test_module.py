@@ -69,6 +69,10 @@ def test_a_name_that_finds_nothing(module, name, message):
         module[name]
 
 
+def test_pointers_to_pointers_keep_their_names(module):
+    assert "tables(const float**, Node**, void**)" in repr(module["tables"])
+
+
 def test_variables(module, kernels_path):
     variables, seen = module.variables, np.zeros(1, np.float32)
     assert variables["weights"].tolist() == [[1, 2], [3, 4]]
@@ -104,6 +108,11 @@ def test_more_ways_to_name_a_template(module):
 def test_a_compile_error_is_the_compilers_message():
     with pytest.raises(CompileError, match=r"source.cu:2:23: error: expected expression"):
         Module("\n__global__ void k() { = }")
+
+
+def test_opencl_that_is_taken_for_cuda_is_named():
+    with pytest.raises(CompileError, match='language="opencl"'):
+        Module("__kernel void k() {}")
 
 
 def test_kernels_are_taken_from_a_file_for_pytorch():

@@ -27,6 +27,13 @@ def test_check(module):
     assert "__ballot_sync(0xffffffff, 1)" in str(found)
 
 
+def test_a_wrong_option_of_a_tool(module):
+    with pytest.raises(anywarp.ArgumentError, match=r"^unknown device"):
+        module.diff(devices=["cpu32", "cpu48"])
+    with pytest.raises(anywarp.ArgumentError, match=r"^unknown architecture"):
+        module.profile(arch="h100")
+
+
 def test_sanitize_names_the_array_and_the_call(module):
     launch, (values, out) = module["total"][1, 64], arrays()
     assert not launch.sanitize(values, out, 0)

@@ -254,7 +254,7 @@ def _struct(subject: _Subject) -> Writer:
             value = value.real, value.imag
         if isinstance(value, Mapping):
             if value.keys() != set(names):
-                raise subject.refuse(f"so it needs {listed}, not {', '.join(map(str, value))}")
+                raise subject.refuse(f"so it needs {listed}, but the keys are {list(value)}")
             value = [value[name] for name in names]
         if not _is_sequence(value):
             return write_whole(data, offset, value, pointers)

@@ -13,11 +13,10 @@ from pathlib import Path
 from typing import Any, Final
 
 from anywarp.api.catalogue import Build
-from anywarp.api.errors import ArgumentError
+from anywarp.api.errors import ArgumentError, checking_options
 from anywarp.api.languages import LANGUAGES, language_of
 from anywarp.cache import directories, inputs, store
 from anywarp.devices import DEFAULT_DEVICE, WARP_SIZES, Device, WarpSizeChoice, find_device
-from anywarp.diagnostics import AnywarpError
 from anywarp.driver.build import setting_in_any_folder
 from anywarp.driver.files import classify
 from anywarp.driver.options import BuildOptions, CompileOptions, Source
@@ -71,12 +70,10 @@ def make_recipe(
     is_path = not isinstance(source, str) or _names_a_file(source)
     name = os.fspath(source)
     chosen = chosen or language_of(name if is_path else "")
-    try:
+    with checking_options():
         options = _options(device, warp_size, flags)
         if is_path:
             classify(name, chosen)
-    except AnywarpError as error:
-        raise ArgumentError(str(error).removeprefix("anywarp: error: ")) from None
     if not is_path:
         if re.search(r'#\s*include\s*"', name):
             options.include_dirs.append(("-iquote", os.getcwd()))

@@ -117,7 +117,8 @@ class DebugInfo:
             return Type("scalar", name, size, alignment, scalar=f"{family}{8 * size}")
         if tag in _POINTERS:
             target = _VOID if behind_pointer else self._type(base, behind_pointer=True)
-            return Type("pointer", f"{target.name}*", 8, 8, tag != "pointer_type", element=target)
+            spelled = self._spelling(base) if behind_pointer else target.name
+            return Type("pointer", f"{spelled}*", 8, 8, tag != "pointer_type", element=target)
         if tag in _TRANSPARENT or tag == "enumeration_type":
             inner = self._type(base, behind_pointer)
             if tag == "const_type":
@@ -129,6 +130,17 @@ class DebugInfo:
         if not size:
             return replace(_VOID, name=name or "void")
         return self._record(node, behind_pointer)
+
+    def _spelling(self, name: str) -> str:
+        """Of a type that is not followed."""
+        node = self._node(name)
+        spelled = _name(node) or (
+            self._spelling(node["baseType"]) if "baseType" in node else "void"
+        )
+        if node["tag"] in _POINTERS:
+            return f"{spelled}*"
+        is_const_value = node["tag"] == "const_type" and not spelled.endswith("*")
+        return f"const {spelled}" if is_const_value else spelled
 
     def _array(self, node: _Node, element: Type) -> Type:
         counts = [self._node(part).get("count", "") for part in self._list(node["elements"])]

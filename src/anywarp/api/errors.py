@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from anywarp.diagnostics import AnywarpError
 
 
@@ -36,3 +39,12 @@ class FindingsError(_Error, AssertionError):
 
 class CompileWarning(UserWarning):
     """The compiler's warnings about a module's source."""
+
+
+@contextmanager
+def checking_options() -> Iterator[None]:
+    """What a command would say of an option becomes an `ArgumentError`."""
+    try:
+        yield
+    except AnywarpError as error:
+        raise ArgumentError(str(error).removeprefix("anywarp: error: ")) from None

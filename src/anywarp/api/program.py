@@ -101,7 +101,7 @@ class Program:
         if self.recipe.source.language == "opencl":  # it has no templates
             raise missing("kernel", name, (signature.name for signature in build.kernels))
         if not re.fullmatch(r"[\w: ]+[<(][^\n;{}#\\]*[>)] *", name):
-            hint = '\nhelp: a template needs its arguments, as in "total<float, 4>"'
+            hint = f'\nhelp: a template needs its arguments: if this is one, ask for "{name}<...>"'
             raise missing("kernel", name, (signature.name for signature in build.kernels), hint)
         image = self._load(name.strip())
         return [Function(signature, image, name.strip()) for signature in image.build.kernels]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from anywarp.api.building import Recipe, cpu_device
-from anywarp.api.errors import ArgumentError, CompileError, KernelError
+from anywarp.api.errors import ArgumentError, CompileError, KernelError, checking_options
 from anywarp.api.isolation import call_apart
 from anywarp.api.program import Call
 from anywarp.api.replay import as_command
@@ -53,7 +53,8 @@ def diff(
     atol: float | None,
     timeout: float,
 ) -> Findings:
-    devices = [cpu_device(name) for name in (names.split(",") if isinstance(names, str) else names)]
+    with checking_options():
+        devices = list(map(cpu_device, names.split(",") if isinstance(names, str) else names))
     if not 2 <= len(devices) == len({device.width for device in devices}):
         raise ArgumentError("diff needs two or more devices of different widths")
     recipes = [subject.recipe.changed(checks=True, mode="native", targets=(d,)) for d in devices]
@@ -64,7 +65,8 @@ def diff(
 
 def profile(subject: Call | Main, arch: str | None, sweep: bool) -> Profile:
     recipe = subject.recipe
-    request = Request(recipe.device, architecture_for(recipe.device, arch), sweeps=sweep)
+    with checking_options():
+        request = Request(recipe.device, architecture_for(recipe.device, arch), sweeps=sweep)
     devices = profiling.devices_for(request, recipe.options.mode)
     recipes = [recipe.changed(counters=True, targets=(device,)) for device in devices]
     title = recipe.source.name if isinstance(subject, Main) else subject.function.signature.name

@@ -105,6 +105,8 @@ def _gap(headline: str, message: str) -> str | None:
         )
     if found := _UNKNOWN_NAME.match(headline):
         name = found[1] or found[2]
+        if name in ("kernel", "__kernel") and "kernel void" in message:
+            return 'this is OpenCL C, which `anywarp.Module(..., language="opencl")` compiles'
         if lack := nvidia.lacking_name(name) or amd.lacking(name, f"`{name}`"):
             return lack
         if nvidia.DEVICE_NAME.fullmatch(name):
