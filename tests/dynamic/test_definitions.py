@@ -14,6 +14,7 @@ from anywarp.findings import Place
         ("int n = 7;\nn = (n + 31) & ~31;\nf(n);", [2]),
         ("__shared__ float part[32];\npart[lane] = 0;", [1]),
         ("int blocks = rows / 4;\nk<<<blocks, 128>>>();", [1]),
+        ("int each = 8;\nint blocks = rows / each;\nk<<<blocks, 256>>>();", [1]),
         ("int n = 32;\nvoid g(const int* p, int n) {\nf(n);", []),
         ("int n = 320; // 32\nf(n);", []),
         ('int n = 32;\nf(other.n, "n");', []),

@@ -61,6 +61,18 @@ def test_verdict_says_what_was_compared(anywarp, checked):
     assert re.search(r"never ran: \S*portable.cu:\d+", done.stderr)
 
 
+def test_a_build_that_cannot_show_both_widths_is_refused(anywarp, checked):
+    case = [checked("portable"), "scratch_for_each_warp"]
+    done = anywarp("diff", "--exec", "--devices=cpu16,cpu32", "--", *case)
+    assert done.returncode == 2
+    assert "no code for cpu16\nhelp: build with" in done.stderr
+    # As under emulation, but with a status that differs.
+    script = 'ANYWARP_DEVICE=cpu32 "$0" "$1"; test $ANYWARP_DEVICE = cpu32'
+    done = anywarp("diff", "--exec", "--", "sh", "-c", script, *case)
+    assert done.returncode == 2
+    assert "see warp size 32 on every device" in done.stderr
+
+
 def test_trace_that_cannot_be_written_is_explained_and_removed(anywarp, checked, tmp_path):
     (tmp_path / "traces").mkdir()
     script = 'trap "" XFSZ; ulimit -f 8192; exec "$0" large_result'

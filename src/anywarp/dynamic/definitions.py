@@ -56,18 +56,23 @@ def definition_notes(places: Iterable[Place]) -> list[Note]:
 
 def _suspects(places: list[Place]) -> Iterator[tuple[_Definition, str]]:
     lines = [(p.file, p.line, "".join(_code(p.file)[p.line - 1 : p.line])) for p in places]
-    pending, seen = lines, set[_Definition]()
-    for _ in range(_MOST_STEPS):
-        fresh = [d for d in dict.fromkeys(_definitions(pending)) if d not in seen]
-        seen.update(fresh)
-        for found in fresh:
-            if number := _LANES.search(found.value):
-                yield found, f"`{found.name}` is set here, with `{number[0]}` at any warp size"
-        pending = [(found.location.file, found.location.line, found.value) for found in fresh]
+    for found in _followed(lines):
+        if number := _LANES.search(found.value):
+            yield found, f"`{found.name}` is set here, with `{number[0]}` at any warp size"
     shapes = [(file, n, shape) for file, n, text in lines for shape in _LAUNCH_SHAPE.findall(text)]
-    for found in _definitions(shapes):
+    for found in _followed(shapes):
         if re.search(r"\b\d", found.value):
             yield found, f"`{found.name}` is set here, and shapes the launch"
+
+
+def _followed(uses: list[tuple[str, int, str]]) -> Iterator[_Definition]:
+    """The definitions of the names in `uses`, then of the names in those, and so on."""
+    seen = set[_Definition]()
+    for _ in range(_MOST_STEPS):
+        fresh = [d for d in dict.fromkeys(_definitions(uses)) if d not in seen]
+        seen.update(fresh)
+        yield from fresh
+        uses = [(found.location.file, found.location.line, found.value) for found in fresh]
 
 
 def _definitions(uses: Iterable[tuple[str, int, str]]) -> Iterator[_Definition]:

@@ -33,12 +33,14 @@ def diff(job: Job, devices: Sequence[Device], tolerance: Tolerance, strict: bool
             if not job.is_unattended:
                 print(f"anywarp: running on {device.name}", file=sys.stderr)
             runs.append(runner.run(device, data=1))
+        _require_comparable(runs)
         findings = list(_faults(job, runs))
         comparer = Comparer(runner, tolerance)
         if status := _different_status(job, runs, comparer):
             findings.append(status.finding())
         if not findings:
-            _require_comparable(job, runs)
+            for run in runs:
+                outcomes.require_checked_launch(job, run)
 
         # A run that hangs would hang again, each time for as long.
         ended = [run for run in runs if run.status is not None]
@@ -107,13 +109,17 @@ def _different_status(job: Job, runs: list[Run], comparer: Comparer) -> Problem 
     )
 
 
-def _require_comparable(job: Job, runs: list[Run]) -> None:
+def _require_comparable(runs: list[Run]) -> None:
+    """What a missing image or emulation does to the runs must not be blamed on the program."""
+    targets = ",".join(run.device.name for run in runs)
+    help = f"build with `--checks --warp-size native --offload-arch={targets}`"
     for run in runs:
-        outcomes.require_checked_launch(job, run)
-    if all(run.warp_sizes == runs[0].warp_sizes for run in runs):
+        if any(process.lacks_image for process in run.processes):
+            raise AnywarpError(f"the program has no code for {run.device.name}", help=help)
+    first, *others = (run.warp_sizes or {run.device.width} for run in runs)
+    if all(sizes == first for sizes in others):
         raise AnywarpError(
-            f"the kernels see warp size {listed(sorted(runs[0].warp_sizes))} on every device",
-            help="build them with `--warp-size native`",
+            f"the kernels see warp size {listed(sorted(first))} on every device", help=help
         )
 
 

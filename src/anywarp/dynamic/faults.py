@@ -144,7 +144,8 @@ def _invalid_free(fault: _Fault) -> _Wording:
 def _race(fault: _Fault) -> _Wording:
     event, earlier = fault.event, fault.event["earlier"]
     mine, theirs = _ACCESSES[fault.site.kind], _ACCESSES[fault.other.kind]
-    fault.note(fault.other, f"the other {theirs} is by {thread_name(earlier)}")
+    other = f"other {theirs}" if mine == theirs else theirs
+    fault.note(fault.other, f"the {other} is by {thread_name(earlier)}")
     is_shared = event["region"]["space"] == "shared"
     place = f"offset {event['offset']} of {fault.memory}"
     if name := fault.site.variable or fault.other.variable:

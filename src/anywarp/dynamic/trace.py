@@ -37,6 +37,7 @@ class Process:
     unfinished: Event | None = None  # the launch that was running when the process ended
     last_launch: Event | None = None
     asks_for_width: bool = False
+    lacks_image: bool = False  # some of its code was not built for the device
     routines: set[str] = field(default_factory=set)  # of cuBLAS, that it called
 
     def events(self, *kinds: str) -> Iterator[Event]:
@@ -87,6 +88,8 @@ def read_process(path: Path, names: FileNames) -> Process:
                 process.ran.add(event["site"])
             case "width":
                 process.asks_for_width = True
+            case "no-image":
+                process.lacks_image = True
             case "launch":
                 process.last_launch = event
             case "running":

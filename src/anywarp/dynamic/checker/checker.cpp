@@ -194,6 +194,8 @@ class Checker final : public Observer {
     if (site.file && strstr(site.function, "Capture")) request_.reset();
     if (result == cudaErrorInvalidValue && site.file)
       write_event("rejected", Fields().add("at", site));
+    if (result == cudaErrorNoKernelImageForDevice)
+      write_event("no-image", Fields().add("at", site));
   }
 
   // Code that announces its calls also says when it reads the width from the properties.
