@@ -92,7 +92,7 @@ def _global(line: Line, counters: Counters, way: str, gpu: Architecture) -> Iter
     taken, needed = sectors / requests, ideal / requests
     if gpu.memory.by_half_warp:
         remedy = f"{gpu.product} needs lane k of a half-warp on word k of an aligned segment"
-    elif needed >= 3 and taken <= needed + 1:
+    elif taken <= needed + min(1, needed / 3):  # a run that starts within a sector
         remedy = "start each warp's addresses on a multiple of 32 bytes, as by padding rows"
     else:
         remedy = (
