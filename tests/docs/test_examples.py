@@ -99,10 +99,10 @@ def folder(page, tmp_path):
 
 def run_in_one_shell(commands, folder):
     """Each one's exit status and output."""
-    script = 'pip() { python -m pip "$@"; }\n'
+    script = 'pip() { python -m pip "$@"; }\nstart=$PWD\n'
     for number, command in enumerate(commands):
         command = STAND_INS.get(command.partition("#")[0].strip(), command)  # noqa: PLW2901
-        script += f"{{ {command}\n}} >.output-{number} 2>&1; echo $?\n"
+        script += f'{{ {command}\n}} >"$start/.output-{number}" 2>&1; echo $?\n'
     environment = {k: v for k, v in os.environ.items() if k != "ANYWARP_DEVICE"} | {
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
