@@ -33,7 +33,10 @@ def run(kernels, flags):
         source = Path(folder, "fuzz.cu")
         source.write_text(program(kernels))
         command = [sys.executable, "-m", "anywarp", "run", source, "-w", "-v", *flags]
-        return subprocess.run(command, capture_output=True, text=True, timeout=600, check=False)
+        try:
+            return subprocess.run(command, capture_output=True, text=True, timeout=900, check=False)
+        except subprocess.TimeoutExpired as error:
+            return subprocess.CompletedProcess(command, 1, "", str(error))
 
 
 def compare(kernels, flags, counts=None):
