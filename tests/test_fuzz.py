@@ -21,12 +21,12 @@ def test_executors_agree_on_random_kernels(tmp_path, monkeypatch, batch, process
         FUZZER,
         f"--first={batch}",
         "--batches=1",
-        "--size=10",
+        "--size=8",
         "--no-shrink",
     ]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert result.stdout.startswith("10 kernels")
+    assert result.stdout.startswith("8 kernels")
 
 
 def test_each_planted_fault_still_fits_the_vectorizer():

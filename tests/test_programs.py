@@ -21,17 +21,18 @@ WARP_HEAVY = {"core_shuffle", "core_partial_masks", "core_barrier_exit", "app_ra
 
 # PTX is translated before modes and executors part, so one way is enough, for most of its programs.
 PTX_IN_SWEEP = {"ptx_approximate", "ptx_blocks", "ptx_carry", "ptx_cvt", "ptx_sweep_video"}
-PTX_IN_SWEEP |= {"ptx_shfl", "ptx_special_registers"}
+PTX_IN_SWEEP |= {"ptx_shfl", "ptx_special_registers", "ptx_sweep_convert"}
 
 # The libraries are slow to compile. These run natively every time, and the rest only in a sweep.
 LIBRARY_SAMPLE = {"lib_fp16", "lib_cg_grid_sync", "lib_graphs", "lib_textures", "lib_wmma_formats"}
-LIBRARY_SAMPLE |= {"lib_cub_warp"}
 
 
 def cases():
     for program in PROGRAMS:
         for name, flags in SETTINGS.items():
             quick = name in EVERY_TIME or (name == "emulated" and program.stem in WARP_HEAVY)
+            if program.stem.startswith(("api_", "device_")):  # no warp operation decides these
+                quick = name == "native"
             if program.stem.startswith("ptx_"):
                 quick = name == "native" and program.stem not in PTX_IN_SWEEP
             if program.stem.startswith("lib_"):

@@ -45,7 +45,7 @@ def test_fixed_program_passes_at_32(run_cuda, name):
     assert_passes(run_cuda(CASES / name / "fixed.cu", "--device", "cpu32"))
 
 
-@pytest.mark.parametrize("name", sliced(FAILS_AT, quick=BUGS))
+@pytest.mark.parametrize("name", sliced(FAILS_AT, quick=TYPICAL))
 def test_fixed_program_passes_at_64(run_cuda, name):
     assert_passes(run_cuda(CASES / name / "fixed.cu", "--device", "cpu64"))
 

@@ -12,7 +12,8 @@ WIDTHS = (8, 16, 32, 64)
 def cases():
     for hardware in WIDTHS:
         for width in WIDTHS[: WIDTHS.index(hardware) + 1]:
-            yield hardware, width, "auto"
+            marks = () if hardware in (width, 64) else pytest.mark.sweep
+            yield pytest.param(hardware, width, "auto", marks=marks)
             marks = () if (hardware, width) in ((64, 64), (32, 8)) else pytest.mark.sweep
             yield pytest.param(hardware, width, "threads", marks=marks)
 
