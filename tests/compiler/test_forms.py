@@ -11,3 +11,8 @@ def test_faster_forms_agree_with_threads(run_cuda):
     assert fast.stdout == plain.stdout
     assert fast.stderr.count(": simd") == 7
     assert "kernel gathers: simd, 1 lanes" in fast.stderr
+
+
+def test_large_outputs_arrive_whole(run_cuda):
+    done = run_cuda(FORMS.with_name("streams.cu"), env={"ANYWARP_WORKERS": "1"})
+    assert done.stdout == "0 wrong\n", done.stderr

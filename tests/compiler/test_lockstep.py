@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -27,9 +28,10 @@ declare i32 @anywarp.warp.permute(i32, i32, i64, i32, i32)
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_vector_code(case):
     text = case.read_text()
-    setting = dict(re.findall(r"; (hardware|warp|processor): (\S+)", text))
+    setting = dict(re.findall(r"; (hardware|warp|processor|streams): (\S+)", text))
     options = ImageOptions(int(setting.get("hardware", 32)), int(setting.get("warp", 32)), "simd")
     target = find_target(setting.get("processor", "x86-64-v4"))
+    target = replace(target, streams="streams" in setting)
     module, _ = build_module(PRELUDE + text, options, target)
     for function in module.definitions:
         verify(function)

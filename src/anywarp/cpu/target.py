@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from anywarp.diagnostics import AnywarpError
 from anywarp.ir.llvm import Machine, host_machine
@@ -38,6 +38,7 @@ class Target:
     permutes: tuple[Permute, ...] = ()  # widest first
     #: By their lanes, the intrinsics that give 14 bits of a float's reciprocal root.
     root_estimates: Mapping[int, str] = field(default_factory=dict)
+    streams: bool = False  # one core is known to write faster around its caches
 
     @property
     def attributes(self) -> set[str]:
@@ -72,6 +73,10 @@ def find_target(processor: str | None) -> Target:
                 help=f"give `--processor native`, or on x86-64 one of {', '.join(BASELINES)}",
             )
         machine = Machine(machine.triple, processor)
+    return replace(_vector_unit(machine), streams=machine.processor.startswith("znver"))
+
+
+def _vector_unit(machine: Machine) -> Target:
     features = needed_features(machine)
     if "avx512bw" in features:
         masked, permutes = frozenset({8, 16, 32, 64}), (_AVX512_PERMUTE, _AVX2_PERMUTE)

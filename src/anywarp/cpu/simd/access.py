@@ -9,6 +9,7 @@ from typing import Final
 from anywarp.cpu.simd.gathers import index_briefly
 from anywarp.cpu.simd.groups import Groups, find_groups
 from anywarp.cpu.simd.lanes import Lanes
+from anywarp.cpu.simd.streams import Streams
 from anywarp.cpu.simd.transposes import load_records, store_records
 from anywarp.cpu.simd.vectors import as_integer
 from anywarp.cpu.target import Target
@@ -53,10 +54,11 @@ class _Transfer:
 class Access:
     """Methods return the vector that a load gives in a list, which for a store is empty."""
 
-    def __init__(self, lanes: Lanes, target: Target) -> None:
+    def __init__(self, lanes: Lanes, target: Target, streams: Streams) -> None:
         self._lanes = lanes
         self._builder = lanes.builder
         self._target = target
+        self._streams = streams
         self._spelled_out = 0
 
     def emit(self, inst: Instruction, mask: Value) -> None:
@@ -130,6 +132,10 @@ class Access:
         owners = {place: n for n, place in enumerate(place for row in places for place in row)}
         order = [owners.get(place) for place in range(type.count)]
 
+        def stored() -> Value:
+            fields = builder.concatenate(self._split(transfer))
+            return builder.shuffle(fields, [n or 0 for n in order])
+
         def access(masked: bool) -> list[Value]:
             wanted = builder.shuffle(
                 mask, [count if n is None else n % count for n in order], Int(mask.type, 0)
@@ -140,23 +146,26 @@ class Access:
                 else:
                     run = builder.load(type, start, align=1)
                 return [self._join(transfer, [builder.shuffle(run, row) for row in places])]
-            run = builder.shuffle(
-                builder.concatenate(self._split(transfer)), [n or 0 for n in order]
-            )
             if masked:
-                self._masked("store", VOID, [run, start, wanted], [type, PTR])
+                self._masked("store", VOID, [stored(), start, wanted], [type, PTR])
             else:
-                builder.store(run, start, align=1)
+                builder.store(stored(), start, align=1)
             return []
 
-        can_mask = transfer.element.bits in self._target.masked_bits
-        if abs(step) > transfer.fields or (can_mask and self._target.free_masks and step == 1):
-            return access(masked=True)
-        return builder.usually(
-            builder.all(mask),
-            lambda: access(masked=False),
-            lambda: access(masked=True) if can_mask else self._serial(transfer.inst, mask),
-        )
+        def plainly() -> list[Value]:
+            can_mask = transfer.element.bits in self._target.masked_bits
+            if has_gaps or (can_mask and self._target.free_masks and step == 1):
+                return access(masked=True)
+            return builder.usually(
+                builder.all(mask),
+                lambda: access(masked=False),
+                lambda: access(masked=True) if can_mask else self._serial(transfer.inst, mask),
+            )
+
+        has_gaps = abs(step) > transfer.fields
+        if transfer.inst in self._streams.stores and not has_gaps:
+            return self._streams.store(stored(), start, mask, plainly)
+        return plainly()
 
     def _groups(self, transfer: _Transfer, mask: Value) -> Groups | None:
         address, element = transfer.inst.address, transfer.element

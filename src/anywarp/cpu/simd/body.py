@@ -15,6 +15,7 @@ from anywarp.cpu.simd.counts import count_warp
 from anywarp.cpu.simd.deadlock import DeadlockWatch
 from anywarp.cpu.simd.lanes import Lanes, has_vector_form
 from anywarp.cpu.simd.scratch import Scratch
+from anywarp.cpu.simd.streams import Streams
 from anywarp.cpu.target import Target
 from anywarp.ir.builder import Builder
 from anywarp.ir.opcodes import ATOMICS
@@ -30,6 +31,7 @@ class Surroundings:
     block: Value
     record: Value  # the vector's scratch memory
     answers: dict[ops.Operation, Value]  # the bases of the operations that stay fixed
+    streams: Streams
     votes: Value
     suspend: Callable[[Instruction, Value], None]
     #: For each slot that all vectors share, its value and the variable for its next one.
@@ -54,7 +56,8 @@ class Body:
     ) -> None:
         self._lanes, self._builder = lanes, lanes.builder
         self._scratch, self._around, self._services = scratch, around, services
-        self._access, self._collectives = Access(lanes, target), Collectives(lanes, target)
+        self._access = Access(lanes, target, around.streams)
+        self._collectives = Collectives(lanes, target)
         self.watch = DeadlockWatch(region, lanes, services)
         self._used = {operand for inst in region.instructions() for operand in inst.operands}
 

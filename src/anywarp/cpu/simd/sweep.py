@@ -13,6 +13,7 @@ from anywarp.cpu.simd.lanes import Lanes
 from anywarp.cpu.simd.linearize import Linearizer
 from anywarp.cpu.simd.private import PRIVATE
 from anywarp.cpu.simd.scratch import Scratch
+from anywarp.cpu.simd.streams import Streams, find_streams
 from anywarp.cpu.target import Target
 from anywarp.ir.opcodes import ATOMICS
 from anywarp.ir.types import I32, I64
@@ -60,6 +61,9 @@ class Sweep:
         self.vectors = builder.mul(builder.mul(self._per_row, self._height), self._depth)
         instructions = (inst for region in regions for inst in region.instructions())
         self._has_rows = any(ops.operation(inst) is ops.THREAD_INDEX[1] for inst in instructions)
+        launch = [self._answers[size] for size in (*ops.GRID_SIZE, *ops.BLOCK_SIZE)]
+        stores = find_streams(regions) if target.streams else []
+        self._streams = Streams(stores, builder, launch, services)
 
     def each_vector(self, region: int, build: Callable[[Vector], None]) -> None:
         """Run what `build` makes for each vector: in the order of the threads, if that can show.
@@ -143,7 +147,9 @@ class Sweep:
         answers = self._answers | dict(zip(ops.THREAD_INDEX, vector.index, strict=True))
         answers |= {ops.LANE: _ZERO, PRIVATE: self.scaled(self._arrays, vector.number, stride)}
         record = self.scaled(self.memory, vector.number, stride)
-        around = Surroundings(self._block, record, answers, votes, suspend, common or {})
+        around = Surroundings(
+            self._block, record, answers, self._streams, votes, suspend, common or {}
+        )
         body = Body(
             self.regions[region], self.lanes, self.scratch, around, self._target, self._services
         )
