@@ -29,11 +29,12 @@ sweep: $(VENV)/dev.stamp
 	$(BIN)/anywarp setup
 	$(BIN)/pytest -n auto -m ""
 
-# Random kernels on both executors. `make fuzz FIRST=500 BATCHES=50` picks other seeds.
+# Random kernels on both executors. `make fuzz FIRST=500 BATCHES=50` picks other seeds, and
+# `OPTIONS=--short` writes kernels that take a quarter of the time.
 FIRST ?= 0
 BATCHES ?= 625
 fuzz: $(VENV)/anywarp.stamp
-	$(BIN)/python fuzz/differential.py --first $(FIRST) --batches $(BATCHES)
+	$(BIN)/python fuzz/differential.py --first $(FIRST) --batches $(BATCHES) $(OPTIONS)
 
 # `make bench ONLY="triad matmul"` runs some of them.
 bench: $(VENV)/anywarp.stamp

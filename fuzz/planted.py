@@ -24,8 +24,8 @@ FAULTS = {
     ),
     "a contiguous store ignores the mask": (
         "cpu/simd/access.py",
-        'self._masked("store", VOID, [run, start, wanted], [type, PTR])',
-        "builder.store(run, start, align=1)",
+        'self._masked("store", VOID, [stored(), start, wanted], [type, PTR])',
+        "builder.store(stored(), start, align=1)",
     ),
     "idle lanes vote in a ballot": (
         "cpu/simd/collectives.py",
