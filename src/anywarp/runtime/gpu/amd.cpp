@@ -45,7 +45,6 @@ struct alignas(8) Properties {
 // The calls whose form is not that of `Driver`.
 struct {
   Status (*init)(unsigned flags);
-  Status (*count_devices)(int* count);
   Status (*properties)(Properties*, int device);
   Status (*attribute)(int* value, int attribute, int device);
   Status (*set_device)(int device);
@@ -60,16 +59,12 @@ struct {
   Status (*fill_words)(void* to, int value, size_t count, StreamHandle*);
   Status (*prefetch)(const void* pointer, size_t bytes, int device, StreamHandle*);
   Status (*load_module)(ModuleHandle**, const void* code);
-  using Launch = Status(FunctionHandle*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                        unsigned shared_bytes, StreamHandle*, void** parameters, void** extra);
-  Launch *launch, *launch_cooperative;  // the second has no `extra`, and so ignores it
 } hip;
 
 int opened_device;
 
 void bind(Library& library, Driver& driver) {
   library.bind(hip.init, "hipInit");
-  library.bind(hip.count_devices, "hipGetDeviceCount");
   library.bind(hip.properties, "hipGetDevicePropertiesR0600");
   library.bind(hip.attribute, "hipDeviceGetAttribute");
   library.bind(hip.set_device, "hipSetDevice");
@@ -83,9 +78,8 @@ void bind(Library& library, Driver& driver) {
   library.bind(hip.fill_words, "hipMemsetD32Async");
   library.bind(hip.prefetch, "hipMemPrefetchAsync");
   library.bind(hip.load_module, "hipModuleLoadData");
-  library.bind(hip.launch, "hipModuleLaunchKernel");
-  library.bind(hip.launch_cooperative, "hipModuleLaunchCooperativeKernel");
 
+  library.bind(driver.count_devices, "hipGetDeviceCount");
   library.bind(driver.reset, "hipDeviceReset");
   library.bind(driver.memory_info, "hipMemGetInfo");
   library.bind(driver.allocate, "hipMalloc");
@@ -111,6 +105,8 @@ void bind(Library& library, Driver& driver) {
   library.bind(driver.find_global, "hipModuleGetGlobal");
   library.bind(driver.function_attribute, "hipFuncGetAttribute");
   library.bind(driver.resident_blocks, "hipModuleOccupancyMaxActiveBlocksPerMultiprocessor");
+  library.bind(driver.launch_plain, "hipModuleLaunchKernel");
+  library.bind(driver.launch_cooperative, "hipModuleLaunchCooperativeKernel");
 }
 
 Properties properties_of(int ordinal) {
@@ -120,10 +116,6 @@ Properties properties_of(int ordinal) {
 }
 
 void adapt_device_calls(Driver& driver) {
-  driver.count_devices = [] {
-    int count = 0;
-    return hip.count_devices(&count) ? 0 : count;
-  };
   // Our code objects run with any of the features that follow the colon.
   driver.architecture = [](int ordinal) {
     Properties properties = properties_of(ordinal);
@@ -188,13 +180,6 @@ void adapt_kernel_calls(Driver& driver) {
     return hip.load_module(module, code);
   };
   driver.allow_shared_bytes = [](FunctionHandle*, size_t) { return cudaSuccess; };
-  driver.launch = [](FunctionHandle* function, const Geometry& geometry, void* parameters,
-                     bool cooperative, StreamHandle* stream) {
-    auto [grid, block, shared_bytes] = geometry;
-    return (cooperative ? hip.launch_cooperative : hip.launch)(
-        function, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes, stream,
-        &parameters, nullptr);
-  };
 }
 
 }  // namespace

@@ -4,6 +4,14 @@
 
 namespace anywarp::gpu {
 
+Status Driver::launch(FunctionHandle* function, const Launch& launch, void* parameters,
+                      StreamHandle* stream) const {
+  abi::Dim3 grid = launch.grid, block = launch.block;
+  return (launch.cooperative ? launch_cooperative : launch_plain)(
+      function, grid.x, grid.y, grid.z, block.x, block.y, block.z, launch.dynamic_shared_bytes,
+      stream, &parameters, nullptr);
+}
+
 Library::Library(std::initializer_list<const char*> names) {
   for (const char* name : names)
     if (!handle_) handle_ = dlopen(name, RTLD_NOW | RTLD_LOCAL);

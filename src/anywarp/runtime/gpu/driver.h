@@ -19,14 +19,9 @@ struct FunctionHandle;
 enum class FunctionAttribute : int { MaxThreads, SharedBytes, ConstantBytes, PrivateBytes, Registers };
 constexpr unsigned kNonBlockingStream = 1, kUntimedEvent = 2, kPortableAndMapped = 3;
 
-struct Geometry {
-  abi::Dim3 grid, block;
-  unsigned shared_bytes;
-};
-
 struct Driver {
   // Finding a GPU. Its architecture is named as its images are: "sm_90" or "gfx942".
-  int (*count_devices)();
+  Status (*count_devices)(int* count);
   std::string (*architecture)(int ordinal);
   // These are about the GPU that was opened. An attribute that the vendor lacks gives false.
   Status (*open)(int ordinal);
@@ -77,9 +72,12 @@ struct Driver {
   Status (*function_attribute)(int* value, FunctionAttribute, FunctionHandle*);
   Status (*allow_shared_bytes)(FunctionHandle*, size_t bytes);
   Status (*resident_blocks)(int* blocks, FunctionHandle*, int threads, size_t shared_bytes);
+  using Launcher = Status(FunctionHandle*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                          unsigned shared_bytes, StreamHandle*, void** parameters, void** extra);
+  Launcher *launch_plain, *launch_cooperative;  // the second has no `extra`, and so ignores it
+
   // A kernel has one parameter, which holds all of the program's.
-  Status (*launch)(FunctionHandle*, const Geometry&, void* parameters, bool cooperative,
-                   StreamHandle*);
+  Status launch(FunctionHandle*, const Launch&, void* parameters, StreamHandle*) const;
 };
 
 // A vendor's library. Its functions are found by name, so that nothing of it is needed to build.

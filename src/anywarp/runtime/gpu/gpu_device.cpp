@@ -130,8 +130,10 @@ anywarp::Device* anywarp::open_gpu_device(Target& target) {
   auto load = target.kind == ContainerEntry::kNvidia ? load_nvidia_driver : load_amd_driver;
   const Driver* driver = load(target.obstacle);
   if (!driver) return nullptr;
+  int count = 0;
+  if (driver->count_devices(&count)) count = 0;
   std::string seen;
-  for (int ordinal = 0; ordinal < driver->count_devices(); ++ordinal) {
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
     std::string architecture = driver->architecture(ordinal);
     seen += (ordinal ? ", " : "") + architecture;
     if (!Target(architecture.c_str()).runs(target.name.c_str())) continue;

@@ -24,7 +24,6 @@ struct Rows {
 // The calls whose form is not that of `Driver`.
 struct {
   Status (*init)(unsigned flags);
-  Status (*count_devices)(int* count);
   Status (*get_device)(int* device, int ordinal);
   Status (*attribute)(int* value, int attribute, int device);
   Status (*name)(char* name, int length, int device);
@@ -39,9 +38,6 @@ struct {
   Status (*prefetch)(const void* pointer, size_t bytes, int device, StreamHandle*);
   Status (*load_module)(ModuleHandle**, const void* code, unsigned count, int* options, void** values);
   Status (*set_attribute)(FunctionHandle*, int attribute, int value);
-  using Launch = Status(FunctionHandle*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                        unsigned shared_bytes, StreamHandle*, void** parameters, void** extra);
-  Launch *launch, *launch_cooperative;  // the second has no `extra`, and so ignores it
 } cuda;
 
 int opened_device;
@@ -49,7 +45,6 @@ void* context;
 
 void bind(Library& library, Driver& driver) {
   library.bind(cuda.init, "cuInit");
-  library.bind(cuda.count_devices, "cuDeviceGetCount");
   library.bind(cuda.get_device, "cuDeviceGet");
   library.bind(cuda.attribute, "cuDeviceGetAttribute");
   library.bind(cuda.name, "cuDeviceGetName");
@@ -65,9 +60,8 @@ void bind(Library& library, Driver& driver) {
   library.bind(cuda.prefetch, "cuMemPrefetchAsync");
   library.bind(cuda.load_module, "cuModuleLoadDataEx");
   library.bind(cuda.set_attribute, "cuFuncSetAttribute");
-  library.bind(cuda.launch, "cuLaunchKernel");
-  library.bind(cuda.launch_cooperative, "cuLaunchCooperativeKernel");
 
+  library.bind(driver.count_devices, "cuDeviceGetCount");
   library.bind(driver.set_limit, "cuCtxSetLimit");
   library.bind(driver.memory_info, "cuMemGetInfo_v2");
   library.bind(driver.allocate, "cuMemAlloc_v2");
@@ -94,13 +88,11 @@ void bind(Library& library, Driver& driver) {
   library.bind(driver.find_global, "cuModuleGetGlobal_v2");
   library.bind(driver.function_attribute, "cuFuncGetAttribute");
   library.bind(driver.resident_blocks, "cuOccupancyMaxActiveBlocksPerMultiprocessor");
+  library.bind(driver.launch_plain, "cuLaunchKernel");
+  library.bind(driver.launch_cooperative, "cuLaunchCooperativeKernel");
 }
 
 void adapt_device_calls(Driver& driver) {
-  driver.count_devices = [] {
-    int count = 0;
-    return cuda.count_devices(&count) ? 0 : count;
-  };
   driver.architecture = [](int ordinal) {
     int device = 0, major = 0, minor = 0;
     cuda.get_device(&device, ordinal);
@@ -157,13 +149,6 @@ void adapt_kernel_calls(Driver& driver) {
   };
   driver.allow_shared_bytes = [](FunctionHandle* function, size_t bytes) {
     return cuda.set_attribute(function, kMaxDynamicSharedBytes, bytes);
-  };
-  driver.launch = [](FunctionHandle* function, const Geometry& geometry, void* parameters,
-                     bool cooperative, StreamHandle* stream) {
-    auto [grid, block, shared_bytes] = geometry;
-    return (cooperative ? cuda.launch_cooperative : cuda.launch)(
-        function, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes, stream,
-        &parameters, nullptr);
   };
 }
 

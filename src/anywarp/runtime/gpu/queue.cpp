@@ -87,8 +87,7 @@ class GpuQueue final : public Queue {
       memcpy(&parameters_[loaded.counter_offset], &counter, sizeof counter);
     }
     loaded.allow_shared_bytes(session_, launch.dynamic_shared_bytes);
-    Geometry geometry = {launch.grid, launch.block, launch.dynamic_shared_bytes};
-    submit(&Driver::launch, loaded.function, geometry, parameters_.data(), launch.cooperative);
+    submit(&Driver::launch, loaded.function, launch, parameters_.data());
   }
 
   void copy(Region to, Region from, cudaExtent extent) override {
