@@ -98,6 +98,16 @@ def test_kernel_filter_and_launch_cap(findings):
     assert second["rule"] == "uninitialized-use"
 
 
+def test_kernel_filter_knows_the_namesakes_of_a_device_link(anywarp, tmp_path):
+    kernel = "__device__ int one(); static __global__ void fill(int* p) { *p = one(); }\n"
+    other = "__device__ int one() { return 1; } void other(int* p) { fill<<<1, 1>>>(p); }"
+    (tmp_path / "a.cu").write_text(kernel + other)
+    (tmp_path / "b.cu").write_text(kernel + "int main() { fill<<<1, 1>>>(nullptr); }")
+    done = anywarp("sanitize", "-rdc=true", "a.cu", "b.cu", "--kernel=^fill$", "--format=json")
+    assert [f["rule"] for f in json.loads(done.stdout)["findings"]] == ["invalid-pointer"]
+    assert "namesake" not in done.stdout
+
+
 def test_baseline_hides_accepted_findings(anywarp, checked, findings):
     accept = ["--write-baseline", "accepted.json", "--", checked("faults"), "wide_shift"]
     assert anywarp("sanitize", "--exec", *accept).returncode == 0

@@ -1,6 +1,4 @@
 // The checker as the runtime sees it: an observer of allocations, launches and calls.
-#include <cxxabi.h>
-#include <regex.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -9,6 +7,8 @@
 #include <set>
 #include <utility>
 
+#include "../../runtime/support/report.cpp"
+#include "../tool/selection.h"
 #include "hooks.h"
 #include "routines.h"
 #include "settings.h"
@@ -36,30 +36,8 @@ const char* keep(const char* text) {
   return (found != texts.end() ? found : texts.emplace(text).first)->c_str();
 }
 
-std::string source_name(const char* symbol) {
-  char* demangled = strncmp(symbol, "_Z", 2)
-                        ? nullptr
-                        : __cxxabiv1::__cxa_demangle(symbol, nullptr, nullptr, nullptr);
-  std::string name = demangled ? demangled : symbol;
-  free(demangled);
-  int depth = 0;
-  for (size_t end = name.size(); end-- > 0;) {
-    depth += (name[end] == ')') - (name[end] == '(');
-    if (depth > 0) continue;
-    if (name[end] == '(') name.resize(end);
-    break;
-  }
-  return name.substr(name.rfind("void ", 0) == 0 ? 5 : 0);
-}
-
 class Checker final : public Observer {
  public:
-  Checker() {
-    has_filter_ = settings.kernels != nullptr;
-    if (has_filter_ && regcomp(&filter_, settings.kernels, REG_EXTENDED | REG_NOSUB) != 0)
-      fail("the pattern of --kernel is not a valid regular expression");
-  }
-
   void* allocate(Device& device, size_t bytes, cudaMemoryType type) override {
     if (bytes > device.memory_usage().total) return nullptr;
     if (is_tracked(type)) return map_for_host(bytes);
@@ -121,7 +99,7 @@ class Checker final : public Observer {
   void launch_requested(const char* symbol, abi::Dim3 grid, abi::Dim3 block, size_t shared_bytes,
                         cudaError_t refusal) override {
     Fields fields;
-    fields.text("name", source_name(symbol).c_str()).add("grid", grid).add("block", block);
+    fields.text("name", SourceName(symbol).text()).add("grid", grid).add("block", block);
     fields.add("shared", shared_bytes).add("at", std::exchange(launch_site, {}));
     call_site = {};
     if (refusal)
@@ -140,7 +118,7 @@ class Checker final : public Observer {
 
   void launch_started(uint64_t number, const abi::Kernel& kernel) override {
     note_running(number, kernel);
-    begin_launch(number, kernel, is_wanted(kernel.symbol));
+    begin_launch(number, kernel, selection_.takes(kernel.symbol));
   }
 
   void launch_ended(cudaError_t fault) override {
@@ -218,7 +196,7 @@ class Checker final : public Observer {
 
   static void note_running(uint64_t number, const abi::Kernel& kernel) {
     write_event("running",
-                Fields().add("launch", number).text("name", source_name(kernel.symbol).c_str()));
+                Fields().add("launch", number).text("name", SourceName(kernel.symbol).text()));
   }
 
   // An unchecked kernel may have written anything.
@@ -235,12 +213,6 @@ class Checker final : public Observer {
     _exit(2);
   }
 
-  bool is_wanted(const char* symbol) {
-    if (has_filter_ && regexec(&filter_, source_name(symbol).c_str(), 0, nullptr, 0) != 0)
-      return false;
-    return !settings.most_launches || ++launch_counts_[symbol] <= settings.most_launches;
-  }
-
   void drop_oldest(Device& device) {
     Allocation oldest = quarantine_.front();
     quarantine_.pop_front();
@@ -251,9 +223,7 @@ class Checker final : public Observer {
       device.release(oldest.start - kPadding, oldest.bytes + 2 * kPadding, oldest.type);
   }
 
-  bool has_filter_;
-  regex_t filter_;
-  std::map<std::string, uint64_t> launch_counts_;
+  tool::Selection selection_{settings, fail};
   std::optional<Fields> request_;  // the runtime holds its lock from a request to its submission
   std::deque<Allocation> quarantine_;
   size_t quarantined_bytes_ = 0;

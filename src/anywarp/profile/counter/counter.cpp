@@ -1,7 +1,6 @@
 // The counter as the runtime sees it: an observer of images and launches.
 #include <dlfcn.h>
 #include <errno.h>
-#include <regex.h>
 #include <spawn.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -9,6 +8,7 @@
 
 #include <utility>
 
+#include "../../dynamic/tool/selection.h"
 #include "../../runtime/observer.h"
 #include "../../runtime/support/report.cpp"
 #include "records.h"
@@ -32,11 +32,6 @@ void* compile_again(const uint64_t* source) {
 
 class Counter final : public Observer {
  public:
-  Counter() {
-    if (settings.kernels && regcomp(&filter_, settings.kernels, REG_EXTENDED | REG_NOSUB) != 0)
-      record_failure("the pattern of --kernel is not a valid regular expression");
-  }
-
   void* adopt(void* library) {
     if (auto* source = static_cast<const uint64_t*>(dlsym(library, "anywarp_source")))
       dlclose(std::exchange(library, compile_again(source)));
@@ -97,12 +92,7 @@ class Counter final : public Observer {
     if (auto found = paused_.extract(ticket)) worker = found.mapped();
   }
 
-  bool is_wanted(const char* symbol) {
-    if (settings.kernels && regexec(&filter_, SourceName(symbol).text(), 0, nullptr, 0) != 0)
-      return false;
-    std::lock_guard<std::mutex> lock(mutex_);
-    return !settings.most_launches || ++launch_counts_[symbol] <= settings.most_launches;
-  }
+  bool is_wanted(const char* symbol) { return selection_.takes(symbol); }
 
   void* allocate(Device& device, size_t bytes, cudaMemoryType type) override {
     return device.allocate(bytes, type);
@@ -122,11 +112,10 @@ class Counter final : public Observer {
 
  private:
   std::mutex mutex_;
-  regex_t filter_;
+  tool::Selection selection_{settings, record_failure};
   std::map<const abi::Kernel*, CountedImage> images_;
   std::map<uint64_t, Launch> launches_;
   std::map<uint64_t, Worker*> paused_;
-  std::map<std::string, uint64_t> launch_counts_;
   unsigned image_count_ = 0;
   std::atomic<uint64_t> submitted_{0};
 };

@@ -1,12 +1,10 @@
 #include "records.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "../../dynamic/tool/folder.h"
+#include "../../dynamic/tool/json.h"
 #include "../../runtime/support/report.h"
 #include "regrouping.h"
 
@@ -15,36 +13,17 @@ namespace {
 
 using std::string;
 using std::to_string;
+using tool::quoted;
 
-// Names sort in the order in which the processes started.
 const string& own_prefix() {
-  static const string& prefix = *[] {
-    timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    char name[64];
-    snprintf(name, sizeof name, "/%012lld%09ld-%d", (long long)now.tv_sec, now.tv_nsec, getpid());
-    return new string(settings.folder + string(name));
-  }();
+  static const string& prefix = *new string(tool::Folder{settings.folder}.new_stem());
   return prefix;
 }
 
-// Renaming takes no room, so it can tell the command why even when the disk is full.
-[[noreturn]] void give_up() {
-  string folder = settings.folder;
-  rename((folder + "/intact").c_str(), (folder + "/error-" + to_string(errno)).c_str());
-  _exit(2);
-}
-
-void append(const string& path, const char* data, size_t bytes) {
-  int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-  if (file < 0) give_up();
-  while (bytes > 0) {
-    ssize_t written = write(file, data, bytes);
-    if (written < 0 && errno == EINTR) continue;
-    if (written < 0) give_up();
-    data += written;
-    bytes -= written;
-  }
+void append(const string& path, const void* data, size_t bytes) {
+  tool::Folder folder = {settings.folder};
+  int file = folder.open_to_append(path);
+  folder.write_all(file, data, bytes);
   close(file);
 }
 
@@ -57,15 +36,6 @@ void record(const char* event, const string& fields) {
 
 string field(const char* name, const string& json) { return ",\"" + string(name) + "\":" + json; }
 string field(const char* name, uint64_t number) { return field(name, to_string(number)); }
-
-string quoted(const char* text) {
-  string json = "\"";
-  for (; *text; ++text) {
-    if (*text == '"' || *text == '\\') json += '\\';
-    json += uint8_t(*text) < ' ' ? ' ' : *text;
-  }
-  return json + '"';
-}
 
 class List {
  public:
@@ -140,7 +110,7 @@ string describe_regrouping(Launch& launch) {
 string write_file(const char* suffix, const void* data, size_t bytes) {
   static std::atomic<unsigned> count{0};
   string path = own_prefix() + '-' + to_string(count++) + suffix;
-  append(path, static_cast<const char*>(data), bytes);
+  append(path, data, bytes);
   return path;
 }
 
