@@ -7,16 +7,18 @@ calls one hook for each thread, and the counter puts the threads of a warp toget
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Final
 
 from anywarp.counting import abi
 from anywarp.counting.sites import Sites
+from anywarp.cpu.choice import Obstacle, Plan
 from anywarp.cpu.descriptor import Entry
 from anywarp.cpu.simd.counts import load_hook
-from anywarp.ir.builder import Builder, c_string
+from anywarp.image import ImageOptions
+from anywarp.ir.builder import Builder, c_string, rewrite
 from anywarp.ir.tokens import escape
 from anywarp.ir.types import I8, I32, I64, PTR, VOID, ArrayType
 from anywarp.ir.values import (
@@ -33,11 +35,63 @@ from anywarp.ir.values import (
 )
 from anywarp.lockstep.form import Form
 from anywarp.lower.operations import operation
+from anywarp.lower.program import Interface, Kernel
 
 _MOST_THREADS: Final = 1024
+_CALLS: Final = Obstacle("the profiler follows calls one thread at a time")
+
+Widen = Callable[[Function, Form], Entry]
 
 
-def describe_counters(module: Module, sites: Sites) -> None:
+class Counting:
+    """The steps at which a counted build differs. This class takes them for any other build."""
+
+    def overruled_plans(self) -> dict[Kernel, Plan]:
+        return {}
+
+    def describe(self) -> None:
+        """Add the table that the counter reads."""
+
+    def simd_entries(self, kernel: Function, forms: Sequence[Form], widen: Widen) -> list[Entry]:
+        return [widen(kernel, form) for form in forms]
+
+    def hook_thread(self, function: Function) -> None:
+        """For a function that the threads executor will run."""
+
+    def exports(self) -> list[Variable]:
+        return []
+
+
+class _WithHooks(Counting):
+    def __init__(self, module: Module, interface: Interface, width: int) -> None:
+        self._module, self._kernels, self._width = module, interface.kernels, width
+        self._sites = Sites(module, interface)
+
+    def overruled_plans(self) -> dict[Kernel, Plan]:
+        return {k: Plan(obstacle=_CALLS) for k in self._kernels if self._sites.makes_calls(k)}
+
+    def describe(self) -> None:
+        _describe_counters(self._module, self._sites)
+
+    def simd_entries(self, kernel: Function, forms: Sequence[Form], widen: Widen) -> list[Entry]:
+        plain = {form: widen(kernel, form) for form in forms}
+        self._sites.add_hooks(kernel)
+        return _add_counted_forms(self._module, kernel, plain, self._width, widen)
+
+    def hook_thread(self, function: Function) -> None:
+        self._sites.add_hooks(function)
+        rewrite(self._module, function, _count_thread)
+
+    def exports(self) -> list[Variable]:
+        return [self._module.variables[abi.SYMBOL]]
+
+
+def choose_counting(module: Module, interface: Interface, options: ImageOptions) -> Counting:
+    """Needs the module as `middle.lower` leaves it."""
+    return _WithHooks(module, interface, options.hardware_width) if options.counters else Counting()
+
+
+def _describe_counters(module: Module, sites: Sites) -> None:
     """Until the counter fills in its hooks, the image runs as if it had none."""
     rows = sites.table()
     table = module.constant(Literal(ArrayType(I8, len(rows)), f'c"{escape(rows)}"'))
@@ -50,17 +104,13 @@ def describe_counters(module: Module, sites: Sites) -> None:
     )
 
 
-def add_counted_forms(
-    module: Module,
-    kernel: Function,
-    entries: Mapping[Form, Entry],
-    width: int,
-    vectorize: Callable[[Function, Form], Entry],
+def _add_counted_forms(
+    module: Module, kernel: Function, entries: Mapping[Form, Entry], width: int, widen: Widen
 ) -> list[Entry]:
     """Entries that offer each block to the counter. `kernel` has its hooks, and `entries` none."""
     hooked = kernel.copy()
     hooked.name += ".counted"
-    compiled = cache(partial(vectorize, hooked))
+    compiled = cache(partial(widen, hooked))
     with_warps = [
         f for f in entries if f.lanes == width and (f.flat or f.row_multiple % width == 0)
     ]
@@ -78,7 +128,7 @@ def add_counted_forms(
     return [_offer(module, entry, compiled(counted_form(form))) for form, entry in entries.items()]
 
 
-def count_thread(builder: Builder, inst: Instruction) -> Value | None:
+def _count_thread(builder: Builder, inst: Instruction) -> Value | None:
     """The rule for scalar code. The thread is passed to every call through a pointer."""
     if operation(inst) not in (abi.PASS, abi.ACCESS):
         return None

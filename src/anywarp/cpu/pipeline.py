@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 from anywarp.counting.abi import SYMBOL as COUNTERS_SYMBOL
-from anywarp.counting.sites import Sites
-from anywarp.cpu.choice import Obstacle, Plan, plan_kernel
-from anywarp.cpu.counted import add_counted_forms, count_thread, describe_counters
+from anywarp.cpu.choice import Plan, plan_kernel
+from anywarp.cpu.counted import Counting, Widen, choose_counting
 from anywarp.cpu.descriptor import (
     Entry,
     describe_image,
@@ -32,15 +32,13 @@ from anywarp.ir.locations import locate
 from anywarp.ir.printer import print_module
 from anywarp.ir.references import remove_unreachable
 from anywarp.ir.scalarize import has_only_lanewise_vectors, scalarize
-from anywarp.ir.values import Module
+from anywarp.ir.values import Function, Module
 from anywarp.lockstep.waiting import CallGraph
 from anywarp.lower.managed import redirect_managed
 from anywarp.lower.modes import lower_warps
 from anywarp.lower.operations import MATH_PREFIX
-from anywarp.lower.program import Kernel
+from anywarp.lower.program import Interface, Kernel
 from anywarp.middle import lower, room_for_large_modules
-
-_CALLS = Obstacle("the profiler follows calls one thread at a time")
 
 
 def compile_image(text: str, options: ImageOptions) -> CompiledImage:
@@ -59,45 +57,24 @@ def build_module(
 ) -> tuple[Module, tuple[KernelReport, ...]]:
     """The image as IR for `target`, not yet optimised for it."""
     module, interface = lower(text, options)
-    may_widen = not (options.checks or options.counters or options.executor == "threads")
-    if may_widen and has_only_lanewise_vectors(module):
-        scalarize(module)
-    sites = Sites(module, interface) if options.counters else None
+    _split_vectors(module, options)
+    counting = choose_counting(module, interface, options)
     footprints = place_shared(module, interface)
     classify_pointers(module)
     redirects = redirect_managed(module, interface)
     expand_roots(module, target)
     calls, services, scalar = CallGraph(module), Services(module), module.definitions
     plans = {k: plan_kernel(module, k, calls, options, target) for k in interface.kernels}
-    if sites:
-        describe_counters(module, sites)
-        plans |= {k: Plan(obstacle=_CALLS) for k in interface.kernels if sites.makes_calls(k)}
-    for function in scalar:
-        lower_warps(module, function, options.hardware_width)
-        rewrite(module, function, expand_half_fma)
-        rewrite(module, function, widen_fence)
+    plans |= counting.overruled_plans()
+    counting.describe()
+    _lower_primitives(module, scalar, options.hardware_width)
 
-    kernels = []
-    for kernel, plan in plans.items():
-        function = module.functions[kernel.symbol]
-        widen = partial(vectorize, module, target=target, services=services)
-        entries = [widen(function, form) for form in plan.forms]
-        if sites:
-            sites.add_hooks(function)
-            plain = dict(zip(plan.forms, entries, strict=True))
-            entries = add_counted_forms(module, function, plain, options.hardware_width, widen)
-        entries += [Entry(function)] if plan.needs_threads else []
-        footprint = footprints[kernel.symbol]
-        kernels.append(describe_kernel(module, kernel, entries, footprint))
-    threaded = [f for f in scalar if not f.is_kernel]
-    threaded += [module.functions[k.symbol] for k, plan in plans.items() if plan.needs_threads]
-    for function in threaded:
-        mark_scheduling_points(module, function, calls)
-    for function in threaded:
-        if sites:
-            sites.add_hooks(function)
-            rewrite(module, function, count_thread)
-        lower_to_thread(module, function, services)
+    widen = partial(vectorize, module, target=target, services=services)
+    kernels = [
+        describe_kernel(module, k, _entries(module, k, plan, widen, counting), footprints[k.symbol])
+        for k, plan in plans.items()
+    ]
+    _lower_threads(module, _threaded(module, scalar, plans), calls, services, counting)
     spell_estimates(module, target)
 
     variables = [
@@ -105,12 +82,62 @@ def build_module(
         for name in interface.variables
     ]
     image = describe_image(module, options, kernels, variables, services.table)
-    remove_unreachable(module, [image, *filter(None, [module.variables.get(COUNTERS_SYMBOL)])])
+    remove_unreachable(module, [image, *counting.exports()])
     _seal(module, {image.name, CHECKS_SYMBOL, COUNTERS_SYMBOL}, target)
-    for kernel in filter(lambda kernel: kernel.spared, interface.kernels):
-        module.functions[kernel.symbol].attributes.add("optnone")  # once was enough
+    _leave_spared_alone(module, interface)
     describe_processor(module, target)
     return module, tuple(_report(module, kernel, plan) for kernel, plan in plans.items())
+
+
+def _split_vectors(module: Module, options: ImageOptions) -> None:
+    """The source's own vectors would keep a kernel from being widened."""
+    may_widen = not (options.checks or options.counters or options.executor == "threads")
+    if may_widen and has_only_lanewise_vectors(module):
+        scalarize(module)
+
+
+def _lower_primitives(module: Module, functions: Iterable[Function], width: int) -> None:
+    for function in functions:
+        lower_warps(module, function, width)
+        rewrite(module, function, expand_half_fma)
+        rewrite(module, function, widen_fence)
+
+
+def _entries(
+    module: Module, kernel: Kernel, plan: Plan, widen: Widen, counting: Counting
+) -> list[Entry]:
+    """The SIMD forms, then the scalar code if some block may need it."""
+    function = module.functions[kernel.symbol]
+    entries = counting.simd_entries(function, plan.forms, widen)
+    return [*entries, Entry(function)] if plan.needs_threads else entries
+
+
+def _threaded(
+    module: Module, scalar: Iterable[Function], plans: Mapping[Kernel, Plan]
+) -> list[Function]:
+    kernels = (module.functions[k.symbol] for k, plan in plans.items() if plan.needs_threads)
+    return [*(function for function in scalar if not function.is_kernel), *kernels]
+
+
+def _lower_threads(
+    module: Module,
+    functions: Sequence[Function],
+    calls: CallGraph,
+    services: Services,
+    counting: Counting,
+) -> None:
+    for function in functions:
+        mark_scheduling_points(module, function, calls)
+    for function in functions:
+        counting.hook_thread(function)
+        lower_to_thread(module, function, services)
+
+
+def _leave_spared_alone(module: Module, interface: Interface) -> None:
+    """They have been optimised once, which was enough."""
+    for kernel in interface.kernels:
+        if kernel.spared:
+            module.functions[kernel.symbol].attributes.add("optnone")
 
 
 def _seal(module: Module, exports: set[str], target: Target) -> None:
