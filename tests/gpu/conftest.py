@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from anywarp.toolchain import gpu_libraries
@@ -7,3 +9,9 @@ from anywarp.toolchain import gpu_libraries
 def amd_libraries():
     """Otherwise whichever build comes first would say on stderr that it fetches them."""
     gpu_libraries.install("amd")
+
+
+@pytest.fixture(scope="session")
+def clang():
+    """The command `anywarp-clang`, of the package under test."""
+    return (sys.executable, "-c", "from anywarp.cli.compiler import clang; clang()")

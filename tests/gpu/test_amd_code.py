@@ -3,7 +3,6 @@
 import re
 import struct
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -11,7 +10,6 @@ import pytest
 from anywarp import container
 from anywarp.devices import AMD_DEVICES
 
-CLANG = (sys.executable, "-c", "from anywarp.cli.compiler import clang; clang()")
 KERNELS = Path(__file__).with_name("amd_kernels.cu")
 EVERY_TIME = {("gfx942", "32"), ("gfx1100", "native")}
 TAKING_TURNS = {
@@ -41,14 +39,14 @@ int main() {}
 
 
 @pytest.fixture
-def build(tmp_path):
+def build(clang, tmp_path):
     """`build(source, *flags)` compiles a Path or a text to `out`."""
 
     def run(source, *flags, device="gfx942"):
         if not isinstance(source, Path):
             (tmp_path / "a.cu").write_text(source, encoding="utf-8")
         name = source if isinstance(source, Path) else "a.cu"
-        command = [*CLANG, name, "-o", tmp_path / "out", f"--offload-arch={device}", *flags]
+        command = [*clang, name, "-o", tmp_path / "out", f"--offload-arch={device}", *flags]
         folder = source.parent if isinstance(source, Path) else tmp_path
         return subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
 

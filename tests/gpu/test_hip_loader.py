@@ -2,7 +2,6 @@
 
 import struct
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -12,17 +11,16 @@ from anywarp import container
 from anywarp.toolchain import find_toolchain
 
 HERE = Path(__file__).parent
-CLANG = (sys.executable, "-c", "from anywarp.cli.compiler import clang; clang()")
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
+def folder(clang, tmp_path_factory):
     folder = tmp_path_factory.mktemp("hip")
     library = ["-std=c++17", "-shared", "-fPIC", HERE / "hip_stand_in.cpp", "-o", "libamdhip64.so"]
     subprocess.run([*find_toolchain().linker, *library], cwd=folder, check=True)
     client = [HERE / "hip_client.cu", HERE / "hip_kernels.cpp", "-I", Path(anywarp.__file__).parent]
     targets = "--offload-arch=gfx942,gfx1100,cpu16"
-    subprocess.run([*CLANG, "-w", *client, targets, "-o", folder / "client"], cwd=HERE, check=True)
+    subprocess.run([*clang, "-w", *client, targets, "-o", folder / "client"], cwd=HERE, check=True)
     return folder
 
 

@@ -4,14 +4,12 @@ import re
 import shutil
 import struct
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 from anywarp import container
 
-CLANG = (sys.executable, "-c", "from anywarp.cli.compiler import clang; clang()")
 WAITS = Path(__file__).with_name("waits.cu")
 REPORT = """
 #include <cstdio>
@@ -32,13 +30,13 @@ def images_of(path):
 
 
 @pytest.fixture
-def build(tmp_path):
+def build(clang, tmp_path):
     """`build(source, *flags)` compiles for sm_90, unless the flags say otherwise."""
 
     def run(source, *flags):
         (tmp_path / "a.cu").write_text(source, encoding="utf-8")
         targets = [] if any("offload-arch" in flag for flag in flags) else ["--offload-arch=sm_90"]
-        command = [*CLANG, "-w", "a.cu", "-o", "out", *targets, *flags]
+        command = [*clang, "-w", "a.cu", "-o", "out", *targets, *flags]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
 
     return run

@@ -2,7 +2,6 @@
 
 import ctypes.util
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -54,11 +53,10 @@ def test_a_fault_is_returned(run_cuda, fault, error):
 
 
 @needs_gpu
-def test_linked_functions_keep_their_widths(tmp_path):
-    clang = [sys.executable, "-c", "from anywarp.cli.compiler import clang; clang()"]
-    clang += ["--offload-arch=sm_80", "-fgpu-rdc"]
+def test_linked_functions_keep_their_widths(clang, tmp_path):
+    command = [*clang, "--offload-arch=sm_80", "-fgpu-rdc"]
     narrow, wide = (TESTS / "driver/linking" / name for name in ("narrow.cu", "wide.cu"))
-    subprocess.run([*clang, "--warp-size=16", "-c", narrow], cwd=tmp_path, check=True)
-    subprocess.run([*clang, wide, "narrow.o"], cwd=tmp_path, check=True)
+    subprocess.run([*command, "--warp-size=16", "-c", narrow], cwd=tmp_path, check=True)
+    subprocess.run([*command, wide, "narrow.o"], cwd=tmp_path, check=True)
     printed = subprocess.check_output(tmp_path / "a.out", text=True)
     assert printed.startswith("caller 16 16 16 16 16\ncallee 32 32 32 32 32\n")

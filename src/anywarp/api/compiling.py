@@ -24,7 +24,7 @@ from anywarp.driver.frontend import Frontend, Pass
 from anywarp.driver.includes import read_with_includes
 from anywarp.driver.language import settle_language
 from anywarp.driver.messages import merge
-from anywarp.driver.options import CompileOptions, Source, own_include_dirs
+from anywarp.driver.options import CompileOptions, Source, system_include_dirs
 from anywarp.image import KernelReport
 from anywarp.opencl.kernels import Declaration
 from anywarp.toolchain import Toolchain
@@ -39,7 +39,7 @@ def compile_module(
 ) -> tuple[Build, Inputs | None]:
     """All of the source's kernels, or only the one that the C++ of `wanted` names."""
     started = time.time_ns()
-    system_dirs = [*own_include_dirs(), *toolchain.include_dirs]
+    system_dirs = system_include_dirs(toolchain)
     device.preload_back_end()
     source, options = settle_language(source, options, toolchain)
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:

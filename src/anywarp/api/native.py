@@ -15,7 +15,7 @@ from typing import Final, NamedTuple
 
 from anywarp.api.catalogue import Build
 from anywarp.api.errors import CompileError
-from anywarp.cache import store
+from anywarp.cache import inputs, store
 from anywarp.driver.build import setting_in_any_folder
 from anywarp.driver.files import memory_file
 from anywarp.driver.options import LinkOptions
@@ -97,7 +97,7 @@ def link_with_runtime(flags: list[str]) -> bytes:
         from anywarp.driver.link import link_program
 
         product, _ = link_program([], LinkOptions(flags=flags), toolchain)
-        store.save(key, product, {"files": {}, "absent": {}})
+        store.save(key, product, inputs.NONE)
     return product.data
 
 

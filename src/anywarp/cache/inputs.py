@@ -23,6 +23,10 @@ class Inputs(TypedDict):
     absent: dict[str, list[str]]  # folder: names that it does not hold
 
 
+#: For a product that its key alone decides.
+NONE: Final[Inputs] = {"files": {}, "absent": {}}
+
+
 def digest(data: bytes) -> str:
     return hashlib.blake2b(data, digest_size=20).hexdigest()
 

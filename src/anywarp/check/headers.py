@@ -78,14 +78,10 @@ def python_flags() -> tuple[str, ...]:
     answers = []
     for python in filter(None, dict.fromkeys((sys.executable, shutil.which("python3")))):
         with suppress(OSError, subprocess.SubprocessError):
-            command = [
-                python,
-                "-c",
-                _ASK_PYTHON,
-            ]  # run from "/", so that no module of the user's is
-            answers.append(
-                subprocess.check_output(command, text=True, cwd="/", timeout=30).split("\n")
-            )
+            # From "/", so that no module of the user's is imported in place of a standard one.
+            command = [python, "-c", _ASK_PYTHON]
+            answer = subprocess.check_output(command, text=True, cwd="/", timeout=30)
+            answers.append(answer.split("\n"))
     include, torch, *_ = max(answers, key=lambda answer: bool(answer[1]), default=["", ""])
     flags = [f"-isystem{include}"] if include else []
     if torch:

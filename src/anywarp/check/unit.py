@@ -26,7 +26,7 @@ from anywarp.driver.frontend import Frontend
 from anywarp.driver.hip import CONSTANT_WARP_SIZE, plain_constraints
 from anywarp.driver.includes import read_text, read_with_includes
 from anywarp.driver.language import settle_language
-from anywarp.driver.options import CompileOptions, Language, Source, own_include_dirs
+from anywarp.driver.options import CompileOptions, Language, Source, system_include_dirs
 from anywarp.driver.respell import respell
 from anywarp.driver.warp_warnings import WARP_WORDS
 from anywarp.findings import Gap
@@ -94,7 +94,7 @@ def failure(unit: Unit, reason: str) -> Outcome:
 class _Check:
     def __init__(self, unit: Unit, setting: Setting) -> None:
         self.unit, self.setting, self.outcome = unit, setting, Outcome()
-        self.system_dirs = [*own_include_dirs(), *setting.toolchain.include_dirs]
+        self.system_dirs = system_include_dirs(setting.toolchain)
         self.search = HeaderSearch(setting.headers, self.system_dirs)
         folders = [folder for _, folder in unit.options.include_dirs]
         paths = [unit.path, *unit.options.included_files]

@@ -14,7 +14,7 @@ from anywarp.cli.dynamic import parse_program, seconds
 from anywarp.cli.parser import Parser, positive_number
 from anywarp.devices import DEFAULT_DEVICE, Device, find_device, require_cpu
 from anywarp.diagnostics import AnywarpError
-from anywarp.driver.files import write_output
+from anywarp.driver.files import refuse_to_overwrite, write_output
 from anywarp.dynamic.runs import Job
 from anywarp.hardware.architectures import Architecture, find_architecture
 from anywarp.image import ExecutorChoice
@@ -106,9 +106,6 @@ def _require_writable(flag: str, path: str | None, sources: list[str]) -> None:
     """Before the run, which may be long."""
     if path is None:
         return
-    if os.path.isfile(path) and any(
-        os.path.isfile(s) and os.path.samefile(path, s) for s in sources
-    ):
-        raise AnywarpError(f"{flag} would overwrite the input file '{path}'")
+    refuse_to_overwrite(path, sources, flag)
     if not path or os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
         raise AnywarpError(f"{flag} needs a file in a folder that exists, and '{path}' is not one")

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, Final
 
 from anywarp import container
+from anywarp.cache import inputs as cache_inputs
 from anywarp.cache import store
-from anywarp.cache.inputs import Inputs
 from anywarp.devices import find_device
 from anywarp.diagnostics import AnywarpError, Diagnostic
 from anywarp.driver import device, host
@@ -24,7 +24,6 @@ from anywarp.lower.support import UndefinedError
 from anywarp.processors import BASELINES
 from anywarp.toolchain import Toolchain
 
-_NO_FILES: Final[Inputs] = {"files": {}, "absent": {}}
 _NO_EXECUTABLE_STACK: Final = '.section .note.GNU-stack,"",%progbits\n'
 
 
@@ -120,7 +119,7 @@ class _Linker:
         kernels = [asdict(kernel) for entry in entries for kernel in entry.kernels]
         notes = {"kernels": kernels, "warnings": device.warnings_of(entries)}
         product = store.Product(container.pack(entries), notes)
-        store.save(key, product, _NO_FILES)
+        store.save(key, product, cache_inputs.NONE)
         return product
 
     def _image(self, target: str) -> container.Entry:

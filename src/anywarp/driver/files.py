@@ -58,11 +58,11 @@ def as_operand(name: str) -> str:
     return f"./{name}" if name.startswith(("-", "@")) else name
 
 
-def refuse_to_overwrite(output: str, names: Iterable[str]) -> None:
+def refuse_to_overwrite(output: str, names: Iterable[str], flag: str = "-o") -> None:
     for name in names:
         with suppress(OSError):
             if os.path.isfile(output) and os.path.samefile(output, name):
-                raise AnywarpError(f"-o would overwrite the input file '{name}'")
+                raise AnywarpError(f"{flag} would overwrite the input file '{name}'")
 
 
 def write_output(path: str, data: bytes, executable: bool = False) -> None:

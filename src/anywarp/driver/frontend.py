@@ -20,6 +20,7 @@ from anywarp.driver.options import (
     CompileOptions,
     Source,
     own_include_dirs,
+    system_include_dirs,
 )
 from anywarp.driver.respell import Editor, Overlay
 from anywarp.driver.shared_objects import leave_unconstructed
@@ -149,7 +150,7 @@ class Frontend:
 
     def own_files(self, read: Sequence[str]) -> list[str]:
         """Those that are neither anywarp's nor the system's."""
-        system = tuple(f"{path}/" for path in (*own_include_dirs(), *self.toolchain.include_dirs))
+        system = tuple(f"{path}/" for path in system_include_dirs(self.toolchain))
         return [file for file in read if not file.startswith(system)]
 
     def preprocessed(self, for_device: bool) -> Pass:
@@ -158,17 +159,12 @@ class Frontend:
 
     def syntax_command(self, for_device: bool) -> list[str]:
         """How a tool that only parses the source must call clang, less the source's name."""
-        options = self.options
         return [
             *self.toolchain.compiler,
             *self._language_flags(),
             *(self._device_side() if for_device else self._host_side()),
-            *options.common_flags,
-            *(word for pair in self.include_dirs() for word in pair),
-            *nvidia.hide_headers(self.toolchain.include_dirs, self.scratch / "hidden"),
-            *openmp.FALLBACK_HEADER,
-            *options.macros,
-            *(word for file in options.included_files for word in ("-include", file)),
+            *self.options.common_flags,
+            *self._preprocessor_flags(self.scratch / "hidden"),
         ]
 
     def host_flags(self) -> list[str]:
@@ -186,6 +182,16 @@ class Frontend:
     def _users_include_dirs(self) -> list[tuple[str, str]]:
         given = self.options.include_dirs
         return [(flag, path) for flag, path in given if not _is_toolkits(path)]
+
+    def _preprocessor_flags(self, masks: Path) -> list[str]:
+        """`masks` is a folder for the files that hide a toolkit's headers."""
+        return [
+            *(word for pair in self.include_dirs() for word in pair),
+            *nvidia.hide_headers(self.toolchain.include_dirs, masks),
+            *openmp.FALLBACK_HEADER,
+            *self.options.macros,
+            *(word for file in self.options.included_files for word in ("-include", file)),
+        ]
 
     def _device_side(self) -> list[str]:
         if self.source.language == "opencl":
@@ -248,11 +254,7 @@ class Frontend:
         command = [
             *self.toolchain.compiler,
             *setting,
-            *(word for pair in self.include_dirs() for word in pair),
-            *nvidia.hide_headers(self.toolchain.include_dirs, output.with_suffix(".hidden")),
-            *openmp.FALLBACK_HEADER,
-            *options.macros,
-            *(word for file in options.included_files for word in ("-include", file)),
+            *self._preprocessor_flags(output.with_suffix(".hidden")),
             *action,
             "-fno-crash-diagnostics",
             "-Werror=invalid-source-encoding",  # so that such a header gets a clean copy

@@ -13,7 +13,7 @@ from anywarp.driver import toolkit
 from anywarp.driver.build import Builder, link_parts
 from anywarp.driver.files import classify, refuse_to_overwrite, write_output
 from anywarp.driver.invocation import Goal, Invocation
-from anywarp.driver.options import Source, own_include_dirs
+from anywarp.driver.options import Source, system_include_dirs
 from anywarp.driver.rules import format_rules
 
 
@@ -139,7 +139,7 @@ class _Steps:
             write_output(path, self._rules(target, read))
 
     def _rules(self, target: str, read: Sequence[str]) -> bytes:
-        system_dirs = [*own_include_dirs(), *self._builder.toolchain.include_dirs]
+        system_dirs = system_include_dirs(self._builder.toolchain)
         return format_rules(target, read, system_dirs, self._invocation.rules)
 
 

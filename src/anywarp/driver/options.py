@@ -10,7 +10,7 @@ from typing import Final, Literal
 import anywarp
 from anywarp.devices import DEFAULT_DEVICE, Device, WarpSizeChoice
 from anywarp.image import ExecutorChoice, ImageOptions
-from anywarp.toolchain import cccl
+from anywarp.toolchain import Toolchain, cccl
 
 PACKAGE_DIR: Final = Path(anywarp.__file__).parent
 INCLUDE_DIR: Final = PACKAGE_DIR / "include"
@@ -29,6 +29,11 @@ LinkPart = tuple[str, bytes | str]
 
 def own_include_dirs() -> list[str]:
     return [str(INCLUDE_DIR), str(cccl.include_dir())]
+
+
+def system_include_dirs(toolchain: Toolchain) -> list[str]:
+    """The folders whose headers are not the user's."""
+    return [*own_include_dirs(), *toolchain.include_dirs]
 
 
 @dataclass(frozen=True, slots=True)

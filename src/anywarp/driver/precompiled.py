@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
-from anywarp.cache import directories, store
+from anywarp.cache import directories, inputs, store
 from anywarp.driver import dependencies
 from anywarp.driver.options import INCLUDE_DIR
 from anywarp.toolchain import Toolchain
@@ -95,7 +95,7 @@ def _load_or_build(flags: Sequence[str], toolchain: Toolchain) -> store.Product 
     key = store.key("precompiled header", flags, _BUILD, toolchain, significant_variables())
     if not (product := store.load(key)):
         if not store.load(wish := store.key(key, "wanted")):
-            store.save(wish, store.Product(b""), {"files": {}, "absent": {}})
+            store.save(wish, store.Product(b""), inputs.NONE)
             return None
         with directories.exclusive(f"header-{key[0]}"):
             product = store.load(key) or _build(flags, key, toolchain)

@@ -46,21 +46,25 @@ def library_objects(title: str, sources: Sequence[Path], toolchain: Toolchain) -
     return {_object_name(source): objects[source] for source in sources}
 
 
-def _compile(source: Path, key: str, toolchain: Toolchain) -> bytes:
+def build_own(name: str, command: Sequence[str], key: str, toolchain: Toolchain) -> bytes:
+    """What `command` makes of our own C++, kept under `key`. The caller holds a lock for it."""
     if found := store.load(key):  # another process made it while we waited for the lock
         return found.data
     started = time.time_ns()
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
-        output, dependencies = Path(scratch, "runtime.o"), Path(scratch, "runtime.d")
-        listing = ["-MD", "-MT", "runtime", "-MF", str(dependencies)]
-        command = [*toolchain.compiler, *_flags(source), *listing]
-        outcome = run_tool([*command, "-c", source, "-o", output])
+        output, dependencies = Path(scratch, "output"), Path(scratch, "output.d")
+        outcome = run_tool([*command, "-MD", "-MT", name, "-MF", dependencies, "-o", output])
         if not outcome.ok:
-            raise ToolError(outcome.output + "anywarp: error: cannot compile anywarp's runtime")
+            raise ToolError(outcome.output + f"anywarp: error: cannot compile anywarp's {name}")
         code, read = output.read_bytes(), read_dependency_file(dependencies)
     used = compile_inputs(read, [], [str(PACKAGE_DIR), *toolchain.include_dirs], started)
     store.save(key, store.Product(code), used)
     return code
+
+
+def _compile(source: Path, key: str, toolchain: Toolchain) -> bytes:
+    command = [*toolchain.compiler, *_flags(source), "-c", str(source)]
+    return build_own("runtime", command, key, toolchain)
 
 
 def _flags(source: Path) -> tuple[str, ...]:

@@ -24,7 +24,7 @@ from anywarp.driver.dependencies import compile_inputs
 from anywarp.driver.frontend import Frontend, Pass
 from anywarp.driver.language import settle_language
 from anywarp.driver.messages import ToolError, merge
-from anywarp.driver.options import CompileOptions, Source, own_include_dirs
+from anywarp.driver.options import CompileOptions, Source, system_include_dirs
 from anywarp.driver.parallel import gather
 from anywarp.driver.variables import size_warnings
 from anywarp.driver.warp_warnings import warp_warnings
@@ -43,7 +43,7 @@ def compile_unit(
         steps = _compile_cuda if source.has_two_sides else _compile_plain
         product, read = steps(frontend)
     include_dirs = [".", *(path for _, path in frontend.include_dirs())]  # "." for `-include`
-    system_dirs = [*own_include_dirs(), *toolchain.include_dirs]
+    system_dirs = system_include_dirs(toolchain)
     product.notes["read"] = _source_first(source, read)
     if options.openmp:
         product.notes["warnings"] += openmp.warning(source, read, system_dirs, toolchain)

@@ -70,8 +70,8 @@ def _faults(job: Job, runs: list[Run]) -> Iterator[Finding]:
     for run in runs:
         problems = (p for p in outcomes.find_problems(job, run) if p.rule != "memory-leak")
         for key, problem in fold(problems).items():
-            seen.setdefault(key, {})[_width(run)] = problem
-    widths = {_width(run) for run in runs}
+            seen.setdefault(key, {})[run.warp_size] = problem
+    widths = {run.warp_size for run in runs}
 
     def rank(found: dict[int, Problem]) -> tuple[bool, bool, bool]:
         problem = next(iter(found.values()))
@@ -99,7 +99,7 @@ def _different_status(job: Job, runs: list[Run], comparer: Comparer) -> Problem 
         comparer.rerun(r.device, "reverse").status != r.status for r in exited
     ):
         return None
-    statuses = listed(f"{run.status} at warp size {_width(run)}" for run in exited)
+    statuses = listed(f"{run.status} at warp size {run.warp_size}" for run in exited)
     failed = max(exited, key=lambda run: run.status or 0)
     return Problem(
         "different-status",
@@ -150,7 +150,7 @@ def _is_the_width(difference: Difference) -> bool:
     writer = sites[transfer.writer(difference.position)]
     causes = {sites[number].kind for number in writer.fed_by} - {"number"}
     is_plain = writer.kind == "write" and causes == {"width"}
-    return is_plain and difference.values == tuple(map(_width, difference.runs))
+    return is_plain and difference.values == tuple(run.warp_size for run in difference.runs)
 
 
 def _explained_by(finding: Finding, data: Problem) -> Finding:
@@ -175,7 +175,7 @@ def _extent(runs: list[Run], comparisons: list[Comparison]) -> str:
     size = min((c.bytes["compared"] - c.bytes["noisy"] for c in comparisons), default=0)
     return (
         f"compared {counted(launches, 'launch', 'launches')} and {counted(size, 'byte')} that "
-        f"reached the host, at warp sizes {listed(map(_width, runs))}"
+        f"reached the host, at warp sizes {listed(run.warp_size for run in runs)}"
     )
 
 
@@ -199,7 +199,3 @@ def _limits(runs: list[Run], comparisons: list[Comparison]) -> Iterator[str]:
         yield f"warp operations that never ran: {listed(idle[:_MOST_LISTED] + more)}"
     elif has_run:
         yield f"every line with a warp operation ran ({len(has_run)})"
-
-
-def _width(run: Run) -> int:
-    return max(run.warp_sizes, default=run.device.width)

@@ -98,7 +98,7 @@ def _side(difference: Difference, side: int, write: Event | None) -> _Side:
     writer = transfer.writer(difference.position)
     value = elements.show(difference.type, difference.values[side])
     return _Side(
-        max(run.warp_sizes, default=run.device.width),
+        run.warp_size,
         transfer.process,
         "uninitialised" if writer == elements.UNDEFINED else value,
         transfer.process.sites[write["site"] if write else writer],

@@ -65,6 +65,11 @@ class Run:
     def warp_sizes(self) -> set[int]:
         return {size for process in self.processes for size in process.warp_sizes}
 
+    @property
+    def warp_size(self) -> int:
+        """The one that reports name it by."""
+        return max(self.warp_sizes, default=self.device.width)
+
 
 class Runner:
     def __init__(self, job: Job, devices: Sequence[Device], folder: Path, tool: Tool) -> None:

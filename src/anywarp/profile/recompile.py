@@ -29,7 +29,7 @@ def recompile(packed: bytes) -> bytes:
     options = replace(options, checks=False, counters=True, obey_loop_hints=True)
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         code = link_image(compile_image(text, options).code, Path(scratch), toolchain)
-    store.save(key, store.Product(code), {"files": {}, "absent": {}})
+    store.save(key, store.Product(code), inputs.NONE)
     return code
 
 

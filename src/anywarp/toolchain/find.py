@@ -30,7 +30,7 @@ def find_toolchain() -> Toolchain:
         if toolchain.stamps == [inputs.signature(toolchain.clang), inputs.signature(toolchain.lld)]:
             return toolchain
     toolchain = _choose(choice, candidates)
-    store.save(key, store.Product(b"", asdict(toolchain)), {"files": {}, "absent": {}})
+    store.save(key, store.Product(b"", asdict(toolchain)), inputs.NONE)
     return toolchain
 
 
