@@ -163,3 +163,23 @@ def test_the_brackets_take_three_dimensions_and_shared_memory(module):
 def test_an_impossible_shape_is_refused(module, shape, message):
     with pytest.raises(ArgumentError, match=message):
         module["bounded"][shape]()
+
+
+def test_arguments_by_name(module):
+    module["fill"][1, 4](out := np.zeros(4, f32), n=3, value=2)
+    assert out.tolist() == [2, 2, 2, 0]
+    module["set"][1, 1](value=1.5, x=out)  # only one overload takes these
+    assert out[0] == -1.5
+
+
+@pytest.mark.parametrize(
+    ("named", "message"),
+    [
+        ({"value": 1, "count": 1}, "has no parameter `count`"),
+        ({"value": 1, "n": 1, "out": None}, "`out` both by position and by name"),
+        ({"n": 1}, "is given nothing for `value`$"),
+    ],
+)
+def test_a_wrong_name(module, named, message):
+    with pytest.raises(ArgumentError, match=message):
+        module["fill"][1, 1](None, **named)

@@ -193,6 +193,7 @@ def test_a_cooperative_launch():
         ({"device": "cpu48"}, "unknown device"),
         ({"device": "sm_90"}, "runs on CPU devices"),
         ({"device": "cpu16", "warp_size": 32}, "wider than the 16 lanes"),
+        ({"device": "cpu32", "warp_size": 64}, 'help: pass device="cpu64", or a warp_size of 32'),
         ({"warp_size": 48}, "warp size is 48"),
         ({"language": "fortran"}, "language is 'fortran'"),
         ({"flags": "-DA -DB"}, "must be a list"),

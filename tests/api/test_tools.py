@@ -32,6 +32,8 @@ def test_a_wrong_option_of_a_tool(module):
         module.diff(devices=["cpu32", "cpu48"])
     with pytest.raises(anywarp.ArgumentError, match=r"^unknown architecture"):
         module.profile(arch="h100")
+    with pytest.raises(anywarp.ArgumentError, match="`device` is not an option"):
+        module.diff(device="cpu64")
 
 
 def test_sanitize_names_the_array_and_the_call(module):

@@ -43,7 +43,11 @@ class Packer:
             for p in parameters
         ]
 
-    def pack(self, values: Sequence[object]) -> tuple[bytearray, Pointers]:
+    def pack(
+        self, values: Sequence[object], named: Mapping[str, object]
+    ) -> tuple[bytearray, Pointers]:
+        if named:
+            values = self._in_order(values, named)
         if len(values) != len(self._writers):
             raise self._wrong_count(len(values))
         data: bytearray = bytearray(self._zeros)
@@ -52,12 +56,34 @@ class Packer:
             write(data, offset, value, pointers)
         return data, pointers
 
+    def _in_order(self, values: Sequence[object], named: Mapping[str, object]) -> list[object]:
+        names = [parameter.name for parameter in self._signature.parameters]
+        rest = names[len(values) :]
+        for name in named:
+            if name not in names:
+                raise ArgumentError(f"`{self._declaration()}` has no parameter `{name}`")
+            if names.count(name) > 1:
+                raise ArgumentError(
+                    f"`{name}` is a parameter pack of `{self._declaration()}`: "
+                    "give its arguments by position"
+                )
+            if name not in rest:
+                raise ArgumentError(
+                    f"`{self._declaration()}` is given `{name}` both by position and by name"
+                )
+        if missing := ", ".join(f"`{name}`" for name in rest if name not in named):
+            raise ArgumentError(f"`{self._declaration()}` is given nothing for {missing}")
+        return [*values, *(named[name] for name in rest)]
+
+    def _declaration(self) -> str:
+        declared = ", ".join(f"{p.type.name} {p.name}" for p in self._signature.parameters)
+        return f"{self._signature.name}({declared})"
+
     def _wrong_count(self, given: int) -> ArgumentError:
         parameters = self._signature.parameters
-        declared = ", ".join(f"{p.type.name} {p.name}" for p in parameters)
         missing = ", ".join(f"`{p.name}`" for p in parameters[given:])
         return ArgumentError(
-            f"`{self._signature.name}({declared})` takes {len(parameters)} "
+            f"`{self._declaration()}` takes {len(parameters)} "
             f"argument{'s' * (len(parameters) != 1)} and is given {given}"
             + (f": nothing for {missing}" if missing else "")
         )

@@ -17,6 +17,7 @@ from anywarp.api.errors import ArgumentError, checking_options
 from anywarp.api.languages import LANGUAGES, language_of
 from anywarp.cache import directories, inputs, store
 from anywarp.devices import DEFAULT_DEVICE, WARP_SIZES, Device, WarpSizeChoice, find_device
+from anywarp.diagnostics import AnywarpError
 from anywarp.driver.build import setting_in_any_folder
 from anywarp.driver.files import classify
 from anywarp.driver.options import BuildOptions, CompileOptions, Source
@@ -117,7 +118,7 @@ def _options(
     options.targets = (
         cpu_device(device or os.environ.get("ANYWARP_DEVICE") or DEFAULT_DEVICE.name),
     )
-    _ = options.warp_size  # it may be too wide for the device
+    _require_wide_enough(options)
     options.relocatable = options.checks = False
     options.common_flags.append("-ferror-limit=0")
     options.include_dirs = [(flag, os.path.abspath(path)) for flag, path in options.include_dirs]
@@ -125,6 +126,15 @@ def _options(
         os.path.abspath(name) if os.path.exists(name) else name for name in options.included_files
     ]
     return options
+
+
+def _require_wide_enough(options: CompileOptions) -> None:
+    (device,) = options.targets
+    try:
+        _ = options.warp_size
+    except AnywarpError as error:  # its advice is for a command line
+        advice = f'pass device="cpu{options.mode}", or a warp_size of {device.width} or less'
+        raise AnywarpError(error.diagnostic.message, help=advice) from None
 
 
 def _keep_text(text: str, suffix: str) -> str:

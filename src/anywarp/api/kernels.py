@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Final, SupportsIndex
+from typing import Any, Final, SupportsIndex
 
 from anywarp.api import native
 from anywarp.api.arguments import Pointers
+from anywarp.api.building import Recipe
 from anywarp.api.dtypes import DType, dtype_of
 from anywarp.api.errors import ArgumentError, FindingsError, KernelError
 from anywarp.api.program import Call, Function, Program, Shape, users_frame
+from anywarp.api.subject import Subject
 from anywarp.diagnostics import Location
-
-if TYPE_CHECKING:
-    from anywarp.api.results import Findings, Profile
 
 #: One to three sizes, x first.
 Size = SupportsIndex | Sequence[SupportsIndex]
@@ -57,7 +56,7 @@ class Kernel:
         shared = _number(shape[2], "size of shared memory") if len(shape) == 3 else 0
         return Launch(self, Shape(grid, block, shared, self._is_cooperative))
 
-    def __call__(self, *arguments: object) -> None:
+    def __call__(self, /, *arguments: object, **named: object) -> None:
         raise ArgumentError(f"`{self.name}` needs a shape first, as in kernel[grid, block](...)")
 
     def __repr__(self) -> str:
@@ -77,16 +76,18 @@ class Kernel:
         pointees = (None if p.type.kind == "array" else p.type.element for p in parameters)
         return {p.name: dtype_of(t or p.type) for p, t in zip(parameters, pointees, strict=True)}
 
-    def _bind(self, arguments: Sequence[object]) -> tuple[Function, bytearray, Pointers]:
+    def _bind(
+        self, arguments: Sequence[object], named: Mapping[str, object]
+    ) -> tuple[Function, bytearray, Pointers]:
         """The one overload that takes the arguments, and their bytes."""
         if len(self._functions) == 1:
             only = self._functions[0]
-            data, pointers = only.packer.pack(arguments)
+            data, pointers = only.packer.pack(arguments, named)
             return only, data, pointers
         fitting, objections = [], []
         for function in self._functions:
             try:
-                fitting.append((function, *function.packer.pack(arguments)))
+                fitting.append((function, *function.packer.pack(arguments, named)))
             except ArgumentError as error:
                 objections.append(f"\n  {error}")
         if not fitting:
@@ -100,7 +101,7 @@ class Kernel:
         return ArgumentError(f"`{self.name}` is ambiguous. Ask the module for one of:{names}")
 
 
-class Launch:
+class Launch(Subject):
     """What `kernel[grid, block]` gives. It can be kept, and called any number of times."""
 
     __slots__ = ("_kernel", "_shape")
@@ -108,14 +109,14 @@ class Launch:
     def __init__(self, kernel: Kernel, shape: Shape) -> None:
         self._kernel, self._shape = kernel, shape
 
-    def __call__(self, *arguments: object) -> None:
+    def __call__(self, /, *arguments: object, **named: object) -> None:
         """Run the kernel and wait for it. It changes the arrays in place."""
         if _sanitizes:
-            found = self.sanitize(*arguments)
+            found = self.sanitize(*arguments, **named)
             if any(finding.rule not in _SELF_EVIDENT for finding in found):
                 raise FindingsError(str(found))
         kernel = self._kernel
-        function, data, _kept_alive = kernel._bind(arguments)
+        function, data, _kept_alive = kernel._bind(arguments, named)
         request = self._shape.fitted(function.signature, data).request(function.handle) + data
         news = kernel._program.launch(function.image, request)
         if news and news.status != native.Status.DONE:
@@ -125,45 +126,12 @@ class Launch:
         grid, block, shared, _ = self._shape
         return f"<anywarp.Launch {self._kernel.name}[{grid}, {block}, {shared}]>"
 
-    def check(self) -> Findings:
-        """The same as the module's `check`."""
-        from anywarp.api import tools
+    @property
+    def _recipe(self) -> Recipe:
+        return self._kernel._program.recipe
 
-        return tools.check(self._kernel._program.recipe)
-
-    def sanitize(self, *arguments: object) -> Findings:
-        """Look for bad accesses, races and misuse of warps, in a run on copies of the arrays."""
-        from anywarp.api import tools
-
-        return tools.sanitize(self._call(arguments))
-
-    def diff(
-        self,
-        *arguments: object,
-        devices: Sequence[str] = ("cpu32", "cpu64"),
-        rtol: float | None = None,
-        atol: float | None = None,
-        timeout: float = 300,
-    ) -> Findings:
-        """Run on copies of the arrays at each device's own width, and say where results part.
-
-        A run that takes more than `timeout` seconds is a finding.
-        """
-        from anywarp.api import tools
-
-        return tools.diff(self._call(arguments), devices, rtol, atol, timeout)
-
-    def profile(self, *arguments: object, arch: str | None = None, sweep: bool = False) -> Profile:
-        """Count what the warps do on each line, in a run on copies of the arrays.
-
-        `arch` is the GPU to count for, and `sweep` adds the other widths.
-        """
-        from anywarp.api import tools
-
-        return tools.profile(self._call(arguments), arch, sweep)
-
-    def _call(self, arguments: Sequence[object]) -> Call:
-        function, data, pointers = self._kernel._bind(arguments)
+    def _run(self, arguments: Sequence[object], named: Mapping[str, object]) -> Call:
+        function, data, pointers = self._kernel._bind(arguments, named)
         frame, _ = users_frame()
         caller = Location(os.path.abspath(frame.f_code.co_filename), frame.f_lineno)
         shape = self._shape.fitted(function.signature, data)

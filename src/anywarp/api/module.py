@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Mapping, Sequence
 
-from anywarp.api.building import make_recipe
+from anywarp.api.building import Recipe, make_recipe
 from anywarp.api.catalogue import find_by_name
 from anywarp.api.errors import ArgumentError
 from anywarp.api.kernels import Kernel
-from anywarp.api.program import Program
+from anywarp.api.program import Main, Program
+from anywarp.api.subject import Subject
 from anywarp.api.variables import Variables
 from anywarp.devices import WarpSizeChoice
 
-if TYPE_CHECKING:
-    from anywarp.api.results import Findings, Profile
 
-
-class Module:
+class Module(Subject):
     """The device code of one source, loaded into this process.
 
     >>> module = Module("__global__ void fill(float* x, float v) { x[threadIdx.x] = v; }")
@@ -65,50 +62,32 @@ class Module:
         return bool(find_by_name(self._program.base.build.kernels, name))
 
     def __repr__(self) -> str:
-        source = self._program.recipe.source.name
+        source = self._recipe.source.name
         return f"<anywarp.Module {source!r} on {self.device}, warp size {self.warp_size}>"
 
     @property
     def device(self) -> str:
-        return self._program.recipe.device.name
+        return self._recipe.device.name
 
     @property
     def warp_size(self) -> int:
         """The width that the kernels see."""
-        return self._program.recipe.options.warp_size
+        return self._recipe.options.warp_size
 
     @property
     def variables(self) -> Variables:
         """The `__device__`, `__constant__` and `__managed__` variables, to read and to assign."""
         return Variables(self._program)
 
-    def check(self) -> Findings:
-        """Find code that is right at only one of the warp sizes 32 and 64, without running it."""
-        from anywarp.api import tools
+    @property
+    def _recipe(self) -> Recipe:
+        return self._program.recipe
 
-        return tools.check(self._program.recipe)
-
-    def sanitize(self, *arguments: str) -> Findings:
-        """`anywarp sanitize` on the source's own `main`. For one kernel, see `Launch`."""
-        from anywarp.api import tools
-
-        return tools.sanitize(tools.Main(self._program.recipe, arguments))
-
-    def diff(
-        self,
-        *arguments: str,
-        devices: Sequence[str] = ("cpu32", "cpu64"),
-        rtol: float | None = None,
-        atol: float | None = None,
-        timeout: float = 300,
-    ) -> Findings:
-        """`anywarp diff` on the source's own `main`. For one kernel, see `Launch`."""
-        from anywarp.api import tools
-
-        return tools.diff(tools.Main(self._program.recipe, arguments), devices, rtol, atol, timeout)
-
-    def profile(self, *arguments: str, arch: str | None = None, sweep: bool = False) -> Profile:
-        """`anywarp profile` on the source's own `main`. For one kernel, see `Launch`."""
-        from anywarp.api import tools
-
-        return tools.profile(tools.Main(self._program.recipe, arguments), arch, sweep)
+    def _run(self, arguments: Sequence[object], named: Mapping[str, object]) -> Main:
+        if named:
+            raise ArgumentError(
+                f"`{next(iter(named))}` is not an option of this tool, and `main` takes its "
+                "arguments by position\n"
+                'help: to watch one kernel, call the tool on module["name"][grid, block]'
+            )
+        return Main(self._recipe, arguments)

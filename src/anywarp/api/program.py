@@ -11,7 +11,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import FrameType
@@ -76,6 +76,13 @@ class Call(NamedTuple):
     @property
     def recipe(self) -> Recipe:
         return self.program.recipe
+
+
+class Main(NamedTuple):
+    """A whole program, with its arguments."""
+
+    recipe: Recipe
+    arguments: Sequence[object]
 
 
 class Program:

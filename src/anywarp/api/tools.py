@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
 from anywarp.api.building import Recipe, cpu_device
 from anywarp.api.errors import ArgumentError, CompileError, KernelError, checking_options
 from anywarp.api.isolation import call_apart
-from anywarp.api.program import Call
+from anywarp.api.program import Call, Main
 from anywarp.api.replay import as_command
 from anywarp.api.results import Findings, Profile
 from anywarp.driver.options import BuildOptions
@@ -23,14 +23,6 @@ from anywarp.profile import runs as profiling
 from anywarp.profile.model import Request, architecture_for
 
 _T = TypeVar("_T")
-
-
-@dataclass(frozen=True, slots=True)
-class Main:
-    """A whole program, with its arguments."""
-
-    recipe: Recipe
-    arguments: Sequence[object]
 
 
 def check(recipe: Recipe) -> Findings:
