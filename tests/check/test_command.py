@@ -65,7 +65,8 @@ def test_folder_reports_a_header_once_and_finds_it_unasked(anywarp, write):
 def test_database_gives_each_file_its_flags(anywarp, write, tmp_path):
     write("src/a.cu", f"#ifdef ON\n{BUG}#endif\n")
     write("build/flags.rsp", "-DON")
-    command = "nvcc --options-file flags.rsp --threads 2 -x cu -c ../src/a.cu -o a.o"
+    others = "-stdlib=libc++ -include-pch a.pch -iquote. -arch=gfx942 -std=c++17"
+    command = f"nvcc --options-file flags.rsp {others} --threads 2 -x cu -c ../src/a.cu -o a.o"
     entry = {"directory": str(tmp_path / "build"), "file": "../src/a.cu", "command": command}
     write("build/compile_commands.json", json.dumps([entry]))
     result = anywarp("check", "build/compile_commands.json", "--format", "json")

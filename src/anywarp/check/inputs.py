@@ -24,10 +24,10 @@ from anywarp.findings import Gap
 _HEADERS: Final = (".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc")
 _MAYBE_CUDA: Final = (".cpp", ".cc", ".cxx")
 _DEVICE_CODE: Final = re.compile(r"\b__(?:global|device)__\b")
-# The flags of a build that change what its source means. The second group is a separate value.
+# The flags of a build that change what its source means. The value follows, joined or apart.
 _MEANINGFUL: Final = re.compile(
-    r"(-[DUI]|-isystem|-iquote|-include|--?std|--include-path|--pre-include|--define-macro"
-    r"|-arch|--gpu-architecture)(.*)",
+    r"(-[DUI]|-isystem|-iquote|(?:-include|--?std|--include-path|--pre-include|--define-macro"
+    r"|-arch|--gpu-architecture)(?==|$))(.*)",
     re.DOTALL,
 )
 
@@ -131,4 +131,7 @@ def _meaningful(words: Iterator[str], folder: str) -> Iterator[str]:
             listed = Path(folder, word[1:] if word.startswith("@") else next(words, ""))
             yield from _meaningful(iter(shlex.split(listed.read_text(errors="replace"))), folder)
         elif found := _MEANINGFUL.fullmatch(word):
-            yield from [word] if found[2] else [word, next(words, "")]
+            flag, value = found[1], found[2].removeprefix("=") if found[2] else next(words, "")
+            # The checker chooses its own targets.
+            if not (flag in {"-arch", "--gpu-architecture"} and value.startswith(("gfx", "cpu"))):
+                yield from (flag, value)

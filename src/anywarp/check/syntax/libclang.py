@@ -80,7 +80,6 @@ class Kind(IntEnum):
     RETURN = 214
     ASM = 215
     RANGE_FOR = 225
-    DECLARATIONS = 231
     TRANSLATION_UNIT = 350
     DEVICE = 413
     GLOBAL = 414
