@@ -31,3 +31,10 @@ def test_definition_in_a_header(tmp_path):
     (tmp_path / "a.h").write_text("static const unsigned kLanes = 1u << 5;")
     (note,) = definition_notes([Place(str(tmp_path / "a.cu"), 2, 1)])
     assert note.place.file == str(tmp_path / "a.h")
+
+
+def test_an_edited_source_is_read_again(tmp_path):
+    path = tmp_path / "a.cu"
+    for source, lines in (("int n = 32;\nf(n);", [1]), ("int n = warpSize;\nf(n);", [])):
+        path.write_text(source)
+        assert [note.place.line for note in definition_notes([Place(str(path), 2, 1)])] == lines

@@ -98,6 +98,11 @@ def test_a_block_that_does_not_fit(launches):
     assert (launch["occupancy"]["occupancy"], launch["occupancy"]["limited_by"]) == (0, "registers")
 
 
+def test_exec_takes_the_device_that_programs_are_built_for(anywarp):
+    done = anywarp("profile", "--exec", "--", "true", env={"ANYWARP_TARGETS": "sm_90,cpu64"})
+    assert "launched no kernel on cpu64" in done.stderr
+
+
 def test_text_over_several_processes(anywarp, cases):
     script = f"{cases} strided strided banks && {cases} strided"
     done = anywarp(

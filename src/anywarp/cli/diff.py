@@ -39,7 +39,7 @@ def main(arguments: list[str]) -> NoReturn:
     add("--strict", action="store_true", help="report data even if the host asks for the width")
     chosen, job = parse_job(parser, arguments)
     devices = tuple(require_cpu(device, "diff") for device in find_targets(chosen.devices))
-    if len(devices) < 2:
+    if len({device.width for device in devices}) < 2:
         parser.error("--devices needs two or more devices of different widths")
     if chosen.hip is not None:
         job = _with_port(parser, job, chosen.hip, devices[1:])

@@ -84,6 +84,12 @@ def parse_job(parser: Parser, arguments: list[str]) -> tuple[argparse.Namespace,
     return chosen, job
 
 
+def built_cpus() -> list[str]:
+    """After `anywarp env cpu64`, programs hold no other image."""
+    names = (name.strip() for name in os.environ.get("ANYWARP_TARGETS", "").split(","))
+    return [name for name in names if name.startswith("cpu")]
+
+
 def report(verdict: Verdict, chosen: argparse.Namespace) -> NoReturn:
     findings, remarks = verdict.findings, list(verdict.remarks)
     if chosen.write_baseline:

@@ -10,7 +10,7 @@ import sys
 from functools import partial
 from typing import Final, NoReturn, get_args
 
-from anywarp.cli.dynamic import parse_program, seconds
+from anywarp.cli.dynamic import built_cpus, parse_program, seconds
 from anywarp.cli.parser import Parser, positive_number
 from anywarp.devices import DEFAULT_DEVICE, Device, find_device, require_cpu
 from anywarp.diagnostics import AnywarpError
@@ -97,7 +97,9 @@ def _hardware(chosen: argparse.Namespace) -> tuple[Device, Architecture]:
     if chosen.arch and not chosen.device:
         gpu = find_architecture(chosen.arch)
         return find_device(f"cpu{gpu.warp_size}"), gpu
-    name = chosen.device or os.environ.get("ANYWARP_DEVICE") or DEFAULT_DEVICE.name
+    built = built_cpus() if chosen.exec else []
+    usual = built[0] if built and DEFAULT_DEVICE.name not in built else DEFAULT_DEVICE.name
+    name = chosen.device or os.environ.get("ANYWARP_DEVICE") or usual
     device = require_cpu(find_device(name), "profile")
     return device, architecture_for(device, chosen.arch)
 

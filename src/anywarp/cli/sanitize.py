@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import Final, NoReturn
 
-from anywarp.cli.dynamic import make_parser, parse_job, report
+from anywarp.cli.dynamic import built_cpus, make_parser, parse_job, report
 from anywarp.devices import DEFAULT_DEVICE, find_device, require_cpu
 from anywarp.dynamic.sanitize import sanitize
 
@@ -34,7 +34,4 @@ def main(arguments: list[str]) -> NoReturn:
 
 
 def _usual_device() -> str:
-    """After `anywarp env cpu64`, programs hold no other image."""
-    built_for = (name.strip() for name in os.environ.get("ANYWARP_TARGETS", "").split(","))
-    cpus = (name for name in built_for if name.startswith("cpu"))
-    return os.environ.get("ANYWARP_DEVICE") or next(cpus, DEFAULT_DEVICE.name)
+    return os.environ.get("ANYWARP_DEVICE") or next(iter(built_cpus()), DEFAULT_DEVICE.name)

@@ -84,10 +84,7 @@ def registers_device_code(ir: Path) -> bool:
 def assemble(scratch: Path, images: bytes, toolchain: Toolchain) -> bytes:
     """The object file of `host.s` in `scratch`, holding the container `images`."""
     (scratch / "container.bin").write_bytes(images)
-    has_managed = b".bss.anywarp_managed" in (scratch / "host.s").read_bytes()
-    with open(scratch / "host.s", "a", encoding="ascii") as assembly:
-        assembly.write(f'{_CONTAINER_ASSEMBLY}    .incbin "container.bin"\n')
-        assembly.write(_LAST_MANAGED_PAGE if has_managed else "")
+    append_assembly(scratch, _ending(scratch) + '    .incbin "container.bin"\n')
     return object_of_assembly(scratch, toolchain)
 
 
@@ -103,12 +100,18 @@ def as_source(scratch: Path, images: bytes) -> bytes:
     """What `assemble` takes, as C++ of one `asm` declaration, which needs no other file."""
     rows = (images[start : start + _BYTES_A_LINE] for start in range(0, len(images), _BYTES_A_LINE))
     lines = [
-        *((scratch / "host.s").read_bytes() + _CONTAINER_ASSEMBLY.encode()).splitlines(),
+        *((scratch / "host.s").read_bytes() + _ending(scratch).encode()).splitlines(),
         *(f".byte {','.join(map(str, row))}".encode() for row in rows),
         b".text",
     ]
     literals = (b'"%s\\n"\n' % re.sub(rb'["\\?]', rb"\\\g<0>", line) for line in lines)
     return b"__asm__(\n%s);\n" % b"".join(literals)
+
+
+def _ending(scratch: Path) -> str:
+    """What goes between `host.s` and the container's bytes."""
+    has_managed = b".bss.anywarp_managed" in (scratch / "host.s").read_bytes()
+    return _LAST_MANAGED_PAGE * has_managed + _CONTAINER_ASSEMBLY
 
 
 def _require_our_runtime(ir: bytes) -> bytes:

@@ -44,6 +44,8 @@ class _Definition:
 
 
 def definition_notes(places: Iterable[Place]) -> list[Note]:
+    for reader in (_code, _text):  # in Python's own process, a source may have been edited
+        reader.cache_clear()
     places = list(places)
     named = {(place.file, place.line) for place in places}
     notes: dict[tuple[str, int], Note] = {}
