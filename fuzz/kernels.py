@@ -114,6 +114,7 @@ class KernelWriter:
             f"fold4(((const uint4*)in)[{self.variable()} % 1024])",
             f"fold4(((const ushort4*)in)[{self.pick('g', 't', '300 - t')}])",
             "(in[3 * (size_t)g] * 5 + in[3 * (size_t)g + 1])",
+            f"fold4(((const uint4*)in)[{self.uniform(place)} % 1024])",
             "*p",
         )
 
@@ -163,6 +164,7 @@ class KernelWriter:
 
     def statement(self, place):
         kinds = [self.assignment] * 4 + [self.store] * 2 + [self.jump] * (1 + len(place.jumps))
+        kinds.append(self.report)
         if place.depth < self.deepest:
             kinds += (
                 [self.branch] * 3 + [self.loop] * 2 + [self.switch, self.goto, self.walk, self.row]
@@ -194,6 +196,20 @@ class KernelWriter:
             f"atomicMax(&sums[8], {value});",
             f"atomicAdd(&sums[{self.pick('0', f'{self.value(place, 1)} % 8')}], {value});",
         ))  # fmt: skip
+
+    def report(self, place):
+        """One thread writes for its block, at an address that all lanes share."""
+        value, record = self.value(place), "(sums + 16 + 16 * blockIdx.x)"
+        index = self.pick("0", "1", "u % 2", "n & 1")
+        store = self.pick(
+            f"{record}[{index}] += {value};",
+            f"((uint2*){record})[{index}] = make_uint2({value}, b);",
+            f"((uint3*){record})[{index}] = make_uint3({value}, n, c);",
+            f"((uchar4*){record})[{index}] = make_uchar4({value}, a, b, c);",
+            f"((double2*){record})[{index}] = make_double2({value}, a * 0.5);",
+            f"((uint4*)(sums + 16))[4 * blockIdx.x + u % 4] = make_uint4({value}, a, u, c);",
+        )
+        return Statement(f"if (t == u % threads) {store}")
 
     def jump(self, place):
         return Statement(f"if ({self.condition(place)}) {self.pick('FINISH;', *place.jumps * 3)}")

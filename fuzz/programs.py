@@ -37,14 +37,14 @@ __device__ unsigned recurse(unsigned n, unsigned v) {{
 
 using Kernel = void (*)(unsigned*, const unsigned*, unsigned*, unsigned, unsigned);
 void run(const char* name, Kernel kernel, dim3 block, unsigned n, unsigned u) {{
-  const unsigned cells = ({CELLS} + 4) * 2 * block.x * block.y * block.z + 16;
+  const unsigned cells = ({CELLS} + 4) * 2 * block.x * block.y * block.z + 48;
   unsigned *in, *out, hash = 2166136261u;
   cudaMallocManaged(&in, {INPUT_SIZE} * 4);
   cudaMallocManaged(&out, cells * 4);
   for (unsigned i = 0; i < {INPUT_SIZE}; i++) in[i] = (i * 2654435761u) >> (i % 7 * 4);
   cudaMemset(out, 0, cells * 4);
   alarm(20);  // a miscompiled kernel may never end
-  kernel<<<2, block>>>(out + 16, in, out, n, u);
+  kernel<<<2, block>>>(out + 48, in, out, n, u);
   const char* status = cudaGetErrorName(cudaDeviceSynchronize());
   for (unsigned i = 0; i < cells; i++) hash = (hash ^ out[i]) * 16777619u;
   printf("%s %ux%ux%u %08x %s\\n", name, block.x, block.y, block.z, hash, status);

@@ -79,7 +79,9 @@ class Access:
             vector, base = builder.usually(holds, once, lambda: [*rare(), poison(inst.type)])
             lanes.define_speculative(inst, base, holds, vector)
         else:
-            if shape.stride == 0 and not transfer.type.fields:
+            if shape.stride == 0 and transfer.type.fields:
+                result = rare()  # mostly one lane, which writes a record for all
+            elif shape.stride == 0:
                 result = builder.usually(holds, lambda: self._store_once(inst, mask), rare)
             elif step := self._step(transfer, shape.stride):
                 start = lanes.base(inst.address)

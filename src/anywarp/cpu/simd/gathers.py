@@ -60,7 +60,10 @@ def index_briefly(lanes: Lanes, form: Gather, address: Value, mask: Value) -> In
     builder = lanes.builder
     if builder.lanes < form.lanes:
         return None
-    base, ((index, scale), *others) = lanes.split_address(address)
+    base, terms = lanes.split_address(address)
+    if not terms:
+        return None
+    (index, scale), *others = terms
     source, extension = _source(index)
     fits = source.type.bits + (extension == "zext") <= 32
     if fits and base.type != I64 and not others and scale in _SCALES:
