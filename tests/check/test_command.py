@@ -143,6 +143,7 @@ def test_explain_prints_the_manual(anywarp):
         ("a.txt", "", ["."], "there is no CUDA source"),
         ("anywarp.toml", "[check]\nselect = 1", ["."], "must be a list of strings"),
         ("anywarp.toml", "[check]\nversion = 2", ["."], "has version 2"),
+        ("pyproject.toml", "[tool]\nanywarp = 1", ["."], "'anywarp' must be a table"),
         ("known.json", "[]", [".", "--baseline", "known.json"], "is not a baseline"),
         ("compile_commands.json", "{", ["compile_commands.json"], "not a compilation database"),
     ],

@@ -27,6 +27,11 @@ int main() {
   Matmul tiled(CUDA_R_32F, 4, 4, 4);
   tiled.set("a", CUBLASLT_MATRIX_LAYOUT_ORDER, CUBLASLT_ORDER_COL32);
   printf("%d ", tiled.run(&one, A, A, &one, C, C));
+  Matmul masked(CUDA_R_32F, 4, 4, 4);
+  masked.set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_RELU_AUX)
+      .set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, C.data)
+      .set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, int64_t(12));
+  printf("%d ", masked.run(&one, A, A, &one, C, C));
   puts(C.digest() == before ? "untouched" : "written");
 
   Buffer<float> D(3);

@@ -49,7 +49,7 @@ def test_prints_what_the_real_library_does(run_cuda, name):
 def test_bad_handles_lacking_functions_and_hipblas(run_cuda):
     result = run_cuda(HERE / "limits.cpp", "-O0")
     assert result.stdout.splitlines() == [
-        "1 1 1 7 15 15 15 untouched",
+        "1 1 1 7 15 15 15 7 untouched",
         "HIPBLAS_STATUS_SUCCESS same",
         "cudaErrorIllegalAddress",
     ], result.stderr

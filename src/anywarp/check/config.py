@@ -74,7 +74,10 @@ def _table(path: Path) -> Any:
         reason = error.strerror if isinstance(error, OSError) else error
         raise AnywarpError(f"cannot read '{path}': {reason}") from error
     if shared:
-        return document.get("tool", {}).get("anywarp", {}).get("check")
+        for name in ("tool", "anywarp"):
+            if not isinstance(document := document.get(name, {}), dict):
+                raise AnywarpError(f"{path}: '{name}' must be a table")
+        return document.get("check")
     if stray := [key for key in document if key in _KEYS]:
         raise AnywarpError(f"{path}: '{stray[0]}' belongs under [check]")
     return document.get("check", {})

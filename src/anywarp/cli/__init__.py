@@ -58,6 +58,12 @@ def run_command(command: Callable[[list[str]], None], failure_status: int) -> No
     sys.exit(0)
 
 
+def restore_signals() -> None:
+    """Before an `exec`: the user's program would inherit the signals that Python ignores."""
+    for ignored in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored, signal.SIG_DFL)
+
+
 def _dispatch(arguments: list[str]) -> None:
     if not arguments or arguments[0] not in _COMMANDS:
         parser = Parser("anywarp", "Run unmodified CUDA on the CPU, at any warp size.")

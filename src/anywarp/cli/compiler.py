@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
 from functools import partial
 from typing import Final, NoReturn
 
 from anywarp import __version__
-from anywarp.cli import run_command
+from anywarp.cli import restore_signals, run_command
 from anywarp.driver import goals, hip, toolkit
 from anywarp.driver.invocation import Compiler, Goal, Invocation, parse_invocation
 from anywarp.toolchain import find_toolchain
@@ -77,7 +76,7 @@ def _drive(arguments: list[str], compiler: Compiler) -> None:
         case Goal.RUN:
             goals.make(invocation)
             program = os.path.join(".", goals.output_path(invocation, "a.out"))
-            signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+            restore_signals()
             os.execv(program, [program, *invocation.run_arguments])
         case _ if invocation.files or not invocation.verbose:
             goals.make(invocation)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
 from typing import Final, NoReturn, get_args
 
+from anywarp.cli import restore_signals
 from anywarp.cli.parser import Parser
 from anywarp.devices import DEFAULT_DEVICE, find_device
 from anywarp.diagnostics import AnywarpError
@@ -124,8 +124,7 @@ def _become(program: Program, argv: list[str], path: str | None) -> NoReturn:
     none for another process to evict from the cache first.
     """
     sys.stderr.flush()
-    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-        signal.signal(ignored_by_python, signal.SIG_DFL)
+    restore_signals()
     try:
         if path and os.path.isfile(path):
             os.execv(path, argv)

@@ -38,6 +38,7 @@ class Epilogue {
     aux = {"aux", operation.aux, is_mask ? CUDA_R_8U : or_same(operation.aux_type),
            (D.rows + unit - 1) / unit, D.columns, operation.aux_ld / unit};
     aux.stride = operation.aux_stride / unit;
+    is_aux_in_bytes = operation.aux_ld % unit == 0 && operation.aux_stride % unit == 0;
   }
 
   bool has(uint32_t steps) const { return steps_ & steps; }
@@ -82,6 +83,7 @@ class Epilogue {
   }
 
   Matrix bias, aux;
+  bool is_aux_in_bytes;  // each column of a mask has to start on one
 
  private:
   // GELU is x (1 + tanh u) / 2, which is x / (1 + exp(-2u)), for u = kSlope (x + kCubic x^3).

@@ -129,7 +129,9 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
   call.require(!has_work || product.has_operands());
   call.require(epilogue.has_bias() == bool(operation->bias));
   if (epilogue.has(Epilogue::kAux))
-    call.require(operation->aux, CUBLAS_STATUS_NOT_SUPPORTED).spaced({epilogue.aux});
+    call.require(operation->aux, CUBLAS_STATUS_NOT_SUPPORTED)
+        .require(epilogue.is_aux_in_bytes)
+        .spaced({epilogue.aux});
   return call.submit(has_work, [=](const Run& run) {
     with_arithmetic(scale, [&](auto zero) {
       using T = decltype(zero);
