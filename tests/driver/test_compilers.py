@@ -282,3 +282,19 @@ def test_cubs_dependent_launches_work_for_sm_90(shell, write):
         """,
     )
     shell("anywarp-nvcc -arch=sm_90 --offload-arch=cpu32 -run a.cu", 31)
+
+
+def test_the_hosts_warning_flags_leave_device_code_alone(shell, write):
+    many = "".join(f"int unused{n};" for n in range(25))  # more than clang's limit of errors
+    device = (
+        f"__global__ void kernel(int idle) {{ /* }} */ {many} }}\n"
+        "template <class F> void take(F) {}\n"
+        "void host() { take([] __device__(int spare) { return '}'; }); }\n"
+    )
+    build = (
+        "anywarp-nvcc -c a.cu --offload-arch=cpu32 -Xcompiler -Wall,-Wextra,-Wlogical-op,-Werror"
+    )
+    write("a.cu", device)
+    assert shell(build).stderr == ""
+    write("a.cu", device + "__device__ __host__ void both(int neglected) {}")
+    assert re.findall("error: (.*) ", shell(build, 1).stderr) == ["unused parameter 'neglected'"]

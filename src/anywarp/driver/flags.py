@@ -28,6 +28,7 @@ _LANGUAGES: Final[Mapping[str, Language | None]] = {
     "none": None,
 }
 _WIDTHS: Final[Mapping[str, WarpSizeChoice]] = {str(size): size for size in WARP_SIZES}
+_MORE_WARNINGS: Final = re.compile(r"-W(?!no-|l$)[\w+=#-]*|-pedantic(?:-errors)?")
 # Our runtime stands in for these, and is always linked.
 _RUNTIME_LIBRARIES: Final = {
     *("cuda", "cudart", "cudart_static", "cudadevrt", "nvToolsExt", "amdhip64")
@@ -104,7 +105,9 @@ def _host_compiler(options: BuildOptions, value: str) -> None:
     """nvcc splits `-Wl,a` at its comma, but its author can only have meant the whole."""
     for word in value.split() if value.startswith("-Wl,") else [value]:
         flags = [word] if word.startswith("-Wl,") else split_list(word)
-        for flag in _GRAMMAR.parse(flags, options):
+        stricter = list(filter(_MORE_WARNINGS.fullmatch, flags))
+        options.compile.host_flags += stricter
+        for flag in _GRAMMAR.parse((flag for flag in flags if flag not in stricter), options):
             host_and_link(options, flag)
 
 

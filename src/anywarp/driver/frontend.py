@@ -12,6 +12,7 @@ from typing import Final
 from anywarp.driver import hip, nvidia, opencl, openmp, precompiled
 from anywarp.driver.dependencies import read_dependency_file
 from anywarp.driver.files import as_operand
+from anywarp.driver.host_warnings import drop_device_warnings, has_errors
 from anywarp.driver.includes import read_with_includes
 from anywarp.driver.messages import files_with_errors
 from anywarp.driver.options import (
@@ -290,7 +291,7 @@ class Frontend:
             hip.respell_constraints(read_with_includes([self.source.name], folders), overlay)
         may_fetch = not cccl.is_installed()
         warnings: list[str] = []
-        while not (outcome := run_tool([*command, *shortcut, *overlay.flags()])).ok:
+        while not (outcome := _run_clang([*command, *shortcut], overlay)).ok:
             faulty = files_with_errors(outcome.output)
             if [file for file in faulty if overlay.cover(file)]:
                 continue
@@ -315,6 +316,19 @@ class Frontend:
             shortcut = []  # it does not fit the flags to come, and may itself be the fault
             command = [*command, *(flag for pattern in called_for for flag in untried.pop(pattern))]
         return replace(outcome, output="".join(warnings) + outcome.output)
+
+
+def _run_clang(command: list[str], overlay: Overlay) -> Outcome:
+    outcome = run_tool([*command, *overlay.flags()])
+    if "--cuda-host-only" not in command:
+        return outcome
+    if "[-Werror" in outcome.output and "[-ferror-limit=]" in outcome.output:
+        outcome = run_tool([*command, *overlay.flags(), "-ferror-limit=0"])
+    messages = drop_device_warnings(outcome.output, overlay)
+    if "[-Werror" in outcome.output and not has_errors(messages):
+        outcome = run_tool([*command, *overlay.flags(), "-w"])
+        messages += outcome.output
+    return replace(outcome, output=messages)
 
 
 def _is_toolkits(folder: str) -> bool:

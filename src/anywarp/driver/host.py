@@ -40,7 +40,8 @@ _BYTES_A_LINE: Final = 64
 def generate_assembly(ir: Path, flags: Sequence[str], toolchain: Toolchain) -> str:
     """Optimise the host IR into `host.s` beside it. Returns the warnings."""
     ir.write_bytes(_require_our_runtime(_register_early(_refer_to_container(ir.read_bytes()))))
-    quiet = ["-Qunused-arguments", "-Wno-pass-failed", "-Wno-ignored-optimization-argument"]
+    unwanted = ("pass-failed", "ignored-optimization-argument", "unknown-warning-option")
+    quiet = ["-Qunused-arguments", *(f"-Wno-{name}" for name in unwanted)]
     outcome = run_tool(
         [*toolchain.compiler, *flags, *quiet, "-S", ir, "-o", ir.with_name("host.s")]
     )

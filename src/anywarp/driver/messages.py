@@ -46,7 +46,7 @@ def merge(*outputs: str) -> str:
     seen: set[str] = set()
     kept = []
     for output in outputs:
-        messages = [text for text in _split(output) if not _is_noise(text)]
+        messages = [text for text in split_messages(output) if not _is_noise(text)]
         kept += [text + _help(text) for text in messages if _identity(text) not in seen]
         seen.update(map(_identity, messages))
     return "".join(kept)
@@ -61,7 +61,7 @@ def files_with_errors(output: str) -> set[str]:
     return {name for pattern in patterns for name in re.findall(pattern, output, re.MULTILINE)}
 
 
-def _split(output: str) -> Iterator[str]:
+def split_messages(output: str) -> Iterator[str]:
     """Each message, with the include stack before it and the excerpt and notes after it."""
     message = stack = ""
     for line in output.splitlines(keepends=True):

@@ -76,8 +76,8 @@ class Overlay:
         changed = []
         for file, line, column in sorted(places, reverse=True):
             text = self.read(file)
-            starts = [0, *(end.end() for end in re.finditer(r"\r\n|[\r\n]", text))]
-            if line <= len(starts) and (edited := edit(text, starts[line - 1] + column - 1)):
+            offset = offset_of(text, line, column)
+            if offset is not None and (edited := edit(text, offset)):
                 self.replace(file, edited)
                 changed.append((file, line, column))
         return changed[::-1]
@@ -116,6 +116,11 @@ class Editor(Protocol):
 
     def mend(self, messages: str, overlay: Overlay, *, last_resort: bool) -> bool:
         """Says whether clang should try again."""
+
+
+def offset_of(text: str, line: int, column: int) -> int | None:
+    starts = [0, *(end.end() for end in re.finditer(r"\r\n|[\r\n]", text))]
+    return starts[line - 1] + column - 1 if line <= len(starts) else None
 
 
 def respell(text: str) -> str:
