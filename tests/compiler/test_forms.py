@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 FORMS = Path(__file__).with_name("forms.cu")
 
 
@@ -15,4 +17,10 @@ def test_faster_forms_agree_with_threads(run_cuda):
 
 def test_large_outputs_arrive_whole(run_cuda):
     done = run_cuda(FORMS.with_name("streams.cu"), env={"ANYWARP_WORKERS": "1"})
+    assert done.stdout == "0 wrong\n", done.stderr
+
+
+@pytest.mark.parametrize("executor", ["simd", "threads"])
+def test_a_warp_stays_in_step_around_shared_memory(run_cuda, executor):
+    done = run_cuda(FORMS.with_name("handovers.cu"), "--executor", executor)
     assert done.stdout == "0 wrong\n", done.stderr

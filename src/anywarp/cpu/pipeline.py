@@ -16,6 +16,7 @@ from anywarp.cpu.descriptor import (
     describe_variable,
 )
 from anywarp.cpu.halves import expand_half_fma
+from anywarp.cpu.handovers import mark_handovers
 from anywarp.cpu.memory import place_shared, widen_fence
 from anywarp.cpu.roots import expand_roots, spell_estimates
 from anywarp.cpu.services import Services
@@ -74,7 +75,11 @@ def build_module(
         describe_kernel(module, k, _entries(module, k, plan, widen, counting), footprints[k.symbol])
         for k, plan in plans.items()
     ]
-    _lower_threads(module, _threaded(module, scalar, plans), calls, services, counting)
+    threaded = _threaded(module, scalar, plans)
+    if not options.checks:  # which report the race instead
+        for function in threaded:
+            mark_handovers(module, function, calls)
+    _lower_threads(module, threaded, calls, services, counting)
     spell_estimates(module, target)
 
     variables = [
