@@ -24,3 +24,9 @@ def test_large_outputs_arrive_whole(run_cuda):
 def test_a_warp_stays_in_step_around_shared_memory(run_cuda, executor):
     done = run_cuda(FORMS.with_name("handovers.cu"), "--executor", executor)
     assert done.stdout == "0 wrong\n", done.stderr
+
+
+def test_threads_trade_fragments_through_memory(run_cuda):
+    program = FORMS.parents[1] / "programs" / "ptx_matrix.cu"
+    done = run_cuda(program, "--executor", "threads", "--device", "cpu64", "--warp-size", "32")
+    assert done.stdout == program.with_suffix(".expected").read_text(), done.stderr

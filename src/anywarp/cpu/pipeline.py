@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from anywarp.counting.abi import SYMBOL as COUNTERS_SYMBOL
@@ -15,6 +15,7 @@ from anywarp.cpu.descriptor import (
     describe_processor,
     describe_variable,
 )
+from anywarp.cpu.fragments import post_fragments
 from anywarp.cpu.halves import expand_half_fma
 from anywarp.cpu.handovers import mark_handovers
 from anywarp.cpu.memory import place_shared, widen_fence
@@ -68,6 +69,9 @@ def build_module(
     plans = {k: plan_kernel(module, k, calls, options, target) for k in interface.kernels}
     plans |= counting.overruled_plans()
     counting.describe()
+    if not (options.checks or options.counters):
+        for function in _with_helpers(module, scalar, (k for k in plans if not plans[k].forms)):
+            post_fragments(module, function)
     _lower_primitives(module, scalar, options.hardware_width)
 
     widen = partial(vectorize, module, target=target, services=services)
@@ -75,7 +79,7 @@ def build_module(
         describe_kernel(module, k, _entries(module, k, plan, widen, counting), footprints[k.symbol])
         for k, plan in plans.items()
     ]
-    threaded = _threaded(module, scalar, plans)
+    threaded = _with_helpers(module, scalar, (k for k in plans if plans[k].needs_threads))
     if not options.checks:  # which report the race instead
         for function in threaded:
             mark_handovers(module, function, calls)
@@ -117,11 +121,11 @@ def _entries(
     return [*entries, Entry(function)] if plan.needs_threads else entries
 
 
-def _threaded(
-    module: Module, scalar: Iterable[Function], plans: Mapping[Kernel, Plan]
+def _with_helpers(
+    module: Module, scalar: Iterable[Function], kernels: Iterable[Kernel]
 ) -> list[Function]:
-    kernels = (module.functions[k.symbol] for k, plan in plans.items() if plan.needs_threads)
-    return [*(function for function in scalar if not function.is_kernel), *kernels]
+    helpers = (function for function in scalar if not function.is_kernel)
+    return [*helpers, *(module.functions[kernel.symbol] for kernel in kernels)]
 
 
 def _lower_threads(

@@ -82,6 +82,9 @@ WARP_COLLECTIVES: Final = {
     )
     for hardware in (BALLOT, PERMUTE, MATCH, REDUCE)
 }
+LOGICAL: Final = {hardware: logical for logical, hardware in WARP_COLLECTIVES.items()}
+#: The kind of a matrix instruction's permutes, which the whole warp makes from one place.
+FRAGMENT_KIND: Final = 4
 
 # Memory spaces. A shared address is an offset from the start of the block's window.
 SHARED_WINDOW: Final = Operation("anywarp.shared", PTR, fixed=True)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Final
 
 from anywarp.ir.types import I64, IntType
@@ -25,7 +26,6 @@ from anywarp.ptx.terms import Term, join
 from anywarp.ptx.types import TYPES, U32, PtxType
 
 _WHOLE_WARP: Final = Int(I64, 2**32 - 1)
-_KIND: Final = 4  # the first that no shuffle has
 _COUNTS: Final = {"x1": 1, "x2": 2, "x4": 4}
 _TRANSFER: Final = "sync aligned m8n8 x1|x2|x4 trans? shared|shared::cta? b16"
 _MMA: Final = "sync aligned row col"
@@ -97,8 +97,8 @@ def _position(use: Use) -> tuple[Term, Term]:
 
 
 def _fetch(use: Use, value: Term, source: Term) -> Term:
-    words = value.as_bits().split(32)
-    bits = join([collective(use, ops.PERMUTE, _KIND, _WHOLE_WARP, word, source) for word in words])
+    permute = partial(collective, use, ops.PERMUTE, ops.FRAGMENT_KIND, _WHOLE_WARP)
+    bits = join([permute(word, source) for word in value.as_bits().split(32)])
     return bits.as_float() if value.is_float else bits.as_signed(value.signed)
 
 

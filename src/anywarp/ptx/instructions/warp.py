@@ -17,7 +17,6 @@ from anywarp.ptx.types import PRED
 _SHUFFLES: Final = ("idx", "up", "down", "bfly")
 _VOTES: Final = ("ballot", "all", "any", "uni")
 _MATCHES: Final = ("any", "all")
-_LOGICAL: Final = {hardware: logical for logical, hardware in ops.WARP_COLLECTIVES.items()}
 
 
 @form("shfl", f"sync {'|'.join(_SHUFFLES)} b32", "d|p a b c members")
@@ -99,7 +98,7 @@ def synchronize(use: Use, members: Value) -> None:
 
 def collective(use: Use, primitive: ops.Operation, kind: int, members: Value, *terms: Term) -> Term:
     arguments = Int(I32, use.frame.warp_size), Int(I32, kind), members, *(t.value for t in terms)
-    return Term(use.builder, _LOGICAL[primitive](use.builder, *arguments))
+    return Term(use.builder, ops.LOGICAL[primitive](use.builder, *arguments))
 
 
 def _members(use: Use) -> Value:
