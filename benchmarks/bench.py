@@ -94,7 +94,8 @@ def time_peers(name: str, python: Path) -> dict[str, float | None]:
 
 def run_program(name: str, *flags: str | Path) -> str:
     command = [sys.executable, "-m", "anywarp", "run", HERE / "machine" / name, *flags]
-    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    return sys.exit(done.returncode) if done.returncode else done.stdout
 
 
 def measure_limits() -> dict[str, float]:
@@ -120,15 +121,16 @@ def print_row(label: str, *cells: float | str | None) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(CHECKSUMS))
-    parser.add_argument("--device", default="cpu32")
-    parser.add_argument("--warp-size", default="native")
+    parser.add_argument("--device", default="cpu32", help="for anywarp (default: cpu32)")
+    parser.add_argument("--warp-size", default="native", help="for anywarp (default: native)")
     parser.add_argument("--no-peers", action="store_true", help="time anywarp alone")
     parser.add_argument("--chart", type=Path, metavar="FILE", help="also draw the result, as SVG")
     chosen = parser.parse_args()
     if unknown := set(chosen.names) - set(CHECKSUMS):
         parser.error(f"no such benchmark: {', '.join(unknown)}")
-    python = None if chosen.no_peers else install_peers()
     flags = ["--device", chosen.device, "--warp-size", chosen.warp_size]
+    run_program("launch.cu", *flags)  # refuses a bad device before anything is measured
+    python = None if chosen.no_peers else install_peers()
 
     limits, problems = measure_limits(), []
     speedups: dict[str, dict[str, float]] = {column: {} for column in (*PLATFORMS, "best")}

@@ -73,24 +73,37 @@ def shrink(name, writer, statements, flags):
             return statements
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--first", type=int, default=0, help="the first batch")
-    parser.add_argument("--batches", type=int, default=100)
-    parser.add_argument("--size", type=int, default=32, help="how many kernels share a program")
-    parser.add_argument("--short", action="store_true", help="one or two statements a kernel")
-    parser.add_argument("--failures", type=Path, default=Path("build/fuzz"))
-    parser.add_argument("--no-shrink", action="store_true")
-    parser.add_argument("--stop", action="store_true", help="at the first wrong batch, unexamined")
-    parser.add_argument("flags", nargs="*", help="for the compiler, after `--`")
-    chosen = parser.parse_args()
+def positive(text):
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"'{text}' is not a positive number")
+    return int(text)
 
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
+    )
+    add = parser.add_argument
+    add("--first", type=int, default=0, help="the first batch")
+    add("--batches", type=positive, default=100, help="each takes the next of ten modes")
+    add("--size", type=positive, default=32, help="how many kernels a batch has")
+    add("--short", action="store_true", help="one or two statements a kernel")
+    add("--failures", type=Path, default=Path("build/fuzz"), help="where wrong kernels are saved")
+    add("--no-shrink", action="store_true", help="save them whole")
+    add("--stop", action="store_true", help="at the first wrong batch, unexamined")
+    add("flags", nargs="*", help="for the compiler, after `--`")
+    return parser.parse_args()
+
+
+def main():
+    chosen = parse_arguments()
     counts = Counter()
     for batch in range(chosen.first, chosen.first + chosen.batches):
         kernels = make_kernels(batch, chosen.size, chosen.short)
         flags = [*MODES[batch % len(MODES)], *chosen.flags]
-        suspects = compare(kernels, flags, counts)[0]
+        suspects, messages = compare(kernels, flags, counts)
         if suspects and chosen.stop:
+            sys.stderr.writelines(line for line in messages.splitlines(True) if "error" in line)
             counts["failures"] += len(suspects)
             break
         for name in suspects:
