@@ -111,7 +111,7 @@ class Access:
         if lanes.shapes[value].uniform:
             winner = lanes.base(value)
         else:  # as when threads run in turn, the last lane wins
-            winner = builder.lane(lanes.vector(value), builder.highest(builder.bits(mask)))
+            winner = builder.pick(lanes.vector(value), builder.highest(builder.bits(mask)))
         lanes.scalar(inst, [winner, lanes.base(inst.address)])
         return []
 

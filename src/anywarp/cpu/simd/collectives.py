@@ -76,8 +76,12 @@ class Collectives:
         builder, lanes, count = self._builder, self._lanes, self._builder.lanes
         offered = builder.select(taking, builder.freeze(lanes.vector(value)), 0)
         if lanes.shapes[source].uniform:
-            lane = builder.binary("and", lanes.base(source), count - 1)
-            result = builder.lane(offered, lane)
+            lane = lanes.base(source)
+            if isinstance(lane, Int):
+                lane = Int(I32, lane.value % count)
+            else:
+                lane = builder.binary("and", builder.freeze(lane), count - 1)
+            result = builder.pick(offered, lane)
             if lanes.shapes[members].uniform:
                 named = builder.binary("lshr", lanes.base(members), builder.resize(lane, I64))
                 return builder.select(builder.resize(named, I1), result, 0)
@@ -97,7 +101,7 @@ class Collectives:
             table, result = builder.buffer(I32, "permute"), builder.buffer(I32, "result")
             table.write(values)
             with builder.count(Int(I32, 0), Int(I32, count)) as lane:
-                result.write(table.read(builder.lane(sources, lane)), lane)
+                result.write(table.read(builder.pick(sources, lane)), lane)
             return result.read()
 
         def pieces(vector: Value) -> list[Value]:
@@ -153,7 +157,7 @@ class Collectives:
         left = builder.phi([(bits, before)])
         builder.branch(builder.compare("ne", left, 0), body, after)
         builder.start(body)
-        key = builder.lane(keys, builder.lowest(left))
+        key = builder.pick(keys, builder.lowest(left))
         group = builder.both(taking, builder.compare("eq", keys, builder.broadcast(key)))
         answer = builder.broadcast(build(key, group))
         results = Instruction("phi", answer.type, [Int(answer.type, 0)], [before, body])

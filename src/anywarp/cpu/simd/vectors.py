@@ -70,6 +70,18 @@ class VectorBuilder(Builder):
         fields = [self.blend(mask, self.field(new, n), self.field(old, n)) for n in positions]
         return self.aggregate(new.type, fields)
 
+    def pick(self, vector: Value, lane: Value) -> Value:
+        """A lane that may be known only at run time, by way of memory.
+
+        LLVM would hoist an `extractelement` above the test that keeps its index in range, and then
+        read the stack at that index, unclamped.
+        """
+        if isinstance(lane, Int):
+            return self.lane(vector, lane)
+        buffer = self.buffer(vector.type.scalar, "pick")
+        buffer.write(vector)
+        return buffer.read(lane)
+
     def reduce(self, kind: str, values: Value, mask: Value) -> Value:
         """Combine the lanes in `mask`, by one of LLVM's integer reductions."""
         top = 1 << (values.type.scalar.bits - 1)
