@@ -26,7 +26,8 @@ def parse(line):
         ["--fmad=false", "-fmad false"],
         ["-lm -lz", "-l m,z", "-lm -lcudart -lz"],
         ["-Wl,-z,now", "-Xlinker -z,now", r"-Xcompiler '-Wl\,-z\,now'"],
-        ["-Wall -pthread", "-Xcompiler -Wall,-pthread", "--compiler-options '-Wall -pthread'"],
+        ["-Wno-unused -pthread", "-Xcompiler -Wno-unused,-pthread"],
+        ["-Xcompiler -Wall,-pthread", "--compiler-options '-Wall -pthread'"],
     ],
     ids=lambda spellings: spellings[0],
 )
