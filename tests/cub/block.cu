@@ -49,9 +49,11 @@ template <int n> __global__ void collectives(int* data) {
   reduce<n, BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY>(t);
   scan<n, BLOCK_SCAN_RAKING>(t);
   scan<n, BLOCK_SCAN_WARP_SCANS>(t);
-  move<n, BLOCK_LOAD_TRANSPOSE, BLOCK_STORE_WARP_TRANSPOSE>(t, data);
-  move<n, BLOCK_LOAD_WARP_TRANSPOSE, BLOCK_STORE_WARP_TRANSPOSE_TIMESLICED>(t, data);
-  move<n, BLOCK_LOAD_WARP_TRANSPOSE_TIMESLICED, BLOCK_STORE_VECTORIZE>(t, data);
+  move<n, BLOCK_LOAD_TRANSPOSE, BLOCK_STORE_VECTORIZE>(t, data);
+  if constexpr (W != 32 || n % W == 0) {  // at 32 these are CUB's own, which need whole warps
+    move<n, BLOCK_LOAD_WARP_TRANSPOSE, BLOCK_STORE_WARP_TRANSPOSE_TIMESLICED>(t, data);
+    move<n, BLOCK_LOAD_WARP_TRANSPOSE_TIMESLICED, BLOCK_STORE_WARP_TRANSPOSE>(t, data);
+  }
 
   int next = -1, keys[2] = {(2 * t * 7) % (2 * n), (2 * t * 7 + 7) % (2 * n)};
   make<BlockShuffle<int, n>>().Rotate(t, next);

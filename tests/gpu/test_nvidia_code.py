@@ -112,7 +112,8 @@ def test_emulation_uses_one_mask_only_where_the_whole_warp_comes(ptx):
 
 
 @pytest.mark.sweep
-def test_math_comes_from_libdevice(ptx):
+def test_math_comes_from_libdevice(anywarp, ptx):
+    assert anywarp("setup", "sm_90").returncode == 0
     text = ptx(
         "__global__ void k(float* x) { x[0] = rsqrtf(x[1]) + __sinf(x[2]) + erf(x[3] * .1); }"
     )
