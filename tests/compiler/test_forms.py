@@ -26,6 +26,11 @@ def test_a_warp_stays_in_step_around_shared_memory(run_cuda, executor):
     assert done.stdout == "0 wrong\n", done.stderr
 
 
+def test_one_lane_unlocks_what_its_warp_wrote(run_cuda):
+    done = run_cuda(FORMS.with_name("warp_lock.cu"))
+    assert done.stdout == "unlocked 1, 0 wrong\n" * 3, done.stderr
+
+
 def test_threads_trade_fragments_through_memory(run_cuda):
     program = FORMS.parents[1] / "programs" / "ptx_matrix.cu"
     done = run_cuda(program, "--executor", "threads", "--device", "cpu64", "--warp-size", "32")

@@ -53,6 +53,8 @@ def mark_scheduling_points(module: Module, function: Function, calls: CallGraph)
             latches[latch](builder)
         elif shows_lockstep(inst) and ops.operation(inst) is not ops.ACTIVE:
             ops.ACTIVE(builder)
+        elif inst.releases:  # one lane may be publishing what all of them wrote
+            ops.ACTIVE(builder)
 
     rewrite(module, function, rule)
 

@@ -130,7 +130,7 @@ class Accesses:
             Flag.ATOMIC: bool(inst.ordering),
             Flag.VOLATILE: "volatile" in inst.flags,
             Flag.SIGNAL: inst in self._signals,
-            Flag.RELEASES: any(word in inst.ordering for word in ("rel", "seq_cst")),
+            Flag.RELEASES: inst.releases,
             Flag.COPIES: (is_plain_store or inst.predicate == "xchg")
             and not labels.is_computed(value or inst),
             Flag.KNOWS_VALUE: is_plain_store and _fits_a_word(value or inst),

@@ -104,6 +104,11 @@ class Instruction(Value):
         target = self.operands[0] if self.op == "call" else None
         return self.op in PURE or (isinstance(target, Function) and target.is_pure)
 
+    @property
+    def releases(self) -> bool:
+        """Whether this is a fence or an atomic that earlier writes cannot pass."""
+        return "rel" in self.ordering or "seq_cst" in self.ordering
+
     def incoming(self, block: Block) -> Value:
         return self.operands[self.blocks.index(block)]
 
