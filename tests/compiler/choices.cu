@@ -49,6 +49,26 @@ __global__ void simd_hash_insert(int* keys, int* values, unsigned size) {
     }
 }
 
+struct Entry { int key, value; };
+
+__global__ void simd_hash_insert_of_records(Entry* table, int key) {
+  unsigned slot = threadIdx.x;
+  while (true) {
+    int found = atomicCAS(&table[slot].key, 0, key);
+    if (found == 0 || found == key) {
+      atomicExch(&table[slot].value, 1);
+      return;
+    }
+    slot = (slot + 1) & 1023;
+  }
+}
+
+__global__ void simd_hash_insert_with_a_neighbour(Entry* table, int other) {
+  unsigned slot = threadIdx.x;
+  while (atomicCAS(&table[slot].key, 0, 1) != 0) slot = (slot + 1) & 1023;
+  table[other].value = slot;
+}
+
 __global__ void threads_semaphore(int* users, int* count) {
   while (atomicAdd(users, 1) >= 4) atomicSub(users, 1);  // threads_semaphore
   atomicAdd(count, 1);
@@ -60,6 +80,21 @@ __global__ void threads_pool_of_locks(int* locks, int* count) {
   while (atomicCAS(&locks[slot], 0, 1) != 0) slot = (slot + 1) % 4;  // threads_pool_of_locks
   count[slot]++;
   atomicExch(&locks[slot], 0);
+}
+
+__global__ void threads_hash_insert_that_waits_at_a_busy_cell(Entry* table) {
+  unsigned slot = threadIdx.x;
+  while (true) {
+    int found = atomicCAS(&table[slot].key, 0, 1);  // threads_hash_insert_that_waits_at_a_busy_cell
+    if (found == 0) return;
+    if (found != 1) slot = (slot + 1) & 1023;
+  }
+}
+
+__global__ void threads_locks_in_records(Entry* table, int other) {
+  unsigned slot = 0;
+  while (atomicCAS(&table[slot].value, 0, 1) != 0) slot = (slot + 1) % 4;  // threads_locks_in_records
+  reinterpret_cast<long long*>(table)[other] = 0;
 }
 
 __global__ void threads_spin_lock(int* lock, int* count) {

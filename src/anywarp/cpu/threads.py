@@ -37,7 +37,10 @@ def shows_lockstep(inst: Instruction) -> bool:
 
 
 def mark_scheduling_points(module: Module, function: Function, calls: CallGraph) -> None:
-    """Have polling loops give way, and warps regroup wherever a GPU's lockstep would show."""
+    """Have polling loops give way, and warps regroup wherever a GPU's lockstep would show.
+
+    It shows at a release too, by which one lane may publish what all of them wrote.
+    """
     latches = {
         loop.latches[0]: ops.ACTIVE
         for loop in loop_nest(function).loops()
@@ -51,9 +54,7 @@ def mark_scheduling_points(module: Module, function: Function, calls: CallGraph)
         if latch := ends.get(inst):
             builder.debug = polls.get(latch, inst.debug)
             latches[latch](builder)
-        elif shows_lockstep(inst) and ops.operation(inst) is not ops.ACTIVE:
-            ops.ACTIVE(builder)
-        elif inst.releases:  # one lane may be publishing what all of them wrote
+        elif (shows_lockstep(inst) or inst.releases) and ops.operation(inst) is not ops.ACTIVE:
             ops.ACTIVE(builder)
 
     rewrite(module, function, rule)

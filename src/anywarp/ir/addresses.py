@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import gcd
+
 from anywarp.ir.types import ArrayType, StructType, VectorType
 from anywarp.ir.values import Expression, Instruction, Int, Value
 
@@ -56,6 +58,30 @@ def constant_offset(pointer: Value) -> tuple[Value, int]:
             break
         pointer = pointer.operands[0]
     return pointer, total
+
+
+def in_different_fields(one: Value, size: int, other: Value, other_size: int) -> bool:
+    """Whether two accesses are to one array, and cannot overlap whichever elements they go to."""
+    (root, offset, period), (other_root, other_offset, other_period) = map(_lattice, (one, other))
+    if root is not other_root:
+        return False
+    distance = other_offset - offset
+    if period := gcd(period, other_period):
+        return size <= distance % period <= period - other_size
+    return not -other_size < distance < size
+
+
+def _lattice(pointer: Value) -> tuple[Value, int, int]:
+    """`pointer` as a root, plus a constant, plus some multiple of a period."""
+    total = period = 0
+    while isinstance(pointer, Instruction | Expression):
+        if pointer.op == "getelementptr":
+            constant, terms = offset_terms(pointer)
+            total, period = total + constant, gcd(period, *(scale for _, scale in terms))
+        elif pointer.op != "addrspacecast":
+            break
+        pointer = pointer.operands[0]
+    return pointer, total, period
 
 
 _SOURCES = {

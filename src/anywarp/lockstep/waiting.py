@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
-from anywarp.ir.addresses import constant_offset, origins
+from anywarp.ir.addresses import in_different_fields, origins
 from anywarp.ir.cfg import Dominators, dominators
 from anywarp.ir.loops import Loop, loop_nest
 from anywarp.ir.opcodes import ATOMICS
@@ -86,17 +87,34 @@ def _probes(read: Instruction, loop: Loop, function: Function) -> bool:
     if any(inst.op != "cmpxchg" or inst.operands[1] != read.operands[1] for inst in writes):
         return False
     cursors = [phi for phi in loop.header.phis if phi in _arithmetic_inputs(read.address)]
-    following = ((phi, phi.incoming(loop.latches[0])) for phi in cursors)
-    inputs = ((phi, _arithmetic_inputs(after) - {after}) for phi, after in following)
-    return any(phi in found and not any(map(_is_read, found - {phi})) for phi, found in inputs)
+    return any(all(_moves(phi, after) for after in _next_values(phi, loop)) for phi in cursors)
+
+
+def _moves(cursor: Instruction, after: Value) -> bool:
+    inputs = _arithmetic_inputs(after) - {after}
+    return cursor in inputs and not any(map(_is_read, inputs))
+
+
+def _next_values(phi: Instruction, loop: Loop) -> list[Value]:
+    """What `phi` may be in the next round. clang sends a `return` through the latch too."""
+    latch = loop.latches[0]
+    after, last = phi.incoming(latch), latch.terminator
+    if not isinstance(after, Instruction) or after not in latch.phis or len(last.blocks) != 2:
+        return [after]
+    out = last.blocks[0] is loop.header
+    tests = [block.terminator for block in loop.blocks]
+    same = [test for test in tests if test.op == last.op == "br" and test.operands == last.operands]
+    entered = Counter(target for test in tests for target in test.blocks)
+    leaving = {test.blocks[out] for test in same if entered[test.blocks[out]] == 1}
+    return [after.incoming(source) for source in after.blocks if source not in leaving]
 
 
 def _writes_beside(read: Instruction, inst: Instruction) -> bool:
     """Whether `inst` may write to the array, and the field of it, that `read` goes to."""
     if inst is read or (inst.op != "store" and inst.op not in ATOMICS):
         return False
-    (base, offset), (other_base, other) = map(constant_offset, (read.address, inst.address))
-    if base is other_base and abs(offset - other) >= read.operands[1].type.size:
+    size, written = read.operands[1].type.size, inst.operands[inst.op != "store"].type.size
+    if in_different_fields(read.address, size, inst.address, written):
         return False
     return not origins(read.address).isdisjoint(origins(inst.address))
 
