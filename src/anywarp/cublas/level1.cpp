@@ -3,6 +3,28 @@
 
 namespace {
 
+// Adds the sums of short runs in a tree, as a GPU does. One running sum of floats would drift.
+template <class Sum> auto in_pairs(int64_t first, int64_t count, Sum of_run) {
+  if (count <= 1024) return of_run(first, int(count));
+  auto left = in_pairs(first, count / 2, of_run);
+  return left + in_pairs(first + count / 2, count - count / 2, of_run);
+}
+
+// BLAS takes a vector by its lowest address, whichever way it runs.
+template <class T> T* start_of_run(const View<T>& vector, int64_t first, int count) {
+  return &vector[vector.ld < 0 ? first + count - 1 : first];
+}
+
+template <class T> cublasStatus_t asum(Call& call, const Matrix& x, void* result) {
+  return call.answer(result, kTypeOf<Real<T>>, [=](const Run& run) {
+    if (x.columns <= 0 || x.ld <= 0) return Real<T>{};
+    View<T> from(run, x);
+    return in_pairs(0, x.columns, [&](int64_t first, int count) {
+      return openblas::asum<T>(count, &from[first], from.ld);
+    });
+  });
+}
+
 template <class T, class Result>
 cublasStatus_t reduce(Call& call, openblas::Routine<Result> routine, const Matrix& x, void* result,
                       cudaDataType type = kTypeOf<Result>) {
@@ -19,7 +41,10 @@ cublasStatus_t dot(Call& call, openblas::Routine<T> routine, const Matrix& x, co
   return call.answer(result, x.type, [=](const Run& run) {
     if (x.columns <= 0) return T{};
     View<T> left(run, x), right(run, y);
-    return routine(int(x.columns), left.data, left.ld, right.data, right.ld);
+    return in_pairs(0, x.columns, [&](int64_t first, int count) {
+      return routine(count, start_of_run(left, first, count), left.ld,
+                     start_of_run(right, first, count), right.ld);
+    });
   });
 }
 

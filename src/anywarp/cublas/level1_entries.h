@@ -11,8 +11,9 @@
 
 REDUCTION(__INDEX(amax), amax, int)
 REDUCTION(__INDEX(amin), amin, int)
-REDUCTION(__MAGNITUDE(asum), asum, __REAL)
 REDUCTION(__MAGNITUDE(nrm2), nrm2, __REAL)
+ENTRY(__MAGNITUDE(asum), (cublasHandle_t handle, int n, const Given* x, int incx, __REAL* result),
+      asum<Number>(call, VECTOR(x, n, incx), result))
 
 ENTRY(__TYPED(copy), (cublasHandle_t handle, int n, const Given* x, int incx, Given* y, int incy),
       move<Number>(call, openblas::copy<Number>, VECTOR(x, n, incx), Access::Read,
