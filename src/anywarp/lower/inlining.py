@@ -7,9 +7,13 @@ from collections.abc import Container
 
 from anywarp.ir.cfg import cycles, reverse_postorder
 from anywarp.ir.values import Function, Module
+from anywarp.lower.operations import BARRIER, WARP_COLLECTIVES, WARP_SYNC, operation
 
 #: A function stays apart if its copies would add more instructions than this.
 GROWTH_LIMIT = 30_000
+#: One that meets other threads may add this many times as much: apart, it rules out lockstep.
+_FOR_MEETINGS = 4
+_MEETINGS = frozenset({BARRIER, WARP_SYNC, *WARP_COLLECTIVES})
 
 
 def mark_for_inlining(module: Module, shared: Container[Function] = ()) -> None:
@@ -28,13 +32,18 @@ def mark_for_inlining(module: Module, shared: Container[Function] = ()) -> None:
             paths[callee] += paths[function] or 1
 
     inlined_size: dict[Function, int] = {}
+    meeting: set[Function] = set()
     for function in reversed(callers_first):
+        meets = any(operation(inst) in _MEETINGS for inst in function.instructions())
+        if meets or not meeting.isdisjoint(calls[function]):
+            meeting.add(function)
+        limit = GROWTH_LIMIT * (_FOR_MEETINGS if function in meeting else 1)
         size = sum(len(block.body) for block in function.blocks)
         size += sum(inlined_size.get(callee, 0) for callee in calls[function])
         primitive = "alwaysinline" in function.attributes and size < GROWTH_LIMIT // 100
         # A cold function stays apart so that its callers need not.
         copies = paths[function] if "cold" in function.attributes else sites[function]
-        affordable = primitive or size * (copies - 1) <= GROWTH_LIMIT
+        affordable = primitive or size * (copies - 1) <= limit
         affordable &= function not in shared or sites[function] == 1
         function.attributes = {"convergent", "nounwind"}
         if function.is_kernel or function in recursive or not affordable:
