@@ -1,5 +1,6 @@
 """The forms that exist only for speed compute what the threads executor does."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,21 @@ def test_a_warp_stays_in_step_around_shared_memory(run_cuda, executor):
 def test_one_lane_unlocks_what_its_warp_wrote(run_cuda):
     done = run_cuda(FORMS.with_name("warp_lock.cu"))
     assert done.stdout == "unlocked 1, 0 wrong\n" * 3, done.stderr
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ("--device", "cpu16"),
+        pytest.param(("--device", "cpu64", "--warp-size", "32"), marks=pytest.mark.sweep),
+    ],
+)
+def test_wide_tiles_run_in_lockstep_if_the_block_stays_together(run_cuda, flags):
+    done = run_cuda(FORMS.with_name("wide_tiles.cu"), "-v", *flags)
+    assert done.stdout == "0 wrong\n" * 5, done.stderr
+    chosen = re.findall(r"kernel (\w+): (\w+)", done.stderr)
+    assert len(chosen) == 5
+    assert all(name.startswith(executor) for name, executor in chosen), chosen
 
 
 def test_threads_trade_fragments_through_memory(run_cuda):

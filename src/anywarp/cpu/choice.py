@@ -15,6 +15,7 @@ from anywarp.ir.locations import locate
 from anywarp.ir.scalarize import holds_vector
 from anywarp.ir.types import I32
 from anywarp.ir.values import Function, Instruction, Int, Module
+from anywarp.lockstep.blocks import split_barrier
 from anywarp.lockstep.form import Form
 from anywarp.lockstep.meeting import analyse_warps, reaches_partner
 from anywarp.lockstep.waiting import CallGraph, polling_loops
@@ -63,6 +64,7 @@ def plan_kernel(
     function = module.functions[kernel.symbol]
     size = _lockstep_size(function)
     obstacle = next(_obstacles(function, size, calls), None)
+    obstacle = obstacle or _parted_tiles(module, function, options.hardware_width)
     plan = Plan(obstacle=obstacle) if obstacle else _forms(module, kernel, size, options, target)
     if plan.obstacle and options.executor == "simd":
         raise AnywarpError(
@@ -114,9 +116,8 @@ def _lockstep_size(function: Function) -> int:
 def _unsupported(inst: Instruction, in_entry: bool) -> str | None:
     if ops.operation(inst) is ops.BARRIER:
         number, count, _, wait = inst.arguments
-        if number == ops.TILE_BARRIER:
-            return "it uses a tile that is wider than the warp"
-        if (number, count, wait) != (Int(I32, 0), Int(I32, 0), Int(I32, 1)):
+        is_plain = (number, count, wait) == (Int(I32, 0), Int(I32, 0), Int(I32, 1))
+        if not is_plain and not _is_tile_barrier(inst):
             return "it uses a named barrier"
     if inst.op == "alloca" and (inst.operands or not in_entry):
         return "it allocates stack at run time"
@@ -124,6 +125,18 @@ def _unsupported(inst: Instruction, in_entry: bool) -> str | None:
         return "a local variable is aligned to more than 64 bytes"
     if holds_vector(inst.type) or any(holds_vector(operand.type) for operand in inst.operands):
         return "it computes with the compiler's vector types"
+    return None
+
+
+def _is_tile_barrier(inst: Instruction) -> bool:
+    return ops.operation(inst) is ops.BARRIER and inst.arguments[0] == ops.TILE_BARRIER
+
+
+def _parted_tiles(module: Module, function: Function, width: int) -> Obstacle | None:
+    """SIMD has only the block's barrier, which serves a tile if all threads come to it together."""
+    has_tiles = any(map(_is_tile_barrier, function.instructions()))
+    if has_tiles and (barrier := split_barrier(module, function, width)):
+        return Obstacle("tiles wider than the warp may wait at different places", barrier.debug)
     return None
 
 

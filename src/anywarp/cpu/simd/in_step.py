@@ -12,28 +12,17 @@ from functools import partial
 from anywarp.cpu.simd.private import PRIVATE
 from anywarp.cpu.simd.rounds import Rounds
 from anywarp.cpu.simd.sweep import Vector
-from anywarp.ir.addresses import constant_offset
 from anywarp.ir.types import I32
 from anywarp.ir.values import Block, Instruction, Int, Value
-from anywarp.lockstep.analysis import Analysis
+from anywarp.lockstep.blocks import AcrossBlock
 from anywarp.lockstep.form import Form
-from anywarp.lockstep.shapes import UNIFORM, VARYING, Shape
-from anywarp.lower import operations as ops
+from anywarp.lockstep.shapes import VARYING
 
 _ZERO = Int(I32, 0)
-_OF_THE_THREAD = (*ops.THREAD_INDEX, ops.LANE, PRIVATE)
 
 
-class _AcrossBlock(Analysis):
-    """Here a uniform value is the same in every thread of the block."""
-
-    def _transfer(self, inst: Instruction) -> Shape | None:
-        if inst.op == "load":  # memory may change between one vector and the next
-            base = constant_offset(inst.address)[0]
-            return UNIFORM if base in self._regions[0].arguments else VARYING
-        if operation := ops.operation(inst):
-            return UNIFORM if operation.fixed and operation not in _OF_THE_THREAD else VARYING
-        return super()._transfer(inst)
+class _AcrossRegions(AcrossBlock):
+    of_the_thread = (*AcrossBlock.of_the_thread, PRIVATE)
 
     def stays_together(self, region: int) -> bool:
         """Whether threads that start a region together all end it at one barrier, or all exit."""
@@ -47,7 +36,7 @@ class InStep:
     def __init__(self, rounds: Rounds, form: Form) -> None:
         self._rounds, sweep = rounds, rounds.sweep
         self._sweep, self._builder = sweep, sweep.builder
-        across = _AcrossBlock(sweep.regions, form)
+        across = _AcrossRegions(sweep.regions, form)
         self._sure = [across.stays_together(number) for number in range(len(sweep.regions))]
         self.is_certain = all(self._sure)
         self._common = {

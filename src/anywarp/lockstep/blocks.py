@@ -1,0 +1,47 @@
+"""Find what all threads of a block have in common, whichever vectors they are in."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from anywarp.ir.addresses import constant_offset
+from anywarp.ir.cfg import reverse_postorder
+from anywarp.ir.normalize import close_loops
+from anywarp.ir.values import Block, Function, Instruction, Module
+from anywarp.lockstep.analysis import Analysis
+from anywarp.lockstep.form import Form
+from anywarp.lockstep.shapes import UNIFORM, VARYING, Shape
+from anywarp.lower import operations as ops
+from anywarp.lower.modes import lower_warps
+
+
+class AcrossBlock(Analysis):
+    """Here a uniform value is the same in every thread of the block."""
+
+    of_the_thread: ClassVar[tuple[ops.Operation, ...]] = (*ops.THREAD_INDEX, ops.LANE)
+
+    def _transfer(self, inst: Instruction) -> Shape | None:
+        if inst.op == "load":  # memory may change between one vector and the next
+            base = constant_offset(inst.address)[0]
+            return UNIFORM if base in self._regions[0].arguments else VARYING
+        if operation := ops.operation(inst):
+            return UNIFORM if operation.fixed and operation not in self.of_the_thread else VARYING
+        return super()._transfer(inst)
+
+
+def split_barrier(module: Module, kernel: Function, width: int) -> Instruction | None:
+    """A barrier at which some threads of a block may wait while others are bound for another."""
+    function = kernel.copy()
+    lower_warps(module, function, width)
+    close_loops(function)
+    divergence = AcrossBlock([function], Form(width)).divergence
+    for block in function.blocks:
+        if barrier := _first_barrier(block):
+            for idle in divergence.idle_at(block):
+                if any(map(_first_barrier, reverse_postorder(idle, lambda b: b.successors))):
+                    return barrier
+    return None
+
+
+def _first_barrier(block: Block) -> Instruction | None:
+    return next((inst for inst in block.body if ops.operation(inst) is ops.BARRIER), None)
