@@ -23,6 +23,11 @@ target triple = "nvptx64-nvidia-cuda"
 
 declare { i32, i1 } @llvm.uadd.with.overflow.i32(i32, i32)
 
+define [2 x [1 x i32]] @pair(i32 %n) {
+  %both = insertvalue [2 x [1 x i32]] zeroinitializer, i32 %n, 1, 0
+  ret [2 x [1 x i32]] %both
+}
+
 define ptx_kernel void @k(ptr %p, i32 %n) {
 entry:
   %slot = alloca [4 x i16], align 2
@@ -81,7 +86,7 @@ def test_damaged_text_gives_a_module_or_a_parse_error(data):
         message = str(error)
         assert message
     else:
-        assert len(module.functions) <= 2
+        assert len(module.functions) <= 3
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,7 @@ class InstructionParser:
         while (token := tokens.peek()) and token[0] != "!":
             if tokens.accept("label"):
                 inst.blocks.append(self.blocks[tokens.take()])
-            elif token in (",", "[", "]", "void"):
+            elif token in (",", "void") or (inst.op == "switch" and token in ("[", "]")):
                 tokens.take()
             else:
                 inst.operands.append(parse.typed(tokens))
