@@ -27,6 +27,11 @@ def test_a_warp_stays_in_step_around_shared_memory(run_cuda, executor):
     assert done.stdout == "0 wrong\n", done.stderr
 
 
+def test_a_block_reads_a_result_before_its_place_is_used_again(run_cuda):
+    done = run_cuda(FORMS.with_name("broadcasts.cu"))
+    assert done.stdout == "0 wrong\n" * 3, done.stderr
+
+
 def test_one_lane_unlocks_what_its_warp_wrote(run_cuda):
     done = run_cuda(FORMS.with_name("warp_lock.cu"))
     assert done.stdout == "unlocked 1, 0 wrong\n" * 3, done.stderr

@@ -64,7 +64,7 @@ def plan_kernel(
     function = module.functions[kernel.symbol]
     size = _lockstep_size(function)
     obstacle = next(_obstacles(function, size, calls), None)
-    obstacle = obstacle or _parted_tiles(module, function, options.hardware_width)
+    obstacle = obstacle or _parted_tiles(function, options.hardware_width)
     plan = Plan(obstacle=obstacle) if obstacle else _forms(module, kernel, size, options, target)
     if plan.obstacle and options.executor == "simd":
         raise AnywarpError(
@@ -132,10 +132,10 @@ def _is_tile_barrier(inst: Instruction) -> bool:
     return ops.operation(inst) is ops.BARRIER and inst.arguments[0] == ops.TILE_BARRIER
 
 
-def _parted_tiles(module: Module, function: Function, width: int) -> Obstacle | None:
+def _parted_tiles(function: Function, width: int) -> Obstacle | None:
     """SIMD has only the block's barrier, which serves a tile if all threads come to it together."""
     has_tiles = any(map(_is_tile_barrier, function.instructions()))
-    if has_tiles and (barrier := split_barrier(module, function, width)):
+    if has_tiles and (barrier := split_barrier(function, width)):
         return Obstacle("tiles wider than the warp may wait at different places", barrier.debug)
     return None
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from anywarp.counting.abi import SYMBOL as COUNTERS_SYMBOL
+from anywarp.cpu.broadcasts import guard_broadcasts
 from anywarp.cpu.choice import Plan, plan_kernel
 from anywarp.cpu.counted import Counting, Widen, choose_counting
 from anywarp.cpu.descriptor import (
@@ -72,6 +73,8 @@ def build_module(
     if not (options.checks or options.counters):
         for function in _with_helpers(module, scalar, (k for k in plans if not plans[k].forms)):
             post_fragments(module, function)
+        for kernel in (kernel for kernel in plans if plans[kernel].forms):
+            guard_broadcasts(module, module.functions[kernel.symbol], options.hardware_width)
     _lower_primitives(module, scalar, options.hardware_width)
 
     widen = partial(vectorize, module, target=target, services=services)

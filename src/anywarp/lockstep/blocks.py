@@ -7,18 +7,21 @@ from typing import ClassVar
 from anywarp.ir.addresses import constant_offset
 from anywarp.ir.cfg import reverse_postorder
 from anywarp.ir.normalize import close_loops
-from anywarp.ir.values import Block, Function, Instruction, Module
+from anywarp.ir.values import Block, Function, Instruction
 from anywarp.lockstep.analysis import Analysis
 from anywarp.lockstep.form import Form
 from anywarp.lockstep.shapes import UNIFORM, VARYING, Shape
 from anywarp.lower import operations as ops
-from anywarp.lower.modes import lower_warps
 
 
 class AcrossBlock(Analysis):
     """Here a uniform value is the same in every thread of the block."""
 
-    of_the_thread: ClassVar[tuple[ops.Operation, ...]] = (*ops.THREAD_INDEX, ops.LANE)
+    of_the_thread: ClassVar[tuple[ops.Operation, ...]] = (
+        *ops.THREAD_INDEX,
+        ops.LANE,
+        ops.WARP_LANE,
+    )
 
     def _transfer(self, inst: Instruction) -> Shape | None:
         if inst.op == "load":  # memory may change between one vector and the next
@@ -29,10 +32,9 @@ class AcrossBlock(Analysis):
         return super()._transfer(inst)
 
 
-def split_barrier(module: Module, kernel: Function, width: int) -> Instruction | None:
+def split_barrier(kernel: Function, width: int) -> Instruction | None:
     """A barrier at which some threads of a block may wait while others are bound for another."""
     function = kernel.copy()
-    lower_warps(module, function, width)
     close_loops(function)
     divergence = AcrossBlock([function], Form(width)).divergence
     for block in function.blocks:
