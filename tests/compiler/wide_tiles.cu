@@ -8,8 +8,8 @@ namespace cg = cooperative_groups;
 constexpr int kThreads = 256;
 
 // Gives each thread the value of the next in its tile.
-template <int size> __device__ int pass_on(int value) {
-  const auto tile = cg::tiled_partition<size>(cg::this_thread_block());
+template <class Tile> __device__ int pass_on(const Tile& tile, int value) {
+  const int size = tile.size();
   __shared__ int cells[kThreads];
   int* const own = cells + tile.meta_group_rank() * size;
   own[tile.thread_rank()] = value;
@@ -20,32 +20,39 @@ template <int size> __device__ int pass_on(int value) {
 }
 
 __global__ void simd_two_sizes(int* out, int rounds) {
+  const auto narrow = cg::tiled_partition<64>(cg::this_thread_block());
+  const auto wide = cg::tiled_partition<128>(cg::this_thread_block());
   int value = threadIdx.x;
-  for (int round = 0; round < rounds; ++round) value = pass_on<64>(value);
-  out[threadIdx.x] = pass_on<128>(value);
+  for (int round = 0; round < rounds; ++round) value = pass_on(narrow, value);
+  out[threadIdx.x] = pass_on(wide, value);
 }
 
 __global__ void simd_tiles_leave_in_turn(int* out, int rounds) {
+  const auto narrow = cg::tiled_partition<64>(cg::this_thread_block());
   int value = threadIdx.x;
-  for (int round = 0; round < rounds + threadIdx.x / 64; ++round) value = pass_on<64>(value);
+  for (int round = 0; round < rounds + threadIdx.x / 64; ++round) value = pass_on(narrow, value);
   out[threadIdx.x] = value;
 }
 
 __global__ void simd_one_tile_works(int* out, int) {
-  out[threadIdx.x] = threadIdx.x / 64 == 1 ? pass_on<64>(threadIdx.x) : -1;
+  const auto narrow = cg::tiled_partition<64>(cg::this_thread_block());
+  out[threadIdx.x] = threadIdx.x / 64 == 1 ? pass_on(narrow, threadIdx.x) : -1;
 }
 
 __global__ void threads_one_tile_works_for_the_block(int* out, int) {
+  const auto narrow = cg::tiled_partition<64>(cg::this_thread_block());
   __shared__ int results[64];
-  if (threadIdx.x >= 192) results[threadIdx.x - 192] = pass_on<64>(threadIdx.x);
+  if (threadIdx.x >= 192) results[threadIdx.x - 192] = pass_on(narrow, threadIdx.x);
   __syncthreads();
   out[threadIdx.x] = results[threadIdx.x % 64];
 }
 
 __global__ void threads_tiles_end_their_loops_apart(int* out, int rounds) {
+  const auto narrow = cg::tiled_partition<64>(cg::this_thread_block());
+  const auto wide = cg::tiled_partition<128>(cg::this_thread_block());
   int value = threadIdx.x;
-  for (int round = 0; round < rounds + threadIdx.x / 64; ++round) value = pass_on<64>(value);
-  out[threadIdx.x] = pass_on<128>(value);
+  for (int round = 0; round < rounds + threadIdx.x / 64; ++round) value = pass_on(narrow, value);
+  out[threadIdx.x] = pass_on(wide, value);
 }
 
 int later(int thread, int by, int size) { return thread / size * size + (thread + by) % size; }
