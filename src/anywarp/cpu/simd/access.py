@@ -14,7 +14,7 @@ from anywarp.cpu.simd.transposes import load_records, store_records
 from anywarp.cpu.simd.vectors import as_integer
 from anywarp.cpu.target import Target
 from anywarp.ir.types import I8, I32, I64, PTR, VOID, ArrayType, IntType, Type, VectorType
-from anywarp.ir.values import Instruction, Int, Value, int_vector, poison
+from anywarp.ir.values import Instruction, Int, Value, int_vector, poison, zero
 
 #: One wide access with gaps beats a gather if it uses at least this share of what it covers.
 _SPARSEST: Final = 1 / 4
@@ -76,7 +76,7 @@ class Access:
                 value = lanes.scalar(inst, [lanes.base(inst.address)])
                 return [builder.broadcast(value), value]
 
-            vector, base = builder.usually(holds, once, lambda: [*rare(), poison(inst.type)])
+            vector, base = builder.usually(holds, once, lambda: [*rare(), zero(inst.type)])
             lanes.define_speculative(inst, base, holds, vector)
         else:
             if shape.stride == 0 and transfer.type.fields:

@@ -1,6 +1,8 @@
 """What stands for each scalar value in the vector code, and the widening of arithmetic.
 
 A value with a shape is kept as its base alone, and its vector is built only where one is needed.
+The base of a speculative shape is never poison, even where the shape fails: the lanes are then
+kept as their distances from it.
 """
 
 from __future__ import annotations
@@ -12,7 +14,7 @@ from functools import partial
 from anywarp.cpu.roots import ESTIMATE
 from anywarp.cpu.simd.vectors import VectorBuilder, as_integer
 from anywarp.ir.addresses import offset_terms
-from anywarp.ir.opcodes import DIVISIONS
+from anywarp.ir.opcodes import DIVISIONS, SHIFTS
 from anywarp.ir.types import F64, I1, I32, I64, VOID, Type
 from anywarp.ir.values import FALSE, TRUE, Instruction, Int, Value, is_undefined, poison
 from anywarp.lockstep.analysis import Analysis
@@ -155,7 +157,8 @@ class Lanes:
         if inst.op in DIVISIONS:
             holds = builder.both(holds, builder.compare("sgt", first[1], 0))
             first[1] = builder.select(holds, first[1], 1)
-        self.bases[inst] = base = self.scalar(inst, first)
+        base = self.scalar(inst, first)
+        self.bases[inst] = base = builder.freeze(base) if inst.op in SHIFTS else base
 
         needs_test = own_shape(inst, shapes, builder.lanes).speculative
         if needs_test and inst.op in ("sext", "zext"):
