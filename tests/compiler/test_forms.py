@@ -32,6 +32,11 @@ def test_a_block_reads_a_result_before_its_place_is_used_again(run_cuda):
     assert done.stdout == "0 wrong\n" * 3, done.stderr
 
 
+def test_a_value_that_lanes_mostly_share_passes_a_join(run_cuda):
+    done = run_cuda(FORMS.with_name("mostly_shared.cu"))
+    assert done.stdout == "0 wrong\n", done.stderr
+
+
 def test_one_lane_unlocks_what_its_warp_wrote(run_cuda):
     done = run_cuda(FORMS.with_name("warp_lock.cu"))
     assert done.stdout == "unlocked 1, 0 wrong\n" * 3, done.stderr
