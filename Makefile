@@ -30,7 +30,7 @@ sweep: $(VENV)/dev.stamp
 	$(BIN)/pytest -n auto -m ""
 
 # Random kernels on both executors. `make fuzz FIRST=500 BATCHES=50` picks other seeds, and
-# `OPTIONS=--short` writes kernels that take a quarter of the time.
+# `OPTIONS=--short` writes kernels that take a quarter of the time. `--indices` is another kind.
 FIRST ?= 0
 BATCHES ?= 625
 fuzz: $(VENV)/anywarp.stamp

@@ -11,6 +11,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
+from indices import IndexWriter
 from kernels import KernelWriter
 from programs import program
 
@@ -22,9 +23,9 @@ MODES = [
 ]
 
 
-def make_kernels(batch, size, short=False):
+def make_kernels(batch, size, short=False, kind=KernelWriter):
     seeds = range(batch * size, (batch + 1) * size)
-    writers = {f"kernel{seed}": KernelWriter(seed, short) for seed in seeds}
+    writers = {f"kernel{seed}": kind(seed, short) for seed in seeds}
     return {name: (writer, writer.kernel()) for name, writer in writers.items()}
 
 
@@ -88,6 +89,7 @@ def parse_arguments():
     add("--batches", type=positive, default=100, help="each takes the next of ten modes")
     add("--size", type=positive, default=32, help="how many kernels a batch has")
     add("--short", action="store_true", help="one or two statements a kernel")
+    add("--indices", action="store_true", help="kernels that work on indices")
     add("--failures", type=Path, default=Path("build/fuzz"), help="where wrong kernels are saved")
     add("--no-shrink", action="store_true", help="save them whole")
     add("--stop", action="store_true", help="at the first wrong batch, unexamined")
@@ -97,9 +99,9 @@ def parse_arguments():
 
 def main():
     chosen = parse_arguments()
-    counts = Counter()
+    counts, kind = Counter(), IndexWriter if chosen.indices else KernelWriter
     for batch in range(chosen.first, chosen.first + chosen.batches):
-        kernels = make_kernels(batch, chosen.size, chosen.short)
+        kernels = make_kernels(batch, chosen.size, chosen.short, kind)
         flags = [*MODES[batch % len(MODES)], *chosen.flags]
         suspects, messages = compare(kernels, flags, counts)
         if suspects and chosen.stop:

@@ -11,19 +11,15 @@ import pytest
 FUZZER = Path(__file__).parent.parent / "fuzz" / "differential.py"
 
 
-@pytest.mark.parametrize(("batch", "processor"), [(0, ""), (4, ""), (7, "x86-64")])
-def test_executors_agree_on_random_kernels(tmp_path, monkeypatch, batch, processor):
+@pytest.mark.parametrize(
+    ("options", "processor"),
+    [("--first=0", ""), ("--first=4", ""), ("--first=7", "x86-64"), ("--indices", "")],
+)
+def test_executors_agree_on_random_kernels(tmp_path, monkeypatch, options, processor):
     if processor and platform.machine() != "x86_64":
         pytest.skip("the baseline is an x86 one")
     monkeypatch.setenv("ANYWARP_PROCESSOR", processor)
-    command = [
-        sys.executable,
-        FUZZER,
-        f"--first={batch}",
-        "--batches=1",
-        "--size=8",
-        "--no-shrink",
-    ]
+    command = [sys.executable, FUZZER, options, "--batches=1", "--size=8", "--no-shrink"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stdout + result.stderr
     assert result.stdout.startswith("8 kernels")
