@@ -37,6 +37,14 @@ __device__ int by_every_warp(int value) {
   return warp_sum(lane < blockDim.x / 32 ? cells[lane] : 0);
 }
 
+__device__ int in_a_loop(int value) {
+  __shared__ int cells[32];
+  post(cells, value);
+  int total = 0;
+  for (int warp = 0; warp < blockDim.x / 32; ++warp) total += cells[warp];
+  return total;
+}
+
 template <int (*sum)(int)> __global__ void rounds(int* data, int count) {
   int total = 0;
   for (int round = 0; round < count; ++round) {
@@ -46,7 +54,8 @@ template <int (*sum)(int)> __global__ void rounds(int* data, int count) {
 }
 
 int main() {
-  for (auto kernel : {rounds<by_the_first_thread>, rounds<by_every_thread>, rounds<by_every_warp>}) {
+  for (auto kernel : {rounds<by_the_first_thread>, rounds<by_every_thread>, rounds<by_every_warp>,
+                      rounds<in_a_loop>}) {
     int *data, wrong = 0;
     cudaMallocManaged(&data, 3 * kThreads * sizeof *data);
     for (int i = 0; i < 3 * kThreads; ++i) data[i] = i;

@@ -29,7 +29,7 @@ def test_a_warp_stays_in_step_around_shared_memory(run_cuda, executor):
 
 def test_a_block_reads_a_result_before_its_place_is_used_again(run_cuda):
     done = run_cuda(FORMS.with_name("broadcasts.cu"))
-    assert done.stdout == "0 wrong\n" * 3, done.stderr
+    assert done.stdout == "0 wrong\n" * 4, done.stderr
 
 
 def test_a_value_that_lanes_mostly_share_passes_a_join(run_cuda):
