@@ -122,8 +122,7 @@ def _follows(value: Value, phi: Instruction) -> bool:
 
 
 def _may_overwrite(write: Instruction, read: Instruction) -> bool:
-    size = write.operands[write.op != "store"].type.size
-    if in_different_fields(read.address, read.type.size, write.address, size):
+    if in_different_fields(read, write):
         return False
     return not _arrays(read).isdisjoint(_arrays(write))
 

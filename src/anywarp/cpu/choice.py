@@ -117,7 +117,7 @@ def _unsupported(inst: Instruction, in_entry: bool) -> str | None:
     if ops.operation(inst) is ops.BARRIER:
         number, count, _, wait = inst.arguments
         is_plain = (number, count, wait) == (Int(I32, 0), Int(I32, 0), Int(I32, 1))
-        if not is_plain and not _is_tile_barrier(inst):
+        if not is_plain and number != ops.TILE_BARRIER:
             return "it uses a named barrier"
     if inst.op == "alloca" and (inst.operands or not in_entry):
         return "it allocates stack at run time"

@@ -60,15 +60,21 @@ def constant_offset(pointer: Value) -> tuple[Value, int]:
     return pointer, total
 
 
-def in_different_fields(one: Value, size: int, other: Value, other_size: int) -> bool:
+def in_different_fields(one: Instruction, other: Instruction) -> bool:
     """Whether two accesses are to one array, and cannot overlap whichever elements they go to."""
-    (root, offset, period), (other_root, other_offset, other_period) = map(_lattice, (one, other))
+    root, offset, period = _lattice(one.address)
+    other_root, other_offset, other_period = _lattice(other.address)
     if root is not other_root:
         return False
-    distance = other_offset - offset
+    distance, size, other_size = other_offset - offset, _size(one), _size(other)
     if period := gcd(period, other_period):
         return size <= distance % period <= period - other_size
     return not -other_size < distance < size
+
+
+def _size(access: Instruction) -> int:
+    value = access if access.op == "load" else access.operands[access.op != "store"]
+    return value.type.size
 
 
 def _lattice(pointer: Value) -> tuple[Value, int, int]:

@@ -113,8 +113,7 @@ def _writes_beside(read: Instruction, inst: Instruction) -> bool:
     """Whether `inst` may write to the array, and the field of it, that `read` goes to."""
     if inst is read or (inst.op != "store" and inst.op not in ATOMICS):
         return False
-    size, written = read.operands[1].type.size, inst.operands[inst.op != "store"].type.size
-    if in_different_fields(read.address, size, inst.address, written):
+    if in_different_fields(read, inst):
         return False
     return not origins(read.address).isdisjoint(origins(inst.address))
 
