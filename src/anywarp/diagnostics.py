@@ -44,15 +44,15 @@ class AnywarpError(Exception):
 
 def _excerpt(location: Location) -> list[str]:
     """The source line with a caret under the column, or nothing if it cannot be read."""
-    try:
-        with open(location.file, encoding="utf-8-sig", errors="replace") as source:
-            text = next(line for n, line in enumerate(source, 1) if n == location.line).rstrip()
-    except (OSError, StopIteration):
-        return []
-    if not text.replace("\t", " ").isprintable():
+    from anywarp import sources
+
+    line = sources.line_of(location.file, location.line).rstrip()
+    text = sources.legible(line)
+    if not text or not text.replace("\t", " ").isprintable():
         return []
     lines = [f"{location.line:5} | {text}"]
     if location.column:
-        indent = "".join(c if c == "\t" else " " for c in text[: location.column - 1])
+        before = text[: sources.characters_in(line, location.column - 1)]
+        indent = "".join(c if c == "\t" else " " for c in before)
         lines.append(f"{'':5} | {indent}^")
     return lines

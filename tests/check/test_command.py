@@ -114,12 +114,20 @@ def test_baseline_survives_moved_lines(anywarp, write):
 
 def test_fix_keeps_encodings_line_ends_and_unsafe_code(anywarp, write):
     def encoded(code, encoding):
-        return f"// größe\n{code}{UNSAFE}".replace("\n", "\r\n").encode(encoding)
+        return f"/* größe é° */ {code}{UNSAFE}".replace("\n", "\r\n").encode(encoding)
 
     paths = {e: write(f"{e}.cu", encoded(BUG, e)) for e in ("latin-1", "utf-16", "utf-8-sig")}
     assert anywarp("check", ".", "--fix").returncode == 1
     for encoding, path in paths.items():
         assert path.read_bytes() == encoded(MENDED, encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_fix_reaches_a_header_that_a_macro_names(anywarp, write, encoding):
+    header = write("bug.h", BUG.encode(encoding))
+    write("a.cu", '#define NAME "bug.h"\n#include NAME\n')
+    assert anywarp("check", "a.cu", "--fix").returncode == 0
+    assert header.read_bytes() == MENDED.encode(encoding)
 
 
 def test_diff_changes_nothing(anywarp, write):

@@ -17,7 +17,7 @@ int main() { greet<<<1, 1>>>(); return cudaDeviceSynchronize(); }
     ("name", "encoding", "newline"),
     [
         pytest.param("my prógram $HOME.CU", "utf-8-sig", "\r\n", marks=pytest.mark.sweep),
-        ("-dash.cu", "latin-1", "\n"),
+        ("-dash.cu", "utf-8", "\r"),
         ("sub dir/wide é.cu", "utf-16", "\r\n"),
     ],
 )
@@ -27,6 +27,25 @@ def test_encodings_and_names_make_no_difference(anywarp, write, name, encoding, 
     result = anywarp("run", name)
     assert (result.returncode, result.stdout) == (0, f"süß {name}:5 é\n"), result.stderr
     assert result.stderr.startswith(f"{name}:4:2: warning: here")
+
+
+def test_literals_keep_the_bytes_of_a_legacy_encoding(anywarp, write):
+    """The spaced launch and the missing `template` make the compiler rewrite the file."""
+    write("text.h", '#define TEXT "日本"  // 語'.encode("shift_jis"))
+    source = """
+        #include <cstdio>
+        #include "text.h"
+        struct Box { template <int n> int get() { return n; } };
+        template <class T> int size(T box) { /* é, é */ return box.get<sizeof "café">(); }
+        __global__ void k() { printf("%x %x ", "é"[0] & 255, TEXT[0] & 255); }
+        int main() {
+          k << <1, 1>> >();
+          cudaDeviceSynchronize();
+          printf("%d %zu %d", size(Box()), sizeof TEXT, 'é' & 255);
+        }"""
+    write("a.cu", source.encode("latin-1"))
+    result = anywarp("run", "a.cu", "-Werror")
+    assert (result.stdout, result.stderr) == ("e9 93 5 5 233", "")
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import tempfile
 import time
@@ -122,7 +121,7 @@ def _request(wanted: str) -> str:
     name, parameters = (wanted[:start], wanted[start:]) if start > 0 else (wanted, "")
     pointer = f"void (*{_WANTED}){parameters}" if parameters else f"auto* {_WANTED}"
     line = f'extern "C" {{ __device__ {pointer} =\n#line 1 "<name>"\n{name}\n; }}'
-    return os.fsencode(f"\n\n{line}\n").decode("latin-1")
+    return f"\n\n{line}\n"
 
 
 def _keep_only_wanted(text: str, wanted: str) -> str:

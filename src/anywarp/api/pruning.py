@@ -17,7 +17,7 @@ from anywarp.api.declarations import Declaration, blank, declarations
 from anywarp.check.headers import FROM_PYTHON
 from anywarp.driver import nvidia
 from anywarp.driver.includes import read_with_includes
-from anywarp.driver.respell import Overlay
+from anywarp.driver.respell import Overlay, offset_of
 
 # What PyTorch's headers bring in, and kernels take for granted.
 _FOR_PYTORCH: Final = """\
@@ -123,10 +123,8 @@ class Pruner:
         self, file: str, errors: Sequence[re.Match[str]], overlay: Overlay, device_too: bool
     ) -> bool:
         text = before = overlay.read(file)
-        lines = [0, *(end.end() for end in re.finditer(r"\r\n|[\r\n]", text))]
-        places = [
-            (lines[int(e[2]) - 1] + int(e[3]) - 1, e) for e in errors if int(e[2]) <= len(lines)
-        ]
+        offsets = ((offset_of(text, int(e[2]), int(e[3])), e) for e in errors)
+        places = [(at, error) for at, error in offsets if at is not None]
         found = list(declarations(text))
         for declaration in reversed(found):
             own = [(at, e) for at, e in places if declaration.start <= at < declaration.end]

@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Final
 
+from anywarp import sources
 from anywarp.check.rules import RULES
 from anywarp.diagnostics import AnywarpError
 
@@ -68,7 +69,7 @@ def require_rules(names: Iterable[str]) -> None:
 def _table(path: Path) -> Any:
     shared = path.name == "pyproject.toml"
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = sources.decode(path.read_bytes())
         document = {} if shared and "anywarp" not in text else tomllib.loads(text)
     except (OSError, ValueError) as error:
         reason = error.strerror if isinstance(error, OSError) else error

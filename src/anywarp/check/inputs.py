@@ -20,6 +20,7 @@ from anywarp.driver.flags import parse_flags
 from anywarp.driver.includes import read_text
 from anywarp.driver.options import BuildOptions
 from anywarp.findings import Gap
+from anywarp.sources import decode
 
 _HEADERS: Final = (".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc")
 _MAYBE_CUDA: Final = (".cpp", ".cc", ".cxx")
@@ -129,7 +130,7 @@ def _meaningful(words: Iterator[str], folder: str) -> Iterator[str]:
     for word in words:
         if word in {"--options-file", "-optf"} or word.startswith("@"):  # CMake puts -I in one
             listed = Path(folder, word[1:] if word.startswith("@") else next(words, ""))
-            yield from _meaningful(iter(shlex.split(listed.read_text(errors="replace"))), folder)
+            yield from _meaningful(iter(shlex.split(decode(listed.read_bytes()))), folder)
         elif found := _MEANINGFUL.fullmatch(word):
             flag, value = found[1], found[2].removeprefix("=") if found[2] else next(words, "")
             # The checker chooses its own targets.

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
 
+from anywarp import sources
 from anywarp.check import symptoms
-from anywarp.check.encoding import encode_like
 from anywarp.check.inputs import Inputs
 from anywarp.check.symptoms import Replacement, Sighting
 from anywarp.check.unit import Outcome, Setting, Unit
@@ -96,7 +96,7 @@ class Project:
             try:
                 if read_text(path) != self._originals[path]:
                     raise AnywarpError(f"'{shown_path(path)}' changed while it was being checked")
-                replace_file(path, encode_like(Path(path).read_bytes(), text))
+                replace_file(path, _encoded(path, text))
             except AnywarpError as error:
                 failures.append(error.diagnostic.message)
         if failures:
@@ -104,12 +104,11 @@ class Project:
             raise AnywarpError("; ".join(failures), help=f"the other {written} were fixed")
 
     def diff(self) -> Iterator[bytes]:
-        """In each file's own encoding, unless that is UTF-16 or UTF-32, so that it applies."""
+        """In each file's own encoding, unless that is UTF-16, so that it applies."""
         for path, text in sorted(self.texts.items()):
-            before = Path(path).read_bytes()
-            after = encode_like(before, text)
+            before, after = Path(path).read_bytes(), _encoded(path, text)
             if b"\0" in before:
-                before, after = self._originals[path].encode(), text.encode()
+                before, after = map(sources.encode, (self._originals[path], text))
             old, new = (re.findall(rb"[^\n]*\n|[^\n]+", data) for data in (before, after))
             name = shown_path(path).lstrip("/").encode(errors="surrogateescape")
             for line in difflib.diff_bytes(
@@ -144,9 +143,17 @@ class Project:
         for path, edits in chosen.items():
             text = self.texts.get(path) or self._originals.setdefault(path, read_text(path))
             for edit in sorted(edits, reverse=True):
-                text = text[: edit.start] + edit.text + text[edit.end :]
+                start, end = (sources.characters_in(text, at) for at in (edit.start, edit.end))
+                text = text[:start] + edit.text + text[end:]
             texts[path] = text
         return texts
+
+
+def _encoded(path: str, text: str) -> bytes:
+    try:
+        return sources.encode_like(Path(path).read_bytes(), text)
+    except UnicodeError as error:
+        raise AnywarpError(f"'{shown_path(path)}' is not valid UTF-16") from error
 
 
 def _clash(a: Replacement, b: Replacement) -> bool:

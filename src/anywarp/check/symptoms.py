@@ -11,6 +11,7 @@ from anywarp.check.rules import RULES
 from anywarp.check.rules.registry import Symptom
 from anywarp.check.syntax.source import Span
 from anywarp.findings import Finding, Note, Place
+from anywarp.sources import legible
 
 _WAIVER: Final = re.compile(
     r"(?://|/\*)\s*anywarp:\s*ignore(?P<scope>-file)?(?:\[(?P<rules>[^]]*)\]|(?![\w\[-]))"
@@ -19,7 +20,7 @@ _WAIVER: Final = re.compile(
 
 class Replacement(NamedTuple):
     file: str
-    start: int  # in characters
+    start: int  # in the bytes that clang is shown
     end: int
     text: str
 
@@ -46,7 +47,7 @@ def sighting(rule: str, symptom: Symptom) -> Sighting:
         rule,
         symptom.width,
         place_of(symptom.span),
-        f"at warp size {symptom.width}, {symptom.message}",
+        legible(f"at warp size {symptom.width}, {symptom.message}"),
         symptom.help,
         tuple(map(place_of, _causes(symptom))),
         tuple(Note(place_of(span), text) for span, text in symptom.notes if span.file.path),
@@ -58,7 +59,7 @@ def sighting(rule: str, symptom: Symptom) -> Sighting:
 def place_of(span: Span) -> Place:
     where = span.location
     length = len(span.text.partition("\n")[0].rstrip())
-    return Place(where.file, where.line, where.column, length, span.file.line(where.line))
+    return Place(where.file, where.line, where.column, length, legible(span.file.line(where.line)))
 
 
 def is_suppressed(rule: str, symptom: Symptom) -> bool:
@@ -119,8 +120,7 @@ def _causes(symptom: Symptom) -> list[Span]:
 
 
 def _replacement(span: Span, text: str) -> Replacement:
-    start = len(span.file.data[: span.start].decode(errors="replace"))
-    return Replacement(span.file.path, start, start + len(span.text), text)
+    return Replacement(span.file.path, span.start, span.end, text)
 
 
 def _waives(rule: str, span: Span) -> bool:

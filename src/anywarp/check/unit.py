@@ -6,11 +6,12 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final
 
+from anywarp import sources
 from anywarp.check import hip, opencl
 from anywarp.check.flow.events import Launch, Trace
 from anywarp.check.flow.program import Program
@@ -96,9 +97,8 @@ class _Check:
         self.unit, self.setting, self.outcome = unit, setting, Outcome()
         self.system_dirs = system_include_dirs(setting.toolchain)
         self.search = HeaderSearch(setting.headers, self.system_dirs)
-        folders = [folder for _, folder in unit.options.include_dirs]
-        paths = [unit.path, *unit.options.included_files]
-        self.texts = read_with_includes(paths, folders, setting.replaced, self.search.find)
+        self.texts: dict[str, str] = {}
+        self._read([unit.path, *unit.options.included_files])
         language = _BY_SUFFIX.get(os.path.splitext(unit.path)[1], unit.language)
         self.source, _ = settle_language(
             Source(unit.path, language), unit.options, setting.toolchain
@@ -119,6 +119,15 @@ class _Check:
         self.outcome.sightings = list(dict.fromkeys(self.outcome.sightings))
         self.outcome.gaps = list(dict.fromkeys(self.outcome.gaps))
         return self.outcome
+
+    def _read(self, paths: Iterable[str]) -> bool:
+        """Add to `texts`, and say if it grew. Only a parse finds a header that a macro names."""
+        folders = [folder for _, folder in self.unit.options.include_dirs]
+        unread = [path for path in paths if path not in self.texts]
+        found = read_with_includes(unread, folders, self.setting.replaced, self.search.find)
+        known = len(self.texts)
+        self.texts |= found
+        return len(self.texts) > known
 
     def _mentions(self, pattern: re.Pattern[str]) -> bool:
         return any(map(pattern.search, self.texts.values()))
@@ -141,7 +150,7 @@ class _Check:
         clang = libclang.load(self.setting.toolchain.clang)
         plain = plain_constraints if for_device and self.source.language == "hip" else str
         contents = {
-            path: _LONE_PERCENT.sub(r"\1%%", respell(plain(text))).encode()
+            path: sources.encode(_LONE_PERCENT.sub(r"\1%%", respell(plain(text))))
             for path, text in self.texts.items()
         }
         with (
@@ -149,6 +158,8 @@ class _Check:
             clang.parse(self._command(width, for_device, Path(scratch)), contents) as unit,
         ):
             reader = Reader(clang, unit, self.system_dirs)
+            if self._read(file.path for file in reader.files.values()):
+                return self._parse(width, for_device=for_device)
             self.outcome.files.update(file.path for file in reader.files.values())
             if for_device:
                 self._note_errors(reader)

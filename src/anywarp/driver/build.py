@@ -107,11 +107,11 @@ def setting_in_any_folder(toolchain: Toolchain) -> str:
     return store.key(toolchain, significant_variables(), _processor(), own_version())
 
 
-def _processor() -> list[str]:
+def _processor() -> list[bytes]:
     """Images use all that this processor has, and home folders are shared between machines."""
-    telling = ("vendor_id", "cpu family", "model", "flags", "Features", "CPU ", "isa")
-    lines = [os.uname().machine]
-    with suppress(OSError), open("/proc/cpuinfo", encoding="latin-1") as description:
+    telling = (b"vendor_id", b"cpu family", b"model", b"flags", b"Features", b"CPU ", b"isa")
+    lines = [os.uname().machine.encode()]
+    with suppress(OSError), open("/proc/cpuinfo", "rb") as description:
         for line in description:
             if not line.strip():
                 break

@@ -9,10 +9,11 @@ from itertools import product
 from pathlib import Path
 from typing import Final
 
+from anywarp import sources
 from anywarp.cache import inputs
 
-_HAS_INCLUDE: Final = re.compile(rb'__has_include(?:_next)?\s*\(\s*[<"]([^>"\n]+)')
-_CLOCK_MACRO: Final = re.compile(rb"\b__(?:DATE|TIME|TIMESTAMP)__\b")
+_HAS_INCLUDE: Final = re.compile(r'__has_include(?:_next)?\s*\(\s*[<"]([^>"\n]+)')
+_CLOCK_MACRO: Final = re.compile(r"\b__(?:DATE|TIME|TIMESTAMP)__\b")
 
 
 def read_dependency_file(path: Path) -> list[str]:
@@ -40,10 +41,7 @@ def compile_inputs(
     folders = {*include_dirs, *system_dirs, *(os.path.dirname(file) or "." for file in own)}
     names = names_within(files, folders).union(missing)
     for file in own:
-        try:
-            text = Path(file).read_bytes()
-        except OSError:
-            return None
+        text = sources.text_or_nothing(file)
         if _CLOCK_MACRO.search(text):
             return None
         names.update(headers_asked_about(text))
@@ -60,8 +58,8 @@ def link_inputs(
     return inputs.record(files, product(library_dirs, names), since_ns)
 
 
-def headers_asked_about(text: bytes) -> list[str]:
-    return [os.fsdecode(name) for name in _HAS_INCLUDE.findall(text)]
+def headers_asked_about(text: str) -> list[str]:
+    return _HAS_INCLUDE.findall(text)
 
 
 def names_within(files: set[str], folders: set[str]) -> set[str]:

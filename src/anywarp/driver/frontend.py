@@ -37,6 +37,7 @@ _LENIENT: Final = (
     "-Wno-unknown-warning-option",  # builds pass gcc's
     "-Wno-ignored-optimization-argument",
     "-Wno-register",
+    *("-Wno-invalid-source-encoding", "-Wno-invalid-utf8"),  # a legacy encoding's bytes stay
     "-Wno-vla-cxx-extension",
     "-Wno-reserved-user-defined-literal",  # "%"PRId64
     "-Wno-missing-template-arg-list-after-template-kw",
@@ -258,7 +259,6 @@ class Frontend:
             *self._preprocessor_flags(output.with_suffix(".hidden")),
             *action,
             "-fno-crash-diagnostics",
-            "-Werror=invalid-source-encoding",  # so that such a header gets a clean copy
             *("-MD", "-MT", "unit", "-MF", str(dependencies), "-o", str(output), operand),
         ]
         if operand != name:

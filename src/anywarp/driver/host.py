@@ -6,6 +6,7 @@ the two sides can be compiled at once; only the assembler has to wait for the re
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -53,7 +54,7 @@ def generate_assembly(ir: Path, flags: Sequence[str], toolchain: Toolchain) -> s
 def add_checks(ir: Path, is_hip: bool) -> None:
     from anywarp.instrument.host import instrument_host
 
-    ir.write_text(instrument_host(ir.read_text(encoding="latin-1"), is_hip), encoding="latin-1")
+    ir.write_bytes(os.fsencode(instrument_host(os.fsdecode(ir.read_bytes()), is_hip)))
 
 
 def isolate_managed(ir: Path) -> None:
@@ -68,8 +69,8 @@ def isolate_managed(ir: Path) -> None:
 
 
 def separate_widths(ir: Path, width: int, is_spelled: bool) -> Separation:
-    text, separation = separate(ir.read_text(encoding="latin-1"), width, is_spelled)
-    ir.write_text(text, encoding="latin-1")
+    text, separation = separate(os.fsdecode(ir.read_bytes()), width, is_spelled)
+    ir.write_bytes(os.fsencode(text))
     return separation
 
 

@@ -125,7 +125,7 @@ def _build(flags: Sequence[str], key: str, toolchain: Toolchain) -> store.Produc
     notes = {
         "read": read,
         "words": b" ".join(sorted(words)).decode(),
-        "names": sorted(names.union(dependencies.headers_asked_about(text))),
+        "names": sorted(names.union(dependencies.headers_asked_about(os.fsdecode(text)))),
     }
     used = dependencies.compile_inputs(read, [], system_dirs, started)
     product = store.Product(data, notes)

@@ -7,7 +7,6 @@ that follow a doubled `%` or an amendment.
 
 from __future__ import annotations
 
-import codecs
 import json
 import os
 import re
@@ -15,13 +14,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Final, Protocol
 
+from anywarp import sources
 from anywarp.diagnostics import AnywarpError
-
-# UTF-32's little-endian mark starts with UTF-16's, so it comes first.
-_MARKS: Final = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-)
 
 # nvcc takes `kernel << <grid, block >> > (...)`, which is how Visual Studio formats a launch.
 _SPACED_LAUNCH: Final = re.compile(
@@ -58,8 +52,8 @@ class Overlay:
             return False
         original = Path(path).read_bytes()
         text = respell(decode(original, name))
-        clean = _TEMPLATE_WITH_OPERANDS.sub(_double_percents, text).encode()
-        if clean == original.removeprefix(codecs.BOM_UTF8):
+        clean = sources.encode(_TEMPLATE_WITH_OPERANDS.sub(_double_percents, text))
+        if clean == original:
             return False
         self._write(name, clean)
         return True
@@ -83,13 +77,12 @@ class Overlay:
         return changed[::-1]
 
     def read(self, name: str) -> str:
-        """What clang sees, a character for each byte. Nothing, if a `#line` made the name up."""
-        path = self._copies.get(os.path.abspath(name), Path(name))
-        return path.read_bytes().decode("latin-1") if path.is_file() else ""
+        """What clang sees. Nothing, if a `#line` made the name up."""
+        return sources.text_or_nothing(str(self._copies.get(os.path.abspath(name), name)))
 
     def replace(self, name: str, text: str) -> None:
         """The inverse of `read`."""
-        self._write(name, text.encode("latin-1"))
+        self._write(name, sources.encode(text))
 
     def _write(self, name: str, content: bytes) -> None:
         self._folder.mkdir(exist_ok=True)
@@ -119,8 +112,12 @@ class Editor(Protocol):
 
 
 def offset_of(text: str, line: int, column: int) -> int | None:
-    starts = [0, *(end.end() for end in re.finditer(r"\r\n|[\r\n]", text))]
-    return starts[line - 1] + column - 1 if line <= len(starts) else None
+    """The index in `text` of a place that clang names. Its columns count bytes."""
+    starts = [0, *(end.end() for end in sources.LINE_END.finditer(text))]
+    if line > len(starts):
+        return None
+    start = starts[line - 1]
+    return start + sources.characters_in(text[start : start + column], column - 1)
 
 
 def respell(text: str) -> str:
@@ -129,19 +126,14 @@ def respell(text: str) -> str:
 
 
 def decode(data: bytes, name: str) -> str:
-    """The text of a source file: by its byte order mark, else UTF-8, else Latin-1."""
-    encoding = next((encoding for marks, encoding in _MARKS if data.startswith(marks)), None)
+    """The text of the source file `name`, or an error if it holds none."""
+    advice = "if it is text, save it as UTF-8"
     try:
-        text = data.decode(encoding or "utf-8-sig")
-    except UnicodeDecodeError as error:
-        if encoding:
-            raise AnywarpError(f"'{name}' is not valid {encoding.upper()}") from error
-        text = data.decode("latin-1")
+        text = sources.decode(data)
+    except UnicodeError as error:
+        raise AnywarpError(f"'{name}' is not valid UTF-16", help=advice) from error
     if "\0" in text:
-        raise AnywarpError(
-            f"'{name}' is a binary file, not source code",
-            help="if it is text, save it as UTF-8, or as UTF-16 with a byte order mark",
-        )
+        raise AnywarpError(f"'{name}' is a binary file, not source code", help=advice)
     return text
 
 

@@ -10,6 +10,7 @@ Under `-rdc=true` the object holds the device pass's IR too, and may leave the b
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -72,7 +73,7 @@ def _compile_plain(frontend: Frontend) -> tuple[Product, list[str]]:
     _require_success(done)
     code = done.output.read_bytes()
     # Few files can tell the width, and only those take the longer way.
-    if QUERY.search(code.decode("latin-1")) or _spells_width(frontend, done):
+    if re.search(QUERY.pattern.encode(), code) or _spells_width(frontend, done):
         _require_success(again := frontend.plain_ir())
         _generate_host(frontend, again)
         code = host.object_of_assembly(frontend.scratch, frontend.toolchain)
@@ -88,7 +89,8 @@ def _generate_host(frontend: Frontend, done: Pass) -> str:
     width, scratch = frontend.options.warp_size, frontend.scratch
     separation = host.separate_widths(done.output, width, _spells_width(frontend, done))
     warnings = host.generate_assembly(done.output, frontend.host_flags(), frontend.toolchain)
-    host.append_assembly(scratch, separation.assembly((scratch / "host.s").read_text("latin-1")))
+    compiled = os.fsdecode((scratch / "host.s").read_bytes())
+    host.append_assembly(scratch, separation.assembly(compiled))
     return warnings
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -13,13 +14,13 @@ from anywarp.lower.program import plain_name
 
 def size_warnings(source: Source, host_ir: Path, width: int, narrower: Mapping[int, Path]) -> str:
     """`narrower` has the device's IR at each width below the host's `width`."""
-    text = host_ir.read_text(encoding="latin-1")
+    text = os.fsdecode(host_ir.read_bytes())
     items, sizes = outline(text), Sizes(text)
     code = (i for name, i in items.items() if i.is_function and name != "__cuda_register_globals")
     used = {name for function in code for name in function.references()}
     warnings = {}
     for device_width, ir in narrower.items():
-        text = ir.read_text(encoding="latin-1")
+        text = os.fsdecode(ir.read_bytes())
         device_sizes = Sizes(text)
         for name, item in outline(text).items():
             if not (item.space and name in used and name in items and not item.is_constant):

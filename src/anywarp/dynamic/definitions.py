@@ -13,8 +13,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Final
 
-from anywarp.diagnostics import Location
-from anywarp.dynamic import wording
+from anywarp import sources
 from anywarp.findings import Note, Place
 
 _MOST_NOTES: Final = 4
@@ -39,7 +38,7 @@ _DEFINITION: Final = (
 @dataclass(frozen=True, slots=True)
 class _Definition:
     name: str
-    location: Location
+    place: Place
     value: str
 
 
@@ -50,9 +49,9 @@ def definition_notes(places: Iterable[Place]) -> list[Note]:
     named = {(place.file, place.line) for place in places}
     notes: dict[tuple[str, int], Note] = {}
     for found, message in _suspects(places):
-        line = found.location.file, found.location.line
+        line = found.place.file, found.place.line
         if line not in named:
-            notes.setdefault(line, Note(wording.place(found.location), message))
+            notes.setdefault(line, Note(found.place, message))
     return list(notes.values())[:_MOST_NOTES]
 
 
@@ -74,7 +73,7 @@ def _followed(uses: list[tuple[str, int, str]]) -> Iterator[_Definition]:
         fresh = [d for d in dict.fromkeys(_definitions(uses)) if d not in seen]
         seen.update(fresh)
         yield from fresh
-        uses = [(found.location.file, found.location.line, found.value) for found in fresh]
+        uses = [(found.place.file, found.place.line, found.value) for found in fresh]
 
 
 def _definitions(uses: Iterable[tuple[str, int, str]]) -> Iterator[_Definition]:
@@ -93,7 +92,8 @@ def _defined(name: str, file: str, line: int | None) -> list[_Definition]:
         if name in text and (match := pattern.search(text)):
             value = match["text"] or match["assigned"] or match["declared"] or ""
             column = text.index(name, match.start()) + 1
-            found = _Definition(name, Location(file, number, column), value)
+            source = sources.legible(sources.line_of(file, number))
+            found = _Definition(name, Place(file, number, column, source=source), value)
             if match["text"] is None:
                 return macros or [found]
             macros.append(found)
@@ -113,8 +113,4 @@ def _code(file: str) -> list[str]:
 
 @cache
 def _text(file: str) -> str:
-    try:
-        with open(file, encoding="latin-1") as source:  # a column counts bytes
-            return source.read()
-    except OSError:
-        return ""
+    return "\n".join(sources.lines_of(file))

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Final
 
+from anywarp import sources
 from anywarp.diagnostics import Location
 from anywarp.dynamic.sites import Site
 from anywarp.dynamic.trace import Event, Process
@@ -87,13 +87,11 @@ def picture(rows: Mapping[str, str]) -> str:
 
 def place(location: Location) -> Place:
     """The compiler counts columns in bytes, and a finding in characters."""
-    line = b""
-    with suppress(OSError), open(location.file, "rb") as source:
-        line = next(islice(source, location.line - 1, None), b"").rstrip(b"\r\n")
+    line = sources.line_of(location.file, location.line)
     column = max(location.column, 1)
     if line:
-        column = len(line[: column - 1].decode(errors="replace")) + 1
-    return Place(location.file, location.line, column, source=line.decode(errors="replace"))
+        column = sources.characters_in(line, column - 1) + 1
+    return Place(location.file, location.line, column, source=sources.legible(line))
 
 
 def note(location: Location | None, message: str) -> Iterator[Note]:

@@ -43,17 +43,18 @@ class Baseline:
                 message = f"the baseline '{path}' has version {version}, not {_VERSION}"
                 raise AnywarpError(message, help=f"upgrade anywarp, or {again}")
             for entry in document["findings"]:
-                self._counts[entry["file"], entry["rule"], entry["source"]] += entry["count"]
+                key = _in_ascii((entry["file"], entry["rule"], entry["source"]))
+                self._counts[key] += entry["count"]
         except OSError as error:
             message = f"cannot read the baseline '{path}': {error.strerror}"
             raise AnywarpError(message, help=again) from error
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise AnywarpError(f"'{path}' is not a baseline of anywarp's", help=again) from error
 
     def new(self, findings: Sequence[Finding]) -> list[Finding]:
         left, new = self._counts.copy(), []
         for finding in findings:
-            key = _key(finding, self._folder)
+            key = _in_ascii(_key(finding, self._folder))
             left[key] -= 1
             if left[key] < 0:
                 new.append(finding)
@@ -67,6 +68,12 @@ def fingerprints(findings: Sequence[Finding], root: str) -> list[str]:
         seen[key] += 1
         identities.append(hashlib.sha256(json.dumps([key, seen[key]]).encode()).hexdigest()[:32])
     return identities
+
+
+def _in_ascii(key: _Key) -> _Key:
+    """Saving a file in another encoding does not bring its findings back."""
+    file, rule, source = key
+    return file, rule, " ".join(source.encode("ascii", errors="ignore").decode().split())
 
 
 def _folder(path: str) -> str:

@@ -11,11 +11,11 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
+from itertools import chain
 from typing import Final
 
+from anywarp import sources
 from anywarp.diagnostics import AnywarpError
 from anywarp.ir.outline import Item, Sizes, closure, outline, rename
 from anywarp.linker import symbols
@@ -28,7 +28,7 @@ QUERY: Final = re.compile(r"\bcu(?:da|Device)\w+_warp\d+\b")
 
 _FORMAT: Final = 1
 _SPELLED_WIDTH: Final = re.compile(
-    rb"ANYWARP_WARP_SIZE|SCALE_WARP_SIZE|WAVEFRONT_SIZE|cudaLaneMask_t"
+    r"ANYWARP_WARP_SIZE|SCALE_WARP_SIZE|WAVEFRONT_SIZE|cudaLaneMask_t"
 )
 _WEAK_STUB: Final = re.compile(r"^\$.*__device_stub__", re.MULTILINE)
 
@@ -54,11 +54,7 @@ class Separation:
 
 def spells_width(files: Iterable[str], macros: Iterable[str]) -> bool:
     """Whether any of the text could have used the width while it was compiled."""
-    for file in files:
-        with suppress(OSError):
-            if _SPELLED_WIDTH.search(Path(file).read_bytes()):
-                return True
-    return any(_SPELLED_WIDTH.search(macro.encode(errors="replace")) for macro in macros)
+    return any(map(_SPELLED_WIDTH.search, chain(macros, map(sources.text_or_nothing, files))))
 
 
 def separate(ir: str, width: int, is_spelled: bool) -> tuple[str, Separation]:

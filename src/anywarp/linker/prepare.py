@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Final
 
+from anywarp import sources
 from anywarp.diagnostics import Location
 from anywarp.ir.llvm import to_bitcode
 from anywarp.ir.locations import locate
@@ -95,8 +94,8 @@ def _variable_declarations(files: Sequence[str]) -> dict[str, Location]:
     pattern = re.compile(r"__(?:device|constant|managed|shared)__[^(;=\[]*?(\w+)\s*[;=\[{]")
     found: dict[str, Location] = {}
     for file in files:
-        with suppress(OSError):
-            for number, line in enumerate(Path(file).read_text("latin-1").split("\n"), 1):
-                for match in pattern.finditer(line) if "extern" not in line else ():
-                    found.setdefault(match[1], Location(file, number, match.start(1) + 1))
+        for number, line in enumerate(sources.lines_of(file), 1):
+            for match in pattern.finditer(line) if "extern" not in line else ():
+                column = len(sources.encode(line[: match.start(1)])) + 1
+                found.setdefault(match[1], Location(file, number, column))
     return found

@@ -60,5 +60,5 @@ def _encoded(pair: tuple[str, str]) -> tuple[bytes, bytes]:
 
 def _data(data: bytes) -> Iterator[str]:
     for start in range(0, len(data), _BYTES_A_LINE):
-        row = data[start : start + _BYTES_A_LINE].decode("latin-1")
-        yield f'.ascii "{row.translate(_OCTAL)}"'
+        row = data[start : start + _BYTES_A_LINE]
+        yield '.ascii "' + "".join(_OCTAL[byte] for byte in row) + '"'

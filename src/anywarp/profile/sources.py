@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-import os
 from functools import cache
 
+from anywarp import sources
 from anywarp.profile.images import Line
 
 
 @cache
 def source_lines(file: str) -> list[str]:
-    """Empty if the file is gone. `#line` can name anything, so only plain files are read."""
-    if not os.path.isfile(file):
-        return []
-    try:
-        with open(file, encoding="utf-8-sig", errors="replace") as source:
-            return [text.rstrip("\n") for text in source]
-    except OSError:
-        return []
+    return [sources.legible(line) for line in sources.lines_of(file)]
 
 
 def source_text(line: Line) -> str:

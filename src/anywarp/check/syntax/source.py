@@ -13,17 +13,17 @@ from anywarp.diagnostics import Location
 @dataclass(frozen=True, eq=False)
 class SourceFile:
     path: str  # absolute, with links resolved
-    data: bytes  # UTF-8, whatever the file's own encoding
+    data: bytes  # as `sources.encode` gives them
 
     def position(self, offset: int) -> Location:
         """Columns count characters, from 1."""
         line = bisect_right(self._line_starts, offset)
         before = self.data[self._line_starts[line - 1] : offset]
-        return Location(self.path, line, len(before.decode(errors="replace")) + 1)
+        return Location(self.path, line, len(before.decode(errors="surrogateescape")) + 1)
 
     def line(self, number: int) -> str:
         start, end = [*self._line_starts[number - 1 : number + 1], len(self.data)][:2]
-        return self.data[start:end].decode(errors="replace").rstrip("\r\n")
+        return self.data[start:end].decode(errors="surrogateescape").rstrip("\r\n")
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -40,7 +40,7 @@ class Span:
 
     @property
     def text(self) -> str:
-        return self.file.data[self.start : self.end].decode(errors="replace")
+        return self.file.data[self.start : self.end].decode(errors="surrogateescape")
 
     @property
     def location(self) -> Location:
