@@ -43,9 +43,8 @@ void assertion_failed(abi::Thread* thread, const char* text, const char* file, u
   Worker& worker = calling_worker();
   worker.failed_assertion = true;
   abi::Dim3 block = thread->block->index, index = thread->index;
-  fprintf(report_stream(),
-          "%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file,
-          line, function, block.x, block.y, block.z, index.x, index.y, index.z, text);
+  report_text("%s:%u: %s: block: [%u,%u,%u], thread: [%u,%u,%u] Assertion `%s` failed.\n", file,
+              line, function, block.x, block.y, block.z, index.x, index.y, index.z, text);
 }
 
 [[noreturn]] void trap(const abi::Site* site) {

@@ -128,8 +128,12 @@ bool KernelServices::deliver(Message& message) {
     cpu::Text text;
     cpu::format_packed(text, start + sizeof message,
                        message.arguments ? start + message.arguments : nullptr);
-    if (kind == Message::kError) fflush(stdout);
-    fwrite(text.data(), 1, text.size(), kind == Message::kError ? stderr : stdout);
+    if (kind == Message::kError) {
+      fflush(stdout);
+      report_text("%.*s", static_cast<int>(text.size()), text.data());
+    } else {
+      fwrite(text.data(), 1, text.size(), stdout);
+    }
   }
   memset(&message, 0, kind == Message::kLost ? sizeof message : message.bytes);
   return true;

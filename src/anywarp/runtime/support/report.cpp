@@ -12,8 +12,24 @@ namespace {
 FILE* redirected_reports = nullptr;
 FILE* redirected_prints = nullptr;
 
+FILE* report_stream() { return redirected_reports ? redirected_reports : stderr; }
+
+void write_printable(const char* format, va_list arguments) {
+  char* text;
+  if (vasprintf(&text, format, arguments) < 0) return;
+  char* kept = text;
+  for (auto* c = reinterpret_cast<const unsigned char*>(text); *c; ++c) {
+    bool is_c0 = (*c < ' ' && *c != '\t' && *c != '\n') || *c == 0x7f;
+    bool is_c1 = c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;  // two bytes in UTF-8
+    *kept++ = is_c0 || is_c1 ? '?' : *c;
+    c += is_c1;
+  }
+  fwrite(text, 1, kept - text, report_stream());
+  free(text);
+}
+
 void finish_line(const char* format, va_list arguments) {
-  vfprintf(report_stream(), format, arguments);
+  write_printable(format, arguments);
   fputc('\n', report_stream());
 }
 
@@ -26,9 +42,10 @@ char* read_source_line(const abi::Site& site) {
   char* text = nullptr;
   size_t capacity = 0;
   uint32_t line = 0;
-  while (line < site.line && getline(&text, &capacity, file) >= 0) ++line;
+  ssize_t size = 0;
+  while (line < site.line && (size = getline(&text, &capacity, file)) >= 0) ++line;
   fclose(file);
-  if (line < site.line) {
+  if (line < site.line || memchr(text, '\0', size)) {  // as in UTF-16
     free(text);
     return nullptr;
   }
@@ -48,12 +65,18 @@ void cut_parameters(char* signature) {
 
 }  // namespace
 
-FILE* report_stream() { return redirected_reports ? redirected_reports : stderr; }
 FILE* print_stream() { return redirected_prints ? redirected_prints : stdout; }
 
 void redirect_streams(FILE* reports, FILE* prints) {
   redirected_reports = reports;
   redirected_prints = prints;
+}
+
+void report_text(const char* format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  write_printable(format, arguments);
+  va_end(arguments);
 }
 
 #define FINISH_LINE(format)       \
@@ -74,15 +97,15 @@ void report_help(const char* format, ...) {
 
 void report_at(const abi::Site* site, const char* severity, const char* format, ...) {
   if (is_known(site))
-    fprintf(report_stream(), "%s:%u:%u: %s: ", site->file, site->line, site->column, severity);
+    report_text("%s:%u:%u: %s: ", site->file, site->line, site->column, severity);
   else
-    fprintf(report_stream(), "anywarp: %s: ", severity);
+    report_text("anywarp: %s: ", severity);
   FINISH_LINE(format);
 }
 
 void report_source(const abi::Site* site, const char* format, ...) {
   if (char* text = is_known(site) ? read_source_line(*site) : nullptr) {
-    fprintf(report_stream(), "%5u | %s\n      | ", site->line, text);
+    report_text("%5u | %s\n      | ", site->line, text);
     for (uint32_t i = 0; i + 1 < site->column && text[i]; ++i)
       fputc(text[i] == '\t' ? '\t' : ' ', report_stream());
     fputs("^ ", report_stream());

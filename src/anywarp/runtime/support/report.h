@@ -8,12 +8,13 @@
 namespace anywarp {
 
 // Where messages and device printf go: stderr and stdout, unless a host has asked for them.
-FILE* report_stream();
 FILE* print_stream();
 void redirect_streams(FILE* reports, FILE* prints);
 
 #define ANYWARP_PRINTF(format_index) __attribute__((format(printf, format_index, format_index + 1)))
 
+// Writes `?` for each control character, which a file's name or a source line may hold.
+void report_text(const char* format, ...) ANYWARP_PRINTF(1);
 void report_error(const char* format, ...) ANYWARP_PRINTF(1);
 void report_help(const char* format, ...) ANYWARP_PRINTF(1);
 
