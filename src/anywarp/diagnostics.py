@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+from anywarp.terminal import printable, printable_name
+
 
 @dataclass(frozen=True, slots=True)
 class Location:
@@ -13,7 +15,9 @@ class Location:
     column: int = 0
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.line}" + (f":{self.column}" if self.column else "")
+        return f"{printable_name(self.file)}:{self.line}" + (
+            f":{self.column}" if self.column else ""
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +33,7 @@ class Diagnostic:
             lines += _excerpt(self.location)
         if self.help:
             lines.append(f"help: {self.help}")
-        return "\n".join(lines)
+        return printable("\n".join(lines))
 
 
 class AnywarpError(Exception):
@@ -48,7 +52,7 @@ def _excerpt(location: Location) -> list[str]:
 
     line = sources.line_of(location.file, location.line).rstrip()
     text = sources.legible(line)
-    if not text or not text.replace("\t", " ").isprintable():
+    if not text:
         return []
     lines = [f"{location.line:5} | {text}"]
     if location.column:

@@ -1,6 +1,9 @@
 """`anywarp check` as a user meets it, and its findings as a compiler's warnings."""
 
 import json
+import os
+import re
+from pathlib import Path
 
 import pytest
 
@@ -128,6 +131,25 @@ def test_fix_reaches_a_header_that_a_macro_names(anywarp, write, encoding):
     write("a.cu", '#define NAME "bug.h"\n#include NAME\n')
     assert anywarp("check", "a.cu", "--fix").returncode == 0
     assert header.read_bytes() == MENDED.encode(encoding)
+
+
+def test_fix_keeps_the_file_itself(anywarp, write, tmp_path):
+    path = write("a.cu", BUG)
+    path.chmod(0o640)
+    os.link(path, twin := tmp_path / "twin")
+    before = path.stat()
+    assert anywarp("check", "a.cu", "--fix").returncode == 0
+    assert twin.read_text() == MENDED
+    assert path.stat()[:6] == before[:6]  # the mode, inode, device, links and owners
+    assert sorted(tmp_path.iterdir()) == [path, twin]
+
+
+def test_a_fix_is_safe_only_if_no_result_can_change(anywarp, write):
+    code = Path(__file__).with_name("safe_fixes.cu").read_text()
+    path = write("a.cu", code)
+    anywarp("check", "a.cu", "--fix")
+    pairs = zip(code.splitlines(), path.read_text().splitlines(), strict=True)
+    assert [old for old, new in pairs if old != new] == re.findall(r".*// safe", code)
 
 
 def test_diff_changes_nothing(anywarp, write):

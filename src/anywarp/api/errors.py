@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from anywarp.diagnostics import AnywarpError
+from anywarp.terminal import printable
 
 
 class _Error(AnywarpError):
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        self.args = (text.rstrip(),)
+        self.args = (printable(text.rstrip()),)
 
     def __str__(self) -> str:
         return str(self.args[0])

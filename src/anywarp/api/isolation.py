@@ -17,6 +17,7 @@ from typing import Any
 
 from anywarp.api.errors import CompileError
 from anywarp.diagnostics import AnywarpError
+from anywarp.terminal import guard_streams
 from anywarp.toolchain.environment import tool_environment
 
 
@@ -46,6 +47,7 @@ def call_apart(module: str, function: str, *arguments: object) -> Any:
 def _serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # nothing else may write among them
+    guard_streams()
     module, function, arguments = pickle.load(sys.stdin.buffer)
     result = failure = None
     try:

@@ -24,6 +24,7 @@ from anywarp.api.catalogue import Signature, Variable, bare_name, find_by_name
 from anywarp.api.errors import CompileError, CompileWarning, NotFoundError
 from anywarp.diagnostics import Location
 from anywarp.driver.options import PACKAGE_DIR
+from anywarp.terminal import printable
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,8 @@ class Program:
         build = self.recipe.build(wanted)
         if build.warnings not in self._warned:
             self._warned += build.warnings
-            warnings.warn(build.warnings.rstrip(), CompileWarning, stacklevel=users_frame()[1])
+            text = printable(build.warnings.rstrip())
+            warnings.warn(text, CompileWarning, stacklevel=users_frame()[1])
         image = native.Image(build)
         with native.turn:
             for variable in (v for v in build.variables if v.symbol in image.addresses):

@@ -9,6 +9,7 @@ from typing import Any
 
 from anywarp.findings import Finding
 from anywarp.findings.text import render
+from anywarp.terminal import printable
 
 
 class Findings(list[Finding]):
@@ -23,7 +24,7 @@ class Findings(list[Finding]):
 
     def __repr__(self) -> str:
         found = [render(finding) for finding in self] or ["no findings"]
-        return "\n".join([*found, *self.remarks]).rstrip()
+        return printable("\n".join([*found, *self.remarks]).rstrip())
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,7 +41,7 @@ class Profile:
         return list(self.document["kernels"])
 
     def __repr__(self) -> str:
-        return self.text
+        return printable(self.text)
 
     def _repr_html_(self) -> str:
         """A frame keeps the page's style and script apart from the notebook's."""

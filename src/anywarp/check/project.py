@@ -9,16 +9,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Final
 
-from anywarp import sources
+from anywarp import outputs, sources
 from anywarp.check import symptoms
 from anywarp.check.inputs import Inputs
+from anywarp.check.rewriting import rewrite_file
 from anywarp.check.symptoms import Replacement, Sighting
 from anywarp.check.unit import Outcome, Setting, Unit
 from anywarp.check.workers import check_units
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver.includes import read_text
 from anywarp.findings import Finding, Gap
-from anywarp.findings.files import replace_file
 from anywarp.findings.model import shown_path
 
 _MOST_ROUNDS: Final = 6
@@ -44,6 +44,7 @@ class Project:
         self._results = self._run(inputs.sources, {})
         included = {file for _, outcome in self._results for file in outcome.files}
         self._results += self._run([u for u in inputs.headers if u.path not in included], {})
+        outputs.protect(included | self.checked)
 
     @property
     def checked(self) -> set[str]:
@@ -96,7 +97,7 @@ class Project:
             try:
                 if read_text(path) != self._originals[path]:
                     raise AnywarpError(f"'{shown_path(path)}' changed while it was being checked")
-                replace_file(path, _encoded(path, text))
+                rewrite_file(path, Path(path).read_bytes(), _encoded(path, text))
             except AnywarpError as error:
                 failures.append(error.diagnostic.message)
         if failures:

@@ -16,6 +16,7 @@ from typing import Final, NoReturn
 from anywarp import __version__
 from anywarp.cli.parser import Parser
 from anywarp.diagnostics import AnywarpError, Diagnostic
+from anywarp.terminal import guard_streams
 
 _COMMANDS: Final = {
     "run": "build a CUDA program and run it on the CPU",
@@ -38,6 +39,7 @@ def main() -> NoReturn:
 
 def run_command(command: Callable[[list[str]], None], failure_status: int) -> NoReturn:
     """Give `command` the arguments, and end the process without a traceback however it fails."""
+    guard_streams()
     try:
         command(sys.argv[1:])
         sys.stdout.flush()

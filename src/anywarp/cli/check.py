@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Final, NoReturn
 
+from anywarp import outputs, terminal
 from anywarp.check import headers
 from anywarp.check.config import Config, load_config, require_rules
 from anywarp.check.inputs import gather_inputs
@@ -42,6 +43,8 @@ def main(arguments: list[str]) -> NoReturn:
         print(f"{chosen.explain}\n\n{RULES[chosen.explain].manual}", flush=True)
         sys.exit(0)
     names = [word for word in parse_flags(rest, BuildOptions()) if word != "--"]
+    if chosen.write_baseline:
+        outputs.check_output(chosen.write_baseline)  # before anything is fixed
     if not names:
         parser.error("no file or folder to check")
     if chosen.jobs < 1:
@@ -72,7 +75,7 @@ def _check(names: list[str], flags: list[str], chosen: argparse.Namespace) -> in
     for path in dict.fromkeys(project.refused):
         _say(f"left out a fix after which {shown_path(path)} would not compile")
     if chosen.diff:
-        sys.stdout.buffer.writelines(project.diff())
+        terminal.write_data(b"".join(project.diff()))
         _say(f"{_count(len(project.texts), 'file')} would change")
     elif chosen.fix:
         project.write()
@@ -160,7 +163,9 @@ def _progress(total: int) -> Iterator[Callable[[], object]]:
     from rich.progress import Progress
 
     # Without a thread to refresh it, since the workers are forked.
-    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as progress:
+    with Progress(
+        console=Console(file=sys.__stderr__), transient=True, auto_refresh=False
+    ) as progress:
         task = progress.add_task("checking", total=total)
         yield lambda: progress.update(task, advance=1, refresh=True)
 
@@ -171,7 +176,7 @@ def _print(report: Report, chosen: argparse.Namespace) -> None:
     elif not chosen.diff:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
         output = "".join(text.render(finding, colour=colour) + "\n" for finding in report.findings)
-        sys.stdout.buffer.write(output.encode(sys.stdout.encoding, errors="replace"))
+        terminal.write_styled(output)
     sys.stdout.flush()
     sys.stderr.writelines(map(text.render_gap, report.gaps))
 

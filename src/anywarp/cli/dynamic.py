@@ -18,6 +18,8 @@ from anywarp.findings import Report
 from anywarp.findings.baseline import Baseline, write_baseline
 from anywarp.findings.documents import to_json, to_sarif
 from anywarp.findings.text import render
+from anywarp.outputs import check_output
+from anywarp.terminal import write_styled
 
 
 def make_parser(command: str, description: str, examples: str) -> Parser:
@@ -76,6 +78,8 @@ def parse_files(parser: Parser, words: list[str], options: BuildOptions) -> list
 
 def parse_job(parser: Parser, arguments: list[str]) -> tuple[argparse.Namespace, Job]:
     chosen, files, options, command = parse_program(parser, arguments, "check")
+    if chosen.write_baseline:
+        check_output(chosen.write_baseline)  # before the run, which may be long
     chosen.accepted = Baseline(chosen.baseline) if chosen.baseline else None
     is_document = chosen.format != "text"
     job = Job(
@@ -104,7 +108,7 @@ def report(verdict: Verdict, chosen: argparse.Namespace) -> NoReturn:
 
     if chosen.format == "text":
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-        sys.stdout.write("\n".join(render(finding, colour=colour) for finding in findings))
+        write_styled("\n".join(render(finding, colour=colour) for finding in findings))
     else:
         write = to_json if chosen.format == "json" else to_sarif
         sys.stdout.write(write(Report(tuple(findings), rules=RULES)))

@@ -21,8 +21,7 @@ def main(arguments: list[str]) -> None:
     if chosen.format == "json":
         print(json.dumps({"images": [asdict(image) for image in images]}, indent=2))
     else:
-        text = "\n".join(_lines(images)) or f"{chosen.file}: no kernels or device variables"
-        print(text.encode(errors="backslashreplace").decode())
+        print("\n".join(_lines(images)) or f"{chosen.file}: no kernels or device variables")
 
 
 def _lines(images: Sequence[Image]) -> Iterator[str]:

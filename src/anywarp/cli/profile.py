@@ -14,10 +14,10 @@ from anywarp.cli.dynamic import built_cpus, parse_program, seconds
 from anywarp.cli.parser import Parser, positive_number
 from anywarp.devices import DEFAULT_DEVICE, Device, find_device, require_cpu
 from anywarp.diagnostics import AnywarpError
-from anywarp.driver.files import refuse_to_overwrite, write_output
 from anywarp.dynamic.runs import Job
 from anywarp.hardware.architectures import Architecture, find_architecture
 from anywarp.image import ExecutorChoice
+from anywarp.outputs import check_output, write_output
 from anywarp.profile.document import to_document
 from anywarp.profile.model import Request, architecture_for
 from anywarp.profile.runs import profile
@@ -40,7 +40,7 @@ def main(arguments: list[str]) -> NoReturn:
         parser.error("--executor is chosen when a program is built, so it cannot go with --exec")
     device, gpu = _hardware(chosen)
     for flag, path in (("--html", chosen.html), ("--regroup", chosen.regroup)):
-        _require_writable(flag, path, files)
+        _require_writable(flag, path)
     options.compile.executor, options.compile.checks = chosen.executor, False
     is_json = chosen.format == "json"
     job = Job(files, options, command, chosen.timeout, chosen.kernel, chosen.max_launches, is_json)
@@ -104,10 +104,10 @@ def _hardware(chosen: argparse.Namespace) -> tuple[Device, Architecture]:
     return device, architecture_for(device, chosen.arch)
 
 
-def _require_writable(flag: str, path: str | None, sources: list[str]) -> None:
+def _require_writable(flag: str, path: str | None) -> None:
     """Before the run, which may be long."""
     if path is None:
         return
-    refuse_to_overwrite(path, sources, flag)
+    check_output(path)
     if not path or os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
         raise AnywarpError(f"{flag} needs a file in a folder that exists, and '{path}' is not one")

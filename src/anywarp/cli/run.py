@@ -11,10 +11,11 @@ from anywarp.cli.parser import Parser
 from anywarp.devices import DEFAULT_DEVICE, find_device
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver.build import Program, build_program
-from anywarp.driver.files import is_input_name, memory_file, refuse_to_overwrite, write_output
+from anywarp.driver.files import is_input_name, memory_file
 from anywarp.driver.flags import parse_flags
 from anywarp.driver.options import BuildOptions, CompileOptions
 from anywarp.image import ExecutorChoice, KernelReport
+from anywarp.outputs import check_output, write_output
 
 _COMPILER_FLAGS: Final = """\
 compiler flags, as for nvcc or clang:
@@ -50,7 +51,7 @@ def main(arguments: list[str]) -> NoReturn:
     options.link.runs_at_once = True
     options.compile.executor = chosen.executor
     if chosen.output:
-        refuse_to_overwrite(chosen.output, files)
+        check_output(chosen.output)
 
     program = build_program(files, options, warn=sys.stderr.write)
     if chosen.verbose:

@@ -12,10 +12,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 
+from anywarp import outputs
 from anywarp.cache import inputs, store
 from anywarp.cache.store import Product
 from anywarp.container import kernel_from_json
-from anywarp.driver.files import classify
+from anywarp.driver.files import check_side_outputs, classify
 from anywarp.driver.options import PACKAGE_DIR, BuildOptions, LinkPart, Source
 from anywarp.image import KernelReport
 from anywarp.toolchain import Toolchain, find_toolchain
@@ -34,6 +35,7 @@ class Builder:
 
     def __init__(self, options: BuildOptions, warn: Callable[[str], object]) -> None:
         _ = options.compile.warp_size  # an impossible width is reported before any download
+        check_side_outputs(options.compile.host_flags)
         self.options, self.warn = options, warn
         self.toolchain = find_toolchain()
         self.ran_a_tool = False
@@ -48,10 +50,12 @@ class Builder:
             objects |= self._compile(stale)
         for source in keys:
             self.warn(objects[source].notes["warnings"])
+            outputs.protect(objects[source].notes["read"])
         return {source: objects[source] for source in keys}
 
     def link(self, files: Sequence[Source | str], objects: dict[Source, Product]) -> Product:
         """The program or library. Its notes hold the `kernels` that its device link made."""
+        check_side_outputs(self.options.link.flags)
         parts = link_parts(files, objects)
         identities = [inputs.digest(part) if isinstance(part, bytes) else part for _, part in parts]
         key = store.key(

@@ -6,9 +6,9 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from typing import Final
 
+from anywarp import outputs
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver.options import Language, Source
 
@@ -25,6 +25,11 @@ _LANGUAGES: Final[Mapping[str, Language]] = {
 }
 _LINKER_INPUT: Final = r"\.(o|obj|a|lib|so(\.\d+)*)$"
 _LINKER_MAGIC: Final = (b"\x7fELF", b"!<arch>\n")
+_SIDE_OUTPUT: Final = re.compile(
+    r"(?m)^--?(?:o|output|Map|reproduce|why-extract|print-archive-stats|print-symbol-order|MJ"
+    r"|out-implib|dependency-file|opt-remarks-filename|serialize-diagnostics|f?time-trace"
+    r"|foptimization-record-file|fproc-stat-report|fprofile-instr-generate)[=\n](.+)"
+)
 
 
 def is_input_name(name: str) -> bool:
@@ -34,6 +39,7 @@ def is_input_name(name: str) -> bool:
 def classify(name: str, language: Language | None = None) -> Source | str:
     """A source to compile, or else the name of a file to give to the linker."""
     _require_readable(name)
+    outputs.protect([name])
     if re.search(_LINKER_INPUT, name):
         return name
     if language := language or _language(name):
@@ -58,23 +64,11 @@ def as_operand(name: str) -> str:
     return f"./{name}" if name.startswith(("-", "@")) else name
 
 
-def refuse_to_overwrite(output: str, names: Iterable[str], flag: str = "-o") -> None:
-    for name in names:
-        with suppress(OSError):
-            if os.path.isfile(output) and os.path.samefile(output, name):
-                raise AnywarpError(f"{flag} would overwrite the input file '{name}'")
-
-
-def write_output(path: str, data: bytes, executable: bool = False) -> None:
-    """A failure leaves no file, which make would take for a finished one."""
-    mode = 0o777 if executable else 0o666
-    try:
-        _remove_file(path)  # a program that is running cannot be written to
-        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(data)
-    except OSError as error:
-        _remove_file(path)
-        raise AnywarpError(f"cannot write '{path}': {error.strerror}") from error
+def check_side_outputs(flags: Iterable[str]) -> None:
+    """The flags that we pass on may have clang or lld write files of their own."""
+    words = (part for flag in flags if flag[:2] != "-X" for part in flag.split(","))
+    for path in _SIDE_OUTPUT.findall("\n".join(words)):
+        outputs.check_output(path)
 
 
 def memory_file(name: str) -> int:
@@ -88,13 +82,6 @@ def memory_file(name: str) -> int:
     if (descriptor := int(create(os.fsencode(name), close_on_exec))) < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return descriptor
-
-
-def _remove_file(path: str) -> None:
-    """Links and devices, such as /dev/stdout, are written through instead."""
-    with suppress(OSError):
-        if stat.S_ISREG(os.lstat(path).st_mode):
-            os.unlink(path)
 
 
 def _language(name: str) -> Language | None:

@@ -7,14 +7,16 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from anywarp import terminal
 from anywarp.cache.store import Product
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver import toolkit
 from anywarp.driver.build import Builder, link_parts
-from anywarp.driver.files import classify, refuse_to_overwrite, write_output
+from anywarp.driver.files import classify
 from anywarp.driver.invocation import Goal, Invocation
 from anywarp.driver.options import Source, system_include_dirs
 from anywarp.driver.rules import format_rules
+from anywarp.outputs import check_output, protect, write_output
 
 
 def make(invocation: Invocation) -> None:
@@ -23,8 +25,8 @@ def make(invocation: Invocation) -> None:
     files = [classify(name, invocation.language) for name in invocation.files]
     if invocation.compiler == "hipcc" and not invocation.language:
         files = [_as_hip(file) for file in files]
-    if invocation.output:
-        refuse_to_overwrite(invocation.output, invocation.files)
+    if invocation.output and invocation.goal >= Goal.OBJECTS:  # text may replace its like
+        check_output(invocation.output)
     steps = _Steps(invocation, files)
     match invocation.goal:
         case Goal.RULES | Goal.PREPROCESSED:
@@ -60,6 +62,7 @@ class _Steps:
         for source in self._sources:
             text, read, warnings = preprocess(source, invocation.compile, self._builder.toolchain)
             sys.stderr.write(warnings)
+            protect(read)
             target = os.path.join(invocation.output_dir, _object_name(source))
             if invocation.goal == Goal.RULES:
                 text = self._rules(target, read)
@@ -70,7 +73,7 @@ class _Steps:
         if (path := path or invocation.output or "-") != "-":
             write_output(path, b"".join(texts))
         else:
-            sys.stdout.buffer.writelines(texts)
+            terminal.write_data(b"".join(texts))
 
     def diagnose(self) -> None:
         self._builder.objects(self._sources)

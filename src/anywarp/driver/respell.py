@@ -20,7 +20,7 @@ from anywarp.diagnostics import AnywarpError
 # nvcc takes `kernel << <grid, block >> > (...)`, which is how Visual Studio formats a launch.
 _SPACED_LAUNCH: Final = re.compile(
     r"""
-      //[^\n]* | /\*.*?\*/ | R"(?P<fence>\w*)\(.*?\)(?P=fence)"  # comments and literals stay,
+      //[^\r\n]* | /\*.*?\*/ | R"(?P<fence>\w*)\(.*?\)(?P=fence)"  # comments and literals stay,
     | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
     | \boperator\s*<<                                            # as does `operator<< <T>`
     | (?P<open><[ \t]*<[ \t]*<) (?P<shape>[^;]*?) (?P<close>>[ \t]*>[ \t]*>) (?=[\s\\]*\()

@@ -17,6 +17,7 @@ from typing import Final
 from anywarp.diagnostics import AnywarpError
 from anywarp.findings.files import replace_file
 from anywarp.findings.model import Finding
+from anywarp.outputs import check_output
 
 _VERSION: Final = 1
 _Key = tuple[str, str, str]
@@ -29,6 +30,7 @@ def write_baseline(path: str, findings: Sequence[Finding]) -> None:
         for (file, rule, source), count in sorted(counts.items())
     ]
     document = json.dumps({"version": _VERSION, "findings": entries}, indent=2) + "\n"
+    check_output(path)
     replace_file(path, document.encode())
 
 

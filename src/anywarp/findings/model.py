@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from anywarp.terminal import printable_name
+
 Severity = Literal["error", "warning"]
 
 
@@ -19,7 +21,7 @@ class Place:
     source: str = field(default="", compare=False)  # the line itself
 
     def __str__(self) -> str:
-        return f"{shown_path(self.file)}:{self.line}:{self.column}"
+        return f"{printable_name(shown_path(self.file))}:{self.line}:{self.column}"
 
 
 @dataclass(frozen=True, slots=True)

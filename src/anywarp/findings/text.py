@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from anywarp.findings.model import Finding, Gap, Place, shown_path
+from anywarp.terminal import printable, printable_name
 
 _MOST_NOTES: Final = 6
 _LONGEST_EXCERPT: Final = 400
@@ -19,33 +20,31 @@ def render(finding: Finding, *, tag: str = "", colour: bool = False) -> str:
     for note in finding.notes[:_MOST_NOTES]:
         lines += _entry(note.place, "note", note.message, colour)
     for note in finding.notes[_MOST_NOTES:]:
-        lines += f"{note.place}: {_paint('note', colour)}: {note.message}".split("\n")
+        lines += f"{note.place}: {_paint('note', colour)}: {printable(note.message)}".split("\n")
     if finding.help:
-        lines.append(f"{_paint('help', colour)}: {finding.help}")
-    return "".join(f"{_printable(line)}\n" for line in lines)
+        lines.append(f"{_paint('help', colour)}: {printable(finding.help)}")
+    return "".join(f"{line}\n" for line in lines)
 
 
 def render_gap(gap: Gap) -> str:
     extent = "not analysed" if gap.whole else "not fully analysed"
     where = f"{gap.place}: " if gap.place else ""
-    return _printable(f"{shown_path(gap.file)}: {extent}: {where}{gap.message}") + "\n"
+    return (
+        printable(f"{printable_name(shown_path(gap.file))}: {extent}: {where}{gap.message}") + "\n"
+    )
 
 
 def _entry(place: Place, label: str, message: str, colour: bool) -> Iterator[str]:
     """Any further lines of the message are a picture, which goes under the source."""
-    headline, *picture = message.split("\n")
+    headline, *picture = printable(message).split("\n")
     yield f"{place}: {_paint(label, colour)}: {headline}"
     source = place.source.rstrip()
     if 0 < len(source) <= _LONGEST_EXCERPT:
         indent = "".join(c if c == "\t" else " " for c in source[: place.column - 1])
-        yield f"{place.line:5} | {source.replace(chr(27), '?')}"
+        yield f"{place.line:5} | {printable(source)}"
         yield f"{'':5} | {indent}{_paint('^', colour, '~' * (place.length - 1))}"
     yield from picture
 
 
 def _paint(label: str, colour: bool, rest: str = "") -> str:
     return f"\x1b[{_STYLES[label]}m{label}{rest}\x1b[0m" if colour else label + rest
-
-
-def _printable(line: str) -> str:
-    return "".join(c if c.isprintable() or c in "\t\x1b" else "?" for c in line)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 from collections.abc import Sequence
 
-from anywarp.driver.files import write_output
+from anywarp.outputs import write_output
 from anywarp.profile.records import Launch
 
 

@@ -10,6 +10,7 @@ from anywarp.profile import sentences
 from anywarp.profile.advice import advise, cost
 from anywarp.profile.model import Kernel, Profile
 from anywarp.profile.sources import source_text
+from anywarp.terminal import printable
 
 _MOST_KERNELS: Final = 40
 _MOST_LINES: Final = 6
@@ -29,7 +30,7 @@ def to_text(profile: Profile) -> str:
     ]
     parts += [_details(profile, kernel) for kernel in shown]
     text = "\n\n".join(filter(None, ("\n".join(part) for part in parts)))
-    return "".join(c if c.isprintable() or c == "\n" else " " for c in text) + "\n"
+    return printable(text.replace("\t", " ")) + "\n"
 
 
 def _summary(profile: Profile, kernels: list[Kernel], hidden: int) -> Iterator[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import os
 import shutil
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def _marker(prefix: Path) -> Path:
 
 
 async def _install(specs: Sequence[str], prefix: Path, downloads: Path, only: str | None) -> None:
-    console = Console(stderr=True)
+    console = Console(file=sys.__stderr__)  # `sys.stderr` lets no control character through
     columns = (TextColumn("{task.description}"), BarColumn(), DownloadColumn(), TimeElapsedColumn())
     with Progress(*columns, console=console, disable=not console.is_terminal) as progress:
         reporter = _Reporter(progress)  # type: ignore[abstract]  # the other hooks do nothing

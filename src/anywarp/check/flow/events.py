@@ -98,6 +98,7 @@ class Collective(Event):
     width: Operand | None = None
     control: Operand | None = None  # the `c` operand of PTX's shuffle
     ptx: bool = False
+    written: Call | None = None
 
 
 @dataclass(frozen=True, eq=False, slots=True)

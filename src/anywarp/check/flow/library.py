@@ -69,7 +69,7 @@ def call(recorder: Recorder, syntax: Call, arguments: Sequence[Term]) -> Term:
     if row := _COLLECTIVES.get(name) or opencl.collective_of(name, len(operands)):
         operation, roles = row
         given = dict(zip(roles.split(), operands, strict=False))
-        event = Collective(syntax.span, recorder.context, name, operation)
+        event = Collective(syntax.span, recorder.context, name, operation, written=syntax)
         return collective(recorder, replace(event, **given))  # type: ignore[arg-type]
     if _BARRIER.fullmatch(name):
         recorder.barriers += 1

@@ -17,6 +17,7 @@ from anywarp.check.rules.origins import (
     right_operand,
 )
 from anywarp.check.rules.registry import Edit, Symptom, rule
+from anywarp.check.rules.safety import counts_32_bits, is_literal_mask
 from anywarp.check.syntax import model
 from anywarp.check.syntax.source import Span
 
@@ -39,7 +40,7 @@ def literal_mask(trace: Trace) -> Iterator[Symptom]:
 
     `-1` widens to every lane at any size, while `~0u` and `UINT_MAX` do not. Comparing a ballot
     with a constant of either width is the same mistake. The fix is safe for a literal in the call.
-    For a macro or a constant it is unsafe, because that may have other uses.
+    For a macro, a macro's argument or a constant it is unsafe, because that may have other uses.
     """
     groups = groups_of(trace)
     for event in groups.collectives:
@@ -71,7 +72,10 @@ def member_mask(groups: Groups, event: Collective, members: Operand) -> Iterator
     full = bool(mask.constant) and groups.wide.values(event, mask) == {_LOW_HALF}
     direct = all(members.span.contains(span) for span in causes)
     fix: list[Edit | None] = [replace_operand(event, members, "-1")] if full else []
-    if full and causes and causes[0].text.lower().startswith("0xffffffff"):
+    safe = full and is_literal_mask(event, members)
+    if safe:
+        fix = [(members.span, "-1")]
+    elif full and causes and causes[0].text.lower().startswith("0xffffffff"):
         holders = [groups.trace.holders[t] for t in mask.walk() if t in groups.trace.holders]
         shifted = {n.spelling for s in groups.trace.all(Shift) for n in numbers_in(s.value)}
         if causes[0] not in shifted and not any(h.role == "field" for h in holders):
@@ -93,7 +97,7 @@ def member_mask(groups: Groups, event: Collective, members: Operand) -> Iterator
         if full
         else "build the mask in 64 bits, from the lane's number"
     )
-    yield Symptom(members.span, 64, message, advice, causes, fix=fix, safe=direct and bool(causes))
+    yield Symptom(members.span, 64, message, advice, causes, fix=fix, safe=safe)
 
 
 def _leaves_out_a_lane(groups: Groups, event: Event, mask: Term) -> bool:
@@ -197,8 +201,9 @@ def narrow_bit_count(trace: Trace) -> Iterator[Symptom]:
 
     After: `n = __popcll(__ballot_sync(-1, ok));`
 
-    The fix is safe for `__popc` and `__ffs`, whose wide forms give the same result on 32 lanes.
-    `__clzll` counts from the other end, so only `31 - __clz(m)` is rewritten, to `63 - __clzll(m)`.
+    The fix is safe for `__popc` and `__ffs` of a value that fits 32 bits on 32 lanes, which `~m` of
+    a 64-bit `m` does not. `__clzll` counts from the other end, so only `31 - __clz(m)` is
+    rewritten, to `63 - __clzll(m)`, as an unsafe fix.
     """
     groups = groups_of(trace)
     for use in trace.all(MaskUse):
@@ -211,7 +216,8 @@ def narrow_bit_count(trace: Trace) -> Iterator[Symptom]:
             message = f"`{use.operator}` sees only lanes 0 to 31 of `{source.name}`"
             notes = [(source.span, "the mask comes from here")]
             advice = f"use `{_WIDE_FORMS[use.operator]}`"
-            yield Symptom(use.span, 64, message, advice, (), notes, _widen(use), safe=True)
+            safe = "clz" not in use.operator and counts_32_bits(use.written)
+            yield Symptom(use.span, 64, message, advice, (), notes, _widen(use), safe)
 
 
 def _is_argument(trace: Trace, event: Narrowing) -> bool:

@@ -65,7 +65,7 @@ class ExpressionLowering(ABC):
     def operands(self, cursor: Cursor) -> list[Cursor]:
         return [child for child in self.clang.children(cursor) if child.is_expression]
 
-    def expression(self, cursor: Cursor) -> Expression:
+    def expression(self, cursor: Cursor, *, is_read: bool = False) -> Expression:
         kind, operands = cursor.kind, self.operands(cursor)
         type_ = self.reader.type_of(cursor)
         if kind in {Kind.UNEXPOSED, Kind.PARENTHESES} and len(operands) == 1:
@@ -81,7 +81,10 @@ class ExpressionLowering(ABC):
             case Kind.SIZEOF, _:
                 return self._folded(cursor, span, type_)
             case Kind.NAME, _:
-                return self._name(cursor, span, type_)
+                name = self._name(cursor, span, type_)
+                if isinstance(name, model.Name) and not is_read:
+                    name.variable.may_change = True
+                return name
             case Kind.THIS, _:
                 return model.This(span, type_)
             case Kind.MEMBER, _:
@@ -120,7 +123,7 @@ class ExpressionLowering(ABC):
         return model.Opaque(span, type_, operands)
 
     def _implicit(self, cursor: Cursor, child: Cursor, type_: Type) -> Expression:
-        operand = self.expression(child)
+        operand = self.expression(child, is_read=cursor.kind == Kind.UNEXPOSED)
         if operand.type.kind == "vector" and type_.kind == "integer" and type_.bits <= 32:
             span = self.reader.span(cursor)  # libclang does not expose a vector's `.x`
             name = span.find(r"\.\s*(\w+)\Z")
@@ -254,9 +257,9 @@ class ExpressionLowering(ABC):
                 return folded
         templated = tuple(map(self.expression, inner))
         name_span = self.reader.name_span(head)
-        return model.Call(
-            span, type_, name, name_span, callee, arguments, receiver, templated, configuration
-        )
+        spelled = self.reader.token(clang.getCursorLocation(head), spelled=True)
+        parts = callee, arguments, receiver, templated, configuration
+        return model.Call(span, type_, name, name_span, *parts, from_macro=spelled != name_span)
 
     def _named_function(self, cursor: Cursor) -> Function | None:
         """The function in `f`, `&f` or `(void*)f`."""

@@ -43,6 +43,7 @@ class Variable:
     shared: bool = False
     volatile: bool = False
     assigned: bool = False  # after its declaration
+    may_change: bool = False  # some use is more than a read, so an alias may assign it too
 
 
 @dataclass(eq=False, slots=True)
@@ -149,6 +150,7 @@ class Call(Expression):
     template_arguments: tuple[Expression, ...] = ()
     configuration: tuple[Expression, ...] = ()  # between `<<<` and `>>>`
     constructs: bool = False
+    from_macro: bool = False  # its name is written in a macro's definition
 
 
 @dataclass(frozen=True, eq=False, slots=True)
