@@ -85,8 +85,59 @@ def test_the_include_path_in_the_environment_counts(run, write):
 
 
 def test_a_program_that_holds_its_build_time_is_not_kept(run, write):
-    write("main.c", PRINT_VALUE.format("#define VALUE (int)sizeof __TIME__"))
-    assert [run(), run()] == [("9", "built")] * 2
+    write("main.c", PRINT_VALUE.format("#define GLUE(a, b) a##b"))
+    flag = "-DVALUE=(int)sizeof GLUE(__TI, ME__)"
+    assert [run(flag), run(flag)] == [("9", "built")] * 2
+
+
+def test_a_link_that_writes_a_file_of_its_own_is_not_kept(run, write, tmp_path):
+    write("main.c", PRINT_VALUE.format("#define VALUE 1"))
+    for _ in range(2):
+        assert run("-Wl,-Map=map") == ("1", "built")
+        (tmp_path / "map").unlink()
+
+
+FROM_ASSEMBLY = 'asm(".data\\nblob: {}\\n.text"); extern char blob[];\n#define VALUE *blob'
+ASKED_ABOUT = '#define NAME "sub/x"\n#if __has_include(NAME)\n#define VALUE 2\n#else\n'
+#: The source, the flags, and the command that gives VALUE the value $V.
+HIDDEN_INPUTS = {
+    "incbin": (FROM_ASSEMBLY.format('.incbin \\"x\\"'), "", r'printf "\\$V" > x'),
+    "assembler's include": (FROM_ASSEMBLY.format('.include \\"x\\"'), "", "echo .byte $V > x"),
+    "has_include": (
+        ASKED_ABOUT + "#define VALUE 1\n#endif",
+        "",
+        "[ $V = 1 ] || (mkdir sub; : > sub/x)",
+    ),
+    "dangling link": (
+        ASKED_ABOUT + "#define VALUE 1\n#endif",
+        "",
+        "if [ $V = 1 ]; then mkdir sub; ln -s ../y sub/x; else : > y; fi",
+    ),
+    "response file": ("", "-Xcompiler @x", "echo @y > x; echo -DVALUE=$V > y"),
+    "linker's response file": (
+        "int one = 1, two = 2; extern int chosen;\n#define VALUE chosen",
+        "-Xlinker @x",
+        "[ $V = 1 ] && N=one || N=two; echo --defsym=chosen=$N > x",
+    ),
+    "thin archive": (
+        "int f();\n#define VALUE f()",
+        "-L. -lf",
+        (
+            'echo "int f() { return $V; }" > f.c; anywarp-clang -c f.c; '
+            "[ $V = 2 ] || ar rcT libf.a f.o"
+        ),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", HIDDEN_INPUTS)
+def test_whatever_a_tool_reads_counts(run, shell, write, name):
+    text, flags, change = HIDDEN_INPUTS[name]
+    write("main.c", PRINT_VALUE.format(text))
+    for value in "12":
+        shell(f"V={value}; {change}")
+        assert run(*flags.split()) == (value, "built")
+    assert run(*flags.split()) == ("2", "cached")
 
 
 def test_new_and_changed_libraries_are_seen(run, write, toolchain):

@@ -77,7 +77,7 @@ def test_a_file_edited_during_the_build_is_not_recorded(write):
 
 def test_a_file_that_appears_where_one_was_sought_is_noticed(write, tmp_path):
     write("inc/sub/other.h", "")
-    used = inputs.record([], [(str(tmp_path / "inc"), "sub/a.h")], time.time_ns())
+    used = inputs.record([], [f"{tmp_path}/inc/sub/a.h"], time.time_ns())
     write("inc/sub/unrelated.h", "")
     assert inputs.unchanged(used)
     write("inc/sub/a.h", "")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import tempfile
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +17,6 @@ from anywarp.api.pruning import Pruner
 from anywarp.cache.inputs import Inputs
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver import device
-from anywarp.driver.dependencies import compile_inputs
 from anywarp.driver.frontend import Frontend, Pass
 from anywarp.driver.includes import read_with_includes
 from anywarp.driver.language import settle_language
@@ -37,7 +35,6 @@ def compile_module(
     source: Source, options: CompileOptions, wanted: str, toolchain: Toolchain
 ) -> tuple[Build, Inputs | None]:
     """All of the source's kernels, or only the one that the C++ of `wanted` names."""
-    started = time.time_ns()
     system_dirs = system_include_dirs(toolchain)
     device.preload_back_end()
     source, options = settle_language(source, options, toolchain)
@@ -67,9 +64,7 @@ def compile_module(
         "" if "-w" in options.common_flags else warnings,
         pruner.left_out(),
     )
-    read = [file for file in done.read if not file.startswith(scratch)]
-    folders = [path for _, path in frontend.include_dirs()]
-    return build, compile_inputs(read, folders, system_dirs, started, pruner.missing)
+    return build, frontend.trace.inputs(scratch, done.read)
 
 
 def _signature(info: DebugInfo, kernel: KernelReport, opencl: Declaration | None) -> Signature:

@@ -10,7 +10,7 @@ import hashlib
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Final, TypedDict
 
@@ -40,23 +40,35 @@ def signature(path: str | os.PathLike[str]) -> str | None:
     return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
-def record(read: Iterable[str], sought: Iterable[tuple[str, str]], since_ns: int) -> Inputs | None:
+def record(read: Iterable[str], sought: Iterable[str], since_ns: int) -> Inputs | None:
     """Describe the inputs of a step that began at `since_ns`, or None if they changed under it.
 
-    `sought` holds each folder and relative name at which a new file could change the result.
+    `sought` holds each path at which a new file could change the result.
     """
+
+    def is_new(status: os.stat_result) -> bool:
+        return since_ns <= status.st_ctime_ns <= time.time_ns()
+
     files: dict[str, tuple[str | None, str]] = {}
-    for path in read:
-        try:
-            content = _digest_file(path)
-            changed_ns = os.stat(path).st_ctime_ns
-        except OSError:
-            return None
-        if since_ns <= changed_ns <= time.time_ns():
-            return None
-        settled = changed_ns < since_ns - _SETTLING_NS
-        files[path] = signature(path) if settled else None, content
-    return {"files": files, "absent": _first_missing_parts(sought)}
+    absent, exists = defaultdict(set), cache(_exists)
+    try:
+        for path in read:
+            if not os.path.isfile(path):  # a pipe gives other bytes each time
+                return None
+            content, status = _digest_file(path), os.stat(path)
+            if is_new(status):
+                return None
+            settled = status.st_ctime_ns < since_ns - _SETTLING_NS
+            files[path] = signature(path) if settled else None, content
+        for path in sought:
+            if not exists(path):
+                folder, name = os.path.split(_first_missing_part(path, exists))
+                absent[folder].add(name)
+            elif os.path.isfile(path) and is_new(os.stat(path)):
+                return None
+    except OSError:
+        return None
+    return {"files": files, "absent": {folder: sorted(names) for folder, names in absent.items()}}
 
 
 def unchanged(inputs: Inputs) -> bool:
@@ -64,30 +76,24 @@ def unchanged(inputs: Inputs) -> bool:
         return all(
             (known and signature(path) == known) or _digest_file(path) == content
             for path, (known, content) in inputs["files"].items()
-        ) and all(_listing(folder).isdisjoint(names) for folder, names in inputs["absent"].items())
+        ) and not any(
+            _exists(f"{folder or '.'}/{name}")
+            for folder, names in inputs["absent"].items()
+            for name in names
+        )
     except OSError:
         return False
 
 
-def _first_missing_parts(sought: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    """Stop each path where it leaves the file system: one absent `bits` covers a hundred files."""
-    listing = cache(_listing)
-    absent = defaultdict(set)
-    for start, name in sought:
-        folder = start
-        for part in name.split("/"):
-            if part not in {"", ".", ".."} and part not in listing(folder):
-                absent[folder].add(part)
-                break
-            folder = f"{folder}/{part}"
-    return {folder: sorted(names) for folder, names in absent.items()}
+def _first_missing_part(path: str, exists: Callable[[str], bool]) -> str:
+    """Where `path` leaves the file system: one absent `bits` covers a hundred headers."""
+    while (folder := os.path.dirname(path)) not in ("", path) and not exists(folder):
+        path = folder
+    return path
 
 
-def _listing(folder: str) -> set[str]:
-    try:
-        return set(os.listdir(folder))
-    except OSError:
-        return set()
+def _exists(path: str) -> bool:
+    return os.access(path, os.F_OK)
 
 
 def _digest_file(path: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final
 
@@ -26,9 +26,10 @@ from anywarp.driver.options import (
 from anywarp.driver.respell import Editor, Overlay
 from anywarp.driver.shared_objects import leave_unconstructed
 from anywarp.driver.template_keyword import supply_template_keyword
+from anywarp.driver.tracing import Trace
 from anywarp.toolchain import Toolchain, cccl
 from anywarp.toolchain.environment import holds_toolkit_headers
-from anywarp.toolchain.process import Outcome, run_tool
+from anywarp.toolchain.process import Outcome
 
 # What nvcc and gcc let pass, and so what real programs do.
 _LENIENT: Final = (
@@ -130,6 +131,7 @@ class Frontend:
     toolchain: Toolchain
     scratch: Path
     editor: Editor | None = None
+    trace: Trace = field(default_factory=Trace)  # of every pass
 
     def device_ir(self) -> Pass:
         """The device's side, for the one target of `options`."""
@@ -272,6 +274,7 @@ class Frontend:
         messages = re.sub(f"(?m)^{re.escape(operand)}:", lambda _: f"{name}:", outcome.output)
         read = read_dependency_file(dependencies) if outcome.ok else []
         if header:
+            self.trace.sought.update(header.sought)
             read = [file for file in [*read, *header.read] if file not in header.own_files]
         return Pass(outcome.ok, messages, output, read)
 
@@ -291,7 +294,7 @@ class Frontend:
             hip.respell_constraints(read_with_includes([self.source.name], folders), overlay)
         may_fetch = not cccl.is_installed()
         warnings: list[str] = []
-        while not (outcome := _run_clang([*command, *shortcut], overlay)).ok:
+        while not (outcome := self._run_clang([*command, *shortcut], overlay)).ok:
             faulty = files_with_errors(outcome.output)
             if [file for file in faulty if overlay.cover(file)]:
                 continue
@@ -317,18 +320,20 @@ class Frontend:
             command = [*command, *(flag for pattern in called_for for flag in untried.pop(pattern))]
         return replace(outcome, output="".join(warnings) + outcome.output)
 
+    def _run_clang(self, command: list[str], overlay: Overlay) -> Outcome:
+        def run(*more: str) -> Outcome:
+            return self.trace.run([*command, *overlay.flags(), *more], self.toolchain)
 
-def _run_clang(command: list[str], overlay: Overlay) -> Outcome:
-    outcome = run_tool([*command, *overlay.flags()])
-    if "--cuda-host-only" not in command:
-        return outcome
-    if "[-Werror" in outcome.output and "[-ferror-limit=]" in outcome.output:
-        outcome = run_tool([*command, *overlay.flags(), "-ferror-limit=0"])
-    messages = drop_device_warnings(outcome.output, overlay)
-    if "[-Werror" in outcome.output and not has_errors(messages):
-        outcome = run_tool([*command, *overlay.flags(), "-w"])
-        messages += outcome.output
-    return replace(outcome, output=messages)
+        outcome = run()
+        if "--cuda-host-only" not in command:
+            return outcome
+        if "[-Werror" in outcome.output and "[-ferror-limit=]" in outcome.output:
+            outcome = run("-ferror-limit=0")
+        messages = drop_device_warnings(outcome.output, overlay)
+        if "[-Werror" in outcome.output and not has_errors(messages):
+            outcome = run("-w")
+            messages += outcome.output
+        return replace(outcome, output=messages)
 
 
 def _is_toolkits(folder: str) -> bool:

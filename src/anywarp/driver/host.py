@@ -14,6 +14,7 @@ from typing import Final
 
 from anywarp import container
 from anywarp.driver.messages import ToolError
+from anywarp.driver.tracing import Trace
 from anywarp.linker.host import Separation, separate
 from anywarp.toolchain import Toolchain
 from anywarp.toolchain.process import run_tool
@@ -38,14 +39,13 @@ _CONTAINER_ASSEMBLY: Final = f"""
 _BYTES_A_LINE: Final = 64
 
 
-def generate_assembly(ir: Path, flags: Sequence[str], toolchain: Toolchain) -> str:
+def generate_assembly(ir: Path, flags: Sequence[str], toolchain: Toolchain, trace: Trace) -> str:
     """Optimise the host IR into `host.s` beside it. Returns the warnings."""
     ir.write_bytes(_require_our_runtime(_register_early(_refer_to_container(ir.read_bytes()))))
     unwanted = ("pass-failed", "ignored-optimization-argument", "unknown-warning-option")
     quiet = ["-Qunused-arguments", *(f"-Wno-{name}" for name in unwanted)]
-    outcome = run_tool(
-        [*toolchain.compiler, *flags, *quiet, "-S", ir, "-o", ir.with_name("host.s")]
-    )
+    command = [*toolchain.compiler, *flags, *quiet, "-S", str(ir), "-o", f"{ir.parent}/host.s"]
+    outcome = trace.run(command, toolchain)  # inline assembly reads its files here
     if not outcome.ok:
         raise ToolError(outcome.output)
     return outcome.output

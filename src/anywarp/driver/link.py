@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import tempfile
-import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 from operator import itemgetter
@@ -16,11 +15,11 @@ from anywarp.cache.inputs import Inputs
 from anywarp.cache.store import Product
 from anywarp.diagnostics import AnywarpError, Diagnostic
 from anywarp.driver import cublas, nvidia, openmp
-from anywarp.driver.dependencies import link_inputs, read_dependency_file
 from anywarp.driver.files import as_operand
 from anywarp.driver.messages import ToolError
 from anywarp.driver.options import LinkOptions, LinkPart
 from anywarp.driver.runtime import SYSTEM_LIBRARIES, runtime_objects
+from anywarp.driver.tracing import Trace
 from anywarp.linker.relocatable import LINK_PREFIX
 from anywarp.toolchain import Toolchain, openblas
 from anywarp.toolchain.process import run_tool
@@ -52,15 +51,16 @@ def link_program(
     options: LinkOptions,
     toolchain: Toolchain,
     calls_cublas: bool = False,
+    trace: Trace | None = None,
 ) -> tuple[Product, Inputs | None]:
     """Link `files` with the runtime."""
     libraries = [str(openblas.install(toolchain))] if calls_cublas else []
     runtime = runtime_objects(toolchain) | (cublas.objects(toolchain) if calls_cublas else {})
-    started = time.time_ns()
+    trace = trace or Trace()
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         labels: dict[str, str] = {}
         place = partial(_place, scratch, labels)
-        output, dependencies = Path(scratch, "program"), Path(scratch, "program.d")
+        output = Path(scratch, "program")
         command = [
             *_users_part([(name, place(name, part)) for name, part in files], options, toolchain),
             *(openmp.link_flags(toolchain) if options.openmp else []),
@@ -69,18 +69,17 @@ def link_program(
             *libraries,
             *SYSTEM_LIBRARIES,
             *(_run_paths(files, options) if options.runs_at_once else []),
-            *("-Xlinker", f"--dependency-file={dependencies}", "-o", str(output)),
+            *("-o", str(output)),
         ]
-        outcome = run_tool(command)
+        outcome = trace.run(command, toolchain)
         messages = _DRIVER_SUMMARY.sub("", outcome.output)
         for path, label in labels.items():
             messages = messages.replace(path, label)
         if not outcome.ok:
             raise _explain(messages, [name for name, _ in files if os.path.exists(name)])
-        read = [path for path in read_dependency_file(dependencies) if path not in labels]
         messages += "".join(map(_left_out, filter(_is_nvidias, options.flags)))
         product = Product(output.read_bytes(), {"warnings": messages})
-    return product, link_inputs(read, [*options.library_dirs, *toolchain.library_dirs], started)
+    return product, trace.inputs(scratch)
 
 
 def trace_link(files: Sequence[LinkPart], options: LinkOptions, toolchain: Toolchain) -> list[str]:

@@ -14,6 +14,7 @@ from anywarp.driver.link import link_program
 from anywarp.driver.link_files import members_taken, open_inputs
 from anywarp.driver.messages import ToolError
 from anywarp.driver.options import BuildOptions, LinkPart
+from anywarp.driver.tracing import Trace
 from anywarp.linker import resolution
 from anywarp.linker.mismatches import LinkError, Mention, check_agreement, made_for_another_width
 from anywarp.linker.names import demangle
@@ -25,10 +26,12 @@ from anywarp.toolchain import Toolchain
 def link_everything(
     parts: Sequence[LinkPart], options: BuildOptions, toolchain: Toolchain
 ) -> tuple[Product, Inputs | None]:
+    trace = Trace()
     link = _Link(parts, options, toolchain)
     devices = link.devices(link.ambiguous) if options.link.links_devices else DeviceLink()
     warnings = devices.warnings + link.check_host()
     replaced = {found.label for found in devices.replaced if not found.units}
+    trace.read.update(part for _, part in parts if isinstance(part, str))  # lld may not see all
     parts = [part for part in parts if part[0] not in replaced]
     parts = [("the device link", devices.code), *parts] if devices.code else parts
     flags = options.link.flags
@@ -37,7 +40,7 @@ def link_everything(
     calls_cublas = cublas.is_called(found.file for found in link.inputs)
     try:
         host = replace(options.link, flags=flags)
-        product, used = link_program(parts, host, toolchain, calls_cublas)
+        product, used = link_program(parts, host, toolchain, calls_cublas, trace)
     except ToolError as error:
         complaints = error.output.replace(" ", "")
         for name, explained in link.missing_by_width(link.inputs):

@@ -10,7 +10,6 @@ from __future__ import annotations
 import os
 import re
 import tempfile
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,9 +18,9 @@ from typing import Final
 from anywarp.cache import directories, inputs, store
 from anywarp.driver import dependencies
 from anywarp.driver.options import INCLUDE_DIR
+from anywarp.driver.tracing import Trace, can_trace
 from anywarp.toolchain import Toolchain
 from anywarp.toolchain.environment import significant_variables
-from anywarp.toolchain.process import run_tool
 
 _BUILD: Final = (
     *("-S", "-Xclang", "-emit-pch", "-fpch-instantiate-templates"),
@@ -37,6 +36,7 @@ _PLAIN_MACRO: Final = re.compile(r'-[DU]\w+(?:=(?:-?\d[\w.]*|"[^"]*")?)?')
 class Header:
     path: Path
     read: list[str]
+    sought: Sequence[str] = ()  # where a pass without it would have looked
 
     @property
     def flags(self) -> list[str]:
@@ -56,7 +56,7 @@ def find(
     place: Path,
 ) -> Header | None:
     """A header at `place` for a pass with `flags` and `macros` that looks in `searched` first."""
-    if not all(map(os.path.isabs, toolchain.include_dirs)):
+    if not (all(map(os.path.isabs, toolchain.include_dirs)) and can_trace(toolchain)):
         return None
     # Libraries paste reserved names together inside `#if`, where no list of words shows them.
     noticed = {_macro_name(flag) for flag in macros if flag[2:3] == "_"}
@@ -73,7 +73,8 @@ def find(
     if any(_holds_any(folder, product.notes["names"]) for folder in searched):
         return None
     place.write_bytes(product.data)  # the store may evict its own copy at any time
-    return Header(place, product.notes["read"])
+    nearer = (f"{folder}/{name}" for folder in searched for name in product.notes["names"])
+    return Header(place, product.notes["read"], [*nearer, *product.notes["sought"]])
 
 
 def _macro_name(flag: str) -> str:
@@ -92,7 +93,7 @@ def _holds_any(folder: str, names: Sequence[str]) -> bool:
 def _load_or_build(flags: Sequence[str], toolchain: Toolchain) -> store.Product | None:
     """Building costs two passes, so flags have to come up a second time to earn a header."""
     flags = [*flags, "-isystem", str(INCLUDE_DIR)]
-    key = store.key("precompiled header", flags, _BUILD, toolchain, significant_variables())
+    key = store.key("traced precompiled header", flags, _BUILD, toolchain, significant_variables())
     if not (product := store.load(key)):
         if not store.load(wish := store.key(key, "wanted")):
             store.save(wish, store.Product(b""), inputs.NONE)
@@ -103,13 +104,13 @@ def _load_or_build(flags: Sequence[str], toolchain: Toolchain) -> store.Product 
 
 
 def _build(flags: Sequence[str], key: str, toolchain: Toolchain) -> store.Product | None:
-    started = time.time_ns()
+    trace = Trace()
     system_dirs = [str(INCLUDE_DIR), *toolchain.include_dirs]
     command = [*toolchain.compiler, *flags, os.devnull]
     with tempfile.TemporaryDirectory(prefix="anywarp-") as name:
         scratch = Path(name)
         for action in (["-E", "-MD", "-MF", "read", "-o", "text"], [*_BUILD, "-o", "header"]):
-            outcome = run_tool([*command, *action, "-fno-crash-diagnostics"], cwd=scratch)
+            outcome = trace.run([*command, *action, "-fno-crash-diagnostics"], toolchain, scratch)
             if not outcome.ok or outcome.output:  # the pass itself has to say whatever this was
                 return None
         read = dependencies.read_dependency_file(scratch / "read")
@@ -121,13 +122,15 @@ def _build(flags: Sequence[str], key: str, toolchain: Toolchain) -> store.Produc
         return None
     # The expanded text adds the names that macros paste together.
     words = set(_WORD.findall(_COMMENT.sub(rb"\1 ", text) + expanded))
-    names = dependencies.names_within(set(read), set(system_dirs))
+    system = tuple(f"{folder}/" for folder in system_dirs)
+    sought = {path for path in trace.sought if path.startswith(system) and not os.path.isdir(path)}
     notes = {
         "read": read,
         "words": b" ".join(sorted(words)).decode(),
-        "names": sorted(names.union(dependencies.headers_asked_about(os.fsdecode(text)))),
+        "names": sorted(dependencies.names_within({*read, *sought}, set(system_dirs))),
+        "sought": sorted(sought),
     }
-    used = dependencies.compile_inputs(read, [], system_dirs, started)
+    used = trace.inputs(scratch)
     product = store.Product(data, notes)
     store.save(key, product, used)
     return product if used else None

@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path
 from typing import Final
 
-from anywarp.cache import directories, store
-from anywarp.driver.dependencies import compile_inputs, read_dependency_file
+from anywarp.cache import directories, inputs, store
+from anywarp.driver.dependencies import read_dependency_file
 from anywarp.driver.messages import ToolError
 from anywarp.driver.options import INCLUDE_DIR, PACKAGE_DIR
 from anywarp.driver.parallel import gather
@@ -57,8 +57,7 @@ def build_own(name: str, command: Sequence[str], key: str, toolchain: Toolchain)
         if not outcome.ok:
             raise ToolError(outcome.output + f"anywarp: error: cannot compile anywarp's {name}")
         code, read = output.read_bytes(), read_dependency_file(dependencies)
-    used = compile_inputs(read, [], [str(PACKAGE_DIR), *toolchain.include_dirs], started)
-    store.save(key, store.Product(code), used)
+    store.save(key, store.Product(code), inputs.record(read, [], started))
     return code
 
 

@@ -12,7 +12,6 @@ from __future__ import annotations
 import os
 import re
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -21,7 +20,6 @@ from anywarp import container
 from anywarp.cache.inputs import Inputs
 from anywarp.cache.store import Product
 from anywarp.driver import device, host, openmp, relocatable
-from anywarp.driver.dependencies import compile_inputs
 from anywarp.driver.frontend import Frontend, Pass
 from anywarp.driver.language import settle_language
 from anywarp.driver.messages import ToolError, merge
@@ -37,18 +35,16 @@ def compile_unit(
     source: Source, options: CompileOptions, toolchain: Toolchain
 ) -> tuple[Product, Inputs | None]:
     """The object, with its warnings and kernels as notes, and what it was made from."""
-    started = time.time_ns()
     source, options = settle_language(source, options, toolchain)
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         frontend = Frontend(source, options, toolchain, Path(scratch))
         steps = _compile_cuda if source.has_two_sides else _compile_plain
         product, read = steps(frontend)
-    include_dirs = [".", *(path for _, path in frontend.include_dirs())]  # "." for `-include`
     system_dirs = system_include_dirs(toolchain)
     product.notes["read"] = _source_first(source, read)
     if options.openmp:
         product.notes["warnings"] += openmp.warning(source, read, system_dirs, toolchain)
-    return product, compile_inputs(read, include_dirs, system_dirs, started)
+    return product, frontend.trace.inputs(scratch, read)
 
 
 def preprocess(
@@ -88,7 +84,9 @@ def _generate_host(frontend: Frontend, done: Pass) -> str:
     """Write `host.s`, and return the warnings."""
     width, scratch = frontend.options.warp_size, frontend.scratch
     separation = host.separate_widths(done.output, width, _spells_width(frontend, done))
-    warnings = host.generate_assembly(done.output, frontend.host_flags(), frontend.toolchain)
+    warnings = host.generate_assembly(
+        done.output, frontend.host_flags(), frontend.toolchain, frontend.trace
+    )
     compiled = os.fsdecode((scratch / "host.s").read_bytes())
     host.append_assembly(scratch, separation.assembly(compiled))
     return warnings

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
@@ -23,14 +23,20 @@ class Outcome:
     output: str
 
 
-def run_tool(command: Sequence[str | Path], cwd: Path | None = None) -> Outcome:
+def run_tool(
+    command: Sequence[str | Path],
+    cwd: Path | None = None,
+    variables: Mapping[str, str] | None = None,
+    descriptors: Sequence[int] = (),
+) -> Outcome:
     """Run `command` away from our stdin and stdout, which belong to the user's program."""
     with _SLOTS:
         try:
             done = subprocess.run(
                 command,
                 cwd=cwd,
-                env=tool_environment(),
+                env={**tool_environment(), **(variables or {})},
+                pass_fds=descriptors,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
