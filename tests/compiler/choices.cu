@@ -1,4 +1,10 @@
 // Kernels whose names say which executor they need. A comment marks the line that is the reason.
+// Each is launched, and must end with what any fair schedule gives.
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstring>
+
 constexpr unsigned kAll = ~0u;
 
 __global__ void simd_float_maximum(int* cell, float value) {
@@ -75,10 +81,10 @@ __global__ void threads_semaphore(int* users, int* count) {
   atomicSub(users, 1);
 }
 
-__global__ void threads_pool_of_locks(int* locks, int* count) {
+__global__ void simd_pool_of_locks(int* locks, int* count) {
   unsigned slot = 0;
-  while (atomicCAS(&locks[slot], 0, 1) != 0) slot = (slot + 1) % 4;  // threads_pool_of_locks
-  count[slot]++;
+  while (atomicCAS(&locks[slot], 0, 1) != 0) slot = (slot + 1) % 4;
+  atomicAdd(count, 1);
   atomicExch(&locks[slot], 0);
 }
 
@@ -86,27 +92,29 @@ __global__ void threads_hash_insert_that_waits_at_a_busy_cell(Entry* table) {
   unsigned slot = threadIdx.x;
   while (true) {
     int found = atomicCAS(&table[slot].key, 0, 1);  // threads_hash_insert_that_waits_at_a_busy_cell
-    if (found == 0) return;
+    if (found == 0) return (void)atomicExch(&table[slot].key, 2);
     if (found != 1) slot = (slot + 1) & 1023;
   }
 }
 
-__global__ void threads_locks_in_records(Entry* table, int other) {
+__global__ void simd_locks_in_records(Entry* table) {
   unsigned slot = 0;
-  while (atomicCAS(&table[slot].value, 0, 1) != 0) slot = (slot + 1) % 4;  // threads_locks_in_records
-  reinterpret_cast<long long*>(table)[other] = 0;
+  while (atomicCAS(&table[slot].value, 0, 1) != 0) slot = (slot + 1) % 4;
+  atomicAdd(&table[4].key, 1);
+  atomicExch(reinterpret_cast<unsigned long long*>(table) + slot, 0);
 }
 
 __global__ void threads_spin_lock(int* lock, int* count) {
   while (atomicCAS(lock, 0, 1) != 0) {}  // threads_spin_lock
-  ++*count;
+  ++*(volatile int*)count;
+  __threadfence();
   atomicExch(lock, 0);
 }
 
 __global__ void threads_lock_inside_a_branch(int* lock, int* count) {
   for (bool done = false; !done;) {
     if (atomicExch(lock, 1) == 0) {  // threads_lock_inside_a_branch
-      ++*count;
+      atomicAdd(count, 1);
       done = true;
       atomicExch(lock, 0);
     }
@@ -119,11 +127,149 @@ __global__ void threads_flag(volatile int* flag) {
 }
 
 __global__ void threads_rounds_meet(int* out) {
-  for (int i = 0; i < out[threadIdx.x]; i++)
-    if ((i + threadIdx.x) % 3) out[i] = __ballot_sync(kAll, i);  // threads_rounds_meet
+  for (int i = 0; i < out[threadIdx.x] + 3; i++)
+    if ((i + threadIdx.x) % 3) out[32 + i] = __ballot_sync(kAll, 1);  // threads_rounds_meet
 }
 
 __device__ int halve(int n) { return n ? halve(n / 2) ^ halve(n / 3) + __any_sync(kAll, n) : 0; }
-__global__ void threads_recursive_vote(int* out) { *out = halve(*out); }  // threads_recursive_vote
+__global__ void threads_recursive_vote(int* out) {
+  out[1] = halve(*out + 3);  // threads_recursive_vote
+}
 
-int main() {}
+__device__ int* pool;
+
+__global__ void threads_pool_with_a_fence(int* count) {
+  int slot = threadIdx.x % 4;
+  while (atomicCAS(&pool[slot], 0, 1) != 0) slot = (slot + 1) % 4;  // threads_pool_with_a_fence
+  atomicAdd(count, 1);
+  __threadfence();
+  atomicExch(&pool[slot], 0);
+}
+
+__global__ void threads_semaphore_that_tests_last(int* users, int* count) {
+  int before = atomicAdd(users, 1);
+  while (before >= 2) {
+    atomicSub(users, 1);
+    before = atomicAdd(users, 1);  // threads_semaphore_that_tests_last
+  }
+  atomicAdd(count, 1);
+  __threadfence();
+  atomicSub(users, 1);
+}
+
+__global__ void threads_two_forks(int* forks, int* count) {
+  int *left = forks + threadIdx.x % 5, *right = forks + (threadIdx.x + 1) % 5;
+  while (true) {
+    if (atomicExch(left, 1) == 0 && [&] {  // threads_two_forks
+          if (atomicExch(right, 1) == 0) return true;
+          return atomicExch(left, 0) < 0;
+        }())
+      break;
+  }
+  atomicAdd(count, 1);
+  __threadfence();
+  atomicExch(left, 0);
+  atomicExch(right, 0);
+}
+
+__global__ void simd_lock_that_counts_attempts(int* lock, int* count) {
+  while (atomicAdd(lock, 1) != 0) {}
+  atomicAdd(count, 1);
+  atomicExch(lock, 0);
+}
+
+__global__ void simd_poll_through_shared_memory(int* arrived, int* count) {
+  __shared__ int seen;
+  if (threadIdx.x == 0) atomicAdd(arrived, 1);
+  for (int all = 0; all < gridDim.x;) {
+    if (threadIdx.x == 0) seen = atomicAdd(arrived, 0);
+    __syncthreads();
+    all = seen;
+    __syncthreads();
+  }
+  atomicAdd(count, 1);
+}
+
+__global__ void simd_poll_through_local_memory(int* arrived, int* count, int one) {
+  int seen[4] = {};
+  atomicAdd(arrived, 1);
+  while (seen[1] < gridDim.x * blockDim.x) seen[one] = atomicAdd(arrived, 0);
+  atomicAdd(count, 1);
+}
+
+__global__ void threads_poll_behind_another_test(volatile int* flag, int* count, int never) {
+  if (threadIdx.x == blockDim.x - 1) *flag = 1;
+  for (int tries = 0;; ++tries)
+    if ((tries == never || *flag) && tries % 2) break;  // threads_poll_behind_another_test
+  atomicAdd(count, 1);
+}
+
+__global__ void simd_rows_that_atomics_may_alias(const int* start, int* out) {
+  int sum = 0;
+  for (int k = start[threadIdx.x]; k < start[threadIdx.x + 1]; ++k) sum += atomicAdd(out + 1, 1);
+  *out = __reduce_add_sync(kAll, sum);
+}
+
+__global__ void simd_warp_draws_work(int* head, int* count) {
+  while (__shfl_sync(kAll, threadIdx.x % 32 ? 0 : atomicAdd(head, 1), 0) < 1000) atomicAdd(count, 1);
+}
+
+constexpr int kCells = 4096, kBlocks = 8, kThreads = 96, kTotal = kBlocks * kThreads;
+int *a, *b;
+
+int sum(const int* cells, int step = 1) {
+  int total = 0;
+  for (int i = 0; i < kCells; i += step) total += cells[i];
+  return total;
+}
+
+#define CHECK(kernel, blocks, threads, arguments, outcome)              \
+  kernel<<<blocks, threads>>> arguments;                                \
+  printf("%s: ", #kernel), fflush(stdout);                              \
+  puts(cudaDeviceSynchronize() == cudaSuccess && (outcome) ? "right" : "wrong"); \
+  memset(a, 0, 2 * kCells * sizeof *a)
+#define CHECK_COUNT(kernel, ...) CHECK(kernel, kBlocks, kThreads, (__VA_ARGS__), *b == kTotal)
+
+int main() {
+  alarm(200);
+  cudaMallocManaged(&a, 2 * kCells * sizeof *a);
+  memset(a, 0, 2 * kCells * sizeof *a);
+  b = a + kCells;
+  cudaMemcpyToSymbol(pool, &a, sizeof a);
+  auto* table = reinterpret_cast<Entry*>(a);
+
+  CHECK(simd_float_maximum, kBlocks, kThreads, (a, 2), *a == 0x40000000);
+  for (int i = 0; i < 500; ++i) a[i] = 600 + i % 9;
+  CHECK(simd_append_in_a_loop, 1, kThreads, (b + 1, b, a, 500), *b == 9);
+  a[3] = 5;
+  CHECK(simd_first_warp_reduces, 1, 64, (a), a[0] == 5 && a[1] == 5);
+  a[33] = a[40] = 1;
+  CHECK(simd_ballot_names_the_lanes, 1, 32, (a, 64), sum(a) == 64);
+  a[40] = 3;
+  CHECK(simd_warp_per_row, 1, 64, (a, 2, 1), a[1] == 3);
+  CHECK(simd_recursion, 1, 9, (a), sum(a) == 54);
+  CHECK(simd_work_queue, kBlocks, kThreads, (a, b, 1000), sum(b) == 499500);
+  CHECK(simd_hash_insert, kBlocks, kThreads, (a, b, kTotal), sum(b) == kTotal);
+  CHECK(simd_hash_insert_of_records, 1, kThreads, (table, 3), sum(a) == 4 * kThreads);
+  CHECK(simd_hash_insert_with_a_neighbour, kBlocks, kThreads, (table, 0), sum(a, 2) == kTotal);
+  CHECK(threads_hash_insert_that_waits_at_a_busy_cell, kBlocks, kThreads, (table),
+        sum(a) == 2 * kTotal);
+  CHECK(simd_locks_in_records, kBlocks, kThreads, (table), table[4].key == kTotal);
+  CHECK(threads_flag, kBlocks, kThreads, (a), *a == 1);
+  CHECK(threads_rounds_meet, 1, 32, (a), a[34] != 0);
+  CHECK(threads_recursive_vote, 1, 32, (a), a[1] == 3);
+  for (int row = 0; row <= 32; ++row) a[row] = row * row;
+  CHECK(simd_rows_that_atomics_may_alias, 1, 32, (a, b), *b == 1024 * 1023 / 2);
+  CHECK(simd_warp_draws_work, kBlocks, kThreads, (a, b), *b == 32000);
+  CHECK_COUNT(threads_semaphore, a, b);
+  CHECK_COUNT(simd_pool_of_locks, a, b);
+  CHECK_COUNT(threads_spin_lock, a, b);
+  CHECK_COUNT(threads_lock_inside_a_branch, a, b);
+  CHECK_COUNT(threads_pool_with_a_fence, b);
+  CHECK_COUNT(threads_semaphore_that_tests_last, a, b);
+  CHECK_COUNT(threads_two_forks, a, b);
+  CHECK_COUNT(simd_lock_that_counts_attempts, a, b);
+  CHECK_COUNT(simd_poll_through_shared_memory, a, b);
+  CHECK_COUNT(simd_poll_through_local_memory, a, b, 1);
+  CHECK_COUNT(threads_poll_behind_another_test, a, b, -1);
+}

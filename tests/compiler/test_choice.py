@@ -10,12 +10,28 @@ CHOICES = Path(__file__).with_name("choices.cu")
 
 def test_each_kernel_gets_the_executor_in_its_name(run_cuda):
     lines = CHOICES.read_text().splitlines()
-    reports = re.findall(r"kernel (\w+): (\w+)(.*)", run_cuda(CHOICES, "-v").stderr)
+    reports = re.findall(r"kernel (\w+): (\w+)(.*)", run_cuda(CHOICES, "-w", "-v").stderr)
     assert len(reports) == sum("__global__" in line for line in lines)
     for name, executor, detail in reports:
         assert name.startswith(executor), detail
         if executor == "threads":
             assert lines[int(re.search(r"\.cu:(\d+)", detail)[1]) - 1].endswith(f"// {name}")
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-v",
+        "--executor threads",
+        "-G",
+        pytest.param("--device cpu64 --warp-size 32", marks=pytest.mark.sweep),
+    ],
+)
+@pytest.mark.parametrize("workers", [1, 3])
+def test_each_kernel_ends_with_the_right_result(run_cuda, flags, workers):
+    result = run_cuda(CHOICES, "-w", *flags.split(), env={"ANYWARP_WORKERS": workers})
+    kernels = re.findall(r"__global__ void (\w+)", CHOICES.read_text())
+    assert sorted(result.stdout.splitlines()) == sorted(f"{name}: right" for name in kernels)
 
 
 def test_forcing_simd_is_refused_where_it_would_hang(run_cuda):

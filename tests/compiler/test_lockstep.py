@@ -32,7 +32,7 @@ def test_vector_code(case):
     options = ImageOptions(int(setting.get("hardware", 32)), int(setting.get("warp", 32)), "simd")
     target = find_target(setting.get("processor", "x86-64-v4"))
     target = replace(target, streams="streams" in setting)
-    module, _ = build_module(PRELUDE + text, options, target)
+    module, *_ = build_module(PRELUDE + text, options, target)
     for function in module.definitions:
         verify(function)
     code = str(Unit(print_module(module, debug=False), target.machine).optimize(unroll=False))

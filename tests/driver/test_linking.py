@@ -319,16 +319,23 @@ def test_objects_need_a_target_in_common(build):
 
 
 @needs_x86
-@pytest.mark.parametrize(
-    ("names", "expected"),
-    [(["image-1"], "released 32\n"), (["caller-1", "callee-1"], "stored 32 64 64 9\n")],
-    ids=["image 1", "relocatable 1"],
-)
-def test_objects_in_stored_formats_link_and_run(build, write, names, expected):
-    """`stored/README.md` says how they were made. They are never to be made again."""
+def test_stored_relocatable_objects_link_and_run(build, write):
+    write_stored(write, "caller-1", "callee-1")
+    assert build("anywarp-nvcc -run *.o").stdout == "stored 32 64 64 9\n"
+
+
+@needs_x86
+def test_an_image_of_another_version_is_refused(build, write):
+    write_stored(write, "image-1")
+    result = build("anywarp-nvcc -run *.o || true")
+    assert "released 32" not in result.stdout
+    assert "has image version 1" in result.stderr
+
+
+def write_stored(write, *names):
+    """`stored/README.md` says how they were made."""
     for name in names:
         write(f"{name}.o", lzma.decompress((SOURCES / "stored" / f"{name}.o.xz").read_bytes()))
-    assert build("anywarp-nvcc -run *.o").stdout == expected
 
 
 @sweep

@@ -9,7 +9,7 @@ from anywarp.ir.builder import Builder
 from anywarp.ir.types import I32, I64, PTR, ArrayType, StructType, Type
 from anywarp.ir.values import Aggregate, Int, Value
 
-IMAGE_VERSION: Final = 1
+IMAGE_VERSION: Final = 2
 IMAGE_SYMBOL: Final = "anywarp_image"
 
 
@@ -46,8 +46,8 @@ SITE: Final = Record(file=PTR, line=I32, column=I32, order=I32)
 SERVICES: Final = Record(
     print=PTR, allocate=PTR, release=PTR, assertion_failed=PTR, trap=PTR, nanoseconds=PTR,
     is_private=PTR, processor=PTR, processor_count=PTR,
-    deadlock=PTR, ballot=PTR, permute=PTR, match=PTR, reduce=PTR, sync=PTR, active=PTR,
-    barrier=PTR, **{"yield": PTR},
+    deadlock=PTR, yield_block=PTR, ballot=PTR, permute=PTR, match=PTR, reduce=PTR,
+    sync=PTR, active=PTR, barrier=PTR, implicit_barrier=PTR, **{"yield": PTR},
 )  # fmt: skip
 ENTRY: Final = Record(
     run=PTR, executor=I32, row_multiple=I32, length_multiple=I32, lanes=I32,
@@ -69,6 +69,7 @@ IMAGE: Final = Record(
 class Executor(IntEnum):
     SIMD = 0
     THREADS = 1
+    SIMD_FIBER = 2
 
 
 class Space(IntEnum):

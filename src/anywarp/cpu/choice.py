@@ -2,29 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
-from anywarp.cpu.lengths import SMALL, free_forms, has_barrier
+from anywarp.cpu.lengths import free_forms, has_barrier
 from anywarp.cpu.target import Target
 from anywarp.cpu.threads import shows_lockstep
+from anywarp.cpu.yields import IMPLICIT_BARRIER
 from anywarp.diagnostics import AnywarpError
 from anywarp.image import ImageOptions
 from anywarp.ir.cfg import reverse_postorder
 from anywarp.ir.locations import locate
 from anywarp.ir.scalarize import holds_vector
 from anywarp.ir.types import I32
-from anywarp.ir.values import Function, Instruction, Int, Module
+from anywarp.ir.values import Block, Function, Instruction, Int, Module
+from anywarp.lockstep.analysis import Analysis
 from anywarp.lockstep.blocks import split_barrier
 from anywarp.lockstep.form import Form
 from anywarp.lockstep.meeting import analyse_warps, reaches_partner
-from anywarp.lockstep.waiting import CallGraph, polling_loops
+from anywarp.lockstep.waiting import CallGraph, Wait, find_waits
 from anywarp.lower import operations as ops
 from anywarp.lower.modes import widths_used
 from anywarp.lower.program import Kernel
 
 #: Beyond this many instructions, LLVM needs minutes for the vector code.
 _LARGEST = 40_000
+_WAITS = "a loop may wait on memory that another thread writes"
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,10 +66,15 @@ def plan_kernel(
     if kernel.spared:
         return Plan(obstacle=_SPARED)
     function = module.functions[kernel.symbol]
-    size = _lockstep_size(function)
-    obstacle = next(_obstacles(function, size, calls), None)
+    waits = list(find_waits(function, calls))
+    size = _lockstep_size(function, waits)
+    # The counter follows one block of a worker at a time.
+    spinning = _spinning(waits, target.tuning.spins_on_threads, at_all=options.counters)
+    obstacle = spinning or next(_obstacles(function, size, calls), None)
     obstacle = obstacle or _parted_tiles(function, options.hardware_width)
-    plan = Plan(obstacle=obstacle) if obstacle else _forms(module, kernel, size, options, target)
+    plan = Plan(obstacle=obstacle)
+    if not obstacle:
+        plan = _forms(module, kernel, calls, size, options.hardware_width, target)
     if plan.obstacle and options.executor == "simd":
         raise AnywarpError(
             f"`{kernel.name}` cannot run in lockstep: {plan.obstacle.reason}",
@@ -75,10 +84,16 @@ def plan_kernel(
     return plan
 
 
+def _spinning(waits: list[Wait], if_sure: bool, at_all: bool) -> Obstacle | None:
+    """A wait that is better left to threads. Lanes that back off in step would all try again."""
+    for wait in waits:
+        if wait.attempts or (wait.spins and if_sure) or at_all:
+            return Obstacle(_WAITS, wait.read.debug)
+    return None
+
+
 def _obstacles(function: Function, size: int, calls: CallGraph) -> Iterator[Obstacle]:
     """What rules out lockstep for any shape of block."""
-    for _, read in polling_loops(function, calls):
-        yield Obstacle("a loop waits on memory that another thread may write", read.debug)
     if size > _LARGEST:
         yield Obstacle(f"its vector code would start from over {_LARGEST:,} instructions")
     checked: set[Function] = set()
@@ -90,7 +105,7 @@ def _obstacles(function: Function, size: int, calls: CallGraph) -> Iterator[Obst
                 continue
             for callee in set(calls.reached_by(inst)) - checked:
                 checked.add(callee)
-                waits = any(polling_loops(callee, calls))
+                waits = any(find_waits(callee, calls))
                 if waits or any(map(_needs_scheduler, callee.instructions())):
                     yield Obstacle(
                         "a recursive, indirect or very large call may involve other threads",
@@ -98,14 +113,15 @@ def _obstacles(function: Function, size: int, calls: CallGraph) -> Iterator[Obst
                     )
 
 
-def _lockstep_size(function: Function) -> int:
-    """Code counts once for each barrier that leads to it. Stops counting past the limit."""
+def _lockstep_size(function: Function, waits: list[Wait]) -> int:
+    """Code counts once for each barrier or yield that leads to it. Stops past the limit."""
     barriers = {
         block: sum(ops.operation(inst) is ops.BARRIER for inst in block.body)
         for block in function.blocks
     }
     size = sum(len(block.body) for block, count in barriers.items() if count)
-    for start in [function.blocks[0], *(block for block, count in barriers.items() if count)]:
+    starts = [function.blocks[0], *(block for block, count in barriers.items() if count)]
+    for start in starts + [wait.loop.header for wait in waits]:
         region = reverse_postorder(start, lambda b: [s for s in b.successors if not barriers[s]])
         size += sum(len(block.body) for block in region if not barriers[block])
         if size > _LARGEST:
@@ -144,46 +160,83 @@ def _observes_warp(inst: Instruction) -> bool:
     return shows_lockstep(inst) or inst.callee.startswith("anywarp.warp.")
 
 
+def _needs_whole_warp(inst: Instruction) -> bool:
+    """Whether lanes that come here at different times may get another result than together."""
+    return shows_lockstep(inst) or inst.releases or ops.operation(inst) in ops.COLLECTIVES
+
+
 def _needs_scheduler(inst: Instruction) -> bool:
     return _observes_warp(inst) or ops.operation(inst) in (ops.BARRIER, ops.PAUSE)
 
 
 def _forms(
-    module: Module, kernel: Kernel, size: int, options: ImageOptions, target: Target
+    module: Module, kernel: Kernel, calls: CallGraph, size: int, width: int, target: Target
 ) -> Plan:
     function = module.functions[kernel.symbol]
     instructions = list(function.instructions())
     has_rows = any(ops.operation(inst) in ops.THREAD_INDEX[1:] for inst in instructions)
-    if not any(map(_observes_warp, instructions)):
-        return Plan(free_forms(function, has_rows, size, target))
+    if not any(_observes_warp(inst) or inst.releases for inst in instructions):
+        return Plan(target.tuning.forms or free_forms(function, has_rows, size, target))
 
-    width, warp = options.hardware_width, max([kernel.warp_size, *widths_used(function)])
+    warp = max([kernel.warp_size, *widths_used(function)])
     for length in (1, warp):
-        obstacle = _meeting(module, kernel, Form(warp, warp, length))
+        obstacle = _parting(module, kernel, calls, Form(warp, warp, length))
         if obstacle is None:
             break
     else:
         return Plan(obstacle=obstacle)
     forms = [Form(width, width, length)]
-    if length < width and size <= SMALL and has_barrier(function):
+    if length < width and size <= target.tuning.small_kernel and has_barrier(function):
         forms.insert(0, Form.of_whole_vectors(width))
     if has_rows:
         flat = Form(width, flat=True)
-        if not _meeting(module, kernel, replace(flat, lanes=warp)):
+        if not _parting(module, kernel, calls, replace(flat, lanes=warp)):
             forms.append(flat)
         elif warp < width:
             forms.append(replace(flat, row_multiple=warp, length_multiple=length))
     return Plan(tuple(forms))
 
 
-def _meeting(module: Module, kernel: Kernel, form: Form) -> Obstacle | None:
-    """A collective that lanes sitting idle may be bound for, if `form`'s vector is the warp.
+def _parting(module: Module, kernel: Kernel, calls: CallGraph, form: Form) -> Obstacle | None:
+    """Where lanes that belong together would not be, if `form`'s vector is the warp."""
+    function, analysis = analyse_warps(module, module.functions[kernel.symbol], form)
+    missed = None if kernel.converged else _missed_collective(function, analysis)
+    return missed or _left_behind(function, analysis, calls)
+
+
+def _left_behind(function: Function, analysis: Analysis, calls: CallGraph) -> Obstacle | None:
+    """A yield from which lanes would come too late to what the rest of their warp does next."""
+    stops = [(wait.loop.header, wait.read, _WAITS) for wait in find_waits(function, calls)]
+    stops += [
+        (block, inst, "part of a warp may have to wait for the block to read a shared value")
+        for block in function.blocks
+        for inst in block.body
+        if ops.operation(inst) is IMPLICIT_BARRIER
+    ]
+    for block, cause, reason in stops:
+        ahead = _until_barriers(analysis.divergence.idle_at(block))
+        behind = [*block.body, *_until_barriers(block.successors)]
+        if any(map(_needs_whole_warp, ahead)) and any(map(_needs_whole_warp, behind)):
+            return Obstacle(reason, cause.debug)
+    return None
+
+
+def _until_barriers(starts: Iterable[Block]) -> Iterator[Instruction]:
+    """All that may run from `starts` before the next barrier."""
+    pending = list(starts)
+    seen = set(pending)
+    while pending:
+        for inst in takewhile(lambda i: ops.operation(i) is not ops.BARRIER, pending.pop().body):
+            yield inst
+            pending += [target for target in inst.blocks if target not in seen]
+            seen.update(inst.blocks)
+
+
+def _missed_collective(function: Function, analysis: Analysis) -> Obstacle | None:
+    """A collective that lanes sitting idle may be bound for.
 
     On a GPU it waits for them, wherever they call it from. In lockstep it would go on without.
     """
-    if kernel.converged:
-        return None
-    function, analysis = analyse_warps(module, module.functions[kernel.symbol], form)
     for block in function.blocks:
         calls = [inst for inst in block.body if ops.operation(inst) in ops.COLLECTIVES]
         waiting = [call for call in calls if not analysis.names_active_lanes(call.arguments[1])]

@@ -14,8 +14,6 @@ from anywarp.lockstep.analysis import Analysis
 from anywarp.lockstep.form import Form
 from anywarp.lower import operations as ops
 
-#: In instructions. Up to this size a kernel is worth a second form, for blocks of whole vectors.
-SMALL: Final = 600
 _MUCH_ARITHMETIC: Final = 40
 
 
@@ -33,7 +31,7 @@ def free_forms(kernel: Function, has_rows: bool, size: int, target: Target) -> t
         return (Form(max(lanes // 2, 8)),)
     arithmetic = [inst.type for inst in kernel.instructions() if isinstance(inst.type, FloatType)]
     busy = not has_rows and (bool(loops) or len(arithmetic) >= _MUCH_ARITHMETIC)
-    if size > SMALL or not (busy or has_barrier(kernel)):
+    if size > target.tuning.small_kernel or not (busy or has_barrier(kernel)):
         return (general,)
     # Doubles take twice the registers, and in an uneven loop more lanes wait for the slowest.
     is_uneven = shapes and shapes.divergence.loops and _mostly_computes(loops)

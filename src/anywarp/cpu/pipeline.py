@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from anywarp.counting.abi import SYMBOL as COUNTERS_SYMBOL
-from anywarp.cpu.broadcasts import guard_broadcasts
 from anywarp.cpu.choice import Plan, plan_kernel
 from anywarp.cpu.counted import Counting, Widen, choose_counting
 from anywarp.cpu.descriptor import (
@@ -18,8 +17,9 @@ from anywarp.cpu.descriptor import (
 )
 from anywarp.cpu.fragments import post_fragments
 from anywarp.cpu.halves import expand_half_fma
-from anywarp.cpu.handovers import mark_handovers
 from anywarp.cpu.memory import place_shared, widen_fence
+from anywarp.cpu.races.broadcasts import guard_broadcasts
+from anywarp.cpu.races.handovers import guard_handovers, mark_handovers
 from anywarp.cpu.roots import expand_roots, spell_estimates
 from anywarp.cpu.services import Services
 from anywarp.cpu.simd.pipeline import vectorize
@@ -27,6 +27,8 @@ from anywarp.cpu.source import keep_source
 from anywarp.cpu.spaces import classify_pointers
 from anywarp.cpu.target import Target, find_target
 from anywarp.cpu.threads import lower_to_thread, mark_scheduling_points
+from anywarp.cpu.tuning import Tuning
+from anywarp.diagnostics import Diagnostic
 from anywarp.image import CompiledImage, ImageOptions, KernelReport
 from anywarp.instrument.abi import SYMBOL as CHECKS_SYMBOL
 from anywarp.ir.builder import rewrite
@@ -46,18 +48,22 @@ from anywarp.middle import lower, room_for_large_modules
 
 def compile_image(text: str, options: ImageOptions) -> CompiledImage:
     target = find_target(options.processor)
-    module, reports = build_module(text, options, target)
+    module, reports, warnings = build_module(text, options, target)
     if not options.counters:
         keep_source(module, text, options)
+    return CompiledImage(generate_code(module, target), reports, warnings)
+
+
+def generate_code(module: Module, target: Target) -> bytes:
     unit = Unit(print_module(module, debug=False), target.machine).optimize(unroll=False)
     # LLVM would finish one register's chain of arithmetic before it starts on the next.
-    return CompiledImage(unit.object_code(reorder=False), reports)
+    return unit.object_code(reorder=False)
 
 
 @room_for_large_modules()
 def build_module(
     text: str, options: ImageOptions, target: Target
-) -> tuple[Module, tuple[KernelReport, ...]]:
+) -> tuple[Module, tuple[KernelReport, ...], tuple[Diagnostic, ...]]:
     """The image as IR for `target`, not yet optimised for it."""
     module, interface = lower(text, options)
     _split_vectors(module, options)
@@ -66,6 +72,7 @@ def build_module(
     classify_pointers(module)
     redirects = redirect_managed(module, interface)
     expand_roots(module, target)
+    warnings = () if options.checks else _guard_races(module)  # the checks report them instead
     calls, services, scalar = CallGraph(module), Services(module), module.definitions
     plans = {k: plan_kernel(module, k, calls, options, target) for k in interface.kernels}
     plans |= counting.overruled_plans()
@@ -73,20 +80,18 @@ def build_module(
     if not (options.checks or options.counters):
         for function in _with_helpers(module, scalar, (k for k in plans if not plans[k].forms)):
             post_fragments(module, function)
-        for kernel in (kernel for kernel in plans if plans[kernel].forms):
-            guard_broadcasts(module, module.functions[kernel.symbol], options.hardware_width)
     _lower_primitives(module, scalar, options.hardware_width)
 
-    widen = partial(vectorize, module, target=target, services=services)
+    widen = partial(vectorize, module, target=target, services=services, calls=calls)
     kernels = [
         describe_kernel(module, k, _entries(module, k, plan, widen, counting), footprints[k.symbol])
         for k, plan in plans.items()
     ]
     threaded = _with_helpers(module, scalar, (k for k in plans if plans[k].needs_threads))
-    if not options.checks:  # which report the race instead
+    if not options.checks:
         for function in threaded:
-            mark_handovers(module, function, calls)
-    _lower_threads(module, threaded, calls, services, counting)
+            mark_handovers(module, function)
+    _lower_threads(module, threaded, calls, services, counting, target.tuning)
     spell_estimates(module, target)
 
     variables = [
@@ -98,7 +103,8 @@ def build_module(
     _seal(module, {image.name, CHECKS_SYMBOL, COUNTERS_SYMBOL}, target)
     _leave_spared_alone(module, interface)
     describe_processor(module, target)
-    return module, tuple(_report(module, kernel, plan) for kernel, plan in plans.items())
+    reports = tuple(_report(module, kernel, plan) for kernel, plan in plans.items())
+    return module, reports, warnings
 
 
 def _split_vectors(module: Module, options: ImageOptions) -> None:
@@ -106,6 +112,13 @@ def _split_vectors(module: Module, options: ImageOptions) -> None:
     may_widen = not (options.checks or options.counters or options.executor == "threads")
     if may_widen and has_only_lanewise_vectors(module):
         scalarize(module)
+
+
+def _guard_races(module: Module) -> tuple[Diagnostic, ...]:
+    """Returns one warning for each line at which a race was shown."""
+    found = [w for function in module.definitions for w in guard_broadcasts(module, function)]
+    found += [w for kernel in module.kernels for w in guard_handovers(module, kernel)]
+    return tuple({warning.location: warning for warning in reversed(found)}.values())[::-1]
 
 
 def _lower_primitives(module: Module, functions: Iterable[Function], width: int) -> None:
@@ -137,9 +150,10 @@ def _lower_threads(
     calls: CallGraph,
     services: Services,
     counting: Counting,
+    tuning: Tuning,
 ) -> None:
     for function in functions:
-        mark_scheduling_points(module, function, calls)
+        mark_scheduling_points(module, function, calls, tuning)
     for function in functions:
         counting.hook_thread(function)
         lower_to_thread(module, function, services)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from anywarp.cpu.tuning import Tuning
 from anywarp.diagnostics import AnywarpError
 from anywarp.ir.llvm import Machine, host_machine
 from anywarp.processors import BASELINES, FEATURES
@@ -39,6 +40,7 @@ class Target:
     #: By their lanes, the intrinsics that give 14 bits of a float's reciprocal root.
     root_estimates: Mapping[int, str] = field(default_factory=dict)
     streams: bool = False  # one core is known to write faster around its caches
+    tuning: Tuning = field(default_factory=Tuning)
 
     @property
     def attributes(self) -> set[str]:

@@ -8,11 +8,13 @@ from __future__ import annotations
 
 from anywarp.cpu import abi
 from anywarp.cpu.services import BLOCK_FIELDS, Services
+from anywarp.cpu.tuning import Tuning
+from anywarp.cpu.yields import IMPLICIT_BARRIER, YIELD, yield_when_overdue
 from anywarp.ir.builder import Builder, at_entry, rewrite
 from anywarp.ir.loops import loop_nest
-from anywarp.ir.types import PTR
-from anywarp.ir.values import Argument, Block, Function, Instruction, Module, Value
-from anywarp.lockstep.waiting import CallGraph, polling_loops
+from anywarp.ir.types import I32, PTR
+from anywarp.ir.values import Argument, Block, Function, Instruction, Int, Module, Value
+from anywarp.lockstep.waiting import CallGraph, find_waits
 from anywarp.lower import operations as ops
 
 _THREAD_FIELDS = {
@@ -27,7 +29,8 @@ _SCHEDULED = {
     ops.SYNC: "sync",
     ops.ACTIVE: "active",
     ops.BARRIER: "barrier",
-    ops.PAUSE: "yield",
+    IMPLICIT_BARRIER: "implicit_barrier",
+    YIELD: "yield",
 }
 
 
@@ -36,28 +39,40 @@ def shows_lockstep(inst: Instruction) -> bool:
     return "volatile" in inst.flags or ops.operation(inst) in (ops.PRINT, ops.ACTIVE)
 
 
-def mark_scheduling_points(module: Module, function: Function, calls: CallGraph) -> None:
-    """Have polling loops give way, and warps regroup wherever a GPU's lockstep would show.
+def mark_scheduling_points(
+    module: Module, function: Function, calls: CallGraph, tuning: Tuning
+) -> None:
+    """Have each loop that may wait yield, and warps regroup wherever a GPU's lockstep would show.
 
     It shows at a release too, by which one lane may publish what all of them wrote.
+
+    A thread that backs off from an attempt must not be stopped halfway, or it keeps what the others
+    need. We cannot tell where an attempt starts, so the scheduler gets a yield before each write.
     """
-    latches = {
-        loop.latches[0]: ops.ACTIVE
+    waits = list(find_waits(function, calls))
+    eager = [wait for wait in waits if wait.spins or wait.attempts]
+    ends = {wait.loop.latches[0].terminator: wait for wait in eager}
+    yields = {write: wait for wait in reversed(eager) for write in wait.attempts} | ends
+    regrouping = {
+        loop.latches[0].terminator
         for loop in loop_nest(function).loops()
         if any(calls.may_do(inst, shows_lockstep) for block in loop.blocks for inst in block.body)
-    }
-    polls = {loop.latches[0]: read.debug for loop, read in polling_loops(function, calls)}
-    latches |= dict.fromkeys(polls, ops.PAUSE)
-    ends = {latch.terminator: latch for latch in latches}
+    }.difference(ends)
 
-    def rule(builder: Builder, inst: Instruction) -> None:
-        if latch := ends.get(inst):
-            builder.debug = polls.get(latch, inst.debug)
-            latches[latch](builder)
-        elif (shows_lockstep(inst) or inst.releases) and ops.operation(inst) is not ops.ACTIVE:
+    def rule(builder: Builder, inst: Instruction) -> Value | None:
+        if ops.operation(inst) is ops.PAUSE:
+            return YIELD(builder, Int(I32, 1))
+        if wait := yields.get(inst):
+            YIELD(builder, Int(I32, len(wait.attempts) + 1)).debug = wait.read.debug
+        shows = inst in regrouping or shows_lockstep(inst) or inst.releases
+        if shows and ops.operation(inst) is not ops.ACTIVE:
             ops.ACTIVE(builder)
+        return None
 
     rewrite(module, function, rule)
+    for wait in waits:
+        if wait not in eager:
+            yield_when_overdue(module, function, wait, tuning.patience, period=1)
 
 
 def lower_to_thread(module: Module, function: Function, services: Services) -> None:

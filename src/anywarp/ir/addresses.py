@@ -66,13 +66,14 @@ def in_different_fields(one: Instruction, other: Instruction) -> bool:
     other_root, other_offset, other_period = _lattice(other.address)
     if root is not other_root:
         return False
-    distance, size, other_size = other_offset - offset, _size(one), _size(other)
+    distance, size, other_size = other_offset - offset, access_size(one), access_size(other)
     if period := gcd(period, other_period):
         return size <= distance % period <= period - other_size
     return not -other_size < distance < size
 
 
-def _size(access: Instruction) -> int:
+def access_size(access: Instruction) -> int:
+    """The bytes that a load, store or atomic touches."""
     value = access if access.op == "load" else access.operands[access.op != "store"]
     return value.type.size
 

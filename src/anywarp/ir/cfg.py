@@ -114,3 +114,10 @@ class Dominators(Generic[Node]):
 
 def dominators(function: Function) -> Dominators[Block]:
     return Dominators(function.blocks[0], lambda block: block.successors)
+
+
+def postdominators(function: Function) -> Dominators[Block]:
+    """Dominators on the way back from the returns. Blocks that never lead to one are left out."""
+    end, sources = Block(), predecessors(function.blocks)
+    sources[end] = [block for block in function.blocks if block.terminator.op == "ret"]
+    return Dominators(end, sources.__getitem__)

@@ -186,7 +186,8 @@ class Function(Constant):
     def copy(self) -> Function:
         """A function with the same arguments and a body of its own."""
         blocks, _ = copy_blocks(self.blocks)
-        return Function(self.name, self.result, self.arguments, list(blocks.values()))
+        body = list(blocks.values())
+        return Function(self.name, self.result, self.arguments, body, is_kernel=self.is_kernel)
 
 
 @dataclass(eq=False, slots=True, repr=False)

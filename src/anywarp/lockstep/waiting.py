@@ -1,18 +1,29 @@
-"""Find where a thread may wait for another, which lockstep cannot let it do."""
+"""Find the loops in which a thread may wait for another.
+
+A loop is taken to wait unless it is shown not to. So whatever runs these loops must let other
+threads have a turn, and needs to do so nowhere else.
+"""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Final
 
-from anywarp.ir.addresses import in_different_fields, origins
-from anywarp.ir.cfg import Dominators, dominators
+from anywarp.ir.addresses import origins
 from anywarp.ir.loops import Loop, loop_nest
 from anywarp.ir.opcodes import ATOMICS
 from anywarp.ir.references import address_taken
-from anywarp.ir.ssa import homes
-from anywarp.ir.values import Block, Function, Instruction, Int, Module, Value
-from anywarp.lower.operations import BLOCK_SIZE, CLOCKS, PAUSE, operation
+from anywarp.ir.types import FloatType
+from anywarp.ir.values import TRUE, Function, Instruction, Int, Module, Value
+from anywarp.lockstep.aliasing import Storage, is_access, may_alias, storages
+from anywarp.lockstep.exits import ExitSlicer, ExitTest, exit_tests
+from anywarp.lower.operations import BARRIER, BLOCK_SIZE, CLOCKS, PAUSE, operation
+
+_DIRECTIONS: Final = {"max": 1, "umax": 1, "or": 1, "min": -1, "umin": -1, "and": -1}
 
 
 class CallGraph:
@@ -42,164 +53,247 @@ class CallGraph:
         return test(inst) or any(map(test, inner))
 
 
+@dataclass(frozen=True, slots=True)
+class Wait:
+    """A loop whose end may depend on what another thread does."""
+
+    loop: Loop
+    read: Instruction  # by which it learns of that
+    #: A guess, for speed: it tests one cell again and again, and does not work through a table.
+    spins: bool
+    #: Writes of which one may undo another, as when a thread backs off from a full semaphore.
+    attempts: tuple[Instruction, ...]
+
+
+def find_waits(function: Function, calls: CallGraph) -> Iterator[Wait]:
+    """Needs a normalised function."""
+    if loops := list(loop_nest(function).loops()):
+        slicer = ExitSlicer(function)
+        used = {operand for inst in function.instructions() for operand in inst.operands}
+        for loop in loops:
+            if wait := _LoopBody(function, loop, calls, used).wait(slicer):
+                yield wait
+
+
 def polling_loops(function: Function, calls: CallGraph) -> Iterator[tuple[Loop, Instruction]]:
-    """The loops whose end depends on what another thread writes, each with such a read."""
-    loops = list(loop_nest(function).loops())
-    if not loops:
-        return
-    tree, home = dominators(function), homes(function)
-    for loop in loops:
-        body = [inst for block in loop.blocks for inst in block.body]
-        fenced = any(inst.op == "fence" or operation(inst) is PAUSE for inst in body)
-
-        def observes(inst: Instruction, fenced: bool = fenced) -> bool:
-            if inst.op == "load":
-                return fenced or bool(inst.flags)
-            return inst.op in ATOMICS or operation(inst) in CLOCKS
-
-        if not any(calls.may_do(inst, observes) for inst in body):
-            continue
-        deciding = _exit_slice(loop, tree, home)
-        if any(
-            _retries(inst, loop) and _ends_on_success(inst, loop, deciding) for inst in deciding
-        ):
-            continue
-        reads = (inst for inst in deciding if calls.may_do(inst, observes))
-        waits = (r for r in reads if not _draws_ticket(r, body) and not _probes(r, loop, function))
-        if read := next(waits, None):
-            yield loop, read
+    return ((wait.loop, wait.read) for wait in find_waits(function, calls))
 
 
-def _draws_ticket(read: Instruction, body: list[Instruction]) -> bool:
-    """Whether this counts up in every round and is never taken back, as a work queue's head is."""
-    if read.op != "atomicrmw" or read.predicate != "add":
+class _LoopBody:
+    def __init__(self, function: Function, loop: Loop, calls: CallGraph, used: set[Value]) -> None:
+        self._function, self._loop, self._calls, self._used = function, loop, calls, used
+        self._body = [inst for block in loop.blocks for inst in block]
+        self._invariant: dict[Value, bool | None] = dict.fromkeys(self._body)
+        self._writes = [inst for inst in self._body if _may_write(inst)]
+        self._has_barrier = any(operation(inst) is BARRIER for inst in self._body)
+
+    def wait(self, slicer: ExitSlicer) -> Wait | None:
+        observations = [inst for inst in self._body if self._observes(inst)]
+        tests = list(exit_tests(self._loop))
+        if not observations or any(map(self._ends_unaided, tests)):
+            return None
+        counted = {test.condition for test in tests if self._counts_to_a_bound(test)}
+        deciding = slicer.slice(self._loop, self._writers, counted)
+        reads = [inst for inst in observations if inst in deciding or not self._loop.exits]
+        if not reads:
+            return None
+        direct = slicer.slice(self._loop, lambda _: [], counted)
+        spinning = [read for read in reads if read in direct and self._spins_on(read)]
+        return Wait(self._loop, (spinning or reads)[0], bool(spinning), self._attempts)
+
+    # What the loop can see of other threads
+
+    def _observes(self, inst: Instruction) -> bool:
+        """Whether this may give a later iteration something that another thread has changed."""
+        if inst.op == "load" and not inst.flags:
+            kinds = storages(inst.address, self._function) - {Storage.READ_ONLY, Storage.PRIVATE}
+            return bool(kinds) and (self._is_fenced or self._rereads(inst, kinds))
+        if inst.op in ATOMICS:
+            return inst in self._used
+        return self._calls.may_do(inst, lambda inner: _reads_afresh(inner, self._is_fenced))
+
+    @cached_property
+    def _is_fenced(self) -> bool:
+        return any(self._calls.may_do(inst, _is_fence) for inst in self._body)
+
+    def _rereads(self, load: Instruction, kinds: set[Storage]) -> bool:
+        """Is this a poll that lacks its `volatile`? It works wherever the load is not hoisted."""
+        if self._has_barrier and kinds == {Storage.SHARED}:  # its writers get their turn there
+            return False
+        is_own = any(is_access(write) and write.address is load.address for write in self._writes)
+        return not is_own and self._is_invariant(load.address)
+
+    def _writers(self, reader: Instruction) -> list[Instruction]:
+        """The writes whose values `reader` may get. Past a barrier another thread may copy them."""
+        if reader.op not in ("load", "call") and reader.op not in ATOMICS:
+            return []
+        if reader.is_pure or operation(reader) or self._is_invariant(reader):
+            return []
+        if self._has_barrier:
+            return self._writes
+        return [write for write in self._writes if may_alias(reader, write, self._function)]
+
+    def _is_invariant(self, value: Value) -> bool:
+        if self._invariant.get(value, True) is None:
+            assert isinstance(value, Instruction)
+            is_constant = value.op == "load" and storages(value.address, self._function) == {
+                Storage.READ_ONLY
+            }
+            is_fixed = value.is_pure or is_constant
+            self._invariant[value] = is_fixed and all(map(self._is_invariant, value.operands))
+        return bool(self._invariant.get(value, True))
+
+    def _spins_on(self, read: Instruction) -> bool:
+        if not is_access(read):
+            return True
+        is_plain = read.op == "load" and not read.flags and not self._is_fenced
+        return not is_plain and not _counts_up(read) and self._is_invariant(read.address)
+
+    @cached_property
+    def _attempts(self) -> tuple[Instruction, ...]:
+        leaving = _on_the_way_out(self._loop)
+        writes = [
+            write
+            for write in self._writes
+            if write not in leaving and self._calls.may_do(write, _publishes)
+        ]
+        pairs = (pair for pair in combinations(writes, 2) if self._may_undo(*pair))
+        return tuple(dict.fromkeys(write for pair in pairs for write in pair))
+
+    def _may_undo(self, one: Instruction, other: Instruction) -> bool:
+        if is_access(one) and is_access(other) and _is_float(one) != _is_float(other):
+            return False
+        same_way = _direction(one) != 0 and _direction(one) == _direction(other)
+        return not same_way and may_alias(one, other, self._function)
+
+    # Proofs that it ends
+
+    def _ends_unaided(self, test: ExitTest) -> bool:
+        return self._retries_swap(test) or self._draws_tickets(test)
+
+    def _retries_swap(self, test: ExitTest) -> bool:
+        """Does the loop end once a compare-and-swap succeeds that expects what it last found?
+
+        That fails only if another thread has made progress, so the loop is lock-free.
+        """
+        if test.relation != "eq":
+            return False
+        for one, other in ((test.left, test.right), (test.right, test.left)):
+            swap, field = _swap_result(one)
+            if swap is None or not self._is_invariant(swap.address):
+                continue
+            expected = _bits(swap.operands[1])
+            if _bits(other) != (TRUE if field else expected) or not self._is_header_phi(expected):
+                continue
+            assert isinstance(expected, Instruction)
+            if _swap_result(expected.incoming(self._loop.latches[0])) == (swap, 0):
+                return swap not in self._attempts
         return False
-    step = read.operands[1]
-    advances = (isinstance(step, Int) and step.signed > 0) or operation(step) in BLOCK_SIZE
-    return advances and not any(_writes_beside(read, inst) for inst in body)
 
+    def _draws_tickets(self, test: ExitTest) -> bool:
+        """Does it end once a counter that it only ever raises passes a bound, as a queue's does?"""
+        ticket = _unextended(test.left)
+        return (
+            test.relation in ("gt", "ge")
+            and self._is_invariant(test.right)
+            and isinstance(ticket, Instruction)
+            and ticket in self._invariant
+            and _counts_up(ticket)
+            and self._is_invariant(ticket.address)
+            and ticket not in self._attempts
+        )
 
-def _probes(read: Instruction, loop: Loop, function: Function) -> bool:
-    """Whether this claims a new cell in every round of a table whose cells are never given back."""
-    if read.op != "cmpxchg":
+    def _counts_to_a_bound(self, test: ExitTest) -> bool:
+        """Is this `i < row[1]`, with a bound that is loaded anew only since it may be aliased?
+
+        The count has 32 bits, so it runs out whatever the memory holds.
+        """
+        counter, bound = _unextended(test.left), _unextended(test.right)
+        if not isinstance(bound, Instruction) or bound.op != "load" or bound.flags:
+            return False
+        if test.relation not in ("gt", "ge") or bound.type.bits > 32:
+            return False
+        written = (origins(write.address) for write in self._writes if is_access(write))
+        if not self._is_invariant(bound.address) or set().union(*written) & origins(bound.address):
+            return False
+        for phi in self._loop.header.phis:
+            after = phi.incoming(self._loop.latches[0])
+            if counter in (phi, after) and isinstance(after, Instruction) and after.op == "add":
+                return [value for value in after.operands if not self._is_invariant(value)] == [phi]
         return False
-    writes = (inst for inst in function.instructions() if _writes_beside(read, inst))
-    if any(inst.op != "cmpxchg" or inst.operands[1] != read.operands[1] for inst in writes):
-        return False
-    cursors = [phi for phi in loop.header.phis if phi in _arithmetic_inputs(read.address)]
-    return any(all(_moves(phi, after) for after in _next_values(phi, loop)) for phi in cursors)
+
+    def _is_header_phi(self, value: Value) -> bool:
+        return value in self._loop.header.phis
 
 
-def _moves(cursor: Instruction, after: Value) -> bool:
-    inputs = _arithmetic_inputs(after) - {after}
-    return cursor in inputs and not any(map(_is_read, inputs))
-
-
-def _next_values(phi: Instruction, loop: Loop) -> list[Value]:
-    """What `phi` may be in the next round. clang sends a `return` through the latch too."""
-    latch = loop.latches[0]
-    after, last = phi.incoming(latch), latch.terminator
-    if not isinstance(after, Instruction) or after not in latch.phis or len(last.blocks) != 2:
-        return [after]
+def _on_the_way_out(loop: Loop) -> set[Instruction]:
+    """What runs only in the last iteration, since clang sends a `return` through the latch."""
+    last = loop.latches[0].terminator
+    if len(last.blocks) != 2:
+        return set()
     out = last.blocks[0] is loop.header
     tests = [block.terminator for block in loop.blocks]
-    same = [test for test in tests if test.op == last.op == "br" and test.operands == last.operands]
     entered = Counter(target for test in tests for target in test.blocks)
-    leaving = {test.blocks[out] for test in same if entered[test.blocks[out]] == 1}
-    return [after.incoming(source) for source in after.blocks if source not in leaving]
+    sides = [
+        test.blocks[out] for test in tests if test.op == "br" and test.operands == last.operands
+    ]
+    return {inst for side in sides if entered[side] == 1 for inst in side}
 
 
-def _writes_beside(read: Instruction, inst: Instruction) -> bool:
-    """Whether `inst` may write to the array, and the field of it, that `read` goes to."""
-    if inst is read or (inst.op != "store" and inst.op not in ATOMICS):
+def _may_write(inst: Instruction) -> bool:
+    if inst.op == "call":
+        return not inst.is_pure and operation(inst) is None
+    return inst.op == "store" or inst.op in ATOMICS
+
+
+def _publishes(inst: Instruction) -> bool:
+    """Is this a write that other threads may be reading at the same time?"""
+    return inst.op in ATOMICS or (inst.op == "store" and bool(inst.flags))
+
+
+def _reads_afresh(inst: Instruction, is_fenced: bool) -> bool:
+    if inst.op == "load":
+        return is_fenced or bool(inst.flags)
+    return inst.op in ATOMICS or operation(inst) in CLOCKS
+
+
+def _is_fence(inst: Instruction) -> bool:
+    return inst.op == "fence" or operation(inst) is PAUSE
+
+
+def _is_float(write: Instruction) -> bool:
+    return write.op == "atomicrmw" and isinstance(write.type, FloatType)
+
+
+def _counts_up(inst: Instruction) -> bool:
+    if inst.op != "atomicrmw" or inst.predicate != "add":
         return False
-    if in_different_fields(read, inst):
-        return False
-    return not origins(read.address).isdisjoint(origins(inst.address))
+    step = inst.operands[1]
+    return (isinstance(step, Int) and step.signed > 0) or operation(step) in BLOCK_SIZE
 
 
-def _arithmetic_inputs(value: Value) -> set[Value]:
-    """What `value` is computed from, without a choice on the way that could leave it unchanged."""
-    found, pending = {value}, [value]
-    while pending:
-        inst = pending.pop()
-        if isinstance(inst, Instruction) and inst.is_pure:
-            # A guarded division selects, but between results that both depend on its operands.
-            passes = inst.op == "select" and any(_is_phi(choice) for choice in inst.operands[1:])
-            fresh = set() if passes or inst.op == "icmp" else set(inst.operands) - found
-            found |= fresh
-            pending += fresh
-    return found
+def _direction(write: Instruction) -> int:
+    """1 if it can only raise its cell, -1 if it can only lower it, and otherwise 0."""
+    return 1 if _counts_up(write) else _DIRECTIONS.get(write.predicate, 0)
 
 
-def _is_read(value: Value) -> bool:
-    return isinstance(value, Instruction) and value.op in ATOMICS
-
-
-def _is_phi(value: Value) -> bool:
-    return isinstance(value, Instruction) and value.op == "phi"
-
-
-def _exit_slice(loop: Loop, tree: Dominators[Block], home: dict[Value, Block]) -> list[Instruction]:
-    """The instructions in the loop that have a say in whether it ends."""
-
-    def branches(block: Block, top: Block) -> Iterator[Value]:
-        while True:
-            if not tree.dominates(block, loop.latches[0]) or block is top:
-                yield from block.terminator.operands
-            if block is top or block is loop.header:
-                return
-            block = tree.parent[block]
-
-    pending: list[Value] = []
-    for source, _ in loop.exits:
-        top = source
-        while not tree.dominates(top, loop.latches[0]):
-            top = tree.parent[top]
-        pending += branches(source, top)
-    found: dict[Instruction, None] = {}
-    while pending:
-        value = pending.pop()
-        if isinstance(value, Instruction) and home[value] in loop and value not in found:
-            found[value] = None
-            pending += value.operands
-            if value.op == "phi" and home[value] is not loop.header:
-                for source in value.blocks:
-                    pending += branches(source, tree.parent[home[value]])
-    return list(found)
-
-
-def _retries(inst: Instruction, loop: Loop) -> bool:
-    """Whether this is a compare-and-swap that next expects whatever it has just found."""
-    expected = _bits(inst.operands[1]) if inst.op == "cmpxchg" else None
-    if not isinstance(expected, Instruction) or expected not in loop.header.phis:
-        return False
-    found = _bits(expected.incoming(loop.latches[0]))
-    return isinstance(found, Instruction) and found.indices == (0,) and found.operands == [inst]
-
-
-def _ends_on_success(swap: Instruction, loop: Loop, deciding: list[Instruction]) -> bool:
-    """Whether the loop ends as soon as `swap` succeeds, so that some lane always gets out."""
-    others = [inst for inst in deciding if inst is not swap and inst.op in ATOMICS]
-    for source, _ in loop.exits:
-        for condition in source.terminator.operands:
-            if _tests_success(condition, swap):
-                return not others
-    return False
-
-
-def _tests_success(condition: Value, swap: Instruction) -> bool:
-    if not isinstance(condition, Instruction):
-        return False
-    if condition.op == "extractvalue":
-        return condition.operands == [swap]
-    if condition.op in ("icmp", "fcmp") and condition.predicate[-2:] in ("eq", "ne"):
-        sides = [_bits(operand) for operand in condition.operands]
-        return _bits(swap.operands[1]) in sides and any(_tests_success(s, swap) for s in sides)
-    return False
+def _swap_result(value: Value) -> tuple[Instruction | None, int]:
+    """The compare-and-swap that gave `value`: as the value found (0), or as its success (1)."""
+    value = _bits(value)
+    if isinstance(value, Instruction) and value.op == "extractvalue":
+        swap = value.operands[0]
+        if isinstance(swap, Instruction) and swap.op == "cmpxchg":
+            return swap, value.indices[0]
+    return None, 0
 
 
 def _bits(value: Value) -> Value:
     while isinstance(value, Instruction) and value.op in ("bitcast", "freeze"):
+        value = value.operands[0]
+    return value
+
+
+def _unextended(value: Value) -> Value:
+    while isinstance(value, Instruction) and value.op in ("zext", "sext"):
         value = value.operands[0]
     return value

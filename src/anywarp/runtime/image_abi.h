@@ -8,7 +8,7 @@
 
 namespace anywarp::abi {
 
-constexpr uint32_t kImageVersion = 1;
+constexpr uint32_t kImageVersion = 2;
 
 struct Dim3 {
   uint32_t x, y, z;
@@ -61,6 +61,8 @@ struct Services {
   uint32_t (*processor_count)();
   // The lanes that `collective` waits for wait at `barrier` instead. Does not return.
   void (*deadlock)(const Block*, const Site* collective, const Site* barrier);
+  // For Executor::SimdFiber: the block is polling memory, so the worker's other blocks get a turn.
+  void (*yield_block)();
 
   // The hardware primitives, for the threads executor. Masks name lanes of the hardware warp.
   // Lanes meet when they bring the same primitive, `kind` and `members`, from any site.
@@ -81,11 +83,15 @@ struct Services {
   // With kTileBarrier, each aligned run of `count` threads waits for its own live ones.
   uint32_t (*barrier)(Thread*, const Site*, uint32_t id, uint32_t count, uint32_t vote,
                       uint32_t wait);
-  // The thread is polling memory: every other thread of the block gets a turn first.
-  void (*yield)(Thread*, const Site*);
+  // Returns once no other thread of the block can run, wherever those have stopped.
+  void (*implicit_barrier)(Thread*, const Site*);
+  // The thread is polling memory: every other thread of the block gets a turn first. A loop with
+  // several such `points` stops at only some of them, which are the same for all threads.
+  void (*yield)(Thread*, const Site*, uint32_t points);
 };
 
-enum class Executor : uint32_t { Simd, Threads };
+// A SimdFiber is a SIMD block that may wait. It gets a stack of its own, so it can be put aside.
+enum class Executor : uint32_t { Simd, Threads, SimdFiber };
 
 // One compiled form of a kernel. A launch takes the first that fits its block; the last always does.
 struct Entry {

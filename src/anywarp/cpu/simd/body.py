@@ -66,7 +66,8 @@ class Body:
             if inst.op == "suspend":
                 self._save([save for save in block.body if save.op == "save"], mask)
                 self._around.suspend(inst, mask)
-                self.watch.barrier(inst, mask)
+                if "soft" not in inst.flags:
+                    self.watch.barrier(inst, mask)
             elif ops.operation(inst) in ops.COLLECTIVES:
                 self.watch.collective(inst, mask)
                 self._collectives.emit(inst, mask)

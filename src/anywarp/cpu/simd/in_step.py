@@ -12,6 +12,7 @@ from functools import partial
 from anywarp.cpu.simd.private import PRIVATE
 from anywarp.cpu.simd.rounds import Rounds
 from anywarp.cpu.simd.sweep import Vector
+from anywarp.cpu.yields import YIELD
 from anywarp.ir.types import I32
 from anywarp.ir.values import Block, Instruction, Int, Value
 from anywarp.lockstep.blocks import AcrossBlock
@@ -58,7 +59,9 @@ class InStep:
         number, votes = builder.load(I32, rounds.last), builder.load(I32, rounds.votes)
         builder.branch(builder.compare("ne", number, 0), step, after)
         builder.start(step)
-        rounds.switch(number, lambda region: self._round(region, votes, after))
+        rounds.switch(
+            number, rounds.regions.causes, lambda region: self._round(region, votes, after)
+        )
         builder.jump(top)
         builder.start(after)
         if not self.is_certain:
@@ -77,6 +80,8 @@ class InStep:
             builder.store(builder.add(builder.load(I32, self._arrived), is_whole), self._arrived)
             return None
 
+        if rounds.regions.causes.get(region) is YIELD:
+            rounds.yield_block()
         rounds.open()
         builder.store(_ZERO, self._arrived)
         common = {

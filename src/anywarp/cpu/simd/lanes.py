@@ -292,8 +292,9 @@ class Lanes:
             return []
 
         def every() -> list[Value]:
-            with builder.count(Int(I32, 0), Int(I32, builder.lanes), _UNROLLED) as first:
-                for lane in range(_UNROLLED):
+            copies = min(_UNROLLED, builder.lanes)
+            with builder.count(Int(I32, 0), Int(I32, builder.lanes), copies) as first:
+                for lane in range(copies):
                     run(builder.add(first, lane))
             return []
 

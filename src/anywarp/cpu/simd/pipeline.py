@@ -20,31 +20,44 @@ from anywarp.cpu.simd.sweep import Sweep
 from anywarp.cpu.simd.vectors import VectorBuilder
 from anywarp.cpu.simd.walks import join_rounds
 from anywarp.cpu.target import Target
+from anywarp.cpu.tuning import Optimization
+from anywarp.cpu.yields import yield_when_overdue
 from anywarp.ir.builder import Builder, rewrite
 from anywarp.ir.types import PTR, VOID
 from anywarp.ir.values import Argument, Block, Function, Instruction, Module
 from anywarp.lockstep.analysis import Analysis
 from anywarp.lockstep.form import Form, flatten_block
-
-#: In instructions. Longer regions gain less from running in step, and are slow to compile.
-_LARGEST_WRITTEN_TWICE = 800
+from anywarp.lockstep.waiting import CallGraph, find_waits
 
 
 def vectorize(
-    module: Module, kernel: Function, form: Form, target: Target, services: Services
+    module: Module,
+    kernel: Function,
+    form: Form,
+    target: Target,
+    services: Services,
+    calls: CallGraph,
 ) -> Entry:
     """Needs hardware primitives, and a kernel that `cpu.choice` has passed. Leaves it unchanged."""
-    function = kernel.copy()
+    function, tuning = kernel.copy(), target.tuning
+    waits = list(find_waits(function, calls))
+    for wait in waits:
+        yield_when_overdue(module, function, wait, tuning.patience, tuning.yield_period)
     rewrite(module, function, expand_copy)
     rewrite(module, function, _prefer_sign_extension)
     rewrite(module, function, pass_thread_index)
     if form.flat:
         flatten_block(module, function)
     private_bytes = place_private_arrays(module, function, form.lanes)
-    join_fields(module, function)
-    join_rounds(module, function, form)
-    add_prefetches(module, function)
-    if form.has_whole_vectors and form.lanes > 1:
+    if Optimization.JOIN_FIELDS in tuning.optimizations:
+        join_fields(module, function)
+    if Optimization.JOIN_ITERATIONS in tuning.optimizations:
+        join_rounds(module, function, form)
+    if Optimization.PREFETCH in tuning.optimizations:
+        add_prefetches(module, function)
+    # It adds a barrier, at which the thread that a loop waits for would be held up.
+    may_interchange = form.has_whole_vectors and form.lanes > 1 and not waits
+    if may_interchange and Optimization.INTERCHANGE_GRID_STRIDE in tuning.optimizations:
         take_rounds_together(module, function)
     regions = split_at_barriers(function)
     shapes = Analysis(regions.functions, form)
@@ -53,10 +66,11 @@ def vectorize(
     run = Function(name, VOID, [Argument(PTR), Argument(PTR, "noalias")])
     lanes = Lanes(VectorBuilder(module, run, form.lanes), shapes)
     scratch = Scratch(lanes, regions.slot_types, private_bytes, len(regions.functions) - 1)
-    rounds = Rounds(Sweep(regions.functions, lanes, scratch, form, target, services))
+    sweep = Sweep(regions.functions, lanes, scratch, form, target, services)
+    rounds = Rounds(sweep, regions, services)
     size = sum(len(block.body) for region in regions.functions for block in region.blocks)
     in_step = InStep(rounds, form) if form.has_whole_vectors else None
-    if in_step and (in_step.is_certain or size <= _LARGEST_WRITTEN_TWICE):
+    if in_step and (in_step.is_certain or size <= tuning.largest_written_twice):
         in_step.emit()
     else:
         rounds.first_round()
@@ -64,7 +78,7 @@ def vectorize(
     lanes.builder.finish()
     return Entry(
         _entry_for(module, run),
-        abi.Executor.SIMD,
+        abi.Executor.SIMD_FIBER if waits else abi.Executor.SIMD,
         form.row_multiple,
         form.length_multiple,
         form.lanes,

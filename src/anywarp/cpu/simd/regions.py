@@ -1,11 +1,12 @@
 """Cut a kernel at its barriers into regions, each of which a vector runs without stopping.
 
 A region is all the code from the kernel's start, or from one barrier, up to the next barriers.
-Four instructions exist only in regions:
+Yields and implicit barriers cut it too. Four instructions exist only in regions:
 
     save N, value     keep a value in the vector's slot N
     restore N         fetch it again, at the start of a later region
-    suspend N, vote   the active lanes go on in region N once the whole block has come
+    suspend N, vote   the active lanes go on in region N once the whole block has come; with the
+                      flag `soft`, once all others have stopped anywhere
     votes             how many threads voted at the barrier that has just opened
 """
 
@@ -14,6 +15,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
+from anywarp.cpu.yields import IMPLICIT_BARRIER, YIELD
 from anywarp.ir.addresses import constant_offset
 from anywarp.ir.builder import INVARIANT
 from anywarp.ir.cfg import blocks_in_order, predecessors, reverse_postorder
@@ -22,7 +24,7 @@ from anywarp.ir.opcodes import DIVISIONS
 from anywarp.ir.ssa import Definitions, Use, homes, remove_dead_code, uses
 from anywarp.ir.types import I32, VOID, Type
 from anywarp.ir.values import Block, Function, Instruction, Int, Value, copy_blocks
-from anywarp.lower.operations import BARRIER, BLOCK_SIZE, operation
+from anywarp.lower.operations import BARRIER, BLOCK_SIZE, Operation, operation
 
 #: A value that takes up to this many instructions is computed again instead of being saved.
 _RECOMPUTE_LIMIT = 16
@@ -32,25 +34,34 @@ _RECOMPUTE_LIMIT = 16
 class Regions:
     functions: list[Function]
     slot_types: list[Type]
+    causes: dict[int, Operation]  # for each region but the first, the operation that it follows
+
+    def following(self, *operations: Operation) -> list[int]:
+        return [number for number, cause in self.causes.items() if cause in operations]
 
 
 def split_at_barriers(kernel: Function) -> Regions:
     """Consumes `kernel`, which must be normalised and have no allocas."""
-    starts = _cut(kernel)
+    starts, causes = _cut(kernel)
     splitter = _Splitter(kernel, starts)
     functions = [splitter.region(start) for start in starts]
-    return Regions(functions, [value.type for value in splitter.slots])
+    return Regions(functions, [value.type for value in splitter.slots], causes)
 
 
-def _cut(kernel: Function) -> list[Block]:
-    """End a block at each barrier. Returns the blocks at which regions start."""
-    starts = [kernel.blocks[0]]
+def _cut(kernel: Function) -> tuple[list[Block], dict[int, Operation]]:
+    """End a block at each barrier. Returns the blocks at which regions start, and why they do."""
+    starts, causes = [kernel.blocks[0]], {}
     for first in blocks_in_order(kernel):
         block, body, first.body = first, first.body, []
         for inst in body:
-            if operation(inst) is BARRIER:
+            if (cause := operation(inst)) and cause in (BARRIER, IMPLICIT_BARRIER, YIELD):
+                causes[len(starts)] = cause
+                stop = Instruction("suspend", VOID, [Int(I32, 0)], indices=(len(starts),))
+                if cause is BARRIER:
+                    stop.operands = [inst.arguments[2]]
+                else:
+                    stop.flags = ("soft",)
                 starts.append(Block())
-                stop = Instruction("suspend", VOID, [inst.arguments[2]], indices=(len(starts) - 1,))
                 stop.debug = inst.debug
                 block.body += [stop, Instruction("br", VOID, blocks=[starts[-1]])]
                 inst.op, inst.type, inst.operands, block = "votes", I32, [], starts[-1]
@@ -58,7 +69,7 @@ def _cut(kernel: Function) -> list[Block]:
         for phi in (phi for successor in block.successors for phi in successor.phis):
             phi.blocks = [block if source is first else source for source in phi.blocks]
     kernel.blocks = blocks_in_order(kernel)
-    return starts
+    return starts, causes
 
 
 class _Splitter:

@@ -20,8 +20,6 @@ from anywarp.ir.types import I1, I32, I64
 from anywarp.ir.values import Function, Instruction, Int, Value
 
 _CACHE_LINE: Final = 64
-#: Well above a core's share of the last cache.
-_BYTES_PER_WORKER: Final = 16 << 20
 #: In instructions. A longer kernel waits for its arithmetic, and not for memory.
 _LONGEST: Final = 160
 
@@ -53,6 +51,7 @@ class Streams:
         builder: VectorBuilder,
         launch: list[Value],
         services: Services,
+        bytes_per_worker: int,
     ) -> None:
         """The product of `launch` is the number of threads."""
         self.stores, self._builder = set(stores), builder
@@ -62,7 +61,7 @@ class Streams:
         written: Value = Int(I64, sum(store.operands[0].type.size for store in stores))
         for factor in launch:
             written = builder.mul(builder.resize(factor, I64), written)
-        shares = builder.binary("udiv", written, _BYTES_PER_WORKER)
+        shares = builder.binary("udiv", written, bytes_per_worker)
         (workers,) = builder.usually(
             builder.compare("eq", shares, 0),
             lambda: [Int(I32, 1)],

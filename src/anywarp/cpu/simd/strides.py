@@ -83,7 +83,10 @@ def _guard(function: Function, loop: Loop) -> Block | None:
 
 
 def _everyone_comes(function: Function, goal: Block) -> bool:
-    """Whether every path leads to `goal` once, and through the same barriers."""
+    """Whether every path leads to `goal` once, through the same barriers and no collective.
+
+    A collective may be waiting for lanes to exit, which a barrier at `goal` would not let them do.
+    """
 
     def reached(start: list[Block], avoided: Block | None) -> set[Block]:
         def onward(block: Block | None) -> list[Block]:
@@ -94,6 +97,8 @@ def _everyone_comes(function: Function, goal: Block) -> bool:
     entry = function.blocks[:1]
     earlier = reached(entry, goal)
     if goal in reached(goal.successors, None) or not all(block.successors for block in earlier):
+        return False
+    if any(ops.operation(inst) in ops.COLLECTIVES for block in (*earlier, goal) for inst in block):
         return False
     waiting = (b for b in earlier if any(ops.operation(inst) is ops.BARRIER for inst in b.body))
     return all(

@@ -15,6 +15,7 @@ from anywarp.cpu.simd.private import PRIVATE
 from anywarp.cpu.simd.scratch import Scratch
 from anywarp.cpu.simd.streams import Streams, find_streams
 from anywarp.cpu.target import Target
+from anywarp.cpu.tuning import Optimization
 from anywarp.ir.opcodes import ATOMICS
 from anywarp.ir.types import I32, I64
 from anywarp.ir.values import Block, Function, Instruction, Int, Value
@@ -63,7 +64,7 @@ class Sweep:
         self._has_rows = any(ops.operation(inst) is ops.THREAD_INDEX[1] for inst in instructions)
         launch = [self._answers[size] for size in (*ops.GRID_SIZE, *ops.BLOCK_SIZE)]
         stores = find_streams(regions) if target.streams else []
-        self._streams = Streams(stores, builder, launch, services)
+        self._streams = Streams(stores, builder, launch, services, target.tuning.streamed_bytes)
 
     def each_vector(self, region: int, build: Callable[[Vector], None]) -> None:
         """Run what `build` makes for each vector: in the order of the threads, if that can show.
@@ -101,7 +102,8 @@ class Sweep:
         self._repeat(number, 1, count, loop, after)
         group = CHAINS // -(-32 * builder.lanes // self._target.register_bits)
         may_mix = independent and is_straight and not self.scratch.fixed_bytes
-        if may_mix and group > 1 and waits_on_itself(code):
+        is_wanted = Optimization.INTERLEAVE_VECTORS in self._target.tuning.optimizations
+        if may_mix and is_wanted and group > 1 and waits_on_itself(code):
             groups, rest = Block(), Block()
             builder.block = before
             before.body.pop()

@@ -39,6 +39,9 @@ class Grid final : public ParallelTask {
   bool fail(cudaError_t error);
   void fail_for_lack_of_memory();
 
+  // How often a worker has given all its blocks a turn in which no thread finished.
+  std::atomic<uint64_t> stalls{0};
+
  private:
   void explain_fault(const Worker& worker, int signal, const void* address) const;
 

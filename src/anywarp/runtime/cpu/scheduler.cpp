@@ -18,12 +18,21 @@ void Task::wait() {
   if (!reached()) scheduler_->wait(*this);
 }
 
-bool ParallelTask::holds_up_others() const { return scheduler_->lacks_a_second_worker(); }
+bool ParallelTask::holds_up_others() const { return scheduler_->starves_beside(*this); }
 
-bool Scheduler::lacks_a_second_worker() {
-  if (worker_count_ > 1) return false;
+bool ParallelTask::wants_a_worker() const {
+  return !paused_workers_.empty() ||
+         (participants_ < pieces_ && next_.load(std::memory_order_relaxed) < pieces_);
+}
+
+bool Scheduler::starves_beside(const ParallelTask& task) {
   Lock lock(mutex_);
-  return ready_.size() > 1;
+  if (!idle_workers_.empty()) return false;
+  if (!task.paused_workers_.empty()) return true;
+  for (const TaskRef& entry : ready_)
+    if (entry.get() != &task && static_cast<const ParallelTask&>(*entry).wants_a_worker())
+      return true;
+  return false;
 }
 
 template <void (Scheduler::*body)()> void Scheduler::spawn(const char* name) {
@@ -123,11 +132,8 @@ const TaskRef* Scheduler::find_work(uint64_t queue) const {
   for (const TaskRef& entry : ready_) {
     auto& task = static_cast<const ParallelTask&>(*entry);
     // A host would take its own paused task again at once, ahead of what that waits for.
-    if (queue != kAnyQueue && (task.queue_ != queue || task.paused_worker_)) continue;
-    if (task.paused_worker_) return &entry;
-    if (task.participants_ < task.pieces_ &&
-        task.next_.load(std::memory_order_relaxed) < task.pieces_)
-      return &entry;
+    if (queue != kAnyQueue && (task.queue_ != queue || !task.paused_workers_.empty())) continue;
+    if (task.wants_a_worker()) return &entry;
   }
   return nullptr;
 }
@@ -139,8 +145,10 @@ bool Scheduler::work_once(uint64_t queue) {
   auto& task = static_cast<ParallelTask&>(*entry);
   Worker* worker = idle_workers_.back();
   idle_workers_.pop_back();
-  if (Worker* paused = std::exchange(task.paused_worker_, nullptr))
-    stand_ins_.push_back(std::exchange(worker, paused));
+  if (!task.paused_workers_.empty()) {
+    stand_ins_.push_back(std::exchange(worker, task.paused_workers_.front()));
+    task.paused_workers_.erase(task.paused_workers_.begin());
+  }
   ++task.participants_;
   // Each thread that joins calls two more, so that nobody pays for waking them all.
   recruit();
@@ -149,7 +157,8 @@ bool Scheduler::work_once(uint64_t queue) {
     Unlock unlock(mutex_);
     task.work(*worker);
   }
-  if (worker->is_paused()) task.paused_worker_ = std::exchange(worker, take_stand_in());
+  if (worker->is_paused())
+    task.paused_workers_.push_back(std::exchange(worker, take_stand_in()));
   idle_workers_.push_back(worker);
   for (auto it = ready_.begin(); it != ready_.end(); ++it) {
     if (*it != entry) continue;
@@ -157,7 +166,7 @@ bool Scheduler::work_once(uint64_t queue) {
     break;
   }
   --task.participants_;
-  if (task.paused_worker_)
+  if (!task.paused_workers_.empty())
     ready_.push_back(std::move(entry));
   else if (task.participants_ == 0)
     finish(std::move(entry));

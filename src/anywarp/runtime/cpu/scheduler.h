@@ -56,7 +56,7 @@ class ParallelTask : public Task {
 
   // Returns when nothing is left to claim, or with the worker paused. It then gets that one again.
   virtual void work(Worker& worker) = 0;
-  // Whether it has the only worker, and another task is ready. Only then may it pause.
+  // Whether another task is ready, and no worker is free for it. Only then may it pause.
   bool holds_up_others() const;
 
   // Up to `most` pieces, or none.
@@ -69,10 +69,12 @@ class ParallelTask : public Task {
  private:
   friend class Scheduler;
 
+  bool wants_a_worker() const;
+
   const uint64_t pieces_;
   std::atomic<uint64_t> next_{0};
   unsigned participants_ = 0;
-  Worker* paused_worker_ = nullptr;
+  std::vector<Worker*> paused_workers_;  // the longest paused first
 };
 
 // A call of the program's own code. It may block, so it gets a thread that holds no worker.
@@ -97,7 +99,7 @@ class Scheduler {
   // The task starts once `previous` and `other` are done. Either may be null.
   void submit(const TaskRef& task, uint64_t queue, Task* previous, Task* other);
   void wait(Task& task);
-  bool lacks_a_second_worker();
+  bool starves_beside(const ParallelTask& task);
 
  private:
   static constexpr uint64_t kAnyQueue = 0;

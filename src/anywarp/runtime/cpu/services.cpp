@@ -69,7 +69,8 @@ void assertion_failed(abi::Thread* thread, const char* text, const char* file, u
 
 uint32_t is_private(const void* pointer) {
   const Worker& worker = *Worker::current();
-  return worker.scratch.covers(pointer) || worker.is_stack_guard(pointer);
+  return worker.scratch.covers(pointer) || worker.threads.is_scratch(pointer) ||
+         worker.is_stack_guard(pointer);
 }
 
 }  // namespace

@@ -11,11 +11,6 @@ constexpr uint64_t kChunkTime = 100 * kMicrosecond;
 // Less work than this is not worth sharing out.
 constexpr uint64_t kShortestChunkTime = 2 * kMicrosecond;
 
-size_t scratch_bytes(const abi::Entry& entry, abi::Dim3 size) {
-  size_t vectors = divide_up(size.x, entry.lanes) * size.y * size.z;
-  return entry.scratch_fixed + entry.scratch_per_vector * vectors;
-}
-
 void advance(abi::Dim3& index, abi::Dim3 grid) {
   if (++index.x < grid.x) return;
   index.x = 0;
@@ -34,12 +29,17 @@ uint64_t next_chunk(const Grid& grid, ParallelTask::Claim last, uint64_t elapsed
 
 }  // namespace
 
+bool reserve_scratch(abi::Block& block, const abi::Entry& entry, Workspace& scratch) {
+  size_t vectors = divide_up(block.size.x, entry.lanes) * block.size.y * block.size.z;
+  block.scratch = scratch.reserve(entry.scratch_fixed + entry.scratch_per_vector * vectors);
+  return block.scratch;
+}
+
 void run_simd(Worker& worker) {
   Grid& grid = *worker.grid;
   abi::Block& block = worker.simd_block;
-  if (!grid.set_up(block, worker.shared)) return grid.fail_for_lack_of_memory();
-  block.scratch = worker.scratch.reserve(scratch_bytes(grid.entry(), block.size));
-  if (!block.scratch) return grid.fail_for_lack_of_memory();
+  if (!grid.set_up(block, worker.shared) || !reserve_scratch(block, grid.entry(), worker.scratch))
+    return grid.fail_for_lack_of_memory();
   worker.block = &block;
 
   auto run_block = grid.entry().run;

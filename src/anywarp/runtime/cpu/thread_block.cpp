@@ -81,10 +81,10 @@ bool settle(Warp& warp) {
 
 }  // namespace
 
-void ThreadBlock::shape(unsigned hardware_width, unsigned warp_size) {
+void ThreadBlock::shape(unsigned count, unsigned hardware_width, unsigned warp_size) {
   hardware_width_ = hardware_width;
   warp_size_ = warp_size;
-  thread_count_ = volume(block.size);
+  thread_count_ = count;
   lanes_.resize(thread_count_ + kPrefetchDistance);
   warps_.assign(divide_up(thread_count_, hardware_width), Warp{});
   barriers_in_use_ = low_bits(kBarriers);
@@ -100,6 +100,7 @@ void ThreadBlock::shape(unsigned hardware_width, unsigned warp_size) {
     for (unsigned position : Bits{warp.launched}) {
       lane->thread = {&block, index, position};
       lane->warp = &warp;
+      lane->yields_passed = 0;
       lane++->stack = nullptr;
       if (++index.x == block.size.x) index.x = 0, ++index.y;
       if (index.y == block.size.y) index.y = 0, ++index.z;
@@ -189,6 +190,15 @@ bool ThreadBlock::open_tiles() {
   return opened;
 }
 
+bool ThreadBlock::open_implicit_barriers() {
+  bool opened = false;
+  for (Warp& warp : warps_) {
+    opened |= warp.at_implicit_barrier != 0;
+    release(warp, warp.at_implicit_barrier, warp.at_implicit_barrier);
+  }
+  return opened;
+}
+
 // The last resorts, when no thread can run or will ever be able to.
 bool ThreadBlock::break_stall() {
   for (Warp& warp : warps_)
@@ -208,7 +218,7 @@ Lane* ThreadBlock::search() {
     cursor_ = 0;
     if (doomed_) return stop(Pause::Stuck);
     if (live_ == 0) return stop(Pause::Finished);
-    if (open_tiles() || open_barriers_of_partial_warps()) continue;
+    if (open_tiles() || open_barriers_of_partial_warps() || open_implicit_barriers()) continue;
     if (polling_ == 0) {
       if (break_stall()) continue;
       return stop(Pause::Stuck);
@@ -219,8 +229,9 @@ Lane* ThreadBlock::search() {
     }
     polls_in_turn_ += polling_;
     polling_ = 0;
-    // In a cooperative launch the wait is most likely for another block.
-    if (polls_in_turn_ >= kPollsPerTurn || block.grid_arrivals) return stop(Pause::Polling);
+    // For a lone thread, and most likely in a cooperative launch, the wait is for another block.
+    if (polls_in_turn_ >= kPollsPerTurn || live_ == 1 || block.grid_arrivals)
+      return stop(Pause::Polling);
   }
 }
 

@@ -35,6 +35,7 @@ struct Lane {
   uint64_t operation, members, value;
   uint32_t source;
   uint64_t result;
+  unsigned yields_passed;  // since it last stopped at one
 
   uint64_t bit() const { return anywarp::bit(thread.lane); }
 };
@@ -43,7 +44,7 @@ struct Lane {
 struct Warp {
   Lane* lanes;
   uint64_t launched, live;
-  uint64_t runnable, meeting, converging, polling, at_tile;
+  uint64_t runnable, meeting, converging, polling, at_tile, at_implicit_barrier;
   uint64_t at_barrier[kBarriers];
   uint64_t arrived[kBarriers];  // those at a barrier, and those that signalled it and went on
   unsigned rounds_waited;       // by converging lanes, for polling ones
@@ -59,8 +60,8 @@ class ThreadBlock {
 
   abi::Block block;
 
-  // Lays out the threads for `block.size`. `warp_size` is the width that the kernel sees.
-  void shape(unsigned hardware_width, unsigned warp_size);
+  // Lays out the first `count` threads of `block.size`. `warp_size` is what the kernel sees.
+  void shape(unsigned count, unsigned hardware_width, unsigned warp_size);
   void start(abi::Dim3 index);
 
   Lane* next() {
@@ -88,6 +89,7 @@ class ThreadBlock {
     lane.value = size;
     lane.warp->at_tile |= lane.bit();
   }
+  void let_block_catch_up(Lane& lane) { lane.warp->at_implicit_barrier |= lane.bit(); }
   // The lane has failed. The others run as far as they can, so that their failures are heard too.
   void doom() { doomed_ = true; }
 
@@ -127,6 +129,7 @@ class ThreadBlock {
   bool open_barriers_of_partial_warps();
   bool open_tile(unsigned first, unsigned size);
   bool open_tiles();
+  bool open_implicit_barriers();
   bool break_stall();
 
   std::vector<Lane> lanes_;  // and a few unused ones, to prefetch from

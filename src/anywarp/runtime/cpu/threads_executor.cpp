@@ -3,9 +3,11 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "deadlock.h"
 #include "grid.h"
+#include "simd_executor.h"
 #include "worker.h"
 
 namespace anywarp::cpu {
@@ -14,6 +16,7 @@ namespace {
 // Room for calls and recursion. Our frames are larger than a GPU's, so its limit is multiplied.
 constexpr size_t kLeastCallStack = 256 * kKiB;
 constexpr size_t kFrameGrowth = 8;
+constexpr size_t kSimdFrame = 2 * kMiB;
 
 // While blocks wait for later ones, a worker readily holds this many multiprocessors' worth. A
 // program may assume all of an H100's, but that takes a gigabyte, so it needs a long stall.
@@ -22,6 +25,13 @@ constexpr size_t kProcessorsOfGpu = 132;
 constexpr uint64_t kLongStall = 1000 * kMillisecond;
 // After this long, a launch is taken to be waiting for the work of another stream.
 constexpr uint64_t kStallForOthers = 50 * kMillisecond;
+
+// SplitMix64's finaliser.
+uint64_t scramble(uint64_t bits) {
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+  return bits ^ bits >> 31;
+}
 
 ResidentBlock& resident_block(abi::Thread* thread) {
   return *reinterpret_cast<ResidentBlock*>(thread->block);
@@ -53,10 +63,11 @@ void run_threads(Worker& worker) { worker.threads.run(worker); }
 void ThreadsExecutor::run(Worker& worker) {
   Grid& grid = *worker.grid;
   worker_ = &worker;
-  run_thread_ = grid.entry().run;
+  run_entry_ = grid.entry().run;
+  is_simd_ = grid.entry().executor == abi::Executor::SimdFiber;
   resident_count_ = shaped_count_ = 0;
   size_t call_stack = larger(kLeastCallStack, kFrameGrowth * grid.device().settings.stack_bytes);
-  stacks_.reset(grid.kernel().private_bytes + call_stack);
+  stacks_.reset(grid.kernel().private_bytes + call_stack + (is_simd_ ? kSimdFrame : 0));
 
   uint64_t stalled_since = 0;
   while (!grid.device().has_failed() && (resident_count_ > 0 || admit_block())) {
@@ -64,6 +75,7 @@ void ThreadsExecutor::run(Worker& worker) {
       stalled_since = 0;
       continue;
     }
+    grid.stalls.fetch_add(1, std::memory_order_relaxed);
     uint64_t now = now_nanoseconds();
     if (!stalled_since) stalled_since = now;
     if (widen(now - stalled_since)) continue;
@@ -73,6 +85,7 @@ void ThreadsExecutor::run(Worker& worker) {
       sched_yield();
   }
   worker.block = nullptr;
+  running_ = nullptr;
   if (slots_.size() > limits::kBlocksPerProcessor) slots_.resize(1);
 }
 
@@ -96,14 +109,17 @@ bool ThreadsExecutor::admit_block() {
   ParallelTask::Claim claim = grid.claim(1);
   if (claim.count == 0) return false;
 
-  if (resident_count_ == slots_.size()) slots_.emplace_back(new ResidentBlock{{}, this, {}});
+  if (resident_count_ == slots_.size()) slots_.emplace_back(new ResidentBlock{{}, this, {}, {}});
   ResidentBlock& slot = *slots_[resident_count_];
   if (resident_count_ == shaped_count_) {
-    if (!grid.set_up(slot.threads.block, slot.shared)) {
+    abi::Block& block = slot.threads.block;
+    if (!grid.set_up(block, slot.shared) ||
+        (is_simd_ && !reserve_scratch(block, grid.entry(), slot.scratch))) {
       grid.fail_for_lack_of_memory();
       return false;
     }
-    slot.threads.shape(grid.hardware_width(), grid.kernel().warp_size);
+    slot.threads.shape(is_simd_ ? 1 : volume(block.size), grid.hardware_width(),
+                       grid.kernel().warp_size);
     ++shaped_count_;
   }
   slot.threads.start(grid.block_index(claim.first));
@@ -160,7 +176,7 @@ void ThreadsExecutor::run_fiber(void* first_lane) {
   char* stack = lane->stack;
   do {
     lane->stack = stack;
-    self.run_thread_(&lane->thread);
+    self.run_entry_(self.is_simd_ ? static_cast<void*>(lane->thread.block) : &lane->thread);
     lane->stack = nullptr;
     block.threads.retire(*lane);
     lane = block.threads.next();
@@ -173,6 +189,25 @@ uint64_t ThreadsExecutor::suspend(Lane& lane) {
   Lane* next = running_->next();
   if (next != &lane) switch_continuation(lane.continuation, continuation_of(next));
   return lane.result;
+}
+
+// A thread that is stopped between taking something and giving it back keeps the others from ever
+// getting it. So while a launch stalls, the yields that count change, ever more slowly, until all
+// its threads stop between attempts. A lane whose path avoids those yields stops at another.
+void ThreadsExecutor::yield(Lane& lane, unsigned points) {
+  if (points > 1 && ++lane.yields_passed <= 2 * points) {
+    auto phase = uint64_t(std::sqrt(worker_->grid->stalls.load(std::memory_order_relaxed)));
+    if (scramble(phase << 32 | lane.site->order) % points != 0) return;
+  }
+  lane.yields_passed = 0;
+  running_->poll(lane);
+  suspend(lane);
+}
+
+void ThreadsExecutor::yield_block() { yield(*running_->warps().front().lanes, 1); }
+
+bool ThreadsExecutor::is_scratch(const void* address) const {
+  return running_ && reinterpret_cast<const ResidentBlock*>(running_)->scratch.covers(address);
 }
 
 void ThreadsExecutor::park() {
@@ -219,12 +254,16 @@ void provide_thread_services(abi::Services& services) {
       block.threads.arrive(lane, id % kBarriers, count, vote != 0, wait != 0);
     return wait ? block.executor->suspend(lane) : 0;
   };
-  services.yield = [](Thread* thread, const Site* site) {
+  services.implicit_barrier = [](Thread* thread, const Site* site) {
     Lane& lane = lane_at(thread, site);
     ResidentBlock& block = resident_block(thread);
-    block.threads.poll(lane);
+    block.threads.let_block_catch_up(lane);
     block.executor->suspend(lane);
   };
+  services.yield = [](Thread* thread, const Site* site, uint32_t points) {
+    resident_block(thread).executor->yield(lane_at(thread, site), points);
+  };
+  services.yield_block = [] { Worker::current()->threads.yield_block(); };
 }
 
 }  // namespace anywarp::cpu

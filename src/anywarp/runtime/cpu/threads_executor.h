@@ -3,6 +3,8 @@
 // A thread borrows a stack when it starts and returns it when it ends, so threads that never wait
 // run one after another on the same stack, with no switch at all. A thread that waits switches
 // straight to the next.
+//
+// A SIMD block that may wait runs here too, as a block of one fiber.
 #pragma once
 
 #include <memory>
@@ -20,7 +22,7 @@ class Worker;
 struct ResidentBlock {
   ThreadBlock threads;  // first, so that a service can get from its abi::Block to the rest
   ThreadsExecutor* executor;
-  Workspace shared;
+  Workspace shared, scratch;
 };
 
 class ThreadsExecutor {
@@ -30,10 +32,14 @@ class ThreadsExecutor {
 
   // Runs other threads until the lane's wait is over, and returns what it was given.
   uint64_t suspend(Lane& lane);
+  // Stops the lane at this one of its loop's yields, or lets it pass.
+  void yield(Lane& lane, unsigned points);
+  void yield_block();
   // Ends the running thread's part in a launch that has failed.
   [[noreturn]] void park();
 
   const StackPool& stacks() const { return stacks_; }
+  bool is_scratch(const void* address) const;
 
  private:
   bool widen(uint64_t stalled_for);
@@ -44,7 +50,8 @@ class ThreadsExecutor {
   [[noreturn]] static void run_fiber(void* first_lane);
 
   Worker* worker_ = nullptr;
-  void (*run_thread_)(void*) = nullptr;
+  void (*run_entry_)(void*) = nullptr;
+  bool is_simd_ = false;
   // The first `resident_count_` are running blocks, oldest first. Up to `shaped_count_` they have
   // the shape of this launch's blocks.
   std::vector<std::unique_ptr<ResidentBlock>> slots_;

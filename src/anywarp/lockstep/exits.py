@@ -1,0 +1,101 @@
+"""What decides whether a loop ends: its exit tests, and their backward slice."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Final
+
+from anywarp.ir.cfg import dominators, predecessors, reverse_postorder
+from anywarp.ir.loops import Loop
+from anywarp.ir.ssa import homes
+from anywarp.ir.types import I1
+from anywarp.ir.values import FALSE, TRUE, Block, Function, Instruction, Int, Value
+
+_NEGATED: Final = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
+
+
+@dataclass(frozen=True, slots=True)
+class ExitTest:
+    """The loop ends in any iteration in which `left <relation> right`."""
+
+    condition: Value
+    relation: str  # eq, ne, gt or ge, whether signed or not
+    left: Value
+    right: Value
+
+
+def exit_tests(loop: Loop) -> Iterator[ExitTest]:
+    """The comparisons that every iteration makes, and that alone suffice to end the loop."""
+    for source, target in loop.exits:
+        branch = source.terminator
+        if loop.node(source) in (source, None) and loop.dominators.dominates(
+            source, loop.latches[0]
+        ):
+            yield from _sufficient(branch.operands[0], branch.blocks[0] is target)
+
+
+def _sufficient(condition: Value, holds: bool) -> Iterator[ExitTest]:
+    """The tests that each make `condition` equal to `holds`."""
+    settled = TRUE if holds else FALSE
+    if not isinstance(condition, Instruction):
+        return
+    if condition.op == ("or" if holds else "and") or (
+        condition.op == "select" and condition.operands[1 if holds else 2] == settled
+    ):
+        for part in condition.operands:
+            yield from _sufficient(part, holds)
+    elif condition.op not in ("icmp", "fcmp"):
+        yield ExitTest(condition, "eq", condition, Int(I1, holds))
+    elif (relation := condition.predicate[-2:]) in _NEGATED:
+        relation, (left, right) = relation if holds else _NEGATED[relation], condition.operands
+        if relation.startswith("l"):
+            relation, left, right = relation.replace("l", "g"), right, left
+        yield ExitTest(condition, relation, left, right)
+
+
+class ExitSlicer:
+    """Slices the loops of one normalised function."""
+
+    def __init__(self, function: Function) -> None:
+        self._tree, self._home = dominators(function), homes(function)
+        self._sources = predecessors(function.blocks)
+
+    def slice(
+        self,
+        loop: Loop,
+        writers: Callable[[Instruction], list[Instruction]],
+        ignored: Container[Value],
+    ) -> set[Instruction]:
+        """The instructions in `loop` that have a say in whether it ends, but for `ignored` tests.
+
+        It follows operands, the branches that choose among them, and for an instruction that reads
+        memory its `writers`.
+        """
+        pending: list[Value] = [source.terminator for source, _ in loop.exits]
+        found: set[Instruction] = set()
+        branches = cache(self._branches)
+        while pending:
+            inst = pending.pop()
+            if not isinstance(inst, Instruction) or inst in found or inst in ignored:
+                continue
+            if (block := self._home[inst]) in loop:
+                found.add(inst)
+                pending += [*inst.operands, *writers(inst)]
+                if inst.op == "phi" and block is not loop.header:
+                    pending += branches(block, self._tree.parent[block])
+                elif not inst.is_pure:
+                    pending += branches(block, self._unavoidable(block, loop))
+        return found
+
+    def _unavoidable(self, block: Block, loop: Loop) -> Block:
+        """The last dominator of `block` that every iteration passes."""
+        while not self._tree.dominates(block, loop.latches[0]):
+            block = self._tree.parent[block]
+        return block
+
+    def _branches(self, block: Block, top: Block) -> list[Instruction]:
+        """The terminators on all paths to `block` from `top`, which dominates it."""
+        between = reverse_postorder(block, lambda b: [] if b is top else self._sources[b])
+        return [source.terminator for source in between[1:]]
