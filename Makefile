@@ -30,11 +30,13 @@ sweep: $(VENV)/dev.stamp
 	$(BIN)/pytest -n auto -m ""
 
 # Random kernels on both executors. `make fuzz FIRST=500 BATCHES=50` picks other seeds, and
-# `OPTIONS=--short` writes kernels that take a quarter of the time. `--indices` is another kind.
+# `OPTIONS=` writes longer kernels, which take four times as long.
 FIRST ?= 0
-BATCHES ?= 625
-fuzz: $(VENV)/anywarp.stamp
-	$(BIN)/python fuzz/differential.py --first $(FIRST) --batches $(BATCHES) $(OPTIONS)
+BATCHES ?= 500
+OPTIONS ?= --short
+fuzz: $(VENV)/dev.stamp
+	$(BIN)/python fuzz/differential.py --first $(FIRST) --batches $(BATCHES) --jobs $$(nproc) \
+		--trace 10 $(OPTIONS)
 
 # `make bench ONLY="triad matmul"` runs some of them.
 bench: $(VENV)/anywarp.stamp

@@ -1,55 +1,35 @@
 """Run random kernels on the SIMD executor and on the threads executor, and compare.
 
-A kernel on which they disagree is shrunk and saved as a program of its own.
+Each batch is built in a variant of its own, unless options fix that. A kernel on which the two
+disagree, or that never ends, is shrunk and saved as a program.
 """
 
 import argparse
 import copy
-import subprocess
 import sys
-import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import nullcontext
+from dataclasses import fields
+from functools import partial
 from pathlib import Path
 
+import branches
+from executors import compare
 from indices import IndexWriter
 from kernels import KernelWriter
 from programs import program
+from variants import FORMS, LANES, OPTIMIZATIONS, Variant, processors
+from waits import WaitWriter
 
-MODES = [
-    ["--device", f"cpu{hardware}", "--warp-size", str(width)]
-    for hardware in (32, 64, 16, 8)
-    for width in (64, 32, 16, 8)
-    if width <= hardware
-]
+KINDS = {"general": KernelWriter, "indices": IndexWriter, "waits": WaitWriter}
+_MIXTURE = ["general"] * 6 + ["indices", "waits"]
 
 
-def make_kernels(batch, size, short=False, kind=KernelWriter):
+def make_kernels(batch, size, short=False, kind=None):
     seeds = range(batch * size, (batch + 1) * size)
-    writers = {f"kernel{seed}": kind(seed, short) for seed in seeds}
-    return {name: (writer, writer.kernel()) for name, writer in writers.items()}
-
-
-def run(kernels, flags):
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder, "fuzz.cu")
-        source.write_text(program(kernels))
-        command = [sys.executable, "-m", "anywarp", "run", source, "-w", "-v", *flags]
-        try:
-            return subprocess.run(command, capture_output=True, text=True, timeout=900, check=False)
-        except subprocess.TimeoutExpired as error:
-            return subprocess.CompletedProcess(command, 1, "", str(error))
-
-
-def compare(kernels, flags, counts=None):
-    """The kernels that went wrong, and what the compiler said."""
-    oracle, tested = run(kernels, [*flags, "--executor", "threads"]), run(kernels, flags)
-    if counts is not None:
-        counts.update(kernels=len(kernels), simd=tested.stderr.count(": simd"))
-    if oracle.returncode or tested.returncode:
-        return list(kernels), oracle.stderr + tested.stderr
-    pairs = zip(oracle.stdout.splitlines(), tested.stdout.splitlines(), strict=True)
-    wrong = [a.split()[0] for a, b in pairs if a != b or not a.endswith("cudaSuccess")]
-    return list(dict.fromkeys(wrong)), oracle.stderr + tested.stderr
+    writers = {seed: KINDS[kind or _MIXTURE[seed % len(_MIXTURE)]](seed, short) for seed in seeds}
+    return {f"kernel{seed}": (writer, writer.kernel()) for seed, writer in writers.items()}
 
 
 def smaller(statements):
@@ -64,14 +44,48 @@ def smaller(statements):
                 yield [*statements[:position], changed, *statements[position + 1 :]]
 
 
-def shrink(name, writer, statements, flags):
+def shrink(name, writer, statements, variant):
     while True:
         for candidate in smaller(statements):
-            if compare({name: (writer, candidate)}, flags)[0]:
+            if compare({name: (writer, candidate)}, variant).wrong:
                 statements = candidate
                 break
         else:
             return statements
+
+
+def culprits(kernels, variant, outcome):
+    """Yield the kernels that fail alone. A crash condemns a whole batch, which is then halved."""
+    if len(kernels) == 1 and outcome.wrong:
+        yield outcome.wrong[0], outcome.reason
+        return
+    half = (len(outcome.wrong) + 1) // 2
+    for names in filter(None, (outcome.wrong[:half], outcome.wrong[half:])):
+        part = {name: kernels[name] for name in names}
+        yield from culprits(part, variant, compare(part, variant))
+
+
+def run_batch(chosen, batch):
+    given = {field.name: getattr(chosen, field.name, None) for field in fields(Variant)}
+    variant = Variant.of_batch(batch, {name: v for name, v in given.items() if v is not None})
+    kernels = make_kernels(batch, chosen.size, chosen.short, chosen.kind)
+    is_traced = chosen.trace and (batch - chosen.first) % chosen.trace == 0
+    outcome = compare(
+        kernels, variant, partial(branches.tracing, chosen.folder) if is_traced else nullcontext
+    )
+    counts = Counter(kernels=len(kernels), simd=outcome.on_simd)
+    if not outcome.wrong:
+        return counts
+    print(f"batch {batch} fails as {variant}: {outcome.reason[-600:]}", flush=True)
+    found = [] if chosen.stop else list(culprits(kernels, variant, outcome))
+    for name, reason in found:
+        writer, statements = kernels[name]
+        if not chosen.no_shrink:
+            statements = shrink(name, writer, statements, variant)
+        path = chosen.folder / f"{name}.cu"
+        path.write_text(f"// {variant}\n" + program({name: (writer, statements)}))
+        print(f"{path}: {reason[-600:]}", flush=True)
+    return counts + Counter(failures=len(found) or 1)
 
 
 def positive(text):
@@ -81,46 +95,42 @@ def positive(text):
 
 
 def parse_arguments():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--first", type=int, default=0, help="the first batch")
-    add("--batches", type=positive, default=100, help="each takes the next of ten modes")
-    add("--size", type=positive, default=32, help="how many kernels a batch has")
+    add("--batches", type=positive, default=100)
+    add("--size", type=positive, default=40, help="how many kernels a batch has")
     add("--short", action="store_true", help="one or two statements a kernel")
-    add("--indices", action="store_true", help="kernels that work on indices")
-    add("--failures", type=Path, default=Path("build/fuzz"), help="where wrong kernels are saved")
-    add("--no-shrink", action="store_true", help="save them whole")
+    add("--kind", choices=KINDS, help="only these kernels, and not a mixture")
+    add("--jobs", type=positive, default=1, help="how many batches run at once")
+    add("--trace", type=positive, metavar="N", help="report the branches that every Nth reaches")
+    add("--folder", type=Path, default=Path("build/fuzz"), help="for wrong kernels and branches")
+    add("--no-shrink", action="store_true", help="save wrong kernels whole")
     add("--stop", action="store_true", help="at the first wrong batch, unexamined")
-    add("flags", nargs="*", help="for the compiler, after `--`")
+    add = parser.add_argument_group("parts of the variant").add_argument
+    add("--processor", choices=processors())
+    add("--form", choices=["auto", *FORMS])
+    add("--lanes", type=int, choices=LANES)
+    add("--without", nargs="*", choices=OPTIMIZATIONS, help="the optimizations to leave out")
+    add("--thresholds", choices=("usual", "low", "high"))
+    add("--build", choices=("optimized", "debug", "profiled"))
     return parser.parse_args()
 
 
 def main():
-    chosen = parse_arguments()
-    counts, kind = Counter(), IndexWriter if chosen.indices else KernelWriter
-    for batch in range(chosen.first, chosen.first + chosen.batches):
-        kernels = make_kernels(batch, chosen.size, chosen.short, kind)
-        flags = [*MODES[batch % len(MODES)], *chosen.flags]
-        suspects, messages = compare(kernels, flags, counts)
-        if suspects and chosen.stop:
-            sys.stderr.writelines(line for line in messages.splitlines(True) if "error" in line)
-            counts["failures"] += len(suspects)
-            break
-        for name in suspects:
-            wrong, messages = compare({name: kernels[name]}, flags)
-            if not wrong:  # it only shared a program with the culprit
-                continue
-            counts["failures"] += 1
-            writer, statements = kernels[name]
-            if not chosen.no_shrink:
-                statements = shrink(name, writer, statements, flags)
-            chosen.failures.mkdir(parents=True, exist_ok=True)
-            path = chosen.failures / f"{name}.cu"
-            path.write_text(f"// {' '.join(flags)}\n" + program({name: (writer, statements)}))
-            print(f"{path}: fails with {' '.join(flags)}\n{messages[-600:]}", flush=True)
+    chosen, counts = parse_arguments(), Counter()
+    chosen.folder.mkdir(parents=True, exist_ok=True)
+    batches = range(chosen.first, chosen.first + chosen.batches)
+    with ProcessPoolExecutor(chosen.jobs) as pool:
+        each = pool.map if chosen.jobs > 1 else map
+        for found in each(partial(run_batch, chosen), batches):
+            counts += found
+            if chosen.stop and counts["failures"]:
+                pool.shutdown(cancel_futures=True)
+                break
     print(f"{counts['kernels']} kernels, {counts['simd']} on SIMD, {counts['failures']} failures")
+    if chosen.trace:
+        print(branches.report(chosen.folder))
     return 1 if counts["failures"] else 0
 
 

@@ -11,7 +11,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from differential import make_kernels, run
+from differential import make_kernels
 from programs import program
 
 SIZE = 20
@@ -19,7 +19,7 @@ SIZE = 20
 
 def defined_kernels(batch):
     """A GPU need not support a barrier that only some threads reach."""
-    kernels = make_kernels(batch, SIZE).items()
+    kernels = make_kernels(batch, SIZE, kind="general").items()
     return {name: kernel for name, kernel in kernels if not kernel[0].stray_barriers}
 
 
@@ -32,11 +32,20 @@ def on_gpu(batch):
         ).stdout
 
 
+def on_cpu(kernels):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "fuzz.cu").write_text(program(kernels))
+        command = [sys.executable, "-m", "anywarp", "run", "-w", "-DCOMPARED_WITH_A_GPU", "fuzz.cu"]
+        return subprocess.run(
+            command, cwd=folder, capture_output=True, text=True, check=False
+        ).stdout
+
+
 def compare(recorded):
     agreed, differed = [], []
     for batch, theirs in enumerate(recorded):
         kernels = defined_kernels(batch)
-        ours = run(kernels, []).stdout
+        ours = on_cpu(kernels)
         for name in kernels:
             lines = [
                 [line for line in t.splitlines() if line.split()[0] == name] for t in (ours, theirs)

@@ -1,4 +1,4 @@
-"""Random CUDA kernels that end, and have no races and no undefined behaviour.
+"""Random CUDA kernels that end, and have no undefined behaviour and no race that a GPU loses.
 
 A thread reads the input anywhere, but writes only cells of its own. Shared memory changes hands
 only at barriers that the whole block reaches, and a collective gets the mask of exactly the lanes
@@ -10,6 +10,9 @@ from dataclasses import dataclass, field, replace
 
 INPUT_SIZE = 4096
 CELLS = 8  # of the output, for each thread
+SUMS = 64  # cells ahead of the output, which all threads share
+WORDS = 512  # of scratch memory for a statement that waits, which is one for each thread
+SCRATCH_CELLS = 8 * WORDS
 
 # The fewest and most statements of a kernel, and how deep they nest.
 _SIZES = (((4, 9), 3), ((2, 5), 2), ((2, 4), 1), ((2, 4), 1))
@@ -56,6 +59,8 @@ class KernelWriter:
         self.collectives = not self.stray_barriers and rng.random() < 0.5
         self.exchanges = not self.stray_barriers and rng.random() < 0.6
         self.rows = rng.random() < 0.4
+        self.races = rng.random() < 0.15
+        self.returns = not self.races
         # The compiler has forms that only small kernels get.
         self.length, self.deepest = rng.choice(_SHORT_SIZES if short else _SIZES)
 
@@ -115,8 +120,17 @@ class KernelWriter:
             f"fold4(((const ushort4*)in)[{self.pick('g', 't', '300 - t')}])",
             "(in[3 * (size_t)g] * 5 + in[3 * (size_t)g + 1])",
             f"fold4(((const uint4*)in)[{self.uniform(place)} % 1024])",
+            f"in[{self.grouped()}]",
+            f"in[{self.grouped()}]",
+            f"in[g / {self.pick(8, 16)} * 3]",
+            f"in[{self.pick('g & (n - 39)', 'g & ((1 << u % 9) - 1)', '~g + 600', 'g | 1024')}]",
             "*p",
         )
+
+    def grouped(self):
+        """An index that is consecutive only within runs of lanes."""
+        run = self.pick(8, 16, 32)
+        return f"g / {run} * {2 * run} + g % {run}"
 
     def variable(self):
         return self.pick("a", "b", "c")
@@ -164,13 +178,17 @@ class KernelWriter:
 
     def statement(self, place):
         kinds = [self.assignment] * 4 + [self.store] * 2 + [self.jump] * (1 + len(place.jumps))
-        kinds.append(self.report)
+        kinds += [self.report, self.library, self.atomic]
         if place.depth < self.deepest:
             kinds += (
                 [self.branch] * 3 + [self.loop] * 2 + [self.switch, self.goto, self.walk, self.row]
             )
         if self.stray_barriers or (self.exchanges and place.whole_block):
             kinds += [self.barrier] * 3
+        if self.exchanges and place.whole_block:
+            kinds.append(self.shared_atomic)
+        if self.exchanges and self.races and place.depth == 0:
+            kinds += [self.hidden_race] * 8
         if self.collectives and place.mask:
             kinds += [self.collective] * 3
         return self.pick(*kinds)(place)
@@ -193,8 +211,45 @@ class KernelWriter:
             f"out[{CELLS} * total - 1 - g] ^= {value};",
             f"((ushort2*)(out + {cell} * total))[g] = make_ushort2({value}, b);",
             f"((uint4*)(out + {CELLS} * total))[g * 521 % total] = make_uint4({value}, a, b, c);",
+            f"(out + {CELLS + 4} * total)[g / 16 * 32 + g % 16] = {value};",
             f"atomicMax(&sums[8], {value});",
             f"atomicAdd(&sums[{self.pick('0', f'{self.value(place, 1)} % 8')}], {value});",
+        ))  # fmt: skip
+
+    def atomic(self, place):
+        """Atomics whose results no schedule can change."""
+        value, own = self.value(place, 1), f"out[{self.random.randrange(3, CELLS - 1)} * total + g]"
+        kind = self.pick("Add", "Sub", "Exch", "Min", "Max", "And", "Or", "Xor", "Inc")
+        return Statement(self.pick(
+            f"{self.variable()} += atomic{kind}(&{own}, {value});",
+            f"{self.variable()} += atomicCAS(&{own}, 0, {value});",
+            "atomicAdd(&sums[15], atomicAdd(&sums[48], 1) * 77);",
+            f"*(volatile unsigned*)&{own} = {value}; c += *(volatile unsigned*)&{own};",
+            f"{own} += {value}; __threadfence();",
+        ))  # fmt: skip
+
+    def library(self, place):
+        """Types and operations that have a path of their own through the back end."""
+        x, y, target = self.value(place, 1), self.value(place, 1), self.variable()
+        own = f"out + {CELLS} * total + g * 521 % total * 4"
+        return Statement(self.pick(
+            f"{{ Record r = ((const Record*)in)[{x} % 500]; r.part[{y} % 5]++;"
+            f" {target} += r.part[a % 5] + r.part[2]; }}",
+            f"{{ unsigned char bytes[11]; memset(bytes, {x}, 11); memcpy(bytes + 4, &b, 4);"
+            f" {target} += bytes[{y} % 11]; }}",
+            f"{{ double d[3] = {{1, double({x}), 3}}; ((unsigned*)d)[{y} % 3 * 2] = a;"
+            f" {target} += __double2loint(d[b % 3]); }}",
+            f"{{ const unsigned* to[2] = {{p, local}}; {target} += *to[{x} % 2]; }}",
+            f"{target} += __isShared({x} & 1 ? tile : in) + 2 * __isLocal({y} & 1 ? local : in)"
+            " + 4 * __isConstant(a & 1 ? table : in) + 8 * __isShared(tile);",
+            f"{target} += table[{x} % 8];",
+            f"{target} += half_fma({x} & 0xbfff, {y} & 0xbfff);",
+            f"{target} += unsigned(exp(double({x} % 9)) + fmodf({y} & 1023, 7.f));",
+            f"{target} += __builtin_add_overflow({x}, {y}, &c) + abs(int({y}) / 2);",
+            f"{{ Vector v = {{{x}, {y}, a, b}}; v = v * v; {target} += v[0] ^ v[1] ^ v[2]; }}",
+            f"memcpy({own}, in + {x} % 2000, {self.pick('12', 'n % 16')});",
+            f"assert({x} % 7 < n);",
+            f"{target} += (a & 1 ? twice : thrice)({x});",
         ))  # fmt: skip
 
     def report(self, place):
@@ -212,7 +267,8 @@ class KernelWriter:
         return Statement(f"if (t == u % threads) {store}")
 
     def jump(self, place):
-        return Statement(f"if ({self.condition(place)}) {self.pick('FINISH;', *place.jumps * 3)}")
+        jump = self.pick("FINISH;" if self.returns else "c++;", *place.jumps * 3)
+        return Statement(f"if ({self.condition(place)}) {jump}")
 
     def apart(self, place, **changes):
         return replace(place, depth=place.depth + 1, whole_block=False, mask=None, **changes)
@@ -274,6 +330,8 @@ class KernelWriter:
         step = self.pick(
             f"{target} = {target} * 3 + row{i}[at{i} + {i}];",
             f"if (row{i}[at{i} + {i}] & 2) {target} += in[{i}] / (a | 1);",
+            f"{target} += in[{i} * {self.pick('(n % 99)', '128')} + t] + row{i}[at{i} + {i}];",
+            f"{target} = {target} * {target} + {i};",
         )
         head = (
             f"{{ auto* row{i} = (const {element}*)in; {type} at{i} = {start}, end{i} = {end};"
@@ -316,10 +374,40 @@ class KernelWriter:
             cells = (self.pick("threadIdx.x", "threadIdx.y", "t") for _ in range(10))
             chain = "".join(f"f = __fmaf_rn(f, 0.75f, tile[{cell}] & 255); " for cell in cells)
             read = f"{{ float f = {target} & 255; {chain}{target} = f; }}"
+        if self.random.random() < 0.1:
+            update = f"tile[t] = {self.value(place)}; sync_tile(); c += tile[t & ~33]; sync_tile();"
         return Statement(f"{update} __syncthreads(); {read} __syncthreads();")
+
+    def shared_atomic(self, place):
+        kind = self.pick("Add", "Sub", "Min", "Max", "And", "Or", "Xor")
+        cell, value = (
+            self.pick("0", "u % threads", f"{self.linear(place)} % threads"),
+            self.value(place, 1),
+        )
+        update = self.pick(
+            f"atomic{kind}(&tile[{cell}], {value});",
+            f"c += atomic{self.pick(kind, 'Exch')}(&tile[t], {value});",
+            "atomicAdd(&sums[49], atomicAdd(&tile[0], 3));",
+        )
+        return Statement(f"{update} __syncthreads(); a += tile[t]; __syncthreads();")
+
+    def hidden_race(self, place):
+        """One that a GPU never loses, so that both executors owe its result."""
+        target, first, second = self.variable(), self.value(place, 1), self.value(place, 1)
+        cell = self.pick("0", "threads - 1", "u % threads")
+        body = self.pick(
+            f"tile[t] = {first}; __syncthreads(); {target} += tile[{cell}]; tile[t] = {second};",
+            f"tile[t] = {first}; __syncthreads(); for (unsigned k = 0; k < n % 9 && k < threads;"
+            f" k++) {target} += tile[k]; if (t % 3 == 0) tile[t] = {second};",
+        )
+        if not self.rows:
+            body = self.pick(body, body, f"tile[t] = {first}; {target} += tile[t & ~1];")
+        return Statement(f"{body} __syncthreads();")
 
     def collective(self, place):
         mask, value, lane = place.mask, self.value(place, 1), self.pick("1", "3", "u", "t * 5", "b")
+        if mask == "ALL" and self.random.random() < 0.02:
+            return Statement(f"{self.variable()} += matrix_product({value}, b);")
         segment = self.pick("warpSize", "warpSize", "8", "4")
         shuffle = self.pick("__shfl_sync", "__shfl_up_sync", "__shfl_down_sync", "__shfl_xor_sync")
         call = self.pick(
@@ -330,5 +418,8 @@ class KernelWriter:
             f"__all_sync({mask}, {self.condition(place)})",
             f"fold(__match_any_sync({mask}, {value} % 5))",
             f"__reduce_{self.pick('add', 'min', 'max', 'xor')}_sync({mask}, {value})",
+            f"named({mask}, __shfl_sync, {value}, {self.pick('0', 'u % 8')}, warpSize)",
+            f"(__syncwarp({mask}), 1)",
+            f"__all_sync(__activemask(), {value} % 7 < n)",
         )
         return Statement(f"{self.variable()} += {call};")

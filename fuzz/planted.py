@@ -1,4 +1,4 @@
-"""Plant faults in the vectorizer, one at a time, and see that the fuzzer catches each."""
+"""Plant faults in the CPU back end, one at a time, and see that the fuzzer catches each."""
 
 import argparse
 import os
@@ -37,6 +37,26 @@ FAULTS = {
         "return not (suspensions and parts)",
         "return True",
     ),
+    "an atomic in a vector of one lane runs eight times": (
+        "cpu/simd/lanes.py",
+        "copies = min(_UNROLLED, builder.lanes)",
+        "copies = _UNROLLED",
+    ),
+    "a loop that tries one lock after another is taken never to wait": (
+        "lockstep/waiting.py",
+        "        if not reads:",
+        '        if all(r.op == "cmpxchg" and not self._is_invariant(r.address) for r in reads):',
+    ),
+    "what passes through memory is taken not to decide a loop": (
+        "lockstep/waiting.py",
+        "slicer.slice(self._loop, self._writers, counted)",
+        "slicer.slice(self._loop, lambda _: [], counted)",
+    ),
+    "a thread that backs off yields only at the end of its loop": (
+        "cpu/threads.py",
+        "for write in wait.attempts} | ends",
+        "for write in ()} | ends",
+    ),
 }
 
 
@@ -45,24 +65,29 @@ def is_caught(copy, file, right, wrong, batches):
     (copy / file).write_text(text.replace(right, wrong))
     fuzzer = [sys.executable, Path(__file__).with_name("differential.py"), "--stop"]
     done = subprocess.run(
-        [*fuzzer, f"--batches={batches}", "--size=16"],
+        [*fuzzer, f"--batches={batches}", "--size=16", "--short"],
         env=os.environ | {"PYTHONPATH": str(copy.parent)},
         stdout=subprocess.PIPE,
         text=True,
         check=False,
     )
     (copy / file).write_text(text)
-    return done.returncode == 1, done.stdout.strip()
+    return " 0 failures" not in done.stdout, done.stdout.splitlines()[-1]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--batches", type=int, default=40, help="after which a fault has escaped")
-    batches, escaped = parser.parse_args().batches, 0
+    parser.add_argument("--batches", type=int, default=200, help="after which a fault has escaped")
+    parser.add_argument(
+        "words", nargs="?", default="", help="only the faults whose names have these"
+    )
+    chosen, escaped = parser.parse_args(), 0
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(PACKAGE, Path(folder, "anywarp"))
         for name, fault in FAULTS.items():
-            caught, counts = is_caught(copy, *fault, batches)
+            if chosen.words not in name:
+                continue
+            caught, counts = is_caught(copy, *fault, chosen.batches)
             print(f"{'caught' if caught else 'ESCAPED'}: {name} ({counts})", flush=True)
             escaped += not caught
     return 1 if escaped else 0
