@@ -2,12 +2,44 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from anywarp.diagnostics import Diagnostic, Location
 
 ExecutorChoice = Literal["auto", "simd", "threads"]
+
+#: The cache operators with which an access passes by a processor's own cache.
+PAST_CACHE = ("cg", "cv", "wt")
+_BY_REACH = ("", "lu", "cs", "ca", "wb", *PAST_CACHE)
+
+
+@dataclass(frozen=True, slots=True)
+class PtxasOptions:
+    """What a build asks of NVIDIA's assembler."""
+
+    load_cache: str = ""  # the cache operator of loads that name none, such as `cg`
+    store_cache: str = ""
+    max_registers: int = 0  # these three are for kernels that declare no bounds, and 0 is no limit
+    max_threads: int = 0
+    min_blocks: int = 0
+    overrides: bool = False  # they are for the other kernels too
+    optimization: int = 4
+
+    @staticmethod
+    def strictest(each: Sequence[PtxasOptions]) -> PtxasOptions:
+        """Options under which the code of several files sees and fits all that it did alone."""
+        bounded = any(options.max_threads for options in each)
+        return PtxasOptions(
+            max((options.load_cache for options in each), key=_BY_REACH.index),
+            max((options.store_cache for options in each), key=_BY_REACH.index),
+            min(filter(None, (options.max_registers for options in each)), default=0),
+            max(options.max_threads or 1024 for options in each) if bounded else 0,
+            max(options.min_blocks for options in each),
+            all(options.overrides for options in each),
+            min(options.optimization for options in each),
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +54,7 @@ class ImageOptions:
     checks: bool = False  # build in the checks of `sanitize` and `diff`
     counters: bool = False  # optimise as for a GPU, and build in the hooks of `profile`
     obey_loop_hints: bool = False  # `#pragma unroll`
+    ptxas: PtxasOptions = field(default_factory=PtxasOptions)
 
 
 @dataclass(frozen=True, slots=True)

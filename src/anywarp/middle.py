@@ -13,7 +13,7 @@ from functools import lru_cache
 from anywarp.counting.costs import mark_cost
 from anywarp.counting.preparation import UNROLLED_COPIES, finish_for_counting, prepare_for_counting
 from anywarp.diagnostics import AnywarpError, Diagnostic
-from anywarp.image import ImageOptions
+from anywarp.image import PAST_CACHE, ImageOptions
 from anywarp.instrument.marks import mark
 from anywarp.instrument.pipeline import instrument
 from anywarp.instrument.rare import weigh_branches
@@ -36,6 +36,7 @@ from anywarp.lower.operations import OPERATIONS, TRAP
 from anywarp.lower.origins import Origin, origin_of
 from anywarp.lower.parameters import copy_by_value_arguments, pack_parameters, packed_attributes
 from anywarp.lower.program import Interface, read_interface
+from anywarp.lower.scopes import narrow_scopes, reload_after_update
 from anywarp.lower.support import ABSTRACT_METHODS, check_support, require_one_width
 from anywarp.ptx.calls import check_refusals, has_ptx, pin_ptx
 from anywarp.sparing import choose_spared, keep_small
@@ -82,6 +83,7 @@ def _optimize(
 ) -> tuple[Unit, Interface, list[Diagnostic]]:
     module = parse(without_slots(text))
     interface = read_interface(module, options.warp_size)
+    narrow_scopes(module)
     _isolate(module, interface)
     if may_spare:
         interface = choose_spared(module, interface)
@@ -132,6 +134,8 @@ def _define(module: Module, function: Function, options: ImageOptions) -> None:
         rewrite(module, function, mark_cost)
     rewrite(module, function, read_builtin)
     rewrite(module, function, define_arithmetic)
+    if options.ptxas.load_cache in PAST_CACHE:
+        rewrite(module, function, reload_after_update)
     if not options.obey_loop_hints:
         rewrite(module, function, _drop_loop_hint)
 

@@ -24,6 +24,8 @@ def parse(line):
         ["--warp-size native", "-DSCALE_WARP_SIZE=SCALE_WARP_SIZE_NATIVE"],
         ["-arch=sm_75", "-arch compute_75", "-gencode arch=compute_75,code=sm_75"],
         ["--fmad=false", "-fmad false"],
+        ["-Xptxas -v,-dlcm=cg", "--ptxas-options=-flcm=cg", "-Xptxas -dlcm -Xptxas cg"],
+        ["-maxrregcount=32", "--maxrregcount 32", "-Xptxas '-v --maxrregcount=32'"],
         ["-lm -lz", "-l m,z", "-lm -lcudart -lz"],
         ["-Wl,-z,now", "-Xlinker -z,now", r"-Xcompiler '-Wl\,-z\,now'"],
         ["-Wno-unused -pthread", "-Xcompiler -Wno-unused,-pthread"],
@@ -38,7 +40,7 @@ def test_spellings_of_a_flag_agree(spellings):
 
 
 def test_flags_that_only_tune_nvcc_change_nothing():
-    line = "-lineinfo -m64 -Xptxas -v -maxrregcount=32 --expt-relaxed-constexpr -arch=native"
+    line = "-lineinfo -m64 -Xptxas -v,--fmad=false --expt-relaxed-constexpr -arch=native"
     assert parse(line) == BuildOptions()
 
 
@@ -72,6 +74,9 @@ def test_only_device_flags_reach_the_back_end():
         ("--warp-size 48", "--warp-size takes 8, 16, 32, 64 or native, not '48'"),
         ("-DSCALE_WARP_SIZE=7", "SCALE_WARP_SIZE must be 8, 16, 32, 64 or"),
         ("-I", "-I needs a value"),
+        ("-Xptxas -dlcm=wt", "-dlcm takes ca, cg, cs, lu or cv, not 'wt'"),
+        ("-maxrregcount=few", "takes a number"),
+        ("-Xptxas --entry=k", "not supported"),
         ("--ftz=true", "takes only false"),
         ("-arch=pentium", "such as sm_80"),
         ("-Xcompiler '\"-O2'", "quotes"),

@@ -1,4 +1,6 @@
 // Uses the runtime API over the stand-in for HIP. `hip_kernels.cpp` plays these kernels.
+#include <dlfcn.h>
+
 #include <cassert>
 #include <cstdio>
 #include <map>
@@ -126,10 +128,22 @@ void heap() {
   say("after use", cudaDeviceSetLimit(cudaLimitMallocHeapSize, 1 << 20));
 }
 
+// That would rule out a fork.
+const bool opened_at_start = dlopen("libamdhip64.so", RTLD_NOW | RTLD_NOLOAD);
+
+void managed() {
+  printf("opened %d\n", opened_at_start);
+  total += 1;
+  cudaDeviceReset();
+  add_up<<<1, 1>>>();
+  cudaDeviceSynchronize();
+  printf("total %d\n", total);
+}
+
 int main(int, char** arguments) {
   play_kernels();
   const std::map<std::string, void (*)()> scenarios = {
       {"device", device}, {"launches", launches}, {"memory", memory}, {"streams", streams},
-      {"faults", faults}, {"printing", printing}, {"heap", heap}};
+      {"faults", faults}, {"printing", printing}, {"heap", heap}, {"managed", managed}};
   scenarios.at(arguments[1])();
 }

@@ -93,6 +93,10 @@ def test_variables_and_memory(run):
     ]
 
 
+def test_the_gpu_is_opened_on_first_use_and_a_managed_variable_outlasts_a_reset(run):
+    assert run("managed")[0] == ["opened 0", "total 12"]
+
+
 def test_streams_keep_their_order_on_any_thread(run):
     assert run("streams", "gfx906,gfx942")[0] == ["after the event 20", "timed 1, from a thread 3"]
 

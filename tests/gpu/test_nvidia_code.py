@@ -44,8 +44,8 @@ def build(clang, tmp_path):
 
 @pytest.fixture
 def ptx(build, tmp_path):
-    def run(source, *flags):
-        result = build(source, "-c", *flags)
+    def run(source, *flags, linked=False):
+        result = build(source, *flags, *["-c"] * (not linked))
         assert (result.returncode, result.stderr) == (0, "")
         (image,) = images_of(tmp_path / "out")
         start, size = struct.unpack_from("<II", image.code, 16)
@@ -109,6 +109,82 @@ def test_emulation_uses_one_mask_only_where_the_whole_warp_comes(ptx):
     text = ptx(source, "--warp-size", "16")
     assert re.search(r"shfl\.sync.*, -1;", kernel(text, "together"))
     assert re.search(r"shfl\.sync.*, %r\d+;", kernel(text, "apart"))
+
+
+ACCESSES = {
+    "*p = p[1]": ["ld.global.b32", "st.global.b32"],
+    "__stcg(p, __ldcg(p + 1))": ["ld.volatile.global.b32", "st.volatile.global.b32"],
+    "__stwt((int4*)p, __ldcv((int4*)p + 1))": [
+        "ld.volatile.global.v2.b64",
+        "st.volatile.global.v2.b64",
+    ],
+    "__stcs(p, __ldca(p + 1))": ["ld.relaxed.cta.global.b32", "st.global.b32"],
+    'int v; asm("ld.cg.s32 %0, [%1]; st.wt.s32 [%1], %0;" : "=r"(v) : "l"(p) : "memory")': [
+        "ld.volatile.global.b32",
+        "st.volatile.global.b32",
+    ],
+    "atomicAdd(p, 1)": ["atom.global.add.u32"],
+    "atomicSub_system(p, 1)": ["atom.relaxed.sys.add.u32"],
+    "atomicMax_system((unsigned long long*)p, 1ull)": ["atom.relaxed.sys.max.u64"],
+    "atomicAdd_system((float2*)p, float2{1, 2})": ["atom.relaxed.sys.add.f32"] * 2,
+    "atomicCAS_block(p, 0, 1)": ["atom.relaxed.cta.global.cas.b32"],
+    "atomicCAS(p, 0, 1)": ["atom.relaxed.gpu.global.cas.b32"],
+    "atomicCAS_system(p, 0, 1)": ["atom.relaxed.sys.global.cas.b32"],
+    "__atomic_fetch_or(p, 1, __ATOMIC_RELEASE)": ["fence.acq_rel.sys", "atom.relaxed.sys.or.b32"],
+    'asm volatile("red.release.gpu.add.u32 [%0], 1;" ::"l"(p))': [
+        "fence.acq_rel.gpu",
+        "atom.global.add.u32",
+    ],
+    'asm volatile("red.sys.inc.u32 [%0], 9;" ::"l"(p))': ["atom.relaxed.sys.inc.u32"],
+    "__threadfence_block(); __threadfence(); __threadfence_system()": [
+        f"fence.sc.{scope}" for scope in ("cta", "gpu", "sys")
+    ],
+}
+
+
+def accesses(text):
+    return re.findall(r"\b(?:ld|st|atom|fence)\.(?!param)[\w.]+", text)
+
+
+def test_each_access_keeps_its_cache_operator_and_scope(ptx):
+    kernels = (f"__global__ void k{n}_(int* p) {{ {body}; }}\n" for n, body in enumerate(ACCESSES))
+    text = ptx("".join(kernels))
+    assert {body: accesses(kernel(text, f"k{n}_")) for n, body in enumerate(ACCESSES)} == ACCESSES
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_the_assemblers_options_are_defaults_for_what_the_source_leaves_open(ptx, linked):
+    source = """
+    __global__ void plain(int* p, const int* __restrict__ constant) {
+      __shared__ int cells[9];
+      cells[p[0]] = *constant;
+      p[1] = cells[0];
+    }
+    template <int n> __global__ void __maxnreg__(2 * n) attribute() {}
+    __global__ void __launch_bounds__(256, 4) bounds() {}
+    int main() { attribute<20><<<1, 1>>>(); }
+    """
+    flags = "-maxrregcount=64", "-Xptxas", "-dlcm=cg,-dscm=wt", *["-rdc=true"] * linked
+    text = ptx(source, *flags, linked=linked)
+    assert {name.rpartition(".")[0] for name in accesses(kernel(text, "plain"))} == {
+        *("ld.global.cg", "ld.global.nc", "st.global.wt", "ld.shared", "st.shared")
+    }
+    limits = [
+        re.findall(r"\.m\w+ \d+", kernel(text, name)) for name in ("plain", "attribute", "bounds")
+    ]
+    assert limits == [[".maxnreg 64"], [".maxnreg 40"], [".maxntid 256", ".minnctapersm 4"]]
+
+
+def test_our_shared_memory_leaves_a_kernel_all_of_its_own(ptx):
+    text = ptx((WAITS.parent / "programs/shared_budget.cu").read_text())
+    assert re.findall(r"\.shared .*\[(\d*)\]", text) in (["49152", ""], ["", "49152"])
+
+
+def test_a_fat_binary_reaches_managed_variables_on_the_cpu_too(build, tmp_path):
+    program = WAITS.parent / "programs/managed_variables.cu"
+    assert build(program.read_text(), "--offload-arch=sm_90,cpu32").stderr == ""
+    printed = subprocess.check_output(tmp_path / "out", env={"ANYWARP_DEVICE": "cpu32"}, text=True)
+    assert printed == program.with_suffix(".expected").read_text()
 
 
 @pytest.mark.sweep

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-TESTS = Path(__file__).parent.parent
-WAITS = Path(__file__).with_name("waits.cu")
+HERE = Path(__file__).parent
+TESTS = HERE.parent
+WAITS = HERE / "waits.cu"
 GPU = ("--device", "sm_80")
 
 needs_gpu = pytest.mark.skipif(
@@ -21,6 +22,31 @@ needs_gpu = pytest.mark.skipif(
 def test_program_prints_what_is_expected(run_cuda, program):
     result = run_cuda(program, *GPU)
     assert result.stdout == program.with_suffix(".expected").read_text("utf-8"), result.stderr
+
+
+@pytest.mark.parametrize("program", sorted(HERE.glob("programs/*.cu")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "where",
+    [
+        "--device cpu32",
+        pytest.param("--device cpu64 --warp-size 32", marks=pytest.mark.sweep),
+        pytest.param("--executor threads", marks=pytest.mark.sweep),
+        pytest.param("--device sm_80", marks=needs_gpu),
+    ],
+)
+def test_what_a_gpu_makes_hard(run_cuda, program, where):
+    """Each `.expected` is what nvcc's build prints, with the flags on the program's first line."""
+    flags = program.read_text("utf-8").splitlines()[0].removeprefix("// Flags:").split()
+    result = run_cuda(program, *where.split(), *flags)
+    assert result.stdout == program.with_suffix(".expected").read_text("utf-8"), result.stderr
+
+
+@needs_gpu
+@pytest.mark.parametrize("name", ["exited_threads", "shared_budget"])
+@pytest.mark.parametrize("width", [8, 16])
+def test_software_barriers_under_emulation(run_cuda, name, width):
+    result = run_cuda(HERE / f"programs/{name}.cu", *GPU, "--warp-size", width)
+    assert result.stdout == (HERE / f"programs/{name}.expected").read_text("utf-8"), result.stderr
 
 
 @needs_gpu

@@ -8,7 +8,7 @@ namespace cg = cooperative_groups;
 constexpr cudaLaneMask_t kAll = ~cudaLaneMask_t(0);
 
 __managed__ int failures;
-int neighbour[1500];  // a copy from here must not run into the pages of `failures`
+int zeros[8];
 
 __device__ void expect(bool holds, int line) {
   if (!holds && atomicAdd(&failures, 1) == 0) printf("line %d, thread %d\n", line, threadIdx.x);
@@ -90,13 +90,13 @@ int main() {
   cudaDeviceProp device;
   cudaGetDeviceProperties(&device, 0);
   int *counter, depth = 5;
-  cudaMalloc(&counter, sizeof neighbour);
+  cudaMalloc(&counter, sizeof zeros);
   named_barriers<<<2, 4 * device.warpSize>>>();
   wide_tiles<<<3, 512>>>();
   wait_for_the_next_warp<<<2, 256>>>();
   uneven_collectives<<<2, 128>>>();
   for (int launch = 0; launch < 2; ++launch) {
-    cudaMemcpy(counter, neighbour, sizeof neighbour, cudaMemcpyHostToDevice);
+    cudaMemcpy(counter, zeros, sizeof zeros, cudaMemcpyHostToDevice);
     void* arguments[] = {&counter, &depth};
     cudaLaunchCooperativeKernel((void*)grid_sync_in_a_callee, device.multiProcessorCount, 64, arguments);
   }

@@ -16,6 +16,7 @@ from anywarp.diagnostics import AnywarpError, Diagnostic
 from anywarp.driver import device, host
 from anywarp.driver.build import setting
 from anywarp.driver.options import INCLUDE_DIR, CompileOptions
+from anywarp.image import PtxasOptions
 from anywarp.linker import mismatches, records, resolution
 from anywarp.linker.names import demangle
 from anywarp.linker.objects import Object, Unit
@@ -152,6 +153,7 @@ class _Linker:
             executor="threads" if "threads" in executors else min(executors),
             architectures=[max(unit.targets[target].cuda_arch for unit in self.group)],
             optimize_device=all(manifest.optimize for manifest in manifests),
+            ptxas=PtxasOptions.strictest([manifest.ptxas for manifest in manifests]),
             checks=any(manifest.checks for manifest in manifests),
             processor=self.processor or next(iter(baselines), None),
         )

@@ -13,6 +13,7 @@ from anywarp.devices import WARP_SIZES, WarpSizeChoice
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver.grammar import BadValueError, Flag, Grammar, choose, ignore, split_list, switch
 from anywarp.driver.options import BuildOptions, Language
+from anywarp.driver.ptxas import limit_registers, ptxas_options
 from anywarp.driver.rules import quote
 from anywarp.processors import BASELINES
 
@@ -273,6 +274,8 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     Flag("--Werror", warnings_as_errors),
     Flag("-Xcompiler --compiler-options -Xarch_host", _host_compiler),
     Flag("-Xlinker --linker-options", _linker),
+    Flag("-Xptxas --ptxas-options -Xcuda-ptxas", ptxas_options),
+    Flag("-maxrregcount --maxrregcount", limit_registers),
     Flag("-l --library", _library),
     Flag("-L --library-path", _library_dir),
     Flag("-MF --dependency-output", _rule_file),
@@ -294,10 +297,10 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     switch("-rdynamic -s -pie -no-pie -static-libgcc -static-libstdc++", _link),
     # These tune NVIDIA's tools, or ask for less precision than we give.
     Flag("-code --gpu-code -t --threads -Ofc --Ofast-compile -compress-mode", ignore),
-    Flag("-Xptxas --ptxas-options -Xcuda-ptxas -Xnvlink --nvlink-options -Xcudafe", ignore),
+    Flag("-Xnvlink --nvlink-options -Xcudafe", ignore),
     Flag("-Xfatbin --fatbin-options -Xcuda-fatbinary -Xcicc --compress-mode --cuda-path", ignore),
     Flag("-ccbin --compiler-bindir -ldir", ignore),
-    Flag(_both("maxrregcount prec-div prec-sqrt cudart cudadevrt keep-dir split-compile"), ignore),
+    Flag(_both("prec-div prec-sqrt cudart cudadevrt keep-dir split-compile"), ignore),
     Flag(_both("diag-suppress diag-warn diag-error ftemplate-backtrace-limit"), ignore),
     Flag(_both("static-global-template-stub device-entity-has-hidden-visibility"), ignore),
     switch("-lineinfo --generate-line-info -m64 -res-usage --resource-usage -pipe", ignore),

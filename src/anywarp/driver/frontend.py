@@ -219,7 +219,8 @@ class Frontend:
         cuda = [*self._cuda_flags(), "--cuda-host-only"] if self.source.has_two_sides else []
         parallel = openmp.compile_flags(self.toolchain) if self.options.openmp else []
         checks = _HOST_CHECKS if cuda and self.options.checks else ()
-        return [*cuda, *self.host_flags(), *parallel, *checks]
+        gpu = ["-D__ANYWARP_HOST_OF_GPU__"] if cuda and self.options.has_gpu else []
+        return [*cuda, *self.host_flags(), *parallel, *checks, *gpu]
 
     def _cuda_flags(self) -> list[str]:
         architectures = ",".join(map(str, self.options.cuda_arch_list))

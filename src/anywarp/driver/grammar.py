@@ -58,6 +58,10 @@ class Grammar(Generic[T]):
             except BadValueError as expected:
                 raise AnywarpError(f"{name} takes {expected}, not '{value}'") from None
 
+    def awaits_value(self, argument: str) -> bool:
+        """Whether `argument` is a flag whose value is the next argument."""
+        return argument in self._by_name and self._by_name[argument].takes_value
+
     def _match(
         self, argument: str, rest: Iterator[str]
     ) -> tuple[str, Callable[[T, str], None], str] | None:

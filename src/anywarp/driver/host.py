@@ -25,11 +25,6 @@ CONTAINER_SYMBOL: Final = "__anywarp_container"
 _DEFINITION: Final = re.compile(
     rb'^(@[\w.]+) = private constant \S+ x i8\] c"%s.*' % PLACEHOLDER, re.MULTILINE
 )
-_ON_OWN_PAGES: Final = rb'\1, section ".bss.anywarp_managed"\2, align 4096'
-_LAST_MANAGED_PAGE: Final = """
-    .section .bss.anywarp_managed,"aw",%nobits
-    .balign 4096
-"""
 # The label is local, so that every object can use the same one.
 _CONTAINER_ASSEMBLY: Final = f"""
     .section {container.SECTION},"a",%progbits
@@ -57,17 +52,6 @@ def add_checks(ir: Path, is_hip: bool) -> None:
     ir.write_bytes(os.fsencode(instrument_host(os.fsdecode(ir.read_bytes()), is_hip)))
 
 
-def isolate_managed(ir: Path) -> None:
-    """Give each managed variable pages of its own, since a GPU reaches it by pinning them."""
-    text = ir.read_bytes()
-    if not (label := re.search(rb'(?m)^(@\S+) = .* c"anywarp\.managed\\00"', text)):
-        return
-    for name in set(re.findall(rb"\{ ptr (@\S+), ptr %s," % re.escape(label[1]), text)):
-        definition = rb"(?m)^(%s = (?!external).*?)(, comdat\S*)?, align \d+" % re.escape(name)
-        text = re.sub(definition, _ON_OWN_PAGES, text)
-    ir.write_bytes(text)
-
-
 def separate_widths(ir: Path, width: int, is_spelled: bool) -> Separation:
     text, separation = separate(os.fsdecode(ir.read_bytes()), width, is_spelled)
     ir.write_bytes(os.fsencode(text))
@@ -86,7 +70,7 @@ def registers_device_code(ir: Path) -> bool:
 def assemble(scratch: Path, images: bytes, toolchain: Toolchain) -> bytes:
     """The object file of `host.s` in `scratch`, holding the container `images`."""
     (scratch / "container.bin").write_bytes(images)
-    append_assembly(scratch, _ending(scratch) + '    .incbin "container.bin"\n')
+    append_assembly(scratch, _CONTAINER_ASSEMBLY + '    .incbin "container.bin"\n')
     return object_of_assembly(scratch, toolchain)
 
 
@@ -102,18 +86,12 @@ def as_source(scratch: Path, images: bytes) -> bytes:
     """What `assemble` takes, as C++ of one `asm` declaration, which needs no other file."""
     rows = (images[start : start + _BYTES_A_LINE] for start in range(0, len(images), _BYTES_A_LINE))
     lines = [
-        *((scratch / "host.s").read_bytes() + _ending(scratch).encode()).splitlines(),
+        *((scratch / "host.s").read_bytes() + _CONTAINER_ASSEMBLY.encode()).splitlines(),
         *(f".byte {','.join(map(str, row))}".encode() for row in rows),
         b".text",
     ]
     literals = (b'"%s\\n"\n' % re.sub(rb'["\\?]', rb"\\\g<0>", line) for line in lines)
     return b"__asm__(\n%s);\n" % b"".join(literals)
-
-
-def _ending(scratch: Path) -> str:
-    """What goes between `host.s` and the container's bytes."""
-    has_managed = b".bss.anywarp_managed" in (scratch / "host.s").read_bytes()
-    return _LAST_MANAGED_PAGE * has_managed + _CONTAINER_ASSEMBLY
 
 
 def _require_our_runtime(ir: bytes) -> bytes:

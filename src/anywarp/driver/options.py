@@ -9,7 +9,7 @@ from typing import Final, Literal
 
 import anywarp
 from anywarp.devices import DEFAULT_DEVICE, Device, WarpSizeChoice
-from anywarp.image import ExecutorChoice, ImageOptions
+from anywarp.image import ExecutorChoice, ImageOptions, PtxasOptions
 from anywarp.toolchain import Toolchain, cccl
 
 PACKAGE_DIR: Final = Path(anywarp.__file__).parent
@@ -69,6 +69,7 @@ class CompileOptions:
     openmp: bool = False
     optimize_device: bool = True
     fuse_multiply_add: bool = True
+    ptxas: PtxasOptions = field(default_factory=PtxasOptions)
     relocatable: bool = False  # leave device code to be linked with that of other files
     links_next: bool = False  # a device link is sure to follow, so it needs no images of its own
     as_host_source: bool = False  # make C++ that compiles to the object, and not the object
@@ -81,6 +82,10 @@ class CompileOptions:
         """The widest that any target shows the program, which is what its host code sees."""
         mode = self.mode or (_NVCC_WARP_SIZE if self.as_nvcc else "native")
         return max(target.warp_size(mode) for target in self.targets)
+
+    @property
+    def has_gpu(self) -> bool:
+        return any(target.kind != "cpu" for target in self.targets)
 
     @property
     def is_all_at_32(self) -> bool:
@@ -129,6 +134,7 @@ class CompileOptions:
             checks=self.checks,
             counters=self.counters,
             obey_loop_hints=self.counters,
+            ptxas=self.ptxas,
         )
 
 
@@ -165,6 +171,7 @@ class BuildOptions:
     link: LinkOptions = field(default_factory=LinkOptions)
     rules: RuleOptions = field(default_factory=RuleOptions)
     language: Language | None = None  # from `-x`, in place of each source's suffix
+    ptxas_words: list[str] = field(default_factory=list)  # of `-Xptxas`, yet to be read
 
     def expect_link(self) -> None:
         self.compile.links_next = self.compile.relocatable and self.link.links_devices

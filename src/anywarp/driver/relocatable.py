@@ -86,6 +86,7 @@ def add_to_host(
         fuse_multiply_add=options.fuse_multiply_add,
         checks=options.checks,
         processor=options.processor,
+        ptxas=options.ptxas,
     )
     contents = (name.encode() + relocatable.pack(manifest, code) for name, code in codes.items())
     manifest = replace(manifest, identity=digest(assembly + b"".join(contents))[:16])

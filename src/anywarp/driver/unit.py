@@ -19,7 +19,7 @@ from pathlib import Path
 from anywarp import container
 from anywarp.cache.inputs import Inputs
 from anywarp.cache.store import Product
-from anywarp.driver import device, host, openmp, relocatable
+from anywarp.driver import device, host, managed, openmp, relocatable
 from anywarp.driver.frontend import Frontend, Pass
 from anywarp.driver.language import settle_language
 from anywarp.driver.messages import ToolError, merge
@@ -99,10 +99,10 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
 
     def host_side() -> tuple[Pass, str]:
         done = frontend.host_ir(placeholder)
+        if done.ok and options.has_gpu:
+            managed.reach_through_runtime(done.output)
         if done.ok and options.checks:
             host.add_checks(done.output, frontend.source.language == "hip")
-        if done.ok and any(target.kind != "cpu" for target in options.targets):
-            host.isolate_managed(done.output)
         if done.ok and options.relocatable:
             relocatable.register_as_unit(done.output)
         return done, _generate_host(frontend, done) if done.ok else ""

@@ -1,30 +1,62 @@
 """Build in shared memory the barriers that a GPU lacks.
 
-A barrier is two words. The first counts the threads that have arrived, their votes, and the times
-that it has opened. The second holds the votes of the last opening. As in the hardware, a warp
-counts whole at a named barrier, however many of its lanes have exited. A tile waits for them all.
+The lanes of a logical warp meet first, and one of them goes to the barrier for all. As in the
+hardware, a warp counts whole however many of its lanes have exited, and a barrier also opens when
+all threads that could still come wait at it. For that, each thread sets a bit as it exits.
+
+A barrier is one word, which changes only by compare-and-swap.
 """
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import partial, reduce
 from typing import Final
 
 from anywarp.gpu.helpers import call_helper
 from anywarp.gpu.memory import shared_variable
 from anywarp.gpu.target import Target
 from anywarp.ir.builder import Builder, at_entry, rewrite
-from anywarp.ir.types import I32, I64, VOID, ArrayType
+from anywarp.ir.types import I1, I32, I64, VOID, ArrayType, StructType, Type
 from anywarp.ir.values import FALSE, Block, Function, Instruction, Int, Module, Value
 from anywarp.lower import operations as ops
 from anywarp.lower.footprint import functions_of
+from anywarp.lower.scopes import BLOCK
 
+_MOST_THREADS: Final = Int(I32, 1024)
 _NAMED: Final = 16
 _TILES: Final = 128  # one for each run of 16 threads, and as many for all the wider runs
-_FIELD_BITS: Final = 11
-_FIELD: Final = (1 << _FIELD_BITS) - 1
-_OPENINGS: Final = 2 * _FIELD_BITS
-_WARP_BALLOT: Final = ops.OPERATIONS["anywarp.warp.ballot"]
-_ROLL_CALL: Final = Int(I32, -1)  # a kind of ballot that no program takes
+_WORDS: Final = _NAMED + _TILES + _MOST_THREADS.value // 64  # the last have the bits of the exits
+_FIELD_BITS: Final = 12
+_OWN_KIND: Final = Int(I32, -1)  # of warp operation, which no program takes
+_WHOLE_WARP: Final = Int(I64, -1)
+_ZERO, _ONE = Int(I32, 0), Int(I32, 1)
+
+
+class _Field(IntEnum):
+    """The parts of a barrier's word, from the lowest."""
+
+    ARRIVED = 0  # threads, in whole warps
+    WAITING = 1  # threads, exactly
+    VOTES = 2
+    OUTCOME = 3  # the votes of the last opening
+    OPENINGS = 4
+
+    def read(self, builder: Builder, word: Value) -> Value:
+        shifted = builder.resize(builder.binary("lshr", word, self * _FIELD_BITS), I32)
+        return builder.binary("and", shifted, (1 << _FIELD_BITS) - 1)
+
+    def holding(self, builder: Builder, value: Value) -> Value:
+        return builder.binary("shl", builder.resize(value, I64), self * _FIELD_BITS)
+
+
+@dataclass(frozen=True, slots=True)
+class _Barrier:
+    word: Value  # its address
+    count: Value  # the arrivals that open it
+    first: Value  # the run of threads that may come to it
+    size: Value
 
 
 def build_missing_barriers(module: Module, target: Target, warp_size: int) -> None:
@@ -36,8 +68,8 @@ def build_missing_barriers(module: Module, target: Target, warp_size: int) -> No
     def rule(builder: Builder, inst: Instruction) -> Value | None:
         if not is_missing(inst):
             return None
-        weight = _weight(builder, inst.arguments[0], inst.arguments[1], warp_size)
-        return call_helper(builder, "barrier", I32, [*inst.arguments, weight], _barrier)
+        build = partial(_barrier, Int(I32, warp_size))
+        return call_helper(builder, "barrier", I32, inst.arguments, build)
 
     users = {f for f in module.definitions if any(map(is_missing, f.instructions()))}
     for function in filter(users.__contains__, module.definitions):
@@ -45,10 +77,17 @@ def build_missing_barriers(module: Module, target: Target, warp_size: int) -> No
     for kernel in module.kernels if users else ():
         if users.intersection(functions_of(module, kernel)):
             _clear_on_entry(module, kernel)
+            rewrite(module, kernel, _note_exit)
 
 
-def _table(module: Module) -> Value:
-    return shared_variable(module, "anywarp.barriers", ArrayType(I64, _NAMED + _TILES))
+def _word(builder: Builder, index: Value | int) -> Value:
+    table = shared_variable(builder.module, "anywarp.barriers", ArrayType(I64, _WORDS))
+    return builder.offset(table, index, I64)
+
+
+def _exits(builder: Builder, index: Value) -> Value:
+    """The address of the bits of the `index`th 32 threads."""
+    return builder.offset(_word(builder, _NAMED + _TILES), index, I32)
 
 
 def _place_in_block(builder: Builder) -> tuple[Value, Value]:
@@ -62,91 +101,143 @@ def _place_in_block(builder: Builder) -> tuple[Value, Value]:
 def _clear_on_entry(module: Module, kernel: Function) -> None:
     def clear(builder: Builder) -> Value:
         rank, threads = _place_in_block(builder)
-        entries, first = Int(I32, _NAMED + _TILES), builder.compare("eq", rank, 0)
-        with builder.when(first), builder.count(Int(I32, 0), entries) as entry:
-            builder.store(Int(I64, 0), builder.offset(_table(module), entry, I64))
-        ops.BARRIER(builder, *(Int(I32, number) for number in (0, 0, 0, 1)))
+        first = builder.compare("eq", rank, 0)
+        with builder.when(first), builder.count(_ZERO, Int(I32, _WORDS)) as index:
+            builder.store(Int(I64, 0), _word(builder, index))
+        ops.BARRIER(builder, _ZERO, _ZERO, _ZERO, _ONE)
         return threads
 
     with at_entry(module, kernel) as builder:
         call_helper(builder, "clear.barriers", I32, [], clear)
 
 
-def _weight(builder: Builder, id: Value, count: Value, warp_size: int) -> Value:
-    """How many arrivals a thread stands for. A warp's first lane adds those that are absent."""
-    one, width = Int(I32, 1), Int(I32, warp_size)
-    if id == ops.TILE_BARRIER or count == Int(I32, 0):
-        return one
-    present = _WARP_BALLOT(builder, width, _ROLL_CALL, Int(I64, -1), one)
-    first = builder.resize(builder.intrinsic("cttz", I64, [present, FALSE]), I32)
-    here = builder.resize(builder.intrinsic("ctpop", I64, [present]), I32)
-    leads = builder.compare("eq", ops.WARP_LANE(builder, width), first)
-    with_absent = builder.binary("sub", Int(I32, warp_size + 1), here)
-    return builder.select(builder.both(leads, builder.compare("ne", count, 0)), with_absent, one)
+def _note_exit(builder: Builder, inst: Instruction) -> None:
+    if inst.op == "ret":
+        rank, _ = _place_in_block(builder)
+        bit = builder.binary("shl", _ONE, builder.binary("and", rank, 31))
+        operands = [_exits(builder, builder.binary("lshr", rank, 5)), bit]
+        ordering = BLOCK + "release"
+        builder.emit(
+            Instruction("atomicrmw", I32, operands, predicate="or", align=4, ordering=ordering)
+        )
 
 
 def _barrier(
-    builder: Builder, id: Value, count: Value, vote: Value, wait: Value, weight: Value
+    width: Value, builder: Builder, id: Value, count: Value, vote: Value, wait: Value
 ) -> Value:
-    rank, threads = _place_in_block(builder)
-    count = builder.select(builder.compare("eq", count, 0), threads, count)
-    tile = builder.binary("udiv", rank, count)
-    is_tile = builder.compare("eq", id, ops.TILE_BARRIER)
-    # Tiles are numbered as the nodes of a binary heap are, so that no two sizes share an entry.
-    node = builder.add(builder.binary("udiv", Int(I32, 1024), count), tile)
-    entry = builder.select(
-        is_tile, builder.add(node, _NAMED), builder.binary("and", id, _NAMED - 1)
+    """The body of the function that stands for the primitive."""
+    present, voters = (
+        ops.LOGICAL[ops.BALLOT](builder, width, _OWN_KIND, _WHOLE_WARP, bit) for bit in (_ONE, vote)
     )
-    remaining = builder.binary("sub", threads, builder.mul(tile, count))
-    count = builder.select(is_tile, builder.intrinsic("umin", I32, [count, remaining]), count)
-    state = builder.offset(_table(builder.module), entry, I64)
-    outcome = builder.offset(state, 4)
-
-    _fence(builder)
-    step = builder.add(builder.binary("shl", vote, _FIELD_BITS), weight)
-    old = _add(builder, state, step)
-    new = builder.add(old, step)
-    arrived = builder.binary("and", new, _FIELD)
-    with builder.when(builder.compare("eq", builder.binary("urem", arrived, count), 0)):
-        votes = builder.binary("and", new, _FIELD << _FIELD_BITS)
-        builder.store(builder.binary("lshr", votes, _FIELD_BITS), outcome).flags = ("volatile",)
+    waits = builder.compare("ne", wait, 0)
+    share = _sum(
+        builder,
+        _Field.ARRIVED.holding(builder, width),
+        _Field.WAITING.holding(builder, builder.select(waits, _bits_set(builder, present), 0)),
+        _Field.VOTES.holding(builder, _bits_set(builder, voters)),
+    )
+    leader = builder.resize(builder.intrinsic("cttz", I64, [present, FALSE]), I32)
+    ops.WARP_SYNC(builder, width, _WHOLE_WARP)
+    before = builder.block
+    with builder.when(builder.compare("eq", ops.WARP_LANE(builder, width), leader)):
+        barrier = _find(builder, id, count)
         _fence(builder)
-        _add(
-            builder,
-            state,
-            builder.binary("sub", Int(I32, 1 << _OPENINGS), builder.add(votes, count)),
-        )
-
-    # A thread that came while the barrier was about to open belongs to the opening after that.
-    early = builder.binary("udiv", builder.binary("and", old, _FIELD), count)
-    awaited = builder.binary("shl", builder.add(_openings(builder, old), early), _OPENINGS)
-    with builder.when(builder.compare("ne", wait, 0)):
-        loop, after = Block(), Block()
-        builder.jump(loop)
-        builder.start(loop)
-        now = builder.binary("shl", _openings(builder, _read(builder, state)), _OPENINGS)
-        builder.branch(builder.compare("sgt", builder.binary("sub", now, awaited), 0), after, loop)
-        builder.start(after)
+        last = _wait(builder, barrier, _arrive(builder, barrier, share), waits)
         _fence(builder)
-    return _read(builder, outcome)
+        votes, inside = _Field.OUTCOME.read(builder, last), builder.block
+    votes = builder.phi([(_ZERO, before), (votes, inside)])
+    ops.WARP_SYNC(builder, width, _WHOLE_WARP)
+    return ops.LOGICAL[ops.PERMUTE](builder, width, _OWN_KIND, _WHOLE_WARP, votes, leader)
 
 
-def _openings(builder: Builder, state: Value) -> Value:
-    return builder.binary("lshr", state, _OPENINGS)
+def _find(builder: Builder, id: Value, count: Value) -> _Barrier:
+    rank, threads = _place_in_block(builder)
+    count = builder.select(builder.compare("eq", count, 0), _MOST_THREADS, count)
+    is_tile = builder.compare("eq", id, ops.TILE_BARRIER)
+    span = builder.select(is_tile, count, _MOST_THREADS)
+    tile = builder.binary("udiv", rank, span)
+    # Tiles are numbered as the nodes of a binary heap are, so that no two sizes share a word.
+    node = builder.add(builder.binary("udiv", _MOST_THREADS, span), tile)
+    index = builder.select(is_tile, builder.add(node, _NAMED), builder.binary("urem", id, _NAMED))
+    first = builder.mul(tile, span)
+    size = builder.intrinsic("umin", I32, [span, builder.binary("sub", threads, first)])
+    return _Barrier(_word(builder, index), count, first, size)
 
 
-def _read(builder: Builder, pointer: Value) -> Value:
-    load = builder.load(I32, pointer)
+def _arrive(builder: Builder, barrier: _Barrier, share: Value) -> Value:
+    """Add a warp's share, and open the barrier if that fills it. Returns the word as it was."""
+    again, after = Block(), Block()
+    builder.jump(again)
+    builder.start(again)
+    old = _read(builder, I64, barrier.word)
+    new = builder.add(old, share)
+    is_full = builder.compare("uge", _Field.ARRIVED.read(builder, new), barrier.count)
+    new = builder.select(is_full, _opened(builder, new), new)
+    builder.branch(_swap(builder, barrier.word, old, new), after, again)
+    builder.start(after)
+    return old
+
+
+def _wait(builder: Builder, barrier: _Barrier, old: Value, waits: Value) -> Value:
+    """If `waits`, stay until the barrier has opened since it was `old`. Returns its word."""
+    again, closed, after = Block(), Block(), Block()
+    builder.jump(again)
+    builder.start(again)
+    now = _read(builder, I64, barrier.word)
+    is_closed = builder.compare("eq", *(_Field.OPENINGS.read(builder, w) for w in (now, old)))
+    builder.branch(builder.both(waits, is_closed), closed, after)
+    builder.start(closed)
+    accounted = builder.add(_Field.WAITING.read(builder, now), _count_exited(builder, barrier))
+    with builder.when(builder.compare("eq", accounted, barrier.size)):
+        _swap(builder, barrier.word, now, _opened(builder, now))
+    builder.jump(again)
+    builder.start(after)
+    return now
+
+
+def _count_exited(builder: Builder, barrier: _Barrier) -> Value:
+    """A run that does not fill a word of bits lies within one."""
+    width = builder.intrinsic("umin", I32, [barrier.size, Int(I32, 32)])
+    mask = builder.binary("lshr", Int(I32, -1), builder.binary("sub", Int(I32, 32), width))
+    mask = builder.binary("shl", mask, builder.binary("and", barrier.first, 31))
+    start = builder.binary("lshr", barrier.first, 5)
+    stop = builder.binary("lshr", _sum(builder, barrier.first, barrier.size, Int(I32, 31)), 5)
+    before = builder.block
+    with builder.count(start, stop) as index:
+        so_far = builder.phi([(_ZERO, before)])
+        bits = builder.binary("and", _read(builder, I32, _exits(builder, index)), mask)
+        total = builder.add(so_far, _bits_set(builder, bits))
+        so_far.operands.append(total)
+        so_far.blocks.append(builder.block)
+    return total
+
+
+def _opened(builder: Builder, word: Value) -> Value:
+    openings = builder.add(_Field.OPENINGS.read(builder, word), 1)
+    outcome = _Field.OUTCOME.holding(builder, _Field.VOTES.read(builder, word))
+    return builder.add(_Field.OPENINGS.holding(builder, openings), outcome)
+
+
+def _sum(builder: Builder, *values: Value) -> Value:
+    return reduce(builder.add, values)
+
+
+def _bits_set(builder: Builder, mask: Value) -> Value:
+    return builder.resize(builder.intrinsic("ctpop", mask.type, [mask]), I32)
+
+
+def _read(builder: Builder, type: Type, pointer: Value) -> Value:
+    load = builder.load(type, pointer)
     load.flags = ("volatile",)
     return load
 
 
-def _add(builder: Builder, pointer: Value, amount: Value) -> Value:
-    operands = [pointer, amount]
-    return builder.emit(
-        Instruction("atomicrmw", I32, operands, predicate="add", align=4, ordering="monotonic")
-    )
+def _swap(builder: Builder, pointer: Value, old: Value, new: Value) -> Value:
+    """Whether it succeeded."""
+    swap = Instruction("cmpxchg", StructType((I64, I1)), [pointer, old, new], align=8)
+    swap.ordering = BLOCK + "monotonic monotonic"
+    return builder.field(builder.emit(swap), 1)
 
 
 def _fence(builder: Builder) -> None:
-    builder.emit(Instruction("fence", VOID, ordering='syncscope("singlethread") acq_rel'))
+    builder.emit(Instruction("fence", VOID, ordering=BLOCK + "acq_rel"))

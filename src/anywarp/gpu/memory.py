@@ -1,4 +1,4 @@
-"""Shared and constant memory, and the scopes of fences."""
+"""Shared and constant memory, and the scopes of atomics and fences."""
 
 from __future__ import annotations
 
@@ -6,12 +6,14 @@ from collections.abc import Mapping
 from typing import Final
 
 from anywarp.diagnostics import AnywarpError
+from anywarp.ir.addresses import origins
 from anywarp.ir.builder import DELETED, Builder, Rule
 from anywarp.ir.opcodes import ATOMICS
 from anywarp.ir.types import I32, I64, PTR, VOID, PointerType, Type, VectorType
 from anywarp.ir.values import FALSE, Expression, Instruction, Int, Literal, Module, Value, Variable
 from anywarp.lower.operations import SHARED_WINDOW, operation
 from anywarp.lower.program import AddressSpace
+from anywarp.lower.scopes import scope_of
 
 MAX_CONSTANT_BYTES: Final = 64 * 1024
 
@@ -58,12 +60,23 @@ def copy_by_vectors(builder: Builder, inst: Instruction) -> Value | None:
     return DELETED
 
 
-def scope_fence(scopes: Mapping[str, str]) -> Rule:
+def rename_scopes(names: Mapping[str, str]) -> Rule:
     def rule(_: Builder, inst: Instruction) -> None:
-        for ours, theirs in scopes.items() if inst.op == "fence" else ():
+        for ours, theirs in names.items() if inst.ordering else ():
             inst.ordering = inst.ordering.replace(f'"{ours}"', f'"{theirs}"')
 
     return rule
+
+
+def may_be_global(pointer: Value) -> bool:
+    """False if `pointer` surely points into private, shared or constant memory."""
+
+    def is_elsewhere(origin: Value) -> bool:
+        if isinstance(origin, Instruction) and origin.op == "alloca":
+            return True
+        return isinstance(origin.type, PointerType) and origin.type.space > AddressSpace.GLOBAL
+
+    return not all(map(is_elsewhere, origins(pointer)))
 
 
 def check_constant_bytes(module: Module) -> None:
@@ -84,12 +97,13 @@ def order_by_fences(builder: Builder, inst: Instruction) -> Value | None:
     if inst.op not in ATOMICS and moved.size <= 8:
         return None
     ordering = inst.ordering.split()[-2 if inst.op == "cmpxchg" else -1]
-    fence = Instruction("fence", VOID, ordering="seq_cst" if ordering == "seq_cst" else "acq_rel")
+    scope, strength = scope_of(inst), "seq_cst" if ordering == "seq_cst" else "acq_rel"
+    fence = Instruction("fence", VOID, ordering=scope + strength)
     if ordering in ("release", "acq_rel", "seq_cst"):
         builder.emit(fence.copy())
     if inst.op in ATOMICS:
         result: Value = builder.emit(relaxed := inst.copy())
-        relaxed.ordering = "monotonic monotonic" if inst.op == "cmpxchg" else "monotonic"
+        relaxed.ordering = scope + ("monotonic monotonic" if inst.op == "cmpxchg" else "monotonic")
     else:
         result = _move_whole(builder, inst)
     if ordering in ("acquire", "acq_rel", "seq_cst"):

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import ClassVar, Final
 
 from anywarp.devices import Device
 from anywarp.gpu import collectives
 from anywarp.gpu.convergence import joint_operations
-from anywarp.gpu.memory import order_by_fences
+from anywarp.gpu.memory import may_be_global, order_by_fences
 from anywarp.gpu.target import Schedule, Target
+from anywarp.image import PtxasOptions
 from anywarp.ir.builder import Builder, rewrite
 from anywarp.ir.llvm import Machine, Unit
-from anywarp.ir.types import F32, I1, I8, I32, I64, VOID, ArrayType, Type
-from anywarp.ir.values import Function, Instruction, Int, Module, Value
+from anywarp.ir.types import F32, F64, I1, I8, I32, I64, PTR, VOID, ArrayType, FloatType, Type
+from anywarp.ir.values import Function, Instruction, Int, Literal, Module, Value
 from anywarp.lower import operations as ops
 from anywarp.lower.program import Kernel
+from anywarp.lower.scopes import SYSTEM, scope_of
 from anywarp.toolchain import gpu_libraries
 
 #: Later GPUs run this one's PTX, and we use nothing that they have added.
@@ -42,16 +45,34 @@ _REGISTERS: Final = {
 }
 _SPACES: Final = {ops.IS_SHARED: "shared", ops.IS_PRIVATE: "local", ops.IS_CONSTANT: "const"}
 _REDUCTIONS: Final = {"smin": "min", "smax": "max"}
-_ZERO, _ONE = Int(I32, 0), Int(I32, 1)
+#: The updates that are one instruction, by LLVM's operation and type.
+_UPDATES: Final[dict[tuple[str, Type], str]] = {
+    **{
+        (name, type): f"{opcode}{type.bits}"
+        for name, opcode in (
+            *(("add", "add.u"), ("and", "and.b"), ("or", "or.b"), ("xor", "xor.b")),
+            *(("min", "min.s"), ("max", "max.s"), ("umin", "min.u"), ("umax", "max.u")),
+        )
+        for type in (I32, I64)
+    },
+    **{("xchg", type): f"exch.b{8 * type.size}" for type in (I32, I64, F32, F64, PTR)},
+    ("uinc_wrap", I32): "inc.u32",
+    ("udec_wrap", I32): "dec.u32",
+    ("fadd", FloatType("half", 16)): "add.noftz.f16",
+    ("fadd", F32): "add.f32",
+    ("fadd", F64): "add.f64",
+}
+_ZERO: Final = Int(I32, 0)
 
 
 class Nvidia(Target):
     scopes: ClassVar = {"singlethread": "block"}
     own_attributes: ClassVar = ('"nvvm.',)
 
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, options: PtxasOptions) -> None:
         self._number = min(device.capability, _NEWEST)
-        super().__init__(device, Machine("nvptx64-nvidia-cuda", f"sm_{self._number}", "+ptx84"))
+        machine = Machine("nvptx64-nvidia-cuda", f"sm_{self._number}", "+ptx84")
+        super().__init__(device, machine, options)
 
     def has_barrier(self, barrier: Instruction, warp_size: int) -> bool:
         """The hardware counts whole warps, and has too few barriers to give one to each tile."""
@@ -92,8 +113,14 @@ class Nvidia(Target):
         (packed,) = function.arguments
         packed.by_value, packed.align = ArrayType(I8, size), 16
         packed.attributes = 'readonly "nvvm.grid_constant"'
-        if kernel.max_threads:
-            function.attributes.add(f'"nvvm.maxntid"="{kernel.max_threads}"')
+
+    def bounds(self, kernel: Kernel, in_hip: bool) -> set[str]:
+        limits = {
+            "maxntid": kernel.max_threads,
+            "minctasm": kernel.max_threads and kernel.min_blocks,
+            "maxnreg": kernel.max_registers,
+        }
+        return {f'"nvvm.{name}"="{limit}"' for name, limit in limits.items() if limit}
 
     def math_symbol(self, name: str, type: Type) -> str:
         return f"__nv_{name}f" if type == F32 else f"__nv_{name}"
@@ -104,9 +131,34 @@ class Nvidia(Target):
 
     def adapt(self, module: Module, function: Function) -> None:
         rewrite(module, function, order_by_fences)
+        rewrite(module, function, _spell_system_update)
 
     def emit(self, unit: Unit) -> bytes:
-        return unit.assembly().encode()
+        text = unit.assembly()
+        for opcode, operator in (("ld", self.options.load_cache), ("st", self.options.store_cache)):
+            text = _with_cache_operator(text, opcode, operator) if operator else text
+        return text.encode()
+
+
+def _with_cache_operator(ptx: str, opcode: str, operator: str) -> str:
+    """Name it on each plain load or store of global or generic memory, as ptxas would."""
+    plain = rf"(?m)^\s*(?:@\S+\s+)?{opcode}(?:\.global)?(?=(?:\.v\d)?\.[bsuf]\d+\s)"
+    return re.sub(plain, rf"\g<0>.{operator}", ptx)
+
+
+def _spell_system_update(builder: Builder, inst: Instruction) -> Value | None:
+    """LLVM writes an update without its scope, which PTX takes for the device's."""
+    if inst.op != "atomicrmw" or scope_of(inst) != SYSTEM or not may_be_global(inst.address):
+        return None
+    name, value = inst.predicate, inst.operands[1]
+    if name == "sub":
+        name, value = "add", builder.binary("sub", Int(value.type, 0), value)
+    if not (opcode := _UPDATES.get((name, value.type))):
+        return None  # LLVM does name the scope of what it makes of the others
+    register = {2: "h", 4: "r", 8: "l"}[value.type.size]
+    text = f'"atom.relaxed.sys.{opcode} $0, [$1], $2;", "={register},l,{register},~{{memory}}"'
+    operands = [builder.cast("addrspacecast", inst.address, PTR), value]
+    return builder.call(Literal(PTR, f"asm sideeffect {text}"), operands, inst.type)
 
 
 def _nvvm(builder: Builder, name: str, result: Type, *arguments: Value) -> Value:

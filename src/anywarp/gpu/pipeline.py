@@ -6,21 +6,24 @@ import re
 from dataclasses import replace
 
 from anywarp.devices import Device
+from anywarp.diagnostics import AnywarpError
 from anywarp.gpu import tables
 from anywarp.gpu.amd import Amd
 from anywarp.gpu.barriers import build_missing_barriers
+from anywarp.gpu.bounds import with_bounds
 from anywarp.gpu.grids import pass_grid_counter
 from anywarp.gpu.memory import (
     check_constant_bytes,
     copy_by_vectors,
     join_dynamic_shared,
     place_window,
-    scope_fence,
+    rename_scopes,
 )
 from anywarp.gpu.nvidia import Nvidia
 from anywarp.gpu.restrict import mark_invariant_loads
+from anywarp.gpu.scratch import move_behind_dynamic_shared
 from anywarp.gpu.target import Schedule, Target
-from anywarp.image import CompiledImage, ImageOptions, KernelReport
+from anywarp.image import CompiledImage, ImageOptions, KernelReport, PtxasOptions
 from anywarp.ir.builder import rewrite
 from anywarp.ir.llvm import Unit, data_layout
 from anywarp.ir.printer import print_module
@@ -30,16 +33,19 @@ from anywarp.lower.footprint import measure_kernels
 from anywarp.lower.managed import redirect_managed
 from anywarp.lower.modes import lower_warps
 from anywarp.lower.operations import MATH_PREFIX
-from anywarp.lower.program import Kernel
+from anywarp.lower.program import Interface, Kernel, plain_name
 from anywarp.middle import lower, room_for_large_modules
 
 
 @room_for_large_modules()
 def compile_image(text: str, options: ImageOptions, device: Device) -> CompiledImage:
-    target = find_target(device)
+    target = find_target(device, options.ptxas)
     module, interface = lower(text, replace(options, obey_loop_hints=True))
+    kernels = tuple(with_bounds(kernel, options.ptxas) for kernel in interface.kernels)
+    interface = replace(interface, kernels=kernels)
     measure_kernels(module, interface)
     check_constant_bytes(module)
+    _require_current_host_code(interface)
     redirects = redirect_managed(module, interface)
     join_dynamic_shared(module)
     narrowest = min([options.warp_size, *(kernel.warp_size for kernel in interface.kernels)])
@@ -48,13 +54,16 @@ def compile_image(text: str, options: ImageOptions, device: Device) -> CompiledI
     for function in module.definitions:
         lower_warps(module, function, device.width, schedule.joint)
     counters = pass_grid_counter(module, interface)
+    scratch = move_behind_dynamic_shared(module)
     for kernel in interface.kernels:
-        mark_invariant_loads(module.functions[kernel.symbol], kernel)
+        function = module.functions[kernel.symbol]
+        mark_invariant_loads(function, kernel)
+        function.attributes = target.bounds(kernel, kernel.symbol in interface.in_hip)
         size = counters[kernel] + 8 if kernel in counters else kernel.parameter_bytes
         target.receive_parameters(module, kernel, max(size, 1))
     target.prepare(module)
     for function in module.definitions:
-        for rule in (place_window, copy_by_vectors, scope_fence(target.scopes), target.lower):
+        for rule in (place_window, copy_by_vectors, rename_scopes(target.scopes), target.lower):
             rewrite(module, function, rule)
 
     asked = [name for name in tables.REQUESTS if name in module.variables]
@@ -67,12 +76,21 @@ def compile_image(text: str, options: ImageOptions, device: Device) -> CompiledI
         unit.link_library(library)
     code = target.emit(unit.optimize(unroll=True, partly=True))
     reports = tuple(_report(kernel, schedule) for kernel in interface.kernels)
-    image = tables.pack(module, interface, options, counters, redirects, code)
+    image = tables.pack(module, interface, options, counters, scratch, redirects, code)
     return CompiledImage(image, reports, schedule.warnings)
 
 
-def find_target(device: Device) -> Target:
-    return Nvidia(device) if device.kind == "nvidia" else Amd(device)
+def find_target(device: Device, options: PtxasOptions) -> Target:
+    return (Nvidia if device.kind == "nvidia" else Amd)(device, options)
+
+
+def _require_current_host_code(interface: Interface) -> None:
+    """Relocatable code may come with host code that does not ask where a managed variable is."""
+    for name in (name for name, version in interface.managed.items() if not version):
+        raise AnywarpError(
+            f"the managed variable `{plain_name(name)}` was compiled by an earlier anywarp",
+            help="compile the files that name it again",
+        )
 
 
 def _report(kernel: Kernel, schedule: Schedule) -> KernelReport:

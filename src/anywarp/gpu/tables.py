@@ -10,15 +10,15 @@ from anywarp.image import ImageOptions
 from anywarp.ir.values import Module, Variable
 from anywarp.lower.program import AddressSpace, Interface, Kernel
 
-VERSION: Final = 1
+VERSION: Final = 2
 
 #: The variables by which code asks the runtime for what `runtime/gpu/mailbox.h` describes.
 SERVICES_SYMBOL: Final = "anywarp.services"
 HEAP_SYMBOL: Final = "anywarp.heap"
 REQUESTS: Final = (SERVICES_SYMBOL, HEAP_SYMBOL)
 
-_HEADER: Final = struct.Struct("<6I")
-_KERNEL: Final = struct.Struct("<8I")
+_HEADER: Final = struct.Struct("<6IQ")
+_KERNEL: Final = struct.Struct("<8IQ")
 _VARIABLE: Final = struct.Struct("<4IQ")
 _NO_COUNTER: Final = 2**32 - 1
 
@@ -28,6 +28,7 @@ def pack(
     interface: Interface,
     options: ImageOptions,
     counters: Mapping[Kernel, int],
+    scratch: Mapping[str, int],
     redirects: Mapping[str, Variable],
     code: bytes,
 ) -> bytes:
@@ -53,6 +54,7 @@ def pack(
             counters.get(kernel, _NO_COUNTER),
             kernel.max_threads,
             kernel.warp_size,
+            scratch.get(kernel.symbol, 0),
         )
     for name in variables:
         variable = module.variables[name]
@@ -63,6 +65,6 @@ def pack(
             variable.type.space == AddressSpace.CONSTANT,
             variable.content.size,
         )
-    counts = len(kernels), len(variables)
-    header = _HEADER.pack(VERSION, options.cuda_arch, *counts, place(code + b"\0", 16), len(code))
+    counts, extent = (len(kernels), len(variables)), (place(code + b"\0", 16), len(code))
+    header = _HEADER.pack(VERSION, options.cuda_arch, *counts, *extent, options.ptxas.optimization)
     return header + rows + rest

@@ -9,6 +9,7 @@ from typing import ClassVar
 
 from anywarp.devices import Device
 from anywarp.diagnostics import Diagnostic, Location
+from anywarp.image import PtxasOptions
 from anywarp.ir.builder import Builder
 from anywarp.ir.llvm import Machine, Unit
 from anywarp.ir.types import Type
@@ -25,16 +26,17 @@ class Schedule:
 
 
 class Target(ABC):
-    #: LLVM's names for the scopes of a fence, by the names that the shared pipeline gives them.
+    #: LLVM's names for the scopes of atomics and fences, by those of `lower/scopes.py`.
     scopes: ClassVar[dict[str, str]]
-    #: How the attributes start that `receive_parameters` gives a kernel.
+    #: How the attributes start that `bounds` gives a kernel.
     own_attributes: ClassVar[tuple[str, ...]]
     #: Of the kernels and variables that the host can reach.
     export_linkage: ClassVar[str] = ""
 
-    def __init__(self, device: Device, machine: Machine) -> None:
+    def __init__(self, device: Device, machine: Machine, options: PtxasOptions) -> None:
         self.device = device
         self.machine = machine
+        self.options = options
 
     @abstractmethod
     def has_barrier(self, barrier: Instruction, warp_size: int) -> bool:
@@ -54,6 +56,10 @@ class Target(ABC):
     @abstractmethod
     def receive_parameters(self, module: Module, kernel: Kernel, size: int) -> None:
         """Have a kernel take, by value, the `size` bytes that its one argument points at."""
+
+    @abstractmethod
+    def bounds(self, kernel: Kernel, in_hip: bool) -> set[str]:
+        """The attributes that hold a kernel to the registers with which its launches fit."""
 
     @abstractmethod
     def math_symbol(self, name: str, type: Type) -> str:

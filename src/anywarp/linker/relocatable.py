@@ -9,11 +9,11 @@ from __future__ import annotations
 import json
 import struct
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Final
 
 from anywarp.diagnostics import AnywarpError
-from anywarp.image import ExecutorChoice
+from anywarp.image import ExecutorChoice, PtxasOptions
 from anywarp.linker import symbols
 from anywarp.linker.symbols import Symbol
 
@@ -43,6 +43,7 @@ class Manifest:
     fuse_multiply_add: bool
     checks: bool
     processor: str | None
+    ptxas: PtxasOptions = field(default_factory=PtxasOptions)
 
     @property
     def link_symbol(self) -> str:
@@ -90,6 +91,7 @@ def unpack(payload: bytes) -> tuple[Manifest, Code]:
         code = Code(
             fields["width"], fields["cuda_arch"], listed, fields["has_pointers"], payload[end:]
         )
-        return Manifest(**fields["unit"]), code
+        ptxas = PtxasOptions(**fields["unit"].pop("ptxas", {}))
+        return Manifest(**fields["unit"], ptxas=ptxas), code
     except (struct.error, zlib.error, ValueError, KeyError, TypeError) as error:
         raise AnywarpError("the relocatable device code is damaged") from error

@@ -31,7 +31,8 @@ def measure_kernels(module: Module, interface: Interface) -> dict[Kernel, Needs]
         functions = functions_of(module, module.functions[kernel.symbol])
         shared = [variable for function in functions for variable in shared_variables(function)]
         private = sum(map(_frame_bytes, functions))
-        measured[kernel] = Needs(shared, end_of(pack(shared, {})), private)
+        declared = [variable for variable in shared if not is_own(variable)]
+        measured[kernel] = Needs(shared, end_of(pack(declared, {})), private)
         _check_limits(kernel, measured[kernel], kernel.symbol in interface.in_hip)
     return measured
 
@@ -54,6 +55,11 @@ def functions_of(module: Module, kernel: Function) -> list[Function]:
 def shared_variables(function: Function) -> list[Variable]:
     found = (target for target in references(function) if isinstance(target, Variable))
     return [variable for variable in found if variable.type.space == AddressSpace.SHARED]
+
+
+def is_own(variable: Variable) -> bool:
+    """Whether a shared variable is anywarp's, and so does not count against a program's limits."""
+    return variable.name.startswith("anywarp.")
 
 
 def pack(variables: list[Variable], placed: dict[Variable, int]) -> dict[Variable, int]:

@@ -1,4 +1,4 @@
-"""A managed variable lives in its host copy, which device code reaches through a pointer."""
+"""A managed variable lives where the runtime puts it, and device code reaches it by a pointer."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from anywarp.lower.program import Interface
 
 
 def redirect_managed(module: Module, interface: Interface) -> dict[str, Variable]:
-    """Reach each managed variable through a pointer that the loader aims at its host copy."""
+    """Reach each managed variable through a pointer that the loader sets."""
     slots = {
         name: Variable(f"anywarp.managed.{name}", PTR, zero(PTR), set_by_host=True)
         for name in sorted(interface.managed)

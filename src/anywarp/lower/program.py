@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -10,7 +11,7 @@ from anywarp.diagnostics import AnywarpError, Location
 from anywarp.ir.locations import locate, source_name
 from anywarp.ir.references import Global, globals_in
 from anywarp.ir.types import align_up
-from anywarp.ir.values import Aggregate, Function, Literal, Module, Variable
+from anywarp.ir.values import Aggregate, Function, Int, Literal, Module, Variable
 from anywarp.lower.origins import origin_of
 
 MAX_PARAMETER_BYTES = 32764
@@ -35,6 +36,8 @@ class Kernel:
     restricted: frozenset[int] = frozenset()  # the offsets of the `__restrict__` parameters
     converged: bool = False
     spared: bool = False  # compiled to be small and not fast (`sparing.py`)
+    min_blocks: int = 0  # that a processor must hold at once, from __launch_bounds__
+    max_registers: int = 0  # from __maxnreg__
 
     @property
     def parameter_bytes(self) -> int:
@@ -45,7 +48,7 @@ class Kernel:
 class Interface:
     kernels: tuple[Kernel, ...]
     variables: tuple[str, ...]
-    managed: frozenset[str]
+    managed: Mapping[str, int]  # each with the version of the macro that declared it
     in_hip: frozenset[str] = frozenset()  # the kernels that were written in it
 
     def roots(self, module: Module) -> list[Global]:
@@ -62,10 +65,11 @@ def read_interface(module: Module, warp_size: int) -> Interface:
         and variable.initializer is not None
         and (variable.linkage != "internal" or variable in used or _is_named_constant(variable))
     ]
-    managed = _annotated(module, "anywarp.managed")
-    kernels = tuple(_kernel(module, function, warp_size) for function in module.kernels)
-    in_hip = _annotated(module, "anywarp.hip")
-    return Interface(kernels, tuple(variables), managed.intersection(variables), in_hip)
+    managed = {n: v for n, v in annotated(module, "anywarp.managed").items() if n in variables}
+    registers = annotated(module, "anywarp.registers")
+    kernels = tuple(_kernel(module, f, warp_size, registers.get(f.name, 0)) for f in module.kernels)
+    in_hip = frozenset(annotated(module, "anywarp.hip"))
+    return Interface(kernels, tuple(variables), managed, in_hip)
 
 
 def plain_name(symbol: str) -> str:
@@ -84,7 +88,7 @@ def _is_named_constant(variable: Variable) -> bool:
     return variable.constant and variable.name.startswith(("_ZL", "_ZN"))
 
 
-def _kernel(module: Module, function: Function, warp_size: int) -> Kernel:
+def _kernel(module: Module, function: Function, warp_size: int, registers: int) -> Kernel:
     parameters, end = [], 0
     for argument in function.arguments:
         type = argument.by_value or argument.type
@@ -98,15 +102,26 @@ def _kernel(module: Module, function: Function, warp_size: int) -> Kernel:
             location,
             "pass a pointer to the data instead",
         )
-    bound = re.search(r'"nvvm.maxntid"="(\d+)', " ".join(function.attributes))
-    max_threads = int(bound[1]) if bound else 0
     pairs = zip(parameters, function.arguments, strict=True)
     restricted = frozenset(offset for (offset, _), argument in pairs if argument.restricted)
     width = origin.warp_size if (origin := origin_of(function)) else warp_size
-    converged = CONVERGED in function.attributes
     return Kernel(
-        function.name, name, location, tuple(parameters), max_threads, width, restricted, converged
+        function.name,
+        name,
+        location,
+        tuple(parameters),
+        _launch_bound(function, "maxntid"),
+        width,
+        restricted,
+        converged=CONVERGED in function.attributes,
+        min_blocks=_launch_bound(function, "minctasm"),
+        max_registers=registers,
     )
+
+
+def _launch_bound(function: Function, name: str) -> int:
+    bound = re.search(rf'"nvvm.{name}"="(\d+)', " ".join(function.attributes))
+    return int(bound[1]) if bound else 0
 
 
 def _initializer(module: Module, name: str) -> Aggregate | None:
@@ -115,12 +130,15 @@ def _initializer(module: Module, name: str) -> Aggregate | None:
     return value if isinstance(value, Aggregate) else None
 
 
-def _annotated(module: Module, text: str) -> frozenset[str]:
+def annotated(module: Module, text: str) -> dict[str, int]:
+    """The globals that have the attribute `annotate(text)`, each with its argument or 0."""
     annotations = _initializer(module, "llvm.global.annotations")
-    names = set()
+    found = {}
     for entry in annotations.operands if annotations else ():
-        target, label, *_ = globals_in(entry)
+        target, label, _file, *rest = globals_in(entry)
         content = label.initializer if isinstance(label, Variable) else None
         if isinstance(content, Literal) and content.text == f'c"{text}\\00"':
-            names.add(target.name)
-    return frozenset(names)
+            arguments = _initializer(module, rest[0].name) if rest else None
+            first = arguments and arguments.operands[0]
+            found[target.name] = first.value if isinstance(first, Int) else 0
+    return found

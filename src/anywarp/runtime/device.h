@@ -45,6 +45,7 @@ struct Kernel {
   uint32_t static_shared_bytes, private_bytes, registers;
   uint32_t declared_threads, max_threads;  // the most that its source, and then the device, allows
   uint32_t warp_size;  // the width that the kernel sees
+  uint32_t own_shared_bytes = 0;  // what a GPU takes for wide tiles and software barriers
 };
 
 struct Variable {
@@ -58,8 +59,9 @@ class Module {
  public:
   virtual ~Module() = default;
   virtual bool find_kernel(const char* symbol, Kernel& kernel) const = 0;
-  // A managed variable moves into `host_copy`, with its initial value.
-  virtual bool bind_variable(const char* symbol, void* host_copy, Variable& variable) = 0;
+  // A managed variable stays at its `home`, with its value. If that is null it moves, with its
+  // initial value, into `host_copy` or into memory that a GPU shares with the host.
+  virtual bool bind_variable(const char* symbol, void* host_copy, void* home, Variable&) = 0;
   virtual uint32_t cuda_arch() const = 0;
   virtual size_t constant_bytes() const = 0;
 };
@@ -154,7 +156,7 @@ class Device {
   virtual uint32_t resident_blocks(const Kernel& kernel, uint32_t threads, size_t shared_bytes) = 0;
 
   // Lets the device reach memory that the program owns.
-  virtual cudaError_t pin(void*, size_t) { return cudaSuccess; }
+  virtual cudaError_t pin(void*, size_t, unsigned /*flags*/) { return cudaSuccess; }
   virtual void unpin(void*) {}
   // The address at which kernels reach pinned memory.
   virtual void* pinned_address(void* pointer) const { return pointer; }

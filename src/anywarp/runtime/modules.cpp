@@ -38,10 +38,19 @@ cudaError_t Modules::find_variable(const void* host, Variable& variable) {
     variable = known->second.variable;
     return cudaSuccess;
   }
+  // Host code names a managed variable by where it lives.
+  for (auto [host_copy, home] : managed_)
+    if (home == host && host && host != host_copy) return find_variable(host_copy, variable);
   for (const auto& binary : registry_.binaries())
     for (Binary::Symbol symbol : binary->variables)
       if (symbol.host == host && load(*binary).error) return load(*binary).error;
   return cudaErrorInvalidSymbol;
+}
+
+// If its image could not be loaded, the host at least has the copy, and launches say what is wrong.
+void* const& Modules::find_managed(void* host) {
+  void*& home = managed_[host];
+  return home = home ? home : host;
 }
 
 uint32_t Modules::cuda_arch() {
@@ -69,6 +78,11 @@ void Modules::unload(const Binary& binary, bool may_be_running) {
   }
   if (may_be_running) (void)module.release();
   loaded_.erase(loaded);
+}
+
+void Modules::forget_managed(const Binary& binary) {
+  for (Binary::Symbol symbol : binary.variables)
+    if (managed_.count(symbol.host) && !variables_.count(symbol.host)) managed_[symbol.host] = nullptr;
 }
 
 void Modules::reload_all() {
@@ -99,8 +113,11 @@ cudaError_t Modules::open(const Binary& binary, std::unique_ptr<Module>& module)
 void Modules::bind_variables(const Binary& binary, Module& module) {
   for (Binary::Symbol symbol : binary.variables) {
     Variable variable;
-    if (!module.bind_variable(symbol.name, const_cast<void*>(symbol.host), variable)) continue;
+    auto known = managed_.find(symbol.host);
+    void* home = known == managed_.end() ? nullptr : known->second;
+    if (!module.bind_variable(symbol.name, const_cast<void*>(symbol.host), home, variable)) continue;
     if (!variables_.insert({symbol.host, {variable, &module}}).second) continue;
+    if (variable.managed) managed_[symbol.host] = variable.address;
     allocations_.adopt({static_cast<char*>(variable.address), variable.bytes,
                         variable.managed ? cudaMemoryTypeManaged : cudaMemoryTypeDevice,
                         Allocation::Origin::Variable, 0});

@@ -1,5 +1,5 @@
 // The registered binaries as one context has loaded them: on first use, or for one that has
-// variables at once, since the host may read a managed variable without calling us.
+// variables at once, since host code built for a CPU reads a managed variable without calling us.
 #pragma once
 
 #include <map>
@@ -26,13 +26,17 @@ class Modules {
 
   cudaError_t find_function(const void* host, Function*& function);
   cudaError_t find_variable(const void* host, Variable& variable);
+  // A record, which lasts for ever, of where a managed variable lives. It is null once forgotten.
+  void* const& find_managed(void* host);
   // The __CUDA_ARCH__ of the program's code.
   uint32_t cuda_arch();
 
   void load_if_it_has_variables(const Binary& binary);
   // Code that may still be running is forgotten, but stays in memory.
   void unload(const Binary& binary, bool may_be_running);
-  // Gives every variable its initial value again.
+  // For a binary that has been unloaded for good. Another may come to the same addresses.
+  void forget_managed(const Binary& binary);
+  // Gives every variable its initial value again. As in CUDA, a managed one keeps its value.
   void reload_all();
 
  private:
@@ -55,6 +59,7 @@ class Modules {
   std::map<const Binary*, Loaded> loaded_;
   std::map<const void*, Function> functions_;
   std::map<const void*, BoundVariable> variables_;
+  std::map<const void*, void*> managed_;
 };
 
 }  // namespace anywarp

@@ -1,7 +1,7 @@
-"""Private arrays, and the atomic accesses that AMD's GPUs lack.
+"""Private arrays, cache operators, and the atomic accesses that AMD's GPUs lack.
 
-All other atomics keep the widest scope. LLVM then uses an instruction only where it is right for
-every kind of memory on that GPU, and a loop of compare-and-swap elsewhere.
+For any other atomic, LLVM uses an instruction only where it is right for every kind of memory on
+that GPU, and a loop of compare-and-swap elsewhere.
 """
 
 from __future__ import annotations
@@ -10,12 +10,13 @@ from typing import Final
 
 from anywarp.devices import Device
 from anywarp.diagnostics import AnywarpError
-from anywarp.gpu.memory import order_by_fences
+from anywarp.gpu.memory import may_be_global, order_by_fences
+from anywarp.image import PAST_CACHE, PtxasOptions
 from anywarp.ir.builder import Builder
 from anywarp.ir.locations import locate
 from anywarp.ir.opcodes import ATOMICS
 from anywarp.ir.types import PTR, PointerType
-from anywarp.ir.values import Function, Instruction, Module, Value
+from anywarp.ir.values import TRUE, Function, Instruction, Module, Value
 
 PRIVATE: Final = PointerType(5)
 
@@ -36,6 +37,18 @@ def move_to_private(function: Function) -> None:
             (fixed if inst.op == "alloca" else body).append(inst)
         block.body = body
     function.blocks[0].body[:0] = fixed
+
+
+def pass_by_cache(module: Module, options: PtxasOptions) -> None:
+    """Where the default cache operator asks for it. On these GPUs a volatile access does that."""
+    operators = {"load": options.load_cache, "store": options.store_cache}
+    wanted = {op for op, operator in operators.items() if operator in PAST_CACHE}
+    for function in module.definitions if wanted else ():
+        for inst in function.instructions():
+            if inst.op in wanted and not (inst.flags or inst.metadata):
+                inst.flags = ("volatile",) * may_be_global(inst.address)
+            elif inst.callee.startswith(("llvm.memcpy.", "llvm.memmove.", "llvm.memset.")):
+                inst.operands[-1] = TRUE
 
 
 def split_wide_access(builder: Builder, inst: Instruction) -> Value | None:

@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import ClassVar
+from math import ceil
+from typing import ClassVar, Final
 
 from anywarp.devices import Device
 from anywarp.diagnostics import Location
 from anywarp.gpu.amd import libraries, primitives, services
 from anywarp.gpu.amd.code_object import make_code_object
 from anywarp.gpu.amd.layout import keep_layout
-from anywarp.gpu.amd.memory import move_to_private, refuse_wide_atomics, split_wide_access
+from anywarp.gpu.amd.memory import (
+    move_to_private,
+    pass_by_cache,
+    refuse_wide_atomics,
+    split_wide_access,
+)
 from anywarp.gpu.amd.schedule import schedule_lanes
 from anywarp.gpu.target import Schedule, Target
+from anywarp.image import PtxasOptions
 from anywarp.ir.builder import Builder, at_entry
 from anywarp.ir.llvm import Machine, Unit
 from anywarp.ir.locations import locate
@@ -20,14 +27,16 @@ from anywarp.ir.types import I8, I32, PTR, ArrayType, PointerType, Type
 from anywarp.ir.values import Argument, Function, Instruction, Int, Module, Value
 from anywarp.lower.program import AddressSpace, Kernel
 
+_SIMDS_OF_A_PROCESSOR: Final = 4
+
 
 class Amd(Target):
     scopes: ClassVar = {"singlethread": "workgroup", "device": "agent"}
     own_attributes: ClassVar = ('"amdgpu-', '"uniform-work-group-size"')
     export_linkage: ClassVar = "protected"
 
-    def __init__(self, device: Device) -> None:
-        super().__init__(device, Machine("amdgcn-amd-amdhsa", device.name))
+    def __init__(self, device: Device, options: PtxasOptions) -> None:
+        super().__init__(device, Machine("amdgcn-amd-amdhsa", device.name), options)
         self._places: dict[str, Location | None] = {}
 
     def has_barrier(self, barrier: Instruction, warp_size: int) -> bool:
@@ -41,6 +50,7 @@ class Amd(Target):
     def prepare(self, module: Module) -> None:
         refuse_wide_atomics(module, self.device)
         keep_layout(module)
+        pass_by_cache(module, self.options)
         primitives.pass_dynamic_bytes(module)
         services.check_on_entry(module)
 
@@ -61,7 +71,13 @@ class Amd(Target):
             generic = builder.cast("addrspacecast", segment, PTR)
         function.replace_uses({function.arguments[0]: generic})
         function.arguments = [segment]
-        function.attributes |= {
+
+    def bounds(self, kernel: Kernel, in_hip: bool) -> set[str]:
+        """LLVM keeps to the registers of the largest block. HIP's second bound counts waves."""
+        waves = kernel.min_blocks * ceil(kernel.max_threads / self.device.width)
+        least = kernel.min_blocks if in_hip else ceil(waves / _SIMDS_OF_A_PROCESSOR)
+        return {
+            *([f'"amdgpu-waves-per-eu"="{least}"'] if least else []),
             f'"amdgpu-flat-work-group-size"="1,{min(kernel.max_threads or 1024, 1024)}"',
             '"uniform-work-group-size"="true"',
         }

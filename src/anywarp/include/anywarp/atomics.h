@@ -3,10 +3,10 @@
 
 #include "../vector_types.h"
 
-// Each function comes at three scopes, and the widest serves for all of them.
-#define __ANYWARP_SCOPES(T, name, parameters, ...)                         \
-  __ANYWARP_YIELDING __device__ T name parameters { __VA_ARGS__; }         \
-  __ANYWARP_YIELDING __device__ T name##_block parameters { __VA_ARGS__; } \
+// Each function comes at three scopes.
+#define __ANYWARP_SCOPES(T, name, parameters, ...)                                                \
+  __ANYWARP_YIELDING __ANYWARP_SCOPE(block) __device__ T name##_block parameters { __VA_ARGS__; } \
+  __ANYWARP_YIELDING __ANYWARP_SCOPE(device) __device__ T name parameters { __VA_ARGS__; }        \
   __ANYWARP_YIELDING __device__ T name##_system parameters { __VA_ARGS__; }
 
 #define __ANYWARP_UPDATE(T, name, operation)       \
@@ -76,12 +76,13 @@ __ANYWARP_COMPARE_AND_SWAP(unsigned long)
 #endif
 
 // Only each component is atomic.
+#define __ANYWARP_PART(c) __atomic_fetch_add(&address->c, value.c, __ATOMIC_RELAXED)
 __ANYWARP_SCOPES(float2, atomicAdd, (float2* address, float2 value),
-                 return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y)})
+                 return {__ANYWARP_PART(x), __ANYWARP_PART(y)})
 __ANYWARP_SCOPES(float4, atomicAdd, (float4* address, float4 value),
-                 return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y),
-                         atomicAdd(&address->z, value.z), atomicAdd(&address->w, value.w)})
+                 return {__ANYWARP_PART(x), __ANYWARP_PART(y), __ANYWARP_PART(z), __ANYWARP_PART(w)})
 
+#undef __ANYWARP_PART
 #undef __ANYWARP_SCOPES
 #undef __ANYWARP_UPDATE
 #undef __ANYWARP_EXCHANGE
@@ -90,10 +91,7 @@ __ANYWARP_SCOPES(float4, atomicAdd, (float4* address, float4 value),
 
 // On a CPU a block runs on one core, so its fence only has to restrain the compiler.
 __ANYWARP_DEVICE void __threadfence_block() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
-#if defined(__ANYWARP_NVIDIA__) || defined(__ANYWARP_AMD__)
-// C++ has no way to name the device's scope, which on a GPU is much cheaper than the system's.
-__ANYWARP_DEVICE void __threadfence() { __asm__ volatile("membar.gl;" ::: "memory"); }
-#else
-__ANYWARP_DEVICE void __threadfence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
-#endif
+__ANYWARP_SCOPE(device) __ANYWARP_DEVICE void __threadfence() {
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
+}
 __ANYWARP_DEVICE void __threadfence_system() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }

@@ -11,7 +11,15 @@
 #endif
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
-#define __managed__ __attribute__((device, annotate("anywarp.managed")))
+#ifdef __ANYWARP_HOST_OF_GPU__
+// The driver decides where the variable lives. clang makes a call for each use of a thread-local
+// one, which `anywarp/driver/managed.py` turns into a question to the runtime.
+#define __managed__ __attribute__((device, section("anywarp.managed"))) thread_local
+#else
+// The number is the version of that agreement with host code.
+#define __managed__ __attribute__((device, annotate("anywarp.managed", 1)))
+#endif
+#define __maxnreg__(...) __attribute__((annotate("anywarp.registers", __VA_ARGS__)))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 // __noinline__ is a keyword of clang's CUDA mode. As a macro it would break libstdc++.
 #else
@@ -21,6 +29,7 @@
 #define __shared__
 #define __constant__
 #define __managed__
+#define __maxnreg__(...)
 #define __launch_bounds__(...)
 #endif
 
@@ -29,13 +38,20 @@
 #define __ANYWARP_DEVICE_PASS
 #endif
 
+// Narrows the atomics and fences in a function's own body from the system's scope to that of the
+// `block` or the `device`. A CPU has only the one.
+#if defined(__ANYWARP_NVIDIA__) || defined(__ANYWARP_AMD__)
+#define __ANYWARP_SCOPE(name) __attribute__((annotate("anywarp.scope." #name)))
+#else
+#define __ANYWARP_SCOPE(name)
+#endif
+
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 
 // Hints to a GPU's code generator, which change no result.
 #define __grid_constant__
-#define __maxnreg__(registers)
 
 #define __ANYWARP_DEVICE static __device__ __forceinline__
 #define __ANYWARP_HOST_DEVICE static __host__ __device__ __forceinline__

@@ -9,7 +9,7 @@ from typing import Final
 from anywarp.ir.types import I1, VOID, StructType
 from anywarp.ir.values import Block, Instruction, Value
 from anywarp.ptx.instructions.floating import BRAIN_HALVES, HALVES, pack, unpack
-from anywarp.ptx.instructions.memory import ORDERINGS, SCOPE, SHARED, atomic_load
+from anywarp.ptx.instructions.memory import ORDERINGS, SCOPE, SHARED, atomic_load, scope
 from anywarp.ptx.operands import Use
 from anywarp.ptx.table import Meaning, form
 from anywarp.ptx.terms import Term
@@ -48,7 +48,6 @@ def _atom_and_red(*rows: str) -> Callable[[Meaning], Meaning]:
 )
 @form("atom", f"{_WHERE} L2::cache_hint? exch b32|b64|b128", "d [a] b policy?")
 def read_and_update(use: Use) -> None:
-    """The widest scope serves for all."""
     returns, length = use.opcode == "atom", use.vector_length
     pointer = use.pointer(int(returns))
     values = [use.read(source) for source in use.vector(returns + 1, length)]
@@ -68,9 +67,7 @@ def compare_and_swap(use: Use) -> Term:
 @form("fence", f"sc|acq_rel|acquire|release? {SCOPE}")
 def fence(use: Use) -> None:
     ordering = "seq_cst" if use.opcode == "membar" or use.has("sc") else "acq_rel"
-    name = "singlethread" if use.has("cta") else "device"  # the first as __threadfence_block has
-    scope = "" if use.has("sys") else f'syncscope("{name}") '
-    use.builder.emit(Instruction("fence", VOID, ordering=scope + ordering))
+    use.builder.emit(Instruction("fence", VOID, ordering=scope(use) + ordering))
 
 
 @form("fence|membar", "proxy alias")
@@ -115,11 +112,11 @@ def _update_element(use: Use, pointer: Value, value: Term) -> Term:
 
 def _swap(use: Use, pointer: Value, expected: Term, new: Term, ordering: str) -> Value:
     type = StructType((new.value.type, I1))
-    on_failure = "acquire" if ordering.startswith("acq") else "monotonic"
+    on_failure = "acquire" if "acq" in ordering else "monotonic"
     inst = Instruction("cmpxchg", type, [pointer, expected.value, new.value], align=new.width // 8)
     inst.ordering = f"{ordering} {on_failure}"
     return use.builder.emit(inst)
 
 
 def _ordering(use: Use) -> str:
-    return ORDERINGS[use.choice(ORDERINGS) or "relaxed"]
+    return scope(use) + ORDERINGS[use.choice(ORDERINGS) or "relaxed"]

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Final
 
+from anywarp.image import PAST_CACHE
 from anywarp.ir.types import I64, PTR, VOID, IntType
 from anywarp.ir.values import FALSE, Instruction, Value
 from anywarp.lower import operations as ops
+from anywarp.lower import scopes
 from anywarp.ptx.operands import Use
 from anywarp.ptx.registers import PtxError
 from anywarp.ptx.table import form
@@ -47,7 +49,7 @@ _WIDEST_ATOMIC: Final = 128
 )
 @form("ldu", f"global? {_DATA}", "d [a]")
 def load(use: Use) -> None:
-    """Cache hints change no result. A loop may poll with `.cv`, or `.cg` in a volatile `asm`."""
+    """`.cg` and `.cv` see what other blocks write; `.ca`, `.cs` and `.lu` what this one does."""
     pointer, targets = use.pointer(1), use.vector(0, use.vector_length)
     width, values = _access_width(use), []
     for offset in range(0, use.type.bits * len(targets), width):
@@ -62,6 +64,7 @@ def load(use: Use) -> None:
 @form("st", f"weak|volatile? {_WRITABLE} wb|cg|cs|wt? {_EVICTION} {_DATA}", "[a] b policy?")
 @form("st", f"mmio? relaxed|release {SCOPE} {_WRITABLE} {_EVICTION} {_DATA}", "[a] b policy?")
 def store(use: Use) -> None:
+    """`.cg` and `.wt` are volatile."""
     pointer, width = use.pointer(0), _access_width(use)
     values = [use.read(source) for source in use.vector(1, use.vector_length)]
     step = width // use.type.bits
@@ -158,6 +161,11 @@ def copy_bytes(use: Use, to: str, source: str) -> Term:
     return size
 
 
+def scope(use: Use) -> str:
+    """The device's is the default, and serves for a cluster."""
+    return scopes.BLOCK if use.has("cta") else scopes.SYSTEM if use.has("sys") else scopes.DEVICE
+
+
 def atomic_load(use: Use, pointer: Value, width: int, ordering: str) -> Term:
     inst = use.builder.load(IntType(width), pointer)
     inst.flags, inst.ordering = ("atomic",), ordering
@@ -170,8 +178,12 @@ def _alignment(offset: int, vector_bytes: int) -> int:
 
 
 def _is_volatile(use: Use) -> bool:
-    coherent = use.has("cg") and use.asm.volatile and not use.has("nc")
-    return use.has("volatile", "cv", "mmio") or coherent
+    return use.has("volatile", "mmio", *PAST_CACHE) and not use.has("nc")
+
+
+def _loads_again(use: Use) -> bool:
+    """Whether this load may hit the processor's cache, but must not reuse an earlier value."""
+    return use.opcode == "ld" and use.has("ca", "cs", "lu") and not use.has("nc")
 
 
 def _access_width(use: Use) -> int:
@@ -179,12 +191,16 @@ def _access_width(use: Use) -> int:
     whole = use.type.bits * use.vector_length
     if whole > 2 * _WIDEST_ATOMIC:
         raise PtxError("a vector has at most 256 bits", help="")
-    strong = _is_volatile(use) or use.has(*ORDERINGS)
+    strong = _is_volatile(use) or _loads_again(use) or use.has(*ORDERINGS)
     return min(whole, _WIDEST_ATOMIC) if strong else use.type.bits
 
 
 def _strengthen(use: Use, access: Instruction, width: int) -> None:
     volatile = _is_volatile(use)
-    ordering = use.choice(ORDERINGS) or ("relaxed" if volatile and width > 64 else "")
-    access.flags = ("atomic",) * bool(ordering) + ("volatile",) * volatile
-    access.ordering = ORDERINGS.get(ordering, "")
+    if order := use.choice(ORDERINGS):
+        access.ordering = scope(use) + ORDERINGS[order]
+    elif volatile and width > 64:
+        access.ordering = "monotonic"
+    elif _loads_again(use):
+        access.ordering = scopes.BLOCK + "monotonic"
+    access.flags = ("atomic",) * bool(access.ordering) + ("volatile",) * volatile

@@ -26,7 +26,10 @@ Process& Process::instance() {
 }
 
 Context& Process::context() {
-  if (!context_) context_ = new Context(registry.open_device(!observer), registry, mutex);
+  if (!context_) {
+    context_ = new Context(registry.open_device(!observer), registry, mutex);
+    context_->modules.reload_all();
+  }
   return *context_;
 }
 

@@ -33,6 +33,17 @@ uint32_t resident_blocks(Context& context, const Function& function, uint32_t th
   return context.device.resident_blocks(function.kernel, threads, shared_bytes);
 }
 
+bool has_room_for_own_shared(Context& context, const Function& function, size_t dynamic_bytes) {
+  const size_t own = function.kernel.own_shared_bytes;
+  const size_t asked = function.kernel.static_shared_bytes + dynamic_bytes;
+  if (!own || asked + own <= context.device.most_shared_bytes()) return true;
+  report_error("`%s` asks for %zu bytes of shared memory, and its wide tiles or barriers take %zu "
+               "more, but this GPU has %zu", SourceName(function.name).text(), asked, own,
+               context.device.most_shared_bytes());
+  report_help("launch it with less dynamic shared memory");
+  return false;
+}
+
 template <class Body> cudaError_t with_function(const void* host, Body body) {
   return with_context([&](Context& context) -> cudaError_t {
     Function* function;
@@ -59,6 +70,8 @@ cudaError_t launch(const void* host, const Configuration& config, void** argumen
         (!arguments && kernel.parameter_count > 0))
       return decided(cudaErrorInvalidValue);
     if (volume(config.block) > kernel.max_threads) return decided(cudaErrorLaunchOutOfResources);
+    if (!has_room_for_own_shared(context, function, config.shared_bytes))
+      return decided(cudaErrorLaunchOutOfResources);
     if (cooperative) {
       uint64_t blocks =
           resident_blocks(context, function, volume(config.block), config.shared_bytes);

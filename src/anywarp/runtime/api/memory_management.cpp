@@ -147,7 +147,7 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
     const Allocation* known = context.allocations.find(pointer);
     if (known && known->origin != Origin::Registered) return cudaErrorInvalidValue;
     if (context.allocations.overlaps(pointer, bytes)) return cudaErrorHostMemoryAlreadyRegistered;
-    if (cudaError_t error = context.device.pin(pointer, bytes)) return error;
+    if (cudaError_t error = context.device.pin(pointer, bytes, flags)) return error;
     context.allocations.adopt({static_cast<char*>(pointer), bytes, cudaMemoryTypeHost,
                                Origin::Registered, flags | cudaHostRegisterMapped});
     return cudaSuccess;

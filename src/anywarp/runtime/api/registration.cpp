@@ -2,6 +2,8 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
+
 #include "entry.h"
 
 using namespace anywarp;
@@ -18,6 +20,13 @@ bool is_in_main_program(const void* address) {
   link_map* object = nullptr;
   bool found = dladdr1(address, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
   return !found || !object->l_prev;
+}
+
+bool has_gpu_image(const Binary& binary) {
+  const Container* images = binary.container;
+  return images && std::any_of(images->begin(), images->end(), [](const ContainerEntry& entry) {
+    return entry.kind == ContainerEntry::kNvidia || entry.kind == ContainerEntry::kAmd;
+  });
 }
 
 Binary& binary_of(void** handle) { return *reinterpret_cast<Binary*>(handle); }
@@ -54,7 +63,15 @@ void needs_anywarps_libcudart_not_nvidias(void** handle) {
   Lock lock(process.mutex);
   // Opening a GPU is slow and does not survive a fork, so it waits until it is needed.
   const Binary& binary = binary_of(handle);
-  if (!binary.variables.empty()) process.context().modules.load_if_it_has_variables(binary);
+  if (binary.variables.empty() || (has_gpu_image(binary) && !process.has_context())) return;
+  process.context().modules.load_if_it_has_variables(binary);
+}
+
+// Host code that was built for a GPU calls this before it first uses a managed variable.
+void* const* __anywarp_find_managed(void* host_copy) {
+  Process& process = Process::instance();
+  Lock lock(process.mutex);
+  return &process.context().modules.find_managed(host_copy);
 }
 
 // Called at exit, and when a shared library is closed.
@@ -65,7 +82,10 @@ void __cudaUnregisterFatBinary(void** handle) {
   // The program's own kernels stay, for the static destructors that have yet to run.
   Binary& binary = binary_of(handle);
   if (binary.is_in_main_program) return;
-  if (process.has_context()) process.context().modules.unload(binary, !is_idle);
+  if (process.has_context()) {
+    process.context().modules.unload(binary, !is_idle);
+    process.context().modules.forget_managed(binary);
+  }
   process.registry.remove(&binary);
 }
 

@@ -176,7 +176,7 @@ void adapt_memory_calls(Driver& driver) {
 }
 
 void adapt_kernel_calls(Driver& driver) {
-  driver.load_module = [](ModuleHandle** module, const void* code, std::string&) {
+  driver.load_module = [](ModuleHandle** module, const void* code, size_t, std::string&) {
     return hip.load_module(module, code);
   };
   driver.allow_shared_bytes = [](FunctionHandle*, size_t) { return cudaSuccess; };

@@ -37,6 +37,8 @@ struct Driver {
   Status (*memory_info)(size_t* available, size_t* total);
   Status (*allocate)(void** pointer, size_t bytes);
   Status (*allocate_managed)(void** pointer, size_t bytes, unsigned flags);
+  // Managed memory that outlasts a reset, and is never released. Null if the vendor has none.
+  Status (*allocate_variable)(void** pointer, size_t bytes);
   Status (*allocate_host)(void** pointer, size_t bytes, unsigned flags);
   Status (*release)(void* pointer);
   Status (*release_host)(void* pointer);
@@ -65,7 +67,8 @@ struct Driver {
   Status (*elapsed_time)(float* milliseconds, EventHandle* start, EventHandle* end);
 
   // Fills `log` with the driver's reasons when it fails.
-  Status (*load_module)(ModuleHandle** module, const void* code, std::string& log);
+  Status (*load_module)(ModuleHandle** module, const void* code, size_t optimization,
+                        std::string& log);
   Status (*unload_module)(ModuleHandle*);
   Status (*find_function)(FunctionHandle** function, ModuleHandle*, const char* name);
   Status (*find_global)(void** address, size_t* bytes, ModuleHandle*, const char* name);

@@ -43,6 +43,8 @@ class GpuDevice final : public Device {
     ask(p.asyncEngineCount, cudaDevAttrAsyncEngineCount);
     ask(p.singleToDoublePrecisionPerfRatio, cudaDevAttrSingleToDoublePrecisionPerfRatio);
     ask(p.concurrentManagedAccess, cudaDevAttrConcurrentManagedAccess);
+    ask(p.hostNativeAtomicSupported, cudaDevAttrHostNativeAtomicSupported);
+    ask(p.hostRegisterReadOnlySupported, cudaDevAttrHostRegisterReadOnlySupported);
     ask(p.integrated, cudaDevAttrIntegrated);
     ask(p.ECCEnabled, cudaDevAttrEccEnabled);
     ask(p.pciDomainID, cudaDevAttrPciDomainId);
@@ -56,6 +58,7 @@ class GpuDevice final : public Device {
 
   uint32_t resident_blocks(const Kernel& kernel, uint32_t threads, size_t shared_bytes) override {
     auto& loaded = *static_cast<const LoadedKernel*>(kernel.handle);
+    shared_bytes += kernel.own_shared_bytes;
     loaded.allow_shared_bytes(session_, shared_bytes);
     int blocks = 0;
     session_->resident_blocks(&blocks, loaded.function, threads, shared_bytes);
@@ -75,8 +78,8 @@ class GpuDevice final : public Device {
     (type == cudaMemoryTypeHost ? session_->release_host : session_->release)(pointer);
   }
 
-  cudaError_t pin(void* pointer, size_t bytes) override {
-    return session_->pin(pointer, bytes, kPortableAndMapped);
+  cudaError_t pin(void* pointer, size_t bytes, unsigned flags) override {
+    return session_->pin(pointer, bytes, flags | kPortableAndMapped);
   }
   void unpin(void* pointer) override { session_->unpin(pointer); }
   void* pinned_address(void* pointer) const override { return session_.pinned_address(pointer); }

@@ -1,15 +1,17 @@
 #include "image.h"
 
 #include <cuda_runtime_api.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <list>
-#include <vector>
 
 #include "../support/report.h"
 
 namespace anywarp::gpu {
 namespace {
+
+constexpr size_t kPageBytes = 4096;
 
 template <class Row> struct Table {
   const Row *first, *last;
@@ -65,15 +67,13 @@ class GpuModule final : public Module {
  public:
   GpuModule(Session& session, Image image, ModuleHandle* handle)
       : session_(session), image_(image), handle_(handle), epoch_(session.epoch()) {
-    // A managed variable that the host never registers has no host copy to live in.
+    // A managed variable that the host never registers stays in device memory.
     for (const VariableRow& row : image_.variables())
       if (row.redirect) redirect(row, global(row.name));
   }
 
   ~GpuModule() override {
-    if (epoch_ != session_.epoch()) return;
-    for (void* pages : pinned_) session_->unpin(pages);
-    session_->unload_module(handle_);
+    if (epoch_ == session_.epoch()) session_->unload_module(handle_);
   }
 
   Status connect(KernelServices& services) {
@@ -97,6 +97,7 @@ class GpuModule final : public Module {
     kernel.parameter_count = row->parameter_count;
     kernel.parameter_bytes = row->parameter_bytes;
     kernel.static_shared_bytes = ask(FunctionAttribute::SharedBytes);
+    kernel.own_shared_bytes = row->own_shared_bytes;
     kernel.private_bytes = ask(FunctionAttribute::PrivateBytes);
     kernel.registers = ask(FunctionAttribute::Registers);
     kernel.max_threads = ask(FunctionAttribute::MaxThreads);
@@ -105,17 +106,16 @@ class GpuModule final : public Module {
     return true;
   }
 
-  // The compiler has given a managed variable's host copy whole pages, so that they can be pinned.
-  bool bind_variable(const char* symbol, void* host_copy, Variable& variable) override {
+  bool bind_variable(const char* symbol, void*, void* home, Variable& variable) override {
     const VariableRow* row = image_.find(image_.variables(), symbol);
     if (!row) return false;
     variable = {global(row->name), row->bytes, row->redirect != 0};
     if (!variable.managed) return variable.address;
-    copy_now(host_copy, variable.address, row->bytes);
-    Status status = session_->pin(host_copy, row->bytes, kPortableAndMapped);
-    if (!status) pinned_.push_back(host_copy);
-    if (status != cudaErrorHostMemoryAlreadyRegistered) session_.check(status);
-    redirect(*row, session_.pinned_address(variable.address = host_copy));
+    variable.address = home ? home : allocate_variable(row->bytes);
+    if (!variable.address) return false;
+    if (!home) copy_now(variable.address, global(row->name), row->bytes);
+    if (!session_->allocate_variable) pin(variable);
+    redirect(*row, session_.pinned_address(variable.address));
     return true;
   }
 
@@ -135,6 +135,20 @@ class GpuModule final : public Module {
     return address;
   }
 
+  // If the driver has no managed memory that outlasts a reset, these are pages of the host's.
+  void* allocate_variable(size_t bytes) {
+    bytes = round_up(larger<size_t>(bytes, 1), kPageBytes);
+    if (!session_->allocate_variable) return aligned_alloc(kPageBytes, bytes);
+    void* home;
+    return session_.check(session_->allocate_variable(&home, bytes)) ? home : nullptr;
+  }
+
+  // Another module may have the same variable.
+  void pin(const Variable& variable) {
+    Status status = session_->pin(variable.address, variable.bytes, kPortableAndMapped);
+    if (status != cudaErrorHostMemoryAlreadyRegistered) session_.check(status);
+  }
+
   void redirect(const VariableRow& row, void* home) {
     copy_now(global(row.redirect), &home, sizeof home);
   }
@@ -149,7 +163,6 @@ class GpuModule final : public Module {
   ModuleHandle* const handle_;
   const unsigned epoch_;
   mutable std::list<LoadedKernel> kernels_;
-  std::vector<void*> pinned_;
 };
 
 }  // namespace
@@ -174,7 +187,8 @@ cudaError_t load_image(Session& session, KernelServices& services, const void* s
   }
   ModuleHandle* handle;
   std::string log;
-  if (Status status = session->load_module(&handle, image.at(image.header().code), log)) {
+  if (Status status = session->load_module(&handle, image.at(image.header().code),
+                                           image.header().optimization, log)) {
     report_error("the GPU's driver refused this program's code: %s%s%s", cudaGetErrorString(status),
                  log.empty() ? "" : "\n", log.c_str());
     return status;

@@ -17,22 +17,24 @@ struct KernelRow {
   uint32_t counter_offset;  // where among the parameters it wants a cooperative launch's counter
   uint32_t max_threads;     // from __launch_bounds__, or 0
   uint32_t warp_size;
+  uint64_t own_shared_bytes;  // anywarp's, which go behind the launch's dynamic shared memory
 };
 
 struct VariableRow {
   uint32_t symbol, name;
-  uint32_t redirect;  // if it is managed, the name of the pointer to its host copy; else 0
+  uint32_t redirect;  // if it is managed, the name of the pointer to where it lives; else 0
   uint32_t is_constant;
   uint64_t bytes;
 };
 
 // The kernels' rows follow, and then the variables'.
 struct ImageHeader {
-  static constexpr uint32_t kVersion = 1;
+  static constexpr uint32_t kVersion = 2;
 
   uint32_t version, cuda_arch;
   uint32_t kernel_count, variable_count;
   uint32_t code, code_bytes;
+  uint64_t optimization;  // the level at which the driver is to compile PTX, from 0 to 4
 };
 
 // What Kernel::handle points at.

@@ -9,7 +9,7 @@ namespace {
 constexpr int kHost = -1;
 constexpr int kUnifiedMemory = 4;
 constexpr int kMaxDynamicSharedBytes = 8;
-constexpr int kErrorLog = 5, kErrorLogBytes = 6;
+constexpr int kErrorLog = 5, kErrorLogBytes = 6, kOptimizationLevel = 7;
 
 struct Rows {
   struct Side {
@@ -38,6 +38,9 @@ struct {
   Status (*prefetch)(const void* pointer, size_t bytes, int device, StreamHandle*);
   Status (*load_module)(ModuleHandle**, const void* code, unsigned count, int* options, void** values);
   Status (*set_attribute)(FunctionHandle*, int attribute, int value);
+  Status (*load_library)(void** library, const void* code, int* options, void** values, unsigned count,
+                         int* library_options, void** library_values, unsigned library_count);
+  Status (*find_managed)(void** pointer, size_t* bytes, void* library, const char* name);
 } cuda;
 
 int opened_device;
@@ -60,6 +63,8 @@ void bind(Library& library, Driver& driver) {
   library.bind(cuda.prefetch, "cuMemPrefetchAsync");
   library.bind(cuda.load_module, "cuModuleLoadDataEx");
   library.bind(cuda.set_attribute, "cuFuncSetAttribute");
+  library.bind(cuda.load_library, "cuLibraryLoadData");
+  library.bind(cuda.find_managed, "cuLibraryGetManaged");
 
   library.bind(driver.count_devices, "cuDeviceGetCount");
   library.bind(driver.set_limit, "cuCtxSetLimit");
@@ -119,6 +124,15 @@ void adapt_device_calls(Driver& driver) {
 }
 
 void adapt_memory_calls(Driver& driver) {
+  // What a library defines belongs to the process, and all other memory to the context.
+  driver.allocate_variable = [](void** pointer, size_t bytes) {
+    std::string code = ".version 8.4\n.target sm_75\n.address_size 64\n"
+                       ".visible .global .attribute(.managed) .align 256 .b8 home[" +
+                       std::to_string(bytes) + "];\n";
+    void* library;
+    Status status = cuda.load_library(&library, code.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0);
+    return status ? status : cuda.find_managed(pointer, &bytes, library, "home");
+  };
   driver.copy_rows = [](Region to, Region from, size_t width, size_t height, StreamHandle* stream) {
     auto side = [](Region region) {
       return Rows::Side{0, 0, kUnifiedMemory, nullptr, region.start, nullptr, region.row_pitch};
@@ -139,11 +153,13 @@ void adapt_memory_calls(Driver& driver) {
 }
 
 void adapt_kernel_calls(Driver& driver) {
-  driver.load_module = [](ModuleHandle** module, const void* code, std::string& log) {
+  driver.load_module = [](ModuleHandle** module, const void* code, size_t optimization,
+                          std::string& log) {
     char text[2048] = "";
-    int options[] = {kErrorLog, kErrorLogBytes};
-    void* values[] = {text, reinterpret_cast<void*>(sizeof text - 1)};
-    Status status = cuda.load_module(module, code, 2, options, values);
+    int options[] = {kErrorLog, kErrorLogBytes, kOptimizationLevel};
+    void* values[] = {text, reinterpret_cast<void*>(sizeof text - 1),
+                      reinterpret_cast<void*>(optimization)};
+    Status status = cuda.load_module(module, code, 3, options, values);
     log = text;
     return status;
   };

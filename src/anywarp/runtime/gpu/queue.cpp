@@ -86,8 +86,10 @@ class GpuQueue final : public Queue {
       void* counter = launch.cooperative ? fresh_counter() : nullptr;
       memcpy(&parameters_[loaded.counter_offset], &counter, sizeof counter);
     }
-    loaded.allow_shared_bytes(session_, launch.dynamic_shared_bytes);
-    submit(&Driver::launch, loaded.function, launch, parameters_.data());
+    Launch whole = launch;
+    whole.dynamic_shared_bytes += kernel.own_shared_bytes;
+    loaded.allow_shared_bytes(session_, whole.dynamic_shared_bytes);
+    submit(&Driver::launch, loaded.function, whole, parameters_.data());
   }
 
   void copy(Region to, Region from, cudaExtent extent) override {

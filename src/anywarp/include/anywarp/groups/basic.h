@@ -40,7 +40,7 @@ __ANYWARP_DEVICE void sync_warps(unsigned size) {
 }
 
 // The launch's counter only grows, so each block can tell from its ticket what to wait for.
-__ANYWARP_DEVICE Count arrive_in_grid() {
+__ANYWARP_SCOPE(device) __ANYWARP_DEVICE Count arrive_in_grid() {
   if (!__anywarp_grid_arrivals())
     __assert_fail("a grid can be synchronised only under cudaLaunchCooperativeKernel", __FILE__,
                   __LINE__, "cooperative_groups::grid_group::sync");
@@ -49,7 +49,7 @@ __ANYWARP_DEVICE Count arrive_in_grid() {
   const Count ticket = __atomic_fetch_add(__anywarp_grid_arrivals(), 1, __ATOMIC_ACQ_REL);
   return (ticket / block_count() + 1) * block_count();
 }
-__ANYWARP_DEVICE void wait_in_grid(Count arrivals) {
+__ANYWARP_SCOPE(device) __ANYWARP_DEVICE void wait_in_grid(Count arrivals) {
   if (arrivals != 0)
     while (__atomic_load_n(__anywarp_grid_arrivals(), __ATOMIC_ACQUIRE) < arrivals) {}
   __syncthreads();

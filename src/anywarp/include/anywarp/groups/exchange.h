@@ -16,9 +16,10 @@ template <class T> __ANYWARP_DEVICE cudaLaneMask_t lanes_with(cudaLaneMask_t mas
   return match(match_any, mask, value);
 }
 
-// A word for each thread of the block. Only kernels with tiles wider than the warp have it.
+// A word for each thread of the block. Only kernels with tiles wider than the warp have it, and the
+// name keeps it from counting as their shared memory.
 static __device__ inline unsigned* mailboxes() {
-  __shared__ unsigned words[1024];
+  __shared__ unsigned words[1024] __asm__("anywarp.mailboxes");
   return words;
 }
 __ANYWARP_DEVICE unsigned* mailboxes(unsigned size) {
