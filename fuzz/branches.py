@@ -29,6 +29,7 @@ def tracing(folder):
 def report(folder):
     """One line for the total. `branches.json` in `folder` has each branch that was missed."""
     coverage, path = _coverage(folder), folder / "branches.json"
+    coverage.load()
     coverage.combine()
     coverage.json_report(outfile=str(path))
     totals = json.loads(path.read_text())["totals"]

@@ -45,4 +45,5 @@ def cases():
 def test_program_prints_what_is_expected(run_cuda, program, flags):
     result = run_cuda(program, *flags)
     assert result.returncode == 0, result.stderr
+    assert "of shared memory races" not in result.stderr
     assert result.stdout == program.with_suffix(".expected").read_text(encoding="utf-8")

@@ -204,6 +204,13 @@ __global__ void threads_poll_behind_another_test(volatile int* flag, int* count,
   atomicAdd(count, 1);
 }
 
+__global__ void threads_poll_with_a_shared_limit(volatile int* flag, int* count) {
+  if (threadIdx.x == blockDim.x - 1) *flag = 1;
+  while (!*flag)  // threads_poll_with_a_shared_limit
+    if (atomicAdd(count + 1, 1) > 100000000) return;
+  atomicAdd(count, 1);
+}
+
 __global__ void simd_rows_that_atomics_may_alias(const int* start, int* out) {
   int sum = 0;
   for (int k = start[threadIdx.x]; k < start[threadIdx.x + 1]; ++k) sum += atomicAdd(out + 1, 1);
@@ -272,4 +279,5 @@ int main() {
   CHECK_COUNT(simd_poll_through_shared_memory, a, b);
   CHECK_COUNT(simd_poll_through_local_memory, a, b, 1);
   CHECK_COUNT(threads_poll_behind_another_test, a, b, -1);
+  CHECK_COUNT(threads_poll_with_a_shared_limit, a, b);
 }

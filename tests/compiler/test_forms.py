@@ -27,9 +27,40 @@ def test_a_warp_stays_in_step_around_shared_memory(run_cuda, executor):
     assert done.stdout == "0 wrong\n", done.stderr
 
 
-def test_a_block_reads_a_result_before_its_place_is_used_again(run_cuda):
-    done = run_cuda(FORMS.with_name("broadcasts.cu"))
+EVERY_WAY = pytest.mark.parametrize("flags", ["-O2", "--executor=threads", "-G"])
+
+
+@EVERY_WAY
+def test_a_block_reads_a_result_before_its_place_is_used_again(run_cuda, flags):
+    done = run_cuda(FORMS.with_name("broadcasts.cu"), flags)
     assert done.stdout == "0 wrong\n" * 4, done.stderr
+
+
+@EVERY_WAY
+def test_a_hidden_race_gives_the_gpus_result_and_a_warning(run_cuda, flags):
+    source = FORMS.with_name("hidden_races.cu")
+    done = run_cuda(source, flags)
+    assert done.stdout == "0 wrong\n" * 9, done.stderr
+    lines = enumerate(source.read_text().splitlines(), 1)
+    warned = re.findall(r"cu:(\d+):\d+: warning: this \w+ of shared memory races", done.stderr)
+    assert sorted(map(int, warned)) == [n for n, line in lines if line.endswith("// races")]
+
+
+def test_an_atomic_in_a_vector_of_one_lane_runs_once(run_cuda):
+    done = run_cuda(FORMS.with_name("one_lane.cu"), "-v")
+    assert "kernel rows: simd, 1 lanes" in done.stderr
+    assert done.stdout == "128 128 32 64\n"
+
+
+def test_an_added_barrier_is_no_deadlock(run_cuda):
+    done = run_cuda(FORMS.with_name("added_barrier.cu"), "-w")
+    assert done.stdout == "cudaSuccess 8 999\n", done.stderr
+
+
+@pytest.mark.parametrize("workers", [1, 2, 5])
+def test_a_waiting_launch_gives_way_to_other_streams(run_cuda, workers):
+    done = run_cuda(FORMS.with_name("other_streams.cu"), "-w", env={"ANYWARP_WORKERS": workers})
+    assert done.stdout == "1024\n" * 4, done.stderr
 
 
 def test_a_value_that_lanes_mostly_share_passes_a_join(run_cuda):

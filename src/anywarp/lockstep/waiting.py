@@ -88,9 +88,10 @@ class _LoopBody:
         self._has_barrier = any(operation(inst) is BARRIER for inst in self._body)
 
     def wait(self, slicer: ExitSlicer) -> Wait | None:
-        observations = [inst for inst in self._body if self._observes(inst)]
         tests = list(exit_tests(self._loop))
-        if not observations or any(map(self._ends_unaided, tests)):
+        tickets = {_unextended(test.left) for test in tests if self._draws_tickets(test)}
+        observations = [inst for inst in self._body if self._observes(inst) and inst not in tickets]
+        if not observations or any(map(self._retries_swap, tests)):
             return None
         counted = {test.condition for test in tests if self._counts_to_a_bound(test)}
         deciding = slicer.slice(self._loop, self._writers, counted)
@@ -105,9 +106,10 @@ class _LoopBody:
 
     def _observes(self, inst: Instruction) -> bool:
         """Whether this may give a later iteration something that another thread has changed."""
-        if inst.op == "load" and not inst.flags:
+        if inst.op == "load":
             kinds = storages(inst.address, self._function) - {Storage.READ_ONLY, Storage.PRIVATE}
-            return bool(kinds) and (self._is_fenced or self._rereads(inst, kinds))
+            is_fresh = _reads_afresh(inst, self._is_fenced) or self._rereads(inst, kinds)
+            return bool(kinds) and is_fresh
         if inst.op in ATOMICS:
             return inst in self._used
         return self._calls.may_do(inst, lambda inner: _reads_afresh(inner, self._is_fenced))
@@ -167,9 +169,6 @@ class _LoopBody:
         return not same_way and may_alias(one, other, self._function)
 
     # Proofs that it ends
-
-    def _ends_unaided(self, test: ExitTest) -> bool:
-        return self._retries_swap(test) or self._draws_tickets(test)
 
     def _retries_swap(self, test: ExitTest) -> bool:
         """Does the loop end once a compare-and-swap succeeds that expects what it last found?
