@@ -1,5 +1,6 @@
 // Correct programs that look suspicious. Neither `sanitize` nor `diff` may report any of them.
 #include <cooperative_groups.h>
+#include <cuda_bf16.h>
 
 #include "cases.h"
 
@@ -216,6 +217,56 @@ CASE(cancellation) {
   centre<<<3000, 1>>>(values, out);
   total<<<1, 64>>>(values, out, 3000);
   fetch(out, 1);
+}
+
+// Each row less its mean, so that some elements nearly cancel.
+constexpr int kRows = 64, kRow = 256;
+template <class Store> __global__ void centre_rows(const float* in, Store store) {
+  __shared__ float mean;
+  const float* row = in + blockIdx.x * kRow;
+  float sum = 0;
+  for (int i = threadIdx.x % warpSize; i < kRow; i += warpSize) sum += sinf(row[i] + i);
+  sum = warp_sum(sum);
+  if (threadIdx.x == 0) mean = sum / kRow;
+  __syncthreads();
+  store(blockIdx.x * kRow + threadIdx.x, sinf(row[threadIdx.x] + threadIdx.x) - mean, mean);
+}
+template <class T, class Make> void centred_as(Make make) {
+  T* out = zeros<T>(kRows * kRow);
+  auto store = [=] __device__(int i, float value, float mean) { out[i] = make(value, mean); };
+  centre_rows<<<kRows, kRow>>>(numbers<float>(kRows * kRow, 0.37f), store);
+  fetch(out, kRows * kRow);
+}
+struct Scored {
+  int index;
+  float score;
+};
+CASE(rounding_however_it_is_stored) {
+  centred_as<float>([] __device__(float value, float) { return value; });
+  centred_as<Scored>([] __device__(float value, float) { return Scored{7, value}; });
+  centred_as<int>([] __device__(float value, float) { return int(value * 1e6f); });
+  centred_as<unsigned>([] __device__(float value, float mean) {
+    __nv_bfloat162 pair = __floats2bfloat162_rn(value, mean);
+    return *reinterpret_cast<unsigned*>(&pair);
+  });
+}
+
+template <class T> __global__ void windows(const float* in, T* out) {
+  T sums[2] = {0.f, 0.f};
+  for (int i = threadIdx.x % warpSize; i < kRow; i += warpSize) {
+    sums[0] += T(sinf(in[blockIdx.x + i] + blockIdx.x + i) + 0.5f);
+    sums[1] += T(sinf(in[blockIdx.x + i + 1] + blockIdx.x + i + 1) + 0.5f);
+  }
+  T first = warp_sum(sums[0]), second = warp_sum(sums[1]);
+  if (threadIdx.x == 0) out[blockIdx.x] = first - second;
+}
+CASE(difference_of_like_sums) {
+  constexpr int kCount = 1000;
+  float *in = numbers<float>(kCount + kRow), *out = zeros<float>(kCount);
+  auto* narrow = zeros<__nv_bfloat16>(kCount);
+  windows<<<kCount, 64>>>(in, out);
+  windows<<<kCount, 64>>>(in, narrow);
+  fetch(out, kCount), fetch(narrow, kCount);
 }
 
 __global__ void per_warp(const int* in, int* scratch) {

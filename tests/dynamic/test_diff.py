@@ -43,6 +43,24 @@ def test_tolerances_can_be_set(findings):
     assert findings("diff", "portable", "cancellation", flags=["--rtol", "0"]) != []
 
 
+def test_verdict_says_what_it_let_pass(anywarp, checked):
+    done = anywarp("diff", "--exec", "--", checked("portable"), "rounding_however_it_is_stored")
+    assert done.returncode == 0
+    for reason in ("the tolerance of the stored type", "what other roundings do"):
+        example = r"at worst \S+ against \S+, written at \S*portable.cu:\d+"
+        assert re.search(f"let pass [0-9,]+ differences? within {reason}.*{example}", done.stderr)
+
+
+@pytest.mark.parametrize("command", ["diff", "sanitize"])
+def test_a_program_that_fails_is_a_finding(anywarp, checked, command):
+    failing = ["--exec", "--", "sh", "-c", '"$0" rounding; exit 3', checked("portable")]
+    done = anywarp(command, *failing)
+    assert done.returncode == 1
+    assert re.search(r"portable.cu:\d+:\d+: error: .* status 3 .*\[exit-status\]", done.stdout)
+    assert anywarp(command, "--write-baseline", "known.json", *failing).returncode == 0
+    assert anywarp(command, "--baseline", "known.json", *failing).returncode == 0
+
+
 def test_every_run_gets_the_same_input(findings):
     (found,) = findings("diff", "widths", "reads_input", input="21\n")
     assert "42 at warp size 32 but 21 at warp size 64" in found["message"]

@@ -126,3 +126,73 @@ CASE(large_result) {
   from_input<<<1, 64>>>(out, 1);
   fetch(out, kCount);
 }
+
+// Differences that a neighbour, or the look of their bits, might seem to excuse
+
+__device__ float warps_in_block() {
+  __shared__ float warps;
+  if (threadIdx.x == 0) warps = 0;
+  __syncthreads();
+  if (threadIdx.x % warpSize == 0) atomicAdd(&warps, 1);
+  __syncthreads();
+  return warps;
+}
+
+__global__ void mostly_masked(float* out) {
+  float count = 32 * warps_in_block();
+  out[threadIdx.x] = threadIdx.x < 4 ? count : -1e9f;  // beside_sentinels: different-data
+}
+CASE(beside_sentinels) {
+  float* out = zeros<float>(128);
+  mostly_masked<<<1, 128>>>(out);
+  fetch(out, 128);
+}
+
+__global__ void one_is_inexact(const float* in, float* out) {
+  float count = warps_in_block();
+  out[threadIdx.x] = threadIdx.x ? count : in[1] * 1e9f / 7;  // beside_large_error: different-data
+}
+CASE(beside_large_error) {
+  float* out = zeros<float>(128);
+  one_is_inexact<<<1, 128>>>(numbers<float>(2, 0.1f, 1), out);
+  fetch(out, 128);
+}
+
+__global__ void with_timer(long long* out) {
+  out[1 + threadIdx.x] = threadIdx.x % warpSize;  // beside_noise: different-data
+  if (threadIdx.x == 0) *out = clock64() + 1;
+}
+CASE(beside_noise) {
+  long long* out = zeros<long long>(65);
+  with_timer<<<1, 64>>>(out);
+  fetch(out, 65);
+}
+
+__global__ void tag(unsigned* out) {
+  out[threadIdx.x] = 0x41960000u | threadIdx.x % warpSize;  // bits_like_floats: different-data
+}
+CASE(bits_like_floats) {
+  unsigned* out = zeros<unsigned>(64);
+  tag<<<1, 64>>>(out);
+  fetch(out, 64);
+}
+
+__global__ void move(const uint4* in, uint4* out) {
+  out[threadIdx.x] = in[threadIdx.x];  // copied_bits_like_floats: different-data
+}
+CASE(copied_bits_like_floats) {
+  uint4 *tags = zeros<uint4>(16), *out = zeros<uint4>(16);
+  tag<<<1, 64>>>(&tags->x);
+  move<<<1, 16>>>(tags, out);
+  fetch(out, 16);
+}
+
+__global__ void keyed(const float* in, unsigned long long* out) {
+  unsigned long long score = __float_as_uint(in[threadIdx.x] / 3);
+  out[threadIdx.x] = score << 32 | threadIdx.x % warpSize;  // index_under_score: different-data
+}
+CASE(index_under_score) {
+  auto* out = zeros<unsigned long long>(64);
+  keyed<<<1, 64>>>(numbers<float>(64, 0.1f, 1), out);
+  fetch(out, 64);
+}

@@ -35,7 +35,12 @@ def main(arguments: list[str]) -> NoReturn:
         help="other files or more flags, for the devices after the first",
     )
     add("--rtol", type=amount, metavar="R", help="relative tolerance (default: by the stored type)")
-    add("--atol", type=amount, metavar="A", help="absolute tolerance (default: R of the median)")
+    add(
+        "--atol",
+        type=amount,
+        metavar="A",
+        help="absolute tolerance (default: by rounding)",
+    )
     add("--strict", action="store_true", help="report data even if the host asks for the width")
     chosen, job = parse_job(parser, arguments)
     devices = tuple(require_cpu(device, "diff") for device in find_targets(chosen.devices))

@@ -204,6 +204,7 @@ class Frontend:
             *self._cuda_flags(),
             "--cuda-device-only",
             *self._target_macros(),
+            *(["-D__ANYWARP_DEVICE_CHECKS__"] if self.options.checks else []),
             *_VENDOR_MACROS.get(self.options.targets[0].kind, ()),
             *([openmp.MACRO] if self.options.openmp else []),
             *_WITH_LINES,

@@ -2,26 +2,26 @@
 
 Noise is learnt from more runs at the same widths, which are made only if something differs. One
 starts each block from its last warp, and shows what depends on the order of atomics, on time or on
-addresses. One rounds upward, and shows how far rounding alone can move a result.
+addresses. Others round differently, and show how far rounding alone can move each result.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from itertools import chain
 from typing import Final
 
 import numpy as np
 
-from anywarp.dynamic import elements
+from anywarp.dynamic import elements, rounding
 from anywarp.dynamic.elements import Array, Column, Mask, Tolerance, Transfer
+from anywarp.dynamic.rounding import Excused
 from anywarp.dynamic.runs import Run, Runner
 from anywarp.dynamic.trace import Event, Process
 
-#: Rounding explains a difference of up to this many times what rounding upward makes.
-_ROUNDING_MARGIN: Final = 4
 _MOST_SUSPECTS: Final = 4096
 
 #: The process, the allocation, the range in it, and how often that range has come before.
@@ -45,6 +45,8 @@ class Difference:
 class Comparison:
     difference: Difference | None = None
     bytes: Counter[str] = field(default_factory=Counter)  # "compared", "noisy" and "unmatched"
+    tolerated: Excused = field(default_factory=Excused)  # within the tolerance of their type
+    rounded: Excused = field(default_factory=Excused)  # within what rounding moves them by
 
 
 def named_processes(run: Run) -> dict[Hashable, Process]:
@@ -61,82 +63,170 @@ def named_processes(run: Run) -> dict[Hashable, Process]:
 class Comparer:
     def __init__(self, runner: Runner, tolerance: Tolerance) -> None:
         self._tolerance = tolerance
-        self.rerun = cache(lambda device, how: runner.run(device, quiet=True, data=1, **{how: 1}))
+        self.rerun = cache(partial(runner.run, quiet=True, data=1))
 
     def compare(self, one: Run, other: Run) -> Comparison:
         result = Comparison()
         suspects: dict[Key, Pair] = {}
         for key, pair in _pairs(one, other, result.bytes):
-            is_same = pair[0].data == pair[1].data or not any(self._disagreements(*pair))
+            is_same = pair[0].data == pair[1].data or self._agree(pair, result.tolerated)
             kind = "compared" if is_same or len(suspects) < _MOST_SUSPECTS else "unmatched"
             result.bytes[kind] += pair[0].event["bytes"]
             if not is_same and kind == "compared":
                 suspects[key] = _unloaded(pair[0]), _unloaded(pair[1])
-        if suspects:
-            self._sift((one, other), suspects, result)
+        _Sieve((one, other), suspects, self.rerun, self._tolerance, result).sift()
         return result
 
-    def _sift(self, runs: tuple[Run, Run], suspects: dict[Key, Pair], result: Comparison) -> None:
-        def again(run: Run, how: str) -> dict[Key, Transfer]:
-            transfers = _transfers(self.rerun(run.device, how))
-            return {k: t for k, t in transfers if k in suspects and t.is_kept}
+    def _agree(self, pair: Pair, tolerated: Excused) -> bool:
+        agree = True
+        for column in elements.columns(*pair):
+            one, other = (column.bits(transfer.data) for transfer in pair)
+            close = elements.agree(column.type, one, other, self._tolerance)
+            tolerated.add(pair[0], column, (one, other), close & (one != other))
+            agree &= bool(close.all())
+        return agree
 
-        reordered = [again(run, "reverse") for run in runs]
-        is_automatic = self._tolerance == Tolerance()
-        rounded = cache(lambda: again(runs[0], "round_up") if is_automatic else {})
-        candidates: list[Difference] = []
-        noisy: set[Hashable] = set()  # an allocation that is noise once may match by luck later
-        for key, stored in suspects.items():
+
+class _Sieve:
+    """Takes noise and rounding out of the transfers that differ, and keeps the first real one."""
+
+    def __init__(
+        self,
+        runs: tuple[Run, Run],
+        suspects: dict[Key, Pair],
+        rerun: Callable[..., Run],
+        tolerance: Tolerance,
+        result: Comparison,
+    ) -> None:
+        self._runs, self._suspects, self._rerun = runs, suspects, rerun
+        self._tolerance, self._result = tolerance, result
+        self._again = cache(self._run_again)
+        self._has_hung = False
+        # A write that leaves noise in an allocation may match by luck elsewhere in it, or later.
+        self._noisy: set[Hashable] = set()
+
+    def sift(self) -> None:
+        candidates: list[tuple[Difference, set[Hashable]]] = []
+        for key, stored in self._suspects.items():
             pair = _unloaded(stored[0]), _unloaded(stored[1])
-            twins = [transfers.pop(key, None) for transfers in reordered]
-            for column, apart in self._disagreements(*pair):
-                one, other = (column.bits(transfer.data) for transfer in pair)
-                steadiness = self._steadiness(column, [one, other], twins)
-                if steadiness == "noise":
-                    noisy.add((*key[:2], column.type))
-                    result.bytes["noisy"] += column.size * len(column.positions)
-                    continue
-                upward = column.bits(_unloaded(rounded()[key]).data) if key in rounded() else one
-                (wrong,) = (apart & _beyond_rounding(column.type, one, other, upward)).nonzero()
-                if len(wrong):
-                    first = wrong[0]
-                    element = column.type, int(column.positions[first])
-                    values = int(one[first]), int(other[first])
-                    extent = len(wrong), steadiness == "unordered"
-                    candidates.append(Difference(key, runs, stored, *element, values, *extent))
-        result.difference = next((c for c in candidates if (*c.key[:2], c.type) not in noisy), None)
+            for column in elements.columns(*pair):
+                candidates += self._candidates(key, pair, column)
+        found = []
+        for difference, writers in candidates:
+            if writers & self._noisy:
+                self._result.bytes["noisy"] += difference.count * elements.size_of(difference.type)
+            else:
+                found.append(difference)
+        if found:
+            alike = [d for d in found if (d.key, d.type) == (found[0].key, found[0].type)]
+            first = min(alike, key=lambda difference: difference.position)
+            self._result.difference = replace(first, count=sum(d.count for d in alike))
 
-    def _disagreements(self, one: Transfer, other: Transfer) -> Iterator[tuple[Column, Mask]]:
-        for column in elements.columns(one, other):
-            bits = column.bits(one.data), column.bits(other.data)
-            wrong = ~elements.agree(column.type, *bits, self._tolerance)
-            if wrong.any():
-                yield column, wrong
+    def _candidates(
+        self, key: Key, pair: Pair, column: Column
+    ) -> Iterator[tuple[Difference, set[Hashable]]]:
+        """The first element that differs for each pair of writes, with the names of those."""
+        bits = [column.bits(transfer.data) for transfer in pair]
+        apart = self._apart(column, *bits)
+        if not apart.any():
+            return
+        writers = np.stack([transfer.writers(column.positions) for transfer in pair], axis=1)
+        shaky = self._shaky(key, column, bits)
+        if is_unordered := bool(shaky.any()) and self._only_order_is_noise(key, column, bits):
+            sets = [elements.in_order(column.type, side) for side in bits]
+            sets_differ = self._wrong(key, pair, column, sets, as_sets=True).any()
+            shaky = np.full_like(shaky, not sets_differ)
+        for sites in np.unique(writers[shaky], axis=0):
+            self._noisy |= _write_names(key, sites)
+        self._result.bytes["noisy"] += column.size * int(shaky.sum())
+        wrong = apart & ~shaky if is_unordered else self._wrong(key, pair, column, bits, shaky)
+        (indices,) = wrong.nonzero()
+        groups = np.unique(writers[wrong], axis=0, return_index=True, return_counts=True)
+        for sites, first, count in zip(*groups, strict=True):
+            index = indices[first]
+            element = column.type, int(column.positions[index])
+            values = int(bits[0][index]), int(bits[1][index])
+            extent = int(count), is_unordered
+            difference = Difference(key, self._runs, self._suspects[key], *element, values, *extent)
+            yield difference, _write_names(key, sites)
 
-    def _steadiness(self, column: Column, bits: list[Array], twins: list[Transfer | None]) -> str:
-        """Whether elements that differ by width are "steady", "unordered" or just "noise"."""
+    def _shaky(self, key: Key, column: Column, bits: Sequence[Array]) -> Mask:
+        """The elements that depend on the order of warps, and by more than a sum's rounding."""
+        shaky = np.zeros(len(bits[0]), bool)
+        for side, usual in enumerate(bits):
+            if (reordered := self._sample(key, column, side, reverse=1)) is None:
+                return ~np.zeros_like(shaky)
+            moved = self._apart(column, usual, reordered)
+            if elements.is_float(column.type):
+                moved = self._beyond_rounding(key, column, bits, (usual, reordered), moved)
+            shaky |= moved
+        return shaky
 
-        def same(one: Array, other: Array) -> bool:
-            return bool(elements.agree(column.type, one, other, self._tolerance).all())
+    def _only_order_is_noise(self, key: Key, column: Column, bits: Sequence[Array]) -> bool:
+        for side, usual in enumerate(bits):
+            if (reordered := self._sample(key, column, side, reverse=1)) is None:
+                return False
+            sets = (elements.in_order(column.type, each) for each in (usual, reordered))
+            if self._apart(column, *sets).any():
+                return False
+        return True
 
-        if twins[0] is None or twins[1] is None:
-            return "noise"
-        others = column.bits(twins[0].data), column.bits(twins[1].data)
-        if all(map(same, bits, others)):
-            return "steady"
-        sets, other_sets = [np.sort(b) for b in bits], [np.sort(b) for b in others]
-        return "unordered" if all(map(same, sets, other_sets)) and not same(*sets) else "noise"
+    def _wrong(
+        self,
+        key: Key,
+        pair: Pair,
+        column: Column,
+        bits: Sequence[Array],
+        noise: Mask | np.bool_ = np.False_,
+        as_sets: bool = False,
+    ) -> Mask:
+        """The elements that differ by width, less `noise` and those that rounding excuses."""
+        apart = self._apart(column, *bits) & ~noise
+        wrong = self._beyond_rounding(key, column, bits, bits, apart, as_sets)
+        self._result.rounded.add(pair[0], column, bits, apart & ~wrong)
+        return wrong
+
+    def _beyond_rounding(
+        self,
+        key: Key,
+        column: Column,
+        usual: Sequence[Array],
+        compared: Sequence[Array],
+        among: Mask,
+        as_sets: bool = False,
+    ) -> Mask:
+        """Runs with other roundings are made one by one, while any element is unexplained."""
+        histories, left = [[side] for side in usual], among.copy()
+        if not self._tolerance.allows_rounding(column.type):
+            return left
+        for side, settings in rounding.trials(histories, lambda: 2 * left.sum() < among.sum()):
+            if not left.any():
+                break
+            if (bits := self._sample(key, column, side, **settings)) is not None:
+                histories[side].append(elements.in_order(column.type, bits) if as_sets else bits)
+                left[rounding.explains(column.type, compared[0], compared[1], histories)] = False
+        return left
+
+    def _apart(self, column: Column, *bits: Array) -> Mask:
+        return ~elements.agree(column.type, bits[0], bits[1], self._tolerance)
+
+    def _sample(self, key: Key, column: Column, side: int, **settings: int) -> Array | None:
+        transfer = self._again(side, **settings).get(key)
+        return column.bits(_unloaded(transfer).data) if transfer else None
+
+    def _run_again(self, side: int, **settings: int) -> dict[Key, Transfer]:
+        """A loop that waits to converge may never end under another rounding."""
+        if self._has_hung and "rounding" in settings:
+            return {}
+        run = self._rerun(self._runs[side].device, **settings)
+        self._has_hung |= run.status is None
+        return {key: t for key, t in _transfers(run) if key in self._suspects and t.is_kept}
 
 
-def _beyond_rounding(type: str, one: Array, other: Array, upward: Array) -> Mask:
-    """Rounding moves every float a little, and few of the integers that are made from floats."""
-    left, right, moved = (elements.numbers(type, bits) for bits in (one, other, upward))
-    with np.errstate(all="ignore"):
-        spread = np.nan_to_num(np.abs(left - moved), posinf=0).max()
-        within = np.abs(left - right) <= _ROUNDING_MARGIN * spread
-    is_rare = (one != other).sum() <= _ROUNDING_MARGIN * (one != upward).sum()
-    beyond: Mask = ~(within & (spread > 0) & (elements.is_float(type) or is_rare))
-    return beyond
+def _write_names(key: Key, sites: Array) -> set[Hashable]:
+    """Of the write at each width, within the allocation."""
+    by_side = enumerate(sites.tolist())
+    return {(*key[:2], side, site) for side, site in by_side if site not in (0, elements.UNDEFINED)}
 
 
 def _transfers(run: Run) -> Iterator[tuple[Key, Transfer]]:
@@ -163,6 +253,7 @@ def _pairs(one: Run, other: Run, tally: Counter[str]) -> Iterator[tuple[Key, Pai
             yield key, (transfer, partner)
         else:
             tally["unmatched"] += transfer.event["bytes"]
+    tally["unmatched"] += sum(t.event["bytes"] for _, t in chain(ahead.items(), coming))
 
 
 def _unloaded(transfer: Transfer) -> Transfer:

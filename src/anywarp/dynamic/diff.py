@@ -59,6 +59,8 @@ def diff(job: Job, devices: Sequence[Device], tolerance: Tolerance, strict: bool
                 )
     if status and len(findings) == 1:
         findings = [_with_notes(findings[0], cause_notes(status.causes, runs, "its results"))]
+    if not status and (failure := outcomes.failure(job, runs)):
+        findings.append(failure.finding())
     if findings:
         places = [findings[0].place, *(note.place for note in findings[0].notes)]
         findings[0] = _with_notes(findings[0], definition_notes(places))
@@ -96,7 +98,7 @@ def _different_status(job: Job, runs: list[Run], comparer: Comparer) -> Problem 
         e["event"] == "fault" for r in runs for p in r.processes for e in p.problems.values()
     )
     if not has_faults and any(
-        comparer.rerun(r.device, "reverse").status != r.status for r in exited
+        comparer.rerun(r.device, reverse=1).status != r.status for r in exited
     ):
         return None
     statuses = listed(f"{run.status} at warp size {run.warp_size}" for run in exited)
@@ -181,13 +183,19 @@ def _extent(runs: list[Run], comparisons: list[Comparison]) -> str:
 
 def _limits(runs: list[Run], comparisons: list[Comparison]) -> Iterator[str]:
     """What a clean verdict does not cover."""
+    reasons = {
+        "within the tolerance of the stored type": [c.tolerated for c in comparisons],
+        "within what other roundings do to the value": [c.rounded for c in comparisons],
+    }
+    for reason, tallies in reasons.items():
+        if count := sum(tally.count for tally in tallies):
+            worst = max(tallies, key=lambda tally: tally.gap).example
+            yield f"let pass {counted(count, 'difference')} {reason}, at worst {worst}"
     if noisy := max((c.bytes["noisy"] for c in comparisons), default=0):
         yield f"{counted(noisy, 'byte')} not compared: they change from run to run at one width"
     if unmatched := max((c.bytes["unmatched"] for c in comparisons), default=0):
         yield f"{counted(unmatched, 'byte')} not compared: no matching copy was kept at each width"
     yield from outcomes.unchecked_remarks(runs[0])
-    if (status := runs[0].status) and all(run.status == status > 0 for run in runs):
-        yield f"the program exited with status {status} at every warp size"
     has_run: dict[str, bool] = {}
     for process in (process for run in runs for process in run.processes):
         for number, site in process.sites.items():

@@ -19,20 +19,17 @@ Mask = NDArray[np.bool_]
 UNDEFINED: Final = 0xFFFFFFFF
 
 _RELATIVE: Final = {"f16": 4e-3, "bf16": 3e-2, "f32": 1e-4, "f64": 1e-10}
-#: What bits that were only passed on may be, by their size. The first is the likeliest.
-_GUESSES: Final = {2: ("f16", "bf16"), 4: ("f32",), 8: ("f64",)}
-_PLAUSIBLE: Final = {
-    "f16": (1e-4, 7e4),
-    "bf16": (1e-6, 1e6),
-    "f32": (1e-20, 1e20),
-    "f64": (1e-40, 1e40),
-}
 
 
 @dataclass(frozen=True, slots=True)
 class Tolerance:
     relative: float | None = None  # None: what suits the type
-    absolute: float | None = None  # None: the relative one, of a typical element
+    absolute: float | None = None  # None: as far as rounding moves that very value
+
+    def allows_rounding(self, type: str) -> bool:
+        """Not if the user has set the absolute tolerance, or asked for more than the usual."""
+        usual = _RELATIVE.get(type, _RELATIVE["f32"])
+        return self.absolute is None and (self.relative is None or self.relative >= usual)
 
 
 @dataclass(frozen=True)
@@ -58,7 +55,12 @@ class Transfer:
         return np.frombuffer(data, np.uint32).reshape(-1, 2)
 
     def writer(self, position: int) -> int:
-        return int(self.runs[np.searchsorted(self.runs[:, 0].cumsum(), position, "right"), 1])
+        return int(self.writers(np.array([position]))[0])
+
+    def writers(self, positions: Array) -> Array:
+        lengths, writers = self.runs.T
+        found: Array = writers[np.searchsorted(lengths.cumsum(), positions, "right")]
+        return found
 
     def written_as(self) -> dict[str, Mask]:
         """Which bytes kernels wrote, by the type that they stored."""
@@ -112,29 +114,22 @@ def numbers(type: str, bits: Array) -> Array:
             return (bits.astype(np.uint32) << 16).view(np.float32).astype(np.float64)
         if type in _RELATIVE:
             return bits.view(f"f{bits.itemsize}").astype(np.float64)
-    integers = bits.view(f"i{bits.itemsize}").astype(np.float64)
-    for guess in _guesses(type)[:1]:
-        floats = numbers(guess, bits)
-        return np.where(_is_plausible(guess, floats), floats, integers)
-    return integers
+    return bits.view(f"i{bits.itemsize}").astype(np.float64)
 
 
 def agree(type: str, one: Array, other: Array, tolerance: Tolerance) -> Mask:
+    """Only what was stored as a float has a tolerance, whatever other bits may look like."""
     same: Mask = one == other
-    if type in _RELATIVE:
-        return same | _are_close(type, numbers(type, one), numbers(type, other), tolerance)
-    for guess in _guesses(type):
-        left, right = numbers(guess, one), numbers(guess, other)
-        same |= _is_plausible(guess, left) & _are_close(guess, left, right, tolerance)
-    if type.startswith("raw") and one.itemsize > 2 and not same.all():  # perhaps two smaller ones
-        halves = [bits.view(f"u{one.itemsize // 2}") for bits in (one, other)]
-        same |= (
-            agree(f"raw{4 * one.itemsize}", halves[0], halves[1], tolerance).reshape(-1, 2).all(1)
-        )
-    if type == "raw" and len(one) % 2 == 0:  # perhaps halves of doubles
-        left, right = (numbers("f64", words.view(np.uint64)) for words in (one, other))
-        same |= (_is_plausible("f64", left) & _are_close("f64", left, right, tolerance)).repeat(2)
-    return same
+    if not is_float(type):
+        return same
+    relative = _RELATIVE[type] if tolerance.relative is None else tolerance.relative
+    left, right = numbers(type, one), numbers(type, other)
+    with np.errstate(all="ignore"):
+        return same | np.isclose(left, right, relative, tolerance.absolute or 0, equal_nan=True)
+
+
+def in_order(type: str, bits: Array) -> Array:
+    return bits[np.argsort(numbers(type, bits), kind="stable")] if is_float(type) else np.sort(bits)
 
 
 def is_float(type: str) -> bool:
@@ -143,28 +138,16 @@ def is_float(type: str) -> bool:
 
 def show(type: str, bits: int) -> str:
     size = size_of(type)
-    number = float(numbers(type, np.array([bits], f"u{size}"))[0])
-    signed = int.from_bytes(bits.to_bytes(size, "little"), "little", signed=True)
-    if is_float(type) or number != float(signed):
-        return f"{number:.{17 if size == 8 else 9}g}"
-    return str(signed) if abs(signed) < 1 << 24 else f"{bits:#x}"
 
+    def as_float(format: str) -> str:
+        return f"{numbers(format, np.array([bits], f'u{size}'))[0]:.{17 if size == 8 else 9}g}"
 
-def _guesses(type: str) -> tuple[str, ...]:
-    return _GUESSES.get(size_of(type), ()) if type.startswith("raw") else ()
-
-
-def _is_plausible(type: str, values: Array) -> Mask:
-    low, high = _PLAUSIBLE[type]
-    plausible: Mask = (low < np.abs(values)) & (np.abs(values) < high)
-    return plausible
-
-
-def _are_close(type: str, one: Array, other: Array, tolerance: Tolerance) -> Mask:
-    relative = _RELATIVE[type] if tolerance.relative is None else tolerance.relative
-    absolute = tolerance.absolute
-    if absolute is None:  # a sum that cancels to nearly nothing is as uncertain as its neighbours
-        finite = np.abs(one[np.isfinite(one)])
-        absolute = relative * float(np.quantile(finite, 0.5, method="lower")) if len(finite) else 0
-    with np.errstate(all="ignore"):
-        return np.isclose(one, other, relative, absolute, equal_nan=True)
+    if is_float(type):
+        return as_float(type)
+    if (
+        abs(signed := int.from_bytes(bits.to_bytes(size, "little"), "little", signed=True))
+        < 1 << 24
+    ):
+        return str(signed)
+    hint = f" ({as_float(f'f{8 * size}')} if it is a float)" if type.startswith("raw") else ""
+    return f"{bits:#x}{hint}"

@@ -6,7 +6,7 @@ import math
 import re
 import signal
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Final
 
 from anywarp.diagnostics import AnywarpError, Location
@@ -45,6 +45,19 @@ def find_problems(job: Job, run: Run) -> Iterator[Problem]:
                     yield _leak(process, event, fallback)
     if run.status is None or run.status < 0:
         yield _bad_end(job, run, fallback)
+
+
+def failure(job: Job, runs: Sequence[Run]) -> Problem | None:
+    """A test that fails must not pass because it ran under a tool."""
+    if not (failed := [run for run in runs if run.status and run.status > 0]):
+        return None
+    statuses = (f"{run.status} at warp size {run.warp_size}" for run in failed)
+    return Problem(
+        "exit-status",
+        last_location(job, failed[0]),
+        f"the program exits with status {wording.listed(statuses)}",
+        help="its own output may say why; if that status is expected, a baseline accepts it",
+    )
 
 
 def last_location(job: Job, run: Run) -> Location:

@@ -34,6 +34,7 @@ RULES: Final = {
     "invalid-call": "A copy, fill or free is given a bad pointer or size.",
     "memory-leak": "An allocation is never freed.",
     "crash": "The program is killed by a signal.",
+    "exit-status": "The program exits with a status other than 0.",
     "timeout": "The program does not end in time.",
     "different-data": "The data that reaches the host depends on the warp size.",
     "different-status": "The exit status depends on the warp size.",

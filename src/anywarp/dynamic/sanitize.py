@@ -27,6 +27,6 @@ def sanitize(job: Job, device: Device, leaks: bool) -> Verdict:
         remarks.append(
             f"{counted(noticed, 'call')} failed with an error that the program looked at"
         )
-    if run.status and run.status > 0:
-        remarks.append(f"the program exited with status {run.status}")
+    if failure := outcomes.failure(job, [run]):
+        findings.append(failure.finding())
     return Verdict(findings, remarks)

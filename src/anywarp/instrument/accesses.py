@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Final
 
 from anywarp.ir.addresses import origins
-from anywarp.ir.locations import is_in_headers
+from anywarp.ir.locations import function_at
 from anywarp.ir.opcodes import ATOMICS
 from anywarp.ir.types import ArrayType, FloatType, PointerType, StructType, Type
 from anywarp.ir.values import (
     Argument,
+    Constant,
     Expression,
     Function,
     Instruction,
+    Int,
     Literal,
     Module,
     Value,
@@ -26,7 +30,11 @@ from anywarp.lower.program import AddressSpace, plain_name
 
 _NARROW_FLOATS: Final = {"__half": "f16", "__nv_bfloat16": "bf16"}
 _COPIES: Final = ("llvm.memcpy.", "llvm.memmove.")
-_MOVES: Final = ("bitcast", "freeze", "phi", "select")
+_MOVES: Final = ("bitcast", "freeze", "phi", "select", "zext", "trunc", "or")
+_OF_UNKNOWN_TYPE: Final = ("load", "extractvalue", "call", "atomicrmw")
+_FLOAT_SIZES: Final = {"f16": 2, "bf16": 2, "f32": 4, "f64": 8}
+#: `narrow/formats.h` rounds to bfloat16 with integers, so the IR has no type for the result.
+_MAKES_BFLOAT16: Final = re.compile(r"encode<__anywarp::narrow::Format<8, 7\b")
 
 
 class Reach(Enum):
@@ -98,21 +106,40 @@ def element_type(module: Module, address: Value, value: Value | None) -> str:
         return "ptr"
     if isinstance(value.type.scalar, FloatType):
         return value.type.scalar.suffix
+    kinds = set(_ingredients(module, value))
+    if len(kinds) == 1 and _FLOAT_SIZES.get(kind := min(kinds), math.inf) <= value.type.size:
+        return kind
+    return f"{'i' if kinds <= {'integer'} else 'raw'}{8 * value.type.size}"
+
+
+def _ingredients(module: Module, value: Value) -> Iterator[str]:
+    """The kinds of number that were moved or packed into an integer."""
     seen, pending = {value}, [value]
     while pending:
         source = pending.pop()
-        if isinstance(source.type, FloatType):
-            return source.type.suffix if source.type.size == value.type.size else "raw"
-        if isinstance(source, Instruction) and source.op in _MOVES:
+        if isinstance(source, Constant):
+            continue
+        if isinstance(source.type.scalar, FloatType):
+            yield source.type.scalar.suffix
+        elif not isinstance(source, Instruction) or source.op in _OF_UNKNOWN_TYPE:
+            yield "unknown"
+        elif _MAKES_BFLOAT16.match(function_at(module, source.debug)):
+            yield "bf16"
+        elif source.op in _MOVES or _moves_fields(source):
             fresh = [v for v in source.operands[source.op == "select" :] if v not in seen]
             seen.update(fresh)
             pending += fresh
-        elif isinstance(source, Instruction):
-            # The device library keeps its 16-bit floats in integers.
-            may_be_half = value.type.size == 2 and is_in_headers(module, source.debug)
-            if may_be_half or source.op in ("load", "extractvalue", "or"):
-                return f"raw{8 * value.type.size}"
-    return f"i{8 * value.type.size}"
+        else:
+            yield "integer"
+
+
+def _moves_fields(inst: Instruction) -> bool:
+    """Is this a shift or a mask of the kind that packs 16-bit or wider numbers into a word?"""
+    if inst.op not in ("shl", "and") or not isinstance(constant := inst.operands[1], Int):
+        return False
+    if inst.op == "shl":
+        return constant.value % 16 == 0
+    return all(constant.value >> start & 0xFFFF in (0, 0xFFFF) for start in range(0, 64, 16))
 
 
 def _declared_element(address: Value) -> str:

@@ -38,11 +38,8 @@ def call_chain(module: Module, node: str) -> tuple[list[tuple[Location, str]], s
     frames: list[tuple[Location, str]] = []
     called = ""
     while node:
-        fields = scope = _fields(module, node)
+        fields, name = _fields(module, node), function_at(module, node)
         file, in_headers = _file(module, fields)
-        while scope and "name" not in scope:
-            scope = _fields(module, scope.get("scope", ""))
-        name = os.fsdecode(unescape(scope.get("name", '""')[1:-1]))
         if in_headers:
             called = called if frames else name
         elif line := int(fields.get("line", 0)):
@@ -54,6 +51,14 @@ def call_chain(module: Module, node: str) -> tuple[list[tuple[Location, str]], s
 def is_in_headers(module: Module, node: str) -> bool:
     """Whether the code at `node` is ours. Code without a place is taken to be."""
     return not node or _file(module, _fields(module, node))[1]
+
+
+def function_at(module: Module, node: str) -> str:
+    """The source's name for the innermost function at `node`, with its template arguments."""
+    scope = _fields(module, node)
+    while scope and "name" not in scope:
+        scope = _fields(module, scope.get("scope", ""))
+    return os.fsdecode(unescape(scope.get("name", '""')[1:-1]))
 
 
 def source_name(module: Module, function: Function) -> str:

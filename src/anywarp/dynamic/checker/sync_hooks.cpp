@@ -1,10 +1,9 @@
 // The checks of barriers and collectives, which see each one from just before and just after.
-#include <fenv.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "hooks.h"
+#include "rounding.h"
 #include "settings.h"
 #include "threads.h"
 
@@ -108,7 +107,8 @@ Answer meet(abi::Thread* thread, Site* site, uint64_t members, uint32_t operatio
   return {};
 }
 
-Answer met(abi::Thread* thread, Site*) {
+Answer met(abi::Thread* thread, Site* site) {
+  steer_rounding(site->id);
   if (!follow(thread)) return {};
   if (running.warp().waiting & bit(running.lane())) settle();
   return {nullptr, running.thread().received};
@@ -187,7 +187,7 @@ Answer bypass(abi::Thread* thread, Site* site) {
 
 Answer enter(abi::Thread* thread, Site* site) {
   bool is_first = !std::exchange(launch.kernel_site, site->id);
-  if (settings.rounds_upward) fesetround(FE_UPWARD);
+  start_rounding();
   if (!launch.is_checked) return {};
   if (is_first) launch.knows_writes = site->flags & kListsWrites;
   enter_block(*thread->block);

@@ -60,6 +60,13 @@ __ANYWARP_HOST_DEVICE unsigned encode(float x) {
   if (F::overflow == Half::overflow && mode == rn && !saturate)
     return x == x ? pun<unsigned short>(_Float16(x)) : F::not_a_number;
 #endif
+#ifdef __ANYWARP_DEVICE_CHECKS__
+  // The processor does the rounding, to the same result, so that `anywarp diff` can vary it.
+  if (F::sign == Bfloat16::sign && mode == rn) {
+    const float large = pun<float>(pun<unsigned>(x) & 0xff800000) * 0x1p16f;
+    x = __builtin_fabsf(x) > 0x1p-100f && __builtin_fabsf(x) < 0x1p100f ? (x + large) - large : x;
+  }
+#endif
   constexpr unsigned least_normal = 128 - F::bias;
   const unsigned size = pun<unsigned>(x) & 0x7fffffff;
   const bool negative = pun<int>(x) < 0, away = mode == (negative ? rd : ru);
