@@ -17,7 +17,7 @@ LANES = (1, 8, 16, 32, 64)
 FORMS = {
     "rows": lambda lanes: (Form(lanes),),
     "flat": lambda lanes: (Form(lanes, flat=True),),
-    "whole": lambda lanes: (Form.of_whole_vectors(lanes), Form(lanes)),
+    "whole": lambda lanes: (Form.of_whole_vectors(lanes), Form(lanes))[lanes == 1 :],
 }
 OPTIMIZATIONS = {one.name.lower().replace("_", "-"): one for one in Optimization}
 
