@@ -36,7 +36,7 @@ void ThreadLogs::log(abi::Thread* thread, uint32_t site, uint64_t value) {
     play(warp, log.events.size() > kLongestLead);
     static const abi::Site nowhere = {};
     if (log.length % kEventsBetweenYields == 0 && log.events.size() > kEventsBetweenYields / 2)
-      worker->launch.image.image->services->yield(thread, &nowhere);
+      worker->launch.image.image->services->yield(thread, &nowhere, 1);
   }
 }
 
