@@ -136,6 +136,45 @@ def test_a_kernel_that_needs_pytorch_does_not_fall_back_on_another_overload():
         module["needs_more"]
 
 
+VERSIONED = """
+#ifndef BLOCK
+#define BLOCK 7
+#endif
+#include <torch/extension.h>
+#ifndef TORCH_CHECK  // which only the host uses
+#define TORCH_CHECK AT_CHECK
+#endif
+#define AT_LEAST(major) (TORCH_VERSION_MAJOR >= major)
+__device__ int which(double) { return 1; }
+#if AT_LEAST(2)
+__device__ int which(float) { return 2; }
+#endif
+__global__ void doubtful(int* x) { *x = which(1.f); }
+__global__ void certain(int* x) {
+#ifdef DEBUG
+  printf("here");
+#endif
+  *x = BLOCK;
+}
+"""
+
+
+def test_a_macro_of_a_skipped_header_does_not_choose_a_branch_in_silence():
+    module, x = Module(VERSIONED), np.zeros(1, np.int32)
+    module["certain"][1, 1](x)
+    assert x[0] == 7
+    with pytest.raises(CompileError, match=r":11: error: .*`TORCH_VERSION_MAJOR`.*<torch/ext"):
+        module["doubtful"]
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(("flag", "value"), [("-D{}=2", 2), ("-U{}", 1)])
+def test_a_flag_settles_such_a_macro(flag, value):
+    module = Module(VERSIONED, flags=[flag.format("TORCH_VERSION_MAJOR")])
+    module["doubtful"][1, 1](x := np.zeros(1, np.int32))
+    assert x[0] == value
+
+
 @pytest.mark.sweep
 def test_a_template_is_taken_from_a_file_for_pytorch():
     Module(FOR_PYTORCH)["negate<double>"][1, 1](values := np.ones(1))

@@ -10,12 +10,13 @@ from pathlib import Path
 from typing import Final
 
 from anywarp.api.catalogue import Build, Signature, Variable, bare_name
+from anywarp.api.conditionals import branches, changed_globals
 from anywarp.api.debug_info import DebugInfo, keep_line_tables
 from anywarp.api.declarations import declarations
 from anywarp.api.errors import CompileError
 from anywarp.api.pruning import Pruner
 from anywarp.cache.inputs import Inputs
-from anywarp.diagnostics import AnywarpError
+from anywarp.diagnostics import AnywarpError, Diagnostic
 from anywarp.driver import device
 from anywarp.driver.frontend import Frontend, Pass
 from anywarp.driver.includes import read_with_includes
@@ -23,12 +24,15 @@ from anywarp.driver.language import settle_language
 from anywarp.driver.messages import merge
 from anywarp.driver.options import CompileOptions, Source, system_include_dirs
 from anywarp.image import KernelReport
+from anywarp.ir.outline import outline
+from anywarp.lower.program import AddressSpace, plain_name
 from anywarp.opencl.kernels import Declaration
 from anywarp.toolchain import Toolchain
 
 # A variable that points to the wanted kernel makes clang instantiate it, and tells its symbol.
 _WANTED: Final = "__anywarp_wanted"
 _POINTER: Final = re.compile(rf'(?m)^(@{_WANTED} = .*? ptr )@("[^"]*"|[\w.$]+)')
+_SETTABLE_SPACES: Final = (AddressSpace.GLOBAL, AddressSpace.CONSTANT)
 
 
 def compile_module(
@@ -40,8 +44,7 @@ def compile_module(
     source, options = settle_language(source, options, toolchain)
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         frontend = Frontend(source, options, toolchain, Path(scratch))
-        done, pruner = _run_clang(frontend, wanted, system_dirs)
-        text = done.output.read_text(encoding="ascii", errors="replace")
+        done, text, pruner = _run_clang(frontend, wanted, system_dirs)
         info = DebugInfo(text)
         variables = tuple(variable for variable in info.variables() if variable.name != _WANTED)
         text = _keep_only_wanted(text, wanted) if wanted else text
@@ -82,7 +85,8 @@ def _signature(info: DebugInfo, kernel: KernelReport, opencl: Declaration | None
     )
 
 
-def _run_clang(frontend: Frontend, wanted: str, system_dirs: list[str]) -> tuple[Pass, Pruner]:
+def _run_clang(frontend: Frontend, wanted: str, system_dirs: list[str]) -> tuple[Pass, str, Pruner]:
+    """The pass, its IR, and what was left out of it."""
     source, options = frontend.source, frontend.options
     stand_ins = Path(tempfile.mkdtemp(dir=frontend.scratch))
     users_dirs = [folder for _, folder in options.include_dirs]
@@ -92,9 +96,55 @@ def _run_clang(frontend: Frontend, wanted: str, system_dirs: list[str]) -> tuple
     edited = replace(frontend, options=replace(options, include_dirs=include_dirs), editor=pruner)
     done = edited.typed_device_ir()
     if done.ok:
-        return done, pruner
+        text = _ir_of(done)
+        if pruner.missing:
+            text = _without_doubtful_kernels(text, edited, pruner, frontend.own_files(done.read))
+        if not (wanted and bare_name(wanted) in pruner.left_out()):
+            return done, text, pruner
     reason = pruner.left_out().get(bare_name(wanted))
     raise CompileError(reason or merge(done.messages) + pruner.warnings())
+
+
+def _ir_of(done: Pass) -> str:
+    return done.output.read_text(encoding="ascii", errors="replace")
+
+
+def _without_doubtful_kernels(
+    text: str, frontend: Frontend, pruner: Pruner, files: Sequence[str]
+) -> str:
+    """Leave out each kernel that depends on a macro which a missing header may define."""
+    given = {re.split("[=(]", flag[2:])[0] for flag in frontend.options.macros}
+    items, dropped = outline(text), set[str]()
+    kernels = {
+        symbol: bare_name(plain_name(symbol))
+        for symbol, item in items.items()
+        if " ptx_kernel " in item.words
+    }
+    headers = " or ".join(f"<{name}>" for name in pruner.missing)
+    files = [file for file in files if not file.startswith(f"{frontend.scratch}/")]
+    for branch in branches(files, lambda macro: macro not in given and pruner.may_define(macro)):
+        other = replace(frontend, editor=pruner.taking(branch)).typed_device_ir()
+        if not other.ok and re.search(r"\| *# *error\b", other.messages):
+            continue  # the program itself rules that branch out
+        changed = changed_globals(text, _ir_of(other) if other.ok else "")
+        error = Diagnostic(
+            f"device code depends on `{branch.macro}`, which may be defined by {headers}",
+            branch.location,
+            help=f"add the flag -D{branch.macro}=VALUE, or -U{branch.macro} if it is undefined",
+        )
+        for name in {kernels[symbol] for symbol in changed & kernels.keys()} - dropped:
+            pruner.leave_out(name, str(error))
+            dropped.add(name)
+        has_variable = any(
+            items[name].space in _SETTABLE_SPACES and items[name].linkage != "private"
+            for name in changed & items.keys() - {_WANTED}
+        )
+        if has_variable or (dropped and dropped == set(kernels.values())):
+            raise CompileError(str(error))
+    for symbol in (symbol for symbol, name in kernels.items() if name in dropped):
+        header = items[symbol].header
+        text = text.replace(header, header.replace(" ptx_kernel ", " "))
+    return text
 
 
 def _qualified(wanted: str, source: Source, users_dirs: list[str]) -> str:

@@ -48,6 +48,10 @@ def blank(text: str) -> str:
     return _TOKEN.sub(lambda token: token["directive"] or re.sub(r"[^\r\n]", " ", token[0]), text)
 
 
+def directives(text: str) -> Iterator[re.Match[str]]:
+    return (token for token in _TOKEN.finditer(text) if token["directive"])
+
+
 def declarations(text: str) -> Iterator[Declaration]:
     tokens: list[re.Match[str]] = []
     depth, head, body = 0, "", None

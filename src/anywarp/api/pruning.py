@@ -7,12 +7,14 @@ and cannot quietly pick another overload or specialisation.
 
 from __future__ import annotations
 
+import copy
 import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Final
 
+from anywarp.api.conditionals import SKIPPED, Branch
 from anywarp.api.declarations import Declaration, blank, declarations
 from anywarp.check.headers import FROM_PYTHON
 from anywarp.driver import nvidia
@@ -25,6 +27,7 @@ _FOR_PYTORCH: Final = """\
 #include <cassert>
 #include <cfloat>
 #include <cstdint>
+#include <cuda.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <limits>
@@ -35,6 +38,11 @@ _FOR_PYTORCH: Final = """\
 #define C10_LAUNCH_BOUNDS_1(threads) __launch_bounds__(threads)
 #define C10_LAUNCH_BOUNDS_2(threads, blocks) __launch_bounds__(threads, blocks)
 """
+# The names that those libraries keep for their macros.
+_LIBRARY_MACRO: Final = re.compile(
+    r"(?:TORCH|C10|AT|ATEN|CAFFE2|THC?|PYBIND11|PY|CUDA|CU[A-Z]*|NCCL|NPP|NV[A-Z]*|WARP_SHFL)_\w+"
+    r"|Py[A-Z_]\w+|\w*VERSION\w*"
+)
 _UNKNOWN_MACRO: Final = re.compile(r"unknown type name '[A-Z][A-Z\d]*_[A-Z\d_]+'")
 _NOT_FOUND: Final = re.compile(r"error: '([\w+-][\w./+-]*)' file not found")
 _ERROR: Final = re.compile(r"(?m)^(.+?):(\d+):(\d+): error: .*")
@@ -58,11 +66,35 @@ class Pruner:
         self._system_dirs = tuple(f"{path}/" for path in system_dirs)
         self._errors: dict[str, list[str]] = {}  # by name, the first of each one left out
         self._kernels: set[str] = set()
+        self._texts: dict[str, str] = {}  # of the files that have been pruned
+        self._branch: Branch | None = None
         self.missing: list[str] = []
 
     def prepare(self, overlay: Overlay) -> None:
         if self._ending:
             overlay.replace(self._name, overlay.read(self._name) + self._ending)
+        for file, text in self._texts.items():
+            overlay.replace(file, text)
+        if self._branch:
+            file = self._branch.file
+            overlay.cover(file)
+            overlay.replace(file, self._branch.force(overlay.read(file)))
+
+    def taking(self, branch: Branch) -> Pruner:
+        """One that goes on from here, with a conditional forced another way."""
+        other = copy.deepcopy(self)
+        other._branch = branch
+        return other
+
+    def may_define(self, macro: str) -> bool:
+        """Whether a missing header may. Names that start with `_` are the compiler's."""
+        if macro.startswith("_"):
+            return False
+        return bool(_LIBRARY_MACRO.fullmatch(macro)) or not all(map(_is_for_hosts, self.missing))
+
+    def leave_out(self, kernel: str, error: str) -> None:
+        self._kernels.add(kernel)
+        self._errors.setdefault(kernel, []).append(error)
 
     def mend(self, messages: str, overlay: Overlay, *, last_resort: bool) -> bool:
         """Device code goes last, since clang may yet be led to accept it."""
@@ -116,8 +148,9 @@ class Pruner:
 
     def _do_without(self, name: str) -> None:
         self.missing.append(name)
+        content = _FOR_PYTORCH if name.startswith(FROM_PYTHON) else ""
         (self._folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (self._folder / name).write_text(_FOR_PYTORCH if name.startswith(FROM_PYTHON) else "")
+        (self._folder / name).write_text(f"#define {SKIPPED}\n{content}")
 
     def _prune(
         self, file: str, errors: Sequence[re.Match[str]], overlay: Overlay, device_too: bool
@@ -138,6 +171,7 @@ class Pruner:
                 text = _without(text, declaration, min(at for at, _ in own))
         if text != before:
             overlay.replace(file, text)
+            self._texts[file] = text
         return text != before
 
 

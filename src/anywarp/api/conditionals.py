@@ -1,0 +1,147 @@
+"""Find the branches of `#if` that a header which was skipped might have chosen.
+
+Without the header its macros are undefined, and the preprocessor quietly takes them for 0. So each
+such branch is compiled in turn, and the device code that changes cannot be trusted.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Final
+
+from anywarp import sources
+from anywarp.api.declarations import directives
+from anywarp.diagnostics import Location
+from anywarp.ir.outline import closure, outline
+
+#: Each stand-in defines this. A test that comes before the first of them is not in doubt.
+SKIPPED: Final = "__ANYWARP_SKIPPED_A_HEADER__"
+
+_PARTS: Final = re.compile(r"\s*#\s*(\w*)\s*(.*?)\s*", re.DOTALL)
+_NOT_CODE: Final = re.compile(r"\\\r?\n|/\*.*?\*/|//[^\n]*", re.DOTALL)
+_NAME: Final = re.compile(r"\b[A-Za-z_]\w*")
+_NO_MACRO: Final = re.compile(r'__has_\w+\s*\([^)]*\)|"[^"]*"|\'[^\']*\'')
+_KEYWORDS: Final = {"defined", "true", "false", "and", "or", "not"}
+_TESTS: Final = {
+    "if": "{}",
+    "elif": "{}",
+    **dict.fromkeys(("ifdef", "elifdef"), "defined({})"),
+    **dict.fromkeys(("ifndef", "elifndef"), "!defined({})"),
+}
+_STRUCT: Final = r'%(?:"(?:struct|class|union)\.[^"\n]*"|(?:struct|class|union)\.[-\w.$]+)'
+_DEBUG_AND_NUMBERING: Final = re.compile(r"(?m)^ *#dbg_.*\n|,? ![\w.]+ !\d+| #\d+")
+
+
+@dataclass(frozen=True, slots=True)
+class _Test:
+    number: int  # among the file's directives
+    line: int
+    macros: tuple[str, ...]  # those in doubt
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """One way through a file's conditionals: the outcome of each test that is in doubt."""
+
+    file: str
+    outcomes: tuple[tuple[_Test, bool], ...]
+
+    @property
+    def macro(self) -> str:
+        return self.outcomes[-1][0].macros[0]
+
+    @property
+    def location(self) -> Location:
+        return Location(self.file, self.outcomes[-1][0].line)
+
+    def force(self, text: str) -> str:
+        """The file's `text`, taking this way wherever a macro in doubt is indeed undefined."""
+        found = list(directives(text))
+        for test, outcome in reversed(self.outcomes):
+            directive = found[test.number]
+            word, rest = _parts(directive[0])
+            known = " && ".join(f"defined({name})" for name in test.macros)
+            usual = _TESTS[word].format(rest)
+            keyword = "elif" if word.startswith("el") else "if"
+            forced = f"#{keyword} defined({SKIPPED}) && !({known}) ? {outcome:d} : ({usual})"
+            padding = "\n" * directive[0].count("\n")
+            text = text[: directive.start()] + forced + padding + text[directive.end() :]
+        return text
+
+
+def branches(files: Sequence[str], is_in_doubt: Callable[[str], bool]) -> Iterator[Branch]:
+    texts = {file: sources.text_or_nothing(file) for file in files}
+    expansions = defaultdict[str, set[str]](set)
+    for text in texts.values():
+        for word, rest in (_parts(directive[0]) for directive in directives(text)):
+            if word == "define" and (found := re.match(r"(\w+)(\([^)]*\))?(.*)", rest, re.DOTALL)):
+                expansions[found[1]] |= _names(found[3]) - _names(found[2] or "")
+
+    def doubtful(word: str, condition: str) -> tuple[str, ...]:
+        names = _names(condition)
+        expanded = names if word.endswith("def") else closure(names, expansions)
+        doubted = filter(is_in_doubt, expanded)
+        return tuple(sorted(doubted, key=lambda name: (name in expansions, name)))
+
+    for file, text in texts.items():
+        yield from dict.fromkeys(Branch(file, way) for way in _ways(text, doubtful))
+
+
+def changed_globals(usual: str, other: str) -> set[str]:
+    """The functions and variables of the IR `usual` that are not the same, or use what is not."""
+    ours, theirs = _definitions(usual), _definitions(other)
+    users = defaultdict(list)
+    for name, (_, used) in ours.items():
+        for each in used:
+            users[each].append(name)
+    return closure((name for name in ours if ours[name] != theirs.get(name)), users)
+
+
+def _ways(
+    text: str, doubtful: Callable[[str, str], tuple[str, ...]]
+) -> Iterator[tuple[tuple[_Test, bool], ...]]:
+    found = list(directives(text))
+    groups: list[list[tuple[_Test, bool]]] = []  # that are open, with the outcomes that lead here
+    for number, directive in enumerate(found):
+        word, rest = _parts(directive[0])
+        if word.startswith("if") and word in _TESTS:
+            groups.append([])
+        elif not groups or not (word in _TESTS or word in ("else", "endif")):
+            continue
+        groups[-1] = [(test, False) for test, _ in groups[-1]]
+        if word in _TESTS and not _is_guard(found, number) and (macros := doubtful(word, rest)):
+            line = len(sources.LINE_END.findall(text, 0, directive.start())) + 1
+            groups[-1].append((_Test(number, line, macros), True))
+        if groups[-1]:
+            yield tuple(outcome for group in groups for outcome in group)
+        if word == "endif":
+            groups.pop()
+
+
+def _is_guard(found: Sequence[re.Match[str]], number: int) -> bool:
+    """Whether a directive opens an include guard, rather than giving a macro its default."""
+    (word, name), *following = (_parts(each[0]) for each in found[number : number + 2])
+    definitions = [name, f"{name} 1"] if number == 0 else [name]
+    return word == "ifndef" and any(following == [("define", text)] for text in definitions)
+
+
+def _parts(directive: str) -> tuple[str, str]:
+    found = _PARTS.fullmatch(_NOT_CODE.sub(" ", directive))
+    return (found[1], found[2]) if found else ("", "")
+
+
+def _names(text: str) -> set[str]:
+    return set(_NAME.findall(_NO_MACRO.sub("", text))) - _KEYWORDS
+
+
+def _definitions(ir: str) -> Mapping[str, tuple[str, list[str]]]:
+    """The text of each global and struct, and the names of those that it uses."""
+    found = {name: (item.text, item.references()) for name, item in outline(ir).items()}
+    found |= {name: (body, []) for name, body in re.findall(rf"(?m)^({_STRUCT}) = type (.*)", ir)}
+    return {
+        name: (_DEBUG_AND_NUMBERING.sub("", text), [*used, *re.findall(_STRUCT, text)])
+        for name, (text, used) in found.items()
+    }
