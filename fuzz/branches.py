@@ -27,8 +27,8 @@ def tracing(folder):
 
 
 def report(folder):
-    """One line for the total. `branches.json` in `folder` has each branch that was missed."""
-    coverage, path = _coverage(folder), folder / "branches.json"
+    """One line for the total. `missed.json` in `folder` has each branch that was missed."""
+    coverage, path = _coverage(folder), folder / "missed.json"
     coverage.load()
     coverage.combine()
     coverage.json_report(outfile=str(path))

@@ -2,6 +2,7 @@
 // Each is launched, and must end with what any fair schedule gives.
 #include <unistd.h>
 
+#include <cooperative_groups.h>
 #include <cstdio>
 #include <cstring>
 
@@ -211,10 +212,41 @@ __global__ void threads_poll_with_a_shared_limit(volatile int* flag, int* count)
   atomicAdd(count, 1);
 }
 
+__global__ void threads_tile_waits_for_a_tile(int* flags, int* count, int one) {
+  auto tile = cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());
+  int seen[2] = {0, int(threadIdx.x / 64)};
+  while (!seen[1]) seen[one] = atomicAdd(flags, 0);  // threads_tile_waits_for_a_tile
+  tile.sync();
+  atomicAdd(flags, 1);
+  atomicAdd(count, 1);
+}
+
+__global__ void simd_poll_that_lacks_volatile(int* flag, int* count, int* tries) {
+  if (threadIdx.x == blockDim.x - 1) *flag = 1;
+  while (*flag == 0) atomicAdd(tries, 1);
+  atomicAdd(count, 1);
+}
+
+__global__ void simd_rows_with_wide_bounds(const long* start, int* out) {
+  int length = 0;
+  for (long k = start[threadIdx.x]; k < start[threadIdx.x + 1]; ++k) length += out[1 + k] = 1;
+  *out = __reduce_add_sync(kAll, length);
+}
+
 __global__ void simd_rows_that_atomics_may_alias(const int* start, int* out) {
   int sum = 0;
   for (int k = start[threadIdx.x]; k < start[threadIdx.x + 1]; ++k) sum += atomicAdd(out + 1, 1);
   *out = __reduce_add_sync(kAll, sum);
+}
+
+__global__ void simd_warp_shares_long_rows(int* levels, int* size) {
+  int left = threadIdx.x % 8 ? 0 : 40;
+  while (unsigned owners = __ballot_sync(kAll, left > 0)) {
+    int owner = __ffs(owners) - 1, length = __shfl_sync(kAll, left, owner);
+    for (int edge = threadIdx.x; edge < length; edge += 32)
+      if (atomicCAS(levels + owner + edge, 0, 1) == 0) size[1 + atomicAdd(size, 1)] = edge;
+    if (threadIdx.x == owner) left = 0;
+  }
 }
 
 __global__ void simd_warp_draws_work(int* head, int* count) {
@@ -267,6 +299,11 @@ int main() {
   CHECK(threads_recursive_vote, 1, 32, (a), a[1] == 3);
   for (int row = 0; row <= 32; ++row) a[row] = row * row;
   CHECK(simd_rows_that_atomics_may_alias, 1, 32, (a, b), *b == 1024 * 1023 / 2);
+  CHECK(simd_warp_shares_long_rows, 1, 32, (a, b), *b == 64);
+  CHECK(threads_tile_waits_for_a_tile, 1, 128, (a, b, 1), *b == 128);
+  for (int row = 0; row <= 32; ++row) a[2 * row] = row * row;
+  CHECK(simd_rows_with_wide_bounds, 1, 32, (reinterpret_cast<long*>(a), b), *b == 1024);
+  CHECK_COUNT(simd_poll_that_lacks_volatile, a, b, b + 1);
   CHECK(simd_warp_draws_work, kBlocks, kThreads, (a, b), *b == 32000);
   CHECK_COUNT(threads_semaphore, a, b);
   CHECK_COUNT(simd_pool_of_locks, a, b);

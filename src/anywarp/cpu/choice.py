@@ -71,7 +71,7 @@ def plan_kernel(
     # The counter follows one block of a worker at a time.
     spinning = _spinning(waits, target.tuning.spins_on_threads, at_all=options.counters)
     obstacle = spinning or next(_obstacles(function, size, calls), None)
-    obstacle = obstacle or _parted_tiles(function, options.hardware_width)
+    obstacle = obstacle or _parted_tiles(function, waits, options.hardware_width)
     plan = Plan(obstacle=obstacle)
     if not obstacle:
         plan = _forms(module, kernel, calls, size, options.hardware_width, target)
@@ -148,9 +148,11 @@ def _is_tile_barrier(inst: Instruction) -> bool:
     return ops.operation(inst) is ops.BARRIER and inst.arguments[0] == ops.TILE_BARRIER
 
 
-def _parted_tiles(function: Function, width: int) -> Obstacle | None:
+def _parted_tiles(function: Function, waits: list[Wait], width: int) -> Obstacle | None:
     """SIMD has only the block's barrier, which serves a tile if all threads come to it together."""
     has_tiles = any(map(_is_tile_barrier, function.instructions()))
+    if has_tiles and waits:  # perhaps for what another tile does after its own barrier
+        return Obstacle(_WAITS, waits[0].read.debug)
     if has_tiles and (barrier := split_barrier(function, width)):
         return Obstacle("tiles wider than the warp may wait at different places", barrier.debug)
     return None

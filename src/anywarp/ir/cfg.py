@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from typing import Generic, TypeVar
 
 from anywarp.ir.values import Block, Function
@@ -116,8 +116,25 @@ def dominators(function: Function) -> Dominators[Block]:
     return Dominators(function.blocks[0], lambda block: block.successors)
 
 
-def postdominators(function: Function) -> Dominators[Block]:
-    """Dominators on the way back from the returns. Blocks that never lead to one are left out."""
+def postdominators(function: Function, ends: Container[str] = ("ret",)) -> Dominators[Block]:
+    """Dominators on the way back from such terminators. Blocks that reach none are left out."""
     end, sources = Block(), predecessors(function.blocks)
-    sources[end] = [block for block in function.blocks if block.terminator.op == "ret"]
+    sources[end] = [block for block in function.blocks if block.terminator.op in ends]
     return Dominators(end, sources.__getitem__)
+
+
+def control_dependences(function: Function) -> dict[Block, list[Block]]:
+    """For each block, those whose branches decide directly whether it runs (Ferrante et al.).
+
+    In a loop that never ends every branch is taken to decide about every block.
+    """
+    after = postdominators(function, ("ret", "unreachable")).parent
+    endless = [block for block in function.blocks if block not in after]
+    found = {block: [] if block in after else list(endless) for block in function.blocks}
+    for source in function.blocks:
+        for successor in source.successors:
+            block = successor
+            while block in after and block is not after[source]:
+                found[block].append(source)
+                block = after[block]
+    return found

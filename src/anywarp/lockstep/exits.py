@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import Final
 
-from anywarp.ir.cfg import dominators, predecessors, reverse_postorder
+from anywarp.ir.cfg import control_dependences
 from anywarp.ir.loops import Loop
 from anywarp.ir.ssa import homes
 from anywarp.ir.types import I1
-from anywarp.ir.values import FALSE, TRUE, Block, Function, Instruction, Int, Value
+from anywarp.ir.values import FALSE, TRUE, Function, Instruction, Int, Value
 
 _NEGATED: Final = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}
 
@@ -59,8 +58,7 @@ class ExitSlicer:
     """Slices the loops of one normalised function."""
 
     def __init__(self, function: Function) -> None:
-        self._tree, self._home = dominators(function), homes(function)
-        self._sources = predecessors(function.blocks)
+        self._deciders, self._home = control_dependences(function), homes(function)
 
     def slice(
         self,
@@ -75,7 +73,6 @@ class ExitSlicer:
         """
         pending: list[Value] = [source.terminator for source, _ in loop.exits]
         found: set[Instruction] = set()
-        branches = cache(self._branches)
         while pending:
             inst = pending.pop()
             if not isinstance(inst, Instruction) or inst in found or inst in ignored:
@@ -83,19 +80,8 @@ class ExitSlicer:
             if (block := self._home[inst]) in loop:
                 found.add(inst)
                 pending += [*inst.operands, *writers(inst)]
-                if inst.op == "phi" and block is not loop.header:
-                    pending += branches(block, self._tree.parent[block])
+                if inst.op == "phi":
+                    pending += [source.terminator for source in inst.blocks]
                 elif not inst.is_pure:
-                    pending += branches(block, self._unavoidable(block, loop))
+                    pending += [source.terminator for source in self._deciders[block]]
         return found
-
-    def _unavoidable(self, block: Block, loop: Loop) -> Block:
-        """The last dominator of `block` that every iteration passes."""
-        while not self._tree.dominates(block, loop.latches[0]):
-            block = self._tree.parent[block]
-        return block
-
-    def _branches(self, block: Block, top: Block) -> list[Instruction]:
-        """The terminators on all paths to `block` from `top`, which dominates it."""
-        between = reverse_postorder(block, lambda b: [] if b is top else self._sources[b])
-        return [source.terminator for source in between[1:]]

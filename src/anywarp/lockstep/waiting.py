@@ -17,7 +17,7 @@ from anywarp.ir.addresses import origins
 from anywarp.ir.loops import Loop, loop_nest
 from anywarp.ir.opcodes import ATOMICS
 from anywarp.ir.references import address_taken
-from anywarp.ir.types import FloatType
+from anywarp.ir.types import I1, FloatType
 from anywarp.ir.values import TRUE, Function, Instruction, Int, Module, Value
 from anywarp.lockstep.aliasing import Storage, is_access, may_alias, storages
 from anywarp.lockstep.exits import ExitSlicer, ExitTest, exit_tests
@@ -122,8 +122,21 @@ class _LoopBody:
         """Is this a poll that lacks its `volatile`? It works wherever the load is not hoisted."""
         if self._has_barrier and kinds == {Storage.SHARED}:  # its writers get their turn there
             return False
-        is_own = any(is_access(write) and write.address is load.address for write in self._writes)
-        return not is_own and self._is_invariant(load.address)
+        if load not in self._tested_alone or not self._is_invariant(load.address):
+            return False
+        return self._written.isdisjoint(origins(load.address))
+
+    @cached_property
+    def _tested_alone(self) -> set[Value]:
+        """The values that are compared with nothing that the loop changes."""
+        tests = (inst for inst in self._body if inst.type == I1)
+        changing = ([o for o in test.operands if not self._is_invariant(o)] for test in tests)
+        return {_unextended(values[0]) for values in changing if len(values) == 1}
+
+    @cached_property
+    def _written(self) -> set[Value]:
+        """The arrays that the loop writes by name. Other names for them are not known."""
+        return {origin for w in self._writes if is_access(w) for origin in origins(w.address)}
 
     def _writers(self, reader: Instruction) -> list[Instruction]:
         """The writes whose values `reader` may get. Past a barrier another thread may copy them."""
@@ -148,7 +161,7 @@ class _LoopBody:
     def _spins_on(self, read: Instruction) -> bool:
         if not is_access(read):
             return True
-        is_plain = read.op == "load" and not read.flags and not self._is_fenced
+        is_plain = read.op == "load" and not _reads_afresh(read, self._is_fenced)
         return not is_plain and not _counts_up(read) and self._is_invariant(read.address)
 
     @cached_property
@@ -208,12 +221,20 @@ class _LoopBody:
         The count has 32 bits, so it runs out whatever the memory holds.
         """
         counter, bound = _unextended(test.left), _unextended(test.right)
-        if not isinstance(bound, Instruction) or bound.op != "load" or bound.flags:
-            return False
         if test.relation not in ("gt", "ge") or bound.type.bits > 32:
             return False
-        written = (origins(write.address) for write in self._writes if is_access(write))
-        if not self._is_invariant(bound.address) or set().union(*written) & origins(bound.address):
+
+        def is_bound(value: Value) -> bool:
+            if not isinstance(value, Instruction) or self._is_invariant(value):
+                return True
+            if value.op != "load" or value.flags or not self._is_invariant(value.address):
+                return False
+            return self._written.isdisjoint(origins(value.address))
+
+        choices = origins(bound)  # LLVM loads it again only on the paths that write
+        if not all(map(is_bound, choices)) or (
+            len(choices) > 1 and not all(map(_is_load, choices))
+        ):
             return False
         for phi in self._loop.header.phis:
             after = phi.incoming(self._loop.latches[0])
@@ -254,6 +275,10 @@ def _reads_afresh(inst: Instruction, is_fenced: bool) -> bool:
     if inst.op == "load":
         return is_fenced or bool(inst.flags)
     return inst.op in ATOMICS or operation(inst) in CLOCKS
+
+
+def _is_load(value: Value) -> bool:
+    return isinstance(value, Instruction) and value.op == "load"
 
 
 def _is_fence(inst: Instruction) -> bool:
