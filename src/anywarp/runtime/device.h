@@ -59,9 +59,9 @@ class Module {
  public:
   virtual ~Module() = default;
   virtual bool find_kernel(const char* symbol, Kernel& kernel) const = 0;
-  // A managed variable stays at its `home`, with its value. If that is null it moves, with its
-  // initial value, into `host_copy` or into memory that a GPU shares with the host.
-  virtual bool bind_variable(const char* symbol, void* host_copy, void* home, Variable&) = 0;
+  // A managed variable lives in `host_copy`, or in memory that a GPU shares with the host. It gets
+  // its initial value unless it `has_value`, from before a reset or from another module.
+  virtual bool bind_variable(const char* symbol, void* host_copy, bool has_value, Variable&) = 0;
   virtual uint32_t cuda_arch() const = 0;
   virtual size_t constant_bytes() const = 0;
 };

@@ -114,8 +114,9 @@ void Modules::bind_variables(const Binary& binary, Module& module) {
   for (Binary::Symbol symbol : binary.variables) {
     Variable variable;
     auto known = managed_.find(symbol.host);
-    void* home = known == managed_.end() ? nullptr : known->second;
-    if (!module.bind_variable(symbol.name, const_cast<void*>(symbol.host), home, variable)) continue;
+    bool has_value = known != managed_.end() && known->second;
+    if (!module.bind_variable(symbol.name, const_cast<void*>(symbol.host), has_value, variable))
+      continue;
     if (!variables_.insert({symbol.host, {variable, &module}}).second) continue;
     if (variable.managed) managed_[symbol.host] = variable.address;
     allocations_.adopt({static_cast<char*>(variable.address), variable.bytes,

@@ -152,13 +152,13 @@ class CpuModule final : public Module {
     return false;
   }
 
-  bool bind_variable(const char* symbol, void* host_copy, void* home, Variable& variable) override {
+  bool bind_variable(const char* symbol, void* host_copy, bool has_value, Variable& variable) override {
     for (uint32_t i = 0; i < image_->variable_count; ++i) {
       const abi::Variable& found = image_->variables[i];
       if (strcmp(found.symbol, symbol) != 0) continue;
       variable = {found.address, found.size, found.space == abi::Space::Managed};
       if (variable.managed) {
-        if (!home) memcpy(host_copy, found.address, found.size);
+        if (!has_value) memcpy(host_copy, found.address, found.size);
         variable.address = *found.redirect = host_copy;
       }
       return true;

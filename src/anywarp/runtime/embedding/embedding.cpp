@@ -134,7 +134,7 @@ void* anywarp_embedding_variable(Image* image, const char* symbol, size_t bytes)
   void* home = aligned_alloc(kAlignment, round_up(bytes + 1, kAlignment));
   image->managed.emplace_back(home, free);
   Variable variable = {};
-  if (home) image->module->bind_variable(symbol, home, nullptr, variable);
+  if (home) image->module->bind_variable(symbol, home, false, variable);
   if (!variable.managed) image->managed.pop_back();
   return variable.address;
 }

@@ -27,6 +27,7 @@ class GpuDevice final : public Device {
       if (session_->attribute(attribute, value)) member = value;
     };
     session_->identify(p);
+    p.canUseHostPointerForRegisteredMem = !session_->find_pinned;
     ask(p.major, cudaDevAttrComputeCapabilityMajor);
     ask(p.minor, cudaDevAttrComputeCapabilityMinor);
     ask(p.clockRate, cudaDevAttrClockRate);
@@ -85,7 +86,7 @@ class GpuDevice final : public Device {
   void* pinned_address(void* pointer) const override { return session_.pinned_address(pointer); }
 
   cudaError_t load(const void* code, size_t bytes, std::unique_ptr<Module>& module) override {
-    return load_image(session_, services_, code, bytes, module);
+    return load_image(session_, services_, homes_, code, bytes, module);
   }
 
   std::unique_ptr<Queue> create_queue() override { return gpu::create_queue(session_); }
@@ -108,6 +109,7 @@ class GpuDevice final : public Device {
   bool runs_on_this_thread() const override { return false; }
 
   void reset() override {
+    homes_.save();
     services_.reset();
     session_.reset();
     settings_ = {};
@@ -122,6 +124,7 @@ class GpuDevice final : public Device {
 
   Session session_;
   KernelServices services_{session_};
+  ManagedHomes homes_{session_};
   Settings settings_;
 };
 

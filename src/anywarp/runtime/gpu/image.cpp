@@ -1,7 +1,6 @@
 #include "image.h"
 
 #include <cuda_runtime_api.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <list>
@@ -10,8 +9,6 @@
 
 namespace anywarp::gpu {
 namespace {
-
-constexpr size_t kPageBytes = 4096;
 
 template <class Row> struct Table {
   const Row *first, *last;
@@ -65,8 +62,8 @@ class Image {
 
 class GpuModule final : public Module {
  public:
-  GpuModule(Session& session, Image image, ModuleHandle* handle)
-      : session_(session), image_(image), handle_(handle), epoch_(session.epoch()) {
+  GpuModule(Session& session, ManagedHomes& homes, Image image, ModuleHandle* handle)
+      : session_(session), homes_(homes), image_(image), handle_(handle), epoch_(session.epoch()) {
     // A managed variable that the host never registers stays in device memory.
     for (const VariableRow& row : image_.variables())
       if (row.redirect) redirect(row, global(row.name));
@@ -106,16 +103,16 @@ class GpuModule final : public Module {
     return true;
   }
 
-  bool bind_variable(const char* symbol, void*, void* home, Variable& variable) override {
+  bool bind_variable(const char* symbol, void* host_copy, bool has_value, Variable& variable) override {
     const VariableRow* row = image_.find(image_.variables(), symbol);
     if (!row) return false;
     variable = {global(row->name), row->bytes, row->redirect != 0};
     if (!variable.managed) return variable.address;
-    variable.address = home ? home : allocate_variable(row->bytes);
+    void* initial = variable.address;
+    variable.address = has_value ? homes_.find(host_copy) : homes_.make(host_copy, row->bytes);
     if (!variable.address) return false;
-    if (!home) copy_now(variable.address, global(row->name), row->bytes);
-    if (!session_->allocate_variable) pin(variable);
-    redirect(*row, session_.pinned_address(variable.address));
+    if (!has_value) copy_now(variable.address, initial, row->bytes);
+    redirect(*row, variable.address);
     return true;
   }
 
@@ -135,20 +132,6 @@ class GpuModule final : public Module {
     return address;
   }
 
-  // If the driver has no managed memory that outlasts a reset, these are pages of the host's.
-  void* allocate_variable(size_t bytes) {
-    bytes = round_up(larger<size_t>(bytes, 1), kPageBytes);
-    if (!session_->allocate_variable) return aligned_alloc(kPageBytes, bytes);
-    void* home;
-    return session_.check(session_->allocate_variable(&home, bytes)) ? home : nullptr;
-  }
-
-  // Another module may have the same variable.
-  void pin(const Variable& variable) {
-    Status status = session_->pin(variable.address, variable.bytes, kPortableAndMapped);
-    if (status != cudaErrorHostMemoryAlreadyRegistered) session_.check(status);
-  }
-
   void redirect(const VariableRow& row, void* home) {
     copy_now(global(row.redirect), &home, sizeof home);
   }
@@ -159,6 +142,7 @@ class GpuModule final : public Module {
   }
 
   Session& session_;
+  ManagedHomes& homes_;
   const Image image_;
   ModuleHandle* const handle_;
   const unsigned epoch_;
@@ -172,8 +156,8 @@ void LoadedKernel::allow_shared_bytes(Session& session, size_t bytes) const {
     allowed_shared_bytes = bytes;
 }
 
-cudaError_t load_image(Session& session, KernelServices& services, const void* start, size_t bytes,
-                       std::unique_ptr<Module>& module) {
+cudaError_t load_image(Session& session, KernelServices& services, ManagedHomes& homes,
+                       const void* start, size_t bytes, std::unique_ptr<Module>& module) {
   Image image(start, bytes);
   if (bytes >= sizeof(ImageHeader) && image.header().version != ImageHeader::kVersion) {
     report_error("the GPU code in this program has image version %u, but its runtime reads %u",
@@ -193,7 +177,7 @@ cudaError_t load_image(Session& session, KernelServices& services, const void* s
                  log.empty() ? "" : "\n", log.c_str());
     return status;
   }
-  auto loaded = std::make_unique<GpuModule>(session, image, handle);
+  auto loaded = std::make_unique<GpuModule>(session, homes, image, handle);
   if (Status status = loaded->connect(services)) {
     report_error("the GPU has no room for printf's buffer or malloc's heap: %s",
                  cudaGetErrorString(status));

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "kernel_services.h"
+#include "managed_homes.h"
 
 namespace anywarp::gpu {
 
@@ -47,7 +48,7 @@ struct LoadedKernel {
   mutable size_t allowed_shared_bytes;
 };
 
-cudaError_t load_image(Session& session, KernelServices& services, const void* image, size_t bytes,
-                       std::unique_ptr<Module>& module);
+cudaError_t load_image(Session& session, KernelServices& services, ManagedHomes& homes,
+                       const void* image, size_t bytes, std::unique_ptr<Module>& module);
 
 }  // namespace anywarp::gpu
