@@ -76,7 +76,7 @@ template <class Operator, bool uniform, class T> __ANYWARP_DEVICE T total_of(T v
 
 // A place for a value of each sub-group. Only kernels with work-group functions have it.
 static __device__ inline ulong* mailboxes() {
-  __shared__ ulong words[1024 / width];
+  __shared__ ulong words[1024 / width] __asm__("anywarp.sub_group_values");
   return words;
 }
 
