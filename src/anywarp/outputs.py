@@ -49,12 +49,17 @@ def check_output(path: str, data: bytes = b"") -> None:
         )
 
 
+def check_unshared(path: str) -> None:
+    """For a file that will be written in place. One of its hard links may be a source."""
+    if os.path.isfile(path) and os.stat(path).st_nlink > 1:
+        raise AnywarpError(f"the output '{path}' would overwrite a file that has other names")
+
+
 def write_output(path: str, data: bytes, executable: bool = False) -> None:
     """A failure leaves no file, which make would take for a finished one."""
     check_output(path, data)
     _remove_file(path)  # a program that is running cannot be written to
-    if os.path.isfile(path) and os.stat(path).st_nlink > 1:
-        raise AnywarpError(f"the output '{path}' would overwrite a file that has other names")
+    check_unshared(path)
     mode = 0o777 if executable else 0o666
     try:
         with open(path, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:

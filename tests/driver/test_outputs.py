@@ -27,6 +27,7 @@ SLIPS = """
     anywarp run a.cu -o Dense
     anywarp run a.cu -o link_to_twin
     anywarp run a.cu -Wl,-Map,b.cu
+    anywarp run a.cu -Wl,-otwin
     anywarp-nvcc -M a.cu -MF a.cu
     anywarp-nvcc -E a.cu -o table
     anywarp-clang -c a.cu -o link

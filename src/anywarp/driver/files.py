@@ -26,9 +26,9 @@ _LANGUAGES: Final[Mapping[str, Language]] = {
 _LINKER_INPUT: Final = r"\.(o|obj|a|lib|so(\.\d+)*)$"
 _LINKER_MAGIC: Final = (b"\x7fELF", b"!<arch>\n")
 _SIDE_OUTPUT: Final = re.compile(
-    r"(?m)^--?(?:o|output|Map|reproduce|why-extract|print-archive-stats|print-symbol-order|MJ"
+    r"(?m)^(?:--?(?:o|output|Map|reproduce|why-extract|print-archive-stats|print-symbol-order|MJ"
     r"|out-implib|dependency-file|opt-remarks-filename|serialize-diagnostics|f?time-trace"
-    r"|foptimization-record-file|fproc-stat-report|fprofile-instr-generate)[=\n](.+)"
+    r"|foptimization-record-file|fproc-stat-report|fprofile-instr-generate)[=\n]|-o)(.+)"
 )
 
 
@@ -69,6 +69,7 @@ def check_side_outputs(flags: Iterable[str]) -> None:
     words = (part for flag in flags if flag[:2] != "-X" for part in flag.split(","))
     for path in _SIDE_OUTPUT.findall("\n".join(words)):
         outputs.check_output(path)
+        outputs.check_unshared(path)
 
 
 def memory_file(name: str) -> int:
