@@ -130,18 +130,19 @@ class _Sieve:
         apart = self._apart(column, *bits)
         if not apart.any():
             return
-        writers = np.stack([transfer.writers(column.positions) for transfer in pair], axis=1)
+        one, other = (transfer.writers(column.positions).astype(np.uint64) for transfer in pair)
+        writers = one << np.uint64(32) | other  # one number, since sorting rows is slow
         shaky = self._shaky(key, column, bits)
         if is_unordered := bool(shaky.any()) and self._only_order_is_noise(key, column, bits):
             sets = [elements.in_order(column.type, side) for side in bits]
             sets_differ = self._wrong(key, pair, column, sets, as_sets=True).any()
             shaky = np.full_like(shaky, not sets_differ)
-        for sites in np.unique(writers[shaky], axis=0):
+        for sites in np.unique(writers[shaky]):
             self._noisy |= _write_names(key, sites)
         self._result.bytes["noisy"] += column.size * int(shaky.sum())
         wrong = apart & ~shaky if is_unordered else self._wrong(key, pair, column, bits, shaky)
         (indices,) = wrong.nonzero()
-        groups = np.unique(writers[wrong], axis=0, return_index=True, return_counts=True)
+        groups = np.unique(writers[wrong], return_index=True, return_counts=True)
         for sites, first, count in zip(*groups, strict=True):
             index = indices[first]
             element = column.type, int(column.positions[index])
@@ -215,17 +216,19 @@ class _Sieve:
         return column.bits(_unloaded(transfer).data) if transfer else None
 
     def _run_again(self, side: int, **settings: int) -> dict[Key, Transfer]:
-        """A loop that waits to converge may never end under another rounding."""
+        """Under another rounding a loop may never converge, or an assertion may fail."""
         if self._has_hung and "rounding" in settings:
             return {}
         run = self._rerun(self._runs[side].device, **settings)
         self._has_hung |= run.status is None
+        if "rounding" in settings and any(process.has_failed_launch for process in run.processes):
+            return {}  # what it left unfinished is no measure of rounding
         return {key: t for key, t in _transfers(run) if key in self._suspects and t.is_kept}
 
 
-def _write_names(key: Key, sites: Array) -> set[Hashable]:
+def _write_names(key: Key, sites: np.uint64) -> set[Hashable]:
     """Of the write at each width, within the allocation."""
-    by_side = enumerate(sites.tolist())
+    by_side = enumerate(divmod(int(sites), 1 << 32))
     return {(*key[:2], side, site) for side, site in by_side if site not in (0, elements.UNDEFINED)}
 
 

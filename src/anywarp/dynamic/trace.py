@@ -40,6 +40,10 @@ class Process:
     lacks_image: bool = False  # some of its code was not built for the device
     routines: set[str] = field(default_factory=set)  # of cuBLAS, that it called
 
+    @property
+    def has_failed_launch(self) -> bool:
+        return any(event["event"] == "ended" for event in self.problems.values())
+
     def events(self, *kinds: str) -> Iterator[Event]:
         endings = tuple(f'"event":"{kind}"}}\n' for kind in kinds) or "\n"
         with open(self.path, encoding="utf-8", errors="surrogateescape") as lines:
