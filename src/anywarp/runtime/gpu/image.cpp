@@ -108,10 +108,10 @@ class GpuModule final : public Module {
     if (!row) return false;
     variable = {global(row->name), row->bytes, row->redirect != 0};
     if (!variable.managed) return variable.address;
-    void* initial = variable.address;
-    variable.address = has_value ? homes_.find(host_copy) : homes_.make(host_copy, row->bytes);
+    void* kept = has_value ? homes_.find(host_copy) : nullptr;
+    variable.address = kept ? kept : homes_.make(host_copy, row->bytes);
     if (!variable.address) return false;
-    if (!has_value) copy_now(variable.address, initial, row->bytes);
+    if (!kept) copy_now(variable.address, global(row->name), row->bytes);
     redirect(*row, variable.address);
     return true;
   }

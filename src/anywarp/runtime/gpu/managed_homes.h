@@ -15,11 +15,12 @@ class ManagedHomes {
  public:
   explicit ManagedHomes(Session& session) : session_(session) {}
 
-  // Both are null if there is no room.
+  // Both are null if there is no room, and the second if it was never made.
   void* make(const void* host_copy, size_t bytes) {
     return (homes_[host_copy] = {allocate(bytes), bytes, {}}).address;
   }
   void* find(const void* host_copy) {
+    if (!homes_.count(host_copy)) return nullptr;
     Home& home = homes_[host_copy];
     if (!home.address && (home.address = allocate(home.bytes)))
       memcpy(home.address, home.saved.data(), home.saved.size());
