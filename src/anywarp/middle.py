@@ -30,13 +30,16 @@ from anywarp.ir.types import VOID
 from anywarp.ir.values import Block, Function, Instruction, Literal, Module, Value
 from anywarp.lower.arithmetic import define_arithmetic
 from anywarp.lower.builtins import copy_builtins, define_builtins, read_builtin
+from anywarp.lower.flush_mode import find_flushing_kernels
 from anywarp.lower.fusion import forbid_fusion, fuse_multiply_add
 from anywarp.lower.inlining import mark_for_inlining
+from anywarp.lower.long_double import demote_long_double
 from anywarp.lower.operations import OPERATIONS, TRAP
 from anywarp.lower.origins import Origin, origin_of
 from anywarp.lower.parameters import copy_by_value_arguments, pack_parameters, packed_attributes
 from anywarp.lower.program import Interface, read_interface
 from anywarp.lower.scopes import narrow_scopes, reload_after_update
+from anywarp.lower.subnormals import mark_flushes
 from anywarp.lower.support import ABSTRACT_METHODS, check_support, require_one_width
 from anywarp.ptx.calls import check_refusals, has_ptx, pin_ptx
 from anywarp.sparing import choose_spared, keep_small
@@ -82,11 +85,15 @@ def _optimize(
     text: str, options: ImageOptions, may_spare: bool
 ) -> tuple[Unit, Interface, list[Diagnostic]]:
     module = parse(without_slots(text))
+    for function in module.definitions if "x86_fp80" in text else ():
+        rewrite(module, function, demote_long_double)
     interface = read_interface(module, options.warp_size)
     narrow_scopes(module)
     _isolate(module, interface)
     if may_spare:
         interface = choose_spared(module, interface)
+    if not (options.checks or options.counters):  # whose hooks would run in that mode too
+        interface = find_flushing_kernels(module, interface)
     define_builtins(module, options.warp_size)
     for kernel in interface.kernels:
         pack_parameters(module, kernel)
@@ -132,6 +139,7 @@ def _define(module: Module, function: Function, options: ImageOptions) -> None:
         rewrite(module, function, mark)
     if options.counters:
         rewrite(module, function, mark_cost)
+    mark_flushes(module, function)
     rewrite(module, function, read_builtin)
     rewrite(module, function, define_arithmetic)
     if options.ptxas.load_cache in PAST_CACHE:

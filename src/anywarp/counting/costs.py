@@ -17,6 +17,7 @@ from anywarp.ir.opcodes import DIVISIONS
 from anywarp.ir.types import F32, F64, I32, I64, FloatType, IntType, Type
 from anywarp.ir.values import Constant, Function, Instruction, Int, Value
 from anywarp.lower import operations as ops
+from anywarp.lower.subnormals import FLUSH
 from anywarp.ptx.calls import source_of
 
 Cost = tuple[Unit, ...]
@@ -131,7 +132,7 @@ def _of_call(inst: Instruction) -> Cost:
         # The optimiser may have joined two marks into one that chooses its family.
         special, plain = list(_FAMILIES.values())[family.value if isinstance(family, Int) else -1]
         return _SPECIAL * special + (_DOUBLE * 2 if given.type == F64 else ALU) * plain
-    if operation is ops.SHARED_WINDOW or inst.callee.startswith("llvm.fabs."):
+    if operation is ops.SHARED_WINDOW or inst.callee.startswith(("llvm.fabs.", FLUSH)):
         return FREE
     if operation and ops.WARP_COLLECTIVES.get(operation) is ops.PERMUTE:
         return (Unit.SHARED,)

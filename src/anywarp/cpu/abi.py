@@ -57,7 +57,7 @@ PARAMETER: Final = Record(offset=I32, size=I32)
 KERNEL: Final = Record(
     symbol=PTR, entries=PTR, parameters=PTR, entry_count=I32, parameter_count=I32,
     parameter_bytes=I32, static_shared_bytes=I32, dynamic_shared_offset=I32, private_bytes=I32,
-    max_threads=I32, warp_size=I32,
+    max_threads=I32, warp_size=I32, flushes_subnormals=I32,
 )  # fmt: skip
 VARIABLE: Final = Record(symbol=PTR, address=PTR, redirect=PTR, size=I64, space=I32)
 IMAGE: Final = Record(

@@ -40,6 +40,7 @@ def describe_kernel(
         parameter_bytes=kernel.parameter_bytes,
         max_threads=kernel.max_threads,
         warp_size=kernel.warp_size,
+        flushes_subnormals=kernel.flushes_by_mode,
         **asdict(footprint),
     )
 

@@ -43,6 +43,7 @@ from anywarp.lower.managed import redirect_managed
 from anywarp.lower.modes import lower_warps
 from anywarp.lower.operations import MATH_PREFIX
 from anywarp.lower.program import Interface, Kernel
+from anywarp.lower.subnormals import expand_flushes
 from anywarp.middle import lower, room_for_large_modules
 
 
@@ -71,6 +72,7 @@ def build_module(
     footprints = place_shared(module, interface)
     classify_pointers(module)
     redirects = redirect_managed(module, interface)
+    expand_flushes(module, in_mode={k.symbol for k in interface.kernels if k.flushes_by_mode})
     expand_roots(module, target)
     warnings = () if options.checks else _guard_races(module)  # the checks report them instead
     calls, services, scalar = CallGraph(module), Services(module), module.definitions

@@ -68,6 +68,11 @@ _ZERO: Final = Int(I32, 0)
 class Nvidia(Target):
     scopes: ClassVar = {"singlethread": "block"}
     own_attributes: ClassVar = ('"nvvm.',)
+    flushing: ClassVar = {
+        **{f"f{name}": f"nvvm.{name}.rn.ftz.f" for name in ("add", "mul", "div")},
+        **{f"llvm.{name}.f32": f"nvvm.{name}.rn.ftz.f" for name in ("fma", "sqrt")},
+        **{f"llvm.{name}num.f32": f"nvvm.f{name}.ftz.f" for name in ("min", "max")},
+    }
 
     def __init__(self, device: Device, options: PtxasOptions) -> None:
         self._number = min(device.capability, _NEWEST)

@@ -34,6 +34,7 @@ from anywarp.lower.managed import redirect_managed
 from anywarp.lower.modes import lower_warps
 from anywarp.lower.operations import MATH_PREFIX
 from anywarp.lower.program import Interface, Kernel, plain_name
+from anywarp.lower.subnormals import expand_flushes
 from anywarp.middle import lower, room_for_large_modules
 
 
@@ -43,6 +44,7 @@ def compile_image(text: str, options: ImageOptions, device: Device) -> CompiledI
     module, interface = lower(text, replace(options, obey_loop_hints=True))
     kernels = tuple(with_bounds(kernel, options.ptxas) for kernel in interface.kernels)
     interface = replace(interface, kernels=kernels)
+    expand_flushes(module, target.flushing)
     measure_kernels(module, interface)
     check_constant_bytes(module)
     _require_current_host_code(interface)

@@ -30,6 +30,8 @@ class Target(ABC):
     scopes: ClassVar[dict[str, str]]
     #: How the attributes start that `bounds` gives a kernel.
     own_attributes: ClassVar[tuple[str, ...]]
+    #: The intrinsics that flush subnormal operands and results, by what they otherwise do.
+    flushing: ClassVar[dict[str, str]] = {}
     #: Of the kernels and variables that the host can reach.
     export_linkage: ClassVar[str] = ""
 

@@ -61,6 +61,12 @@ def function_at(module: Module, node: str) -> str:
     return os.fsdecode(unescape(scope.get("name", '""')[1:-1]))
 
 
+def header_of(module: Module, node: str) -> str | None:
+    """The name by which the code at `node` is included, if it is in one of our headers."""
+    file, in_headers = _file(module, _fields(module, node))
+    return os.path.relpath(file, _HEADERS) if in_headers else None
+
+
 def source_name(module: Module, function: Function) -> str:
     """The name that the function has in the source, with its template arguments."""
     quoted = _fields(module, function.debug).get("name")

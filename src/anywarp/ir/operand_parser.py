@@ -28,6 +28,7 @@ class OperandParser:
         self.forward: dict[str, Value] = {}  # stand-ins for locals used before their definition
         self._struct_bodies = struct_bodies
         self._types: dict[str, Type] = {str(named): named for named in _NAMED_TYPES}
+        self._types["x86_fp80"] = types.X87
 
     def starts_type(self, token: str) -> bool:
         return (
@@ -128,6 +129,8 @@ class OperandParser:
             return Int(types.I1, token == "true")
         if isinstance(type, IntType) and token.removeprefix("-").isdecimal():
             return Int(type, int(token))
+        if token.startswith("0xK"):
+            return Int(type, int(token[3:], 16))
         if token in _CLOSERS:
             packed = token == "<" and tokens.accept("{")
             elements = self.sequence(tokens, self.typed, "}" if packed else _CLOSERS[token])

@@ -203,3 +203,5 @@ F32: Final = FloatType("float", 32)
 F64: Final = FloatType("double", 64)
 PTR: Final = PointerType()
 FLOATS: Final = (F32, F64, FloatType("half", 16), FloatType("bfloat", 16), FloatType("fp128", 128))
+#: How `x86_fp80` is read: as its bits, which have the same layout (`lower/long_double.py`).
+X87: Final = IntType(80)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from anywarp.ir.builder import Builder
 from anywarp.ir.types import FloatType
 from anywarp.ir.values import Instruction, Value
+from anywarp.lower.subnormals import before_flush
 
 
 def fuse_multiply_add(builder: Builder, inst: Instruction) -> Value | None:
@@ -13,7 +14,7 @@ def fuse_multiply_add(builder: Builder, inst: Instruction) -> Value | None:
         return builder.intrinsic("fma", inst.type, inst.arguments)
     if inst.op not in ("fadd", "fsub") or "contract" not in inst.flags:
         return None
-    for position, product in enumerate(inst.operands):
+    for position, product in enumerate(map(before_flush, inst.operands)):
         if (
             isinstance(product, Instruction)
             and product.op == "fmul"

@@ -36,7 +36,9 @@ class Operation:
     def attributes(self) -> set[str]:
         if self.fixed:
             return {"memory(none)", "nounwind", "speculatable", "willreturn"}
-        return {"convergent", "nomerge", "nounwind"} | ({"noreturn"} if self is TRAP else set())
+        # LLVM would take it that the C library's `malloc` succeeds, where it can do without.
+        usual = {"convergent", "nobuiltin", "nomerge", "nounwind"}
+        return usual | ({"noreturn"} if self is TRAP else set())
 
 
 def operation(value: Value) -> Operation | None:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from anywarp.ir.builder import at_entry
+from anywarp.ir.references import globals_in
 from anywarp.ir.types import I1, I8, PTR
-from anywarp.ir.values import Argument, Function, Module, Value
-from anywarp.lower.program import Kernel
+from anywarp.ir.values import Argument, Function, Instruction, Module, Value
+from anywarp.lower.program import Kernel, text_of
 
 
 def copy_by_value_arguments(module: Module, function: Function) -> None:
@@ -28,12 +29,17 @@ def pack_parameters(module: Module, kernel: Kernel) -> None:
     """A kernel takes one argument, which points at all of its parameters."""
     function = module.functions[kernel.symbol]
     indirect = [argument.by_value is not None for argument in function.arguments]
+    in_place = _grid_constants(function)
+    for position in in_place:
+        function.arguments[position].by_value = None
     copy_by_value_arguments(module, function)
     packed = Argument(PTR)
     values: dict[Value, Value] = {}
     with at_entry(module, function) as builder:
         for position, argument in enumerate(function.arguments):
             address = builder.offset(packed, kernel.parameters[position][0])
+            if position in in_place:
+                values[in_place[position]] = address
             if indirect[position]:
                 values[argument] = address
             elif argument.type == I1:
@@ -42,3 +48,28 @@ def pack_parameters(module: Module, kernel: Kernel) -> None:
                 values[argument] = builder.load(argument.type, address)
     function.arguments = [packed]
     function.replace_uses(values)
+
+
+def _grid_constants(function: Function) -> dict[int, Value]:
+    """The address of each `__grid_constant__` parameter, by position. Takes their marks away.
+
+    All threads share one copy of such a parameter, so a scalar's store to its slot goes too.
+    """
+    entry = function.blocks[0]
+    marks = [inst for inst in entry.body if _annotation(inst) == "anywarp.grid_constant"]
+    places = [mark.arguments[0] for mark in marks]
+    stores = {inst.address: inst for inst in entry.body if inst.op == "store"}
+    unwanted = {*marks, *(stores[place] for place in places if place in stores)}
+    entry.body = [inst for inst in entry.body if inst not in unwanted]
+
+    def parameter(place: Value) -> Value:
+        value = stores[place].operands[0] if place in stores else place
+        return value.operands[0] if isinstance(value, Instruction) else value  # a bool is widened
+
+    held = {parameter(place): place for place in places}
+    return {n: held[argument] for n, argument in enumerate(function.arguments) if argument in held}
+
+
+def _annotation(inst: Instruction) -> str | None:
+    is_annotation = inst.callee.startswith("llvm.var.annotation.")
+    return text_of(next(globals_in(inst.arguments[1]))) if is_annotation else None

@@ -17,6 +17,9 @@ from anywarp.lower.origins import origin_of
 MAX_PARAMETER_BYTES = 32764
 #: A kernel's attribute: its lanes reach each collective together, as OpenCL requires of them.
 CONVERGED = '"anywarp.converged"'
+#: The names of attributes that the driver gives to each function of a file (`subnormals.py`).
+FLUSHES = "anywarp.ftz"
+DIVIDES_APPROXIMATELY = "anywarp.div.approx"
 
 
 class AddressSpace(IntEnum):
@@ -38,6 +41,7 @@ class Kernel:
     spared: bool = False  # compiled to be small and not fast (`sparing.py`)
     min_blocks: int = 0  # that a processor must hold at once, from __launch_bounds__
     max_registers: int = 0  # from __maxnreg__
+    flushes_by_mode: bool = False  # the processor may flush all of its subnormals (`flush_mode.py`)
 
     @property
     def parameter_bytes(self) -> int:
@@ -81,6 +85,12 @@ def plain_name(symbol: str) -> str:
         parts.append(rest[length.end() : end])
         rest = rest[end:] if symbol.startswith("_ZN") else ""
     return "::".join(parts) or symbol
+
+
+def text_of(label: Global) -> str | None:
+    """The string that an annotation points at."""
+    content = label.initializer if isinstance(label, Variable) else None
+    return content.text[2:].removesuffix('\\00"') if isinstance(content, Literal) else None
 
 
 def _is_named_constant(variable: Variable) -> bool:
@@ -136,8 +146,7 @@ def annotated(module: Module, text: str) -> dict[str, int]:
     found = {}
     for entry in annotations.operands if annotations else ():
         target, label, _file, *rest = globals_in(entry)
-        content = label.initializer if isinstance(label, Variable) else None
-        if isinstance(content, Literal) and content.text == f'c"{text}\\00"':
+        if text_of(label) == text:
             arguments = _initializer(module, rest[0].name) if rest else None
             first = arguments and arguments.operands[0]
             found[target.name] = first.value if isinstance(first, Int) else 0

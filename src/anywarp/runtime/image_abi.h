@@ -121,6 +121,7 @@ struct Kernel {
   uint32_t private_bytes;          // a thread's arrays, recursion aside
   uint32_t max_threads;            // from __launch_bounds__, or 0
   uint32_t warp_size;              // the width that the kernel sees
+  uint32_t flushes_subnormals;     // if not 0, it must run with the processor flushing them
 };
 
 enum class Space : uint32_t { Global, Constant, Managed };

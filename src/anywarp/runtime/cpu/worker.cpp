@@ -3,6 +3,8 @@
 #include <fenv.h>
 #include <ucontext.h>
 
+#include "grid.h"
+
 namespace anywarp::cpu {
 namespace {
 
@@ -62,6 +64,18 @@ void pass_on(int signal, siginfo_t* info, void* context) {
     earlier.sa_handler(signal);
 }
 
+// Operands and results alike, until the floating-point environment is next set.
+void flush_subnormals() {
+  fenv_t environment;
+  fegetenv(&environment);
+#if defined(__x86_64__)
+  environment.__mxcsr |= 1 << 15 | 1 << 6;
+#elif defined(__aarch64__)
+  environment.__fpcr |= 1 << 24;
+#endif
+  fesetenv(&environment);
+}
+
 }  // namespace
 
 Worker* Worker::current() { return running_worker; }
@@ -99,6 +113,7 @@ Worker::Fault Worker::run(void (*body)(Worker&)) {
   fenv_t host_environment;
   fegetenv(&host_environment);
   fesetenv(FE_DFL_ENV);
+  if (grid->kernel().flushes_subnormals) flush_subnormals();
 
   auto enter = [](void* argument) {
     auto& self = *static_cast<Worker*>(argument);

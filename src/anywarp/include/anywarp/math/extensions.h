@@ -9,10 +9,10 @@
 // The host has these from the C library, all but the float overload. That one takes exactly a
 // float, so that an integer argument is not ambiguous.
 #define __ANYWARP_TRADITIONAL(name)                                            \
-  __ANYWARP_DEVICE float name##f(float x) { return __anywarp::chosen::name(x); } \
-  __ANYWARP_DEVICE double name(double x) { return __anywarp::chosen::name(x); }  \
+  __ANYWARP_DEVICE float name##f(float x) { return __anywarp::called::name(x); } \
+  __ANYWARP_DEVICE double name(double x) { return __anywarp::called::name(x); }  \
   template <class T, class = __anywarp::DoubleIf<__is_same(T, float)>>         \
-  __ANYWARP_HOST_DEVICE float name(T x) { return __anywarp::chosen::name(x); }
+  __ANYWARP_HOST_DEVICE float name(T x) { return __anywarp::called::name(x); }
 
 __ANYWARP_TRADITIONAL(exp10)
 __ANYWARP_TRADITIONAL(j0)
@@ -28,9 +28,9 @@ __ANYWARP_EXTENSION float jn(int n, float x) { return __anywarp::math::jn(n, x);
 __ANYWARP_EXTENSION float yn(int n, float x) { return __anywarp::math::yn(n, x); }
 
 #define __ANYWARP_UNARY(name)                                                     \
-  __ANYWARP_EXTENSION float name##f(float x) { return __anywarp::chosen::name(x); } \
-  __ANYWARP_EXTENSION float name(float x) { return __anywarp::chosen::name(x); }    \
-  __ANYWARP_EXTENSION double name(double x) { return __anywarp::chosen::name(x); }
+  __ANYWARP_EXTENSION float name##f(float x) { return __anywarp::called::name(x); } \
+  __ANYWARP_EXTENSION float name(float x) { return __anywarp::called::name(x); }    \
+  __ANYWARP_EXTENSION double name(double x) { return __anywarp::called::name(x); }
 
 __ANYWARP_UNARY(cospi)
 __ANYWARP_UNARY(cyl_bessel_i0)
@@ -46,7 +46,7 @@ __ANYWARP_UNARY(sinpi)
 
 #define __ANYWARP_SINE_AND_COSINE(T, name, function)                         \
   __ANYWARP_EXTENSION void name(T x, T* sine, T* cosine) {                   \
-    const __anywarp::math::Direction<T> both = __anywarp::chosen::function(x); \
+    const __anywarp::math::Direction<T> both = __anywarp::called::function(x); \
     *sine = both.sin;                                                        \
     *cosine = both.cos;                                                      \
   }
@@ -79,7 +79,11 @@ __ANYWARP_SINE_AND_COSINE(double, sincospi, sincospi)
 __ANYWARP_LENGTHS(float, f)
 __ANYWARP_LENGTHS(double, )
 
+#ifdef __ANYWARP_FAST_MATH__
+__ANYWARP_EXTENSION float fdividef(float x, float y) { return __anywarp::chosen::fast_fdivide(x, y); }
+#else
 __ANYWARP_EXTENSION float fdividef(float x, float y) { return x / y; }
+#endif
 __ANYWARP_EXTENSION double fdivide(double x, double y) { return x / y; }
 
 // A signed and an unsigned integer of one size compare as unsigned.

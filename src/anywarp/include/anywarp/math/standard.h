@@ -35,11 +35,11 @@ template <bool condition> using DoubleIf = typename Only<condition>::Double;
 // <cmath> brings two arguments of mixed types to these overloads, but not one integer.
 #define __ANYWARP_UNARY(name)                                                           \
   template <class T> __ANYWARP_DEVICE __anywarp::DoubleIf<__is_integral(T)> name(T x) { \
-    return __anywarp::chosen::name(double(x));                                            \
+    return __anywarp::called::name(double(x));                                            \
   }                                                                                     \
-  __ANYWARP_OVERLOADS(__ANYWARP_OF_X, name, __anywarp::chosen::name(x))
+  __ANYWARP_OVERLOADS(__ANYWARP_OF_X, name, __anywarp::called::name(x))
 #define __ANYWARP_BINARY(name) \
-  __ANYWARP_OVERLOADS(__ANYWARP_OF_X_Y, name, __anywarp::chosen::name(x, y))
+  __ANYWARP_OVERLOADS(__ANYWARP_OF_X_Y, name, __anywarp::called::name(x, y))
 
 __ANYWARP_UNARY(acos)
 __ANYWARP_UNARY(acosh)

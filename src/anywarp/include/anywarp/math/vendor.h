@@ -79,5 +79,41 @@ __host__ __device__ __attribute__((const, nothrow)) float rsqrt(float)
 #endif
 
 }  // namespace chosen
+
+// What the standard names call. `--use_fast_math` puts intrinsics in the place of some.
+namespace called {
+using namespace chosen;
+
+#ifdef __ANYWARP_FAST_MATH__
+#define __ANYWARP_FAST(name, ...)                                       \
+  __ANYWARP_HOST_DEVICE float name(float x) { return __VA_ARGS__; }          \
+  __ANYWARP_HOST_DEVICE double name(double x) { return chosen::name(x); }
+
+__ANYWARP_FAST(exp, chosen::fast_exp(x))
+__ANYWARP_FAST(exp10, chosen::fast_exp10(x))
+__ANYWARP_FAST(log, chosen::fast_log(x))
+__ANYWARP_FAST(log2, chosen::fast_log2(x))
+__ANYWARP_FAST(log10, chosen::fast_log10(x))
+__ANYWARP_FAST(sin, chosen::fast_sin(x))
+__ANYWARP_FAST(cos, chosen::fast_cos(x))
+__ANYWARP_FAST(tan, sin(x) / cos(x))
+__ANYWARP_HOST_DEVICE float pow(float x, float y) { return chosen::exp2(y * log2(x)); }
+__ANYWARP_HOST_DEVICE double pow(double x, double y) { return chosen::pow(x, y); }
+__ANYWARP_HOST_DEVICE math::Direction<float> sincos(float x) { return {sin(x), cos(x)}; }
+__ANYWARP_HOST_DEVICE math::Direction<double> sincos(double x) { return chosen::sincos(x); }
+
+#undef __ANYWARP_FAST
+#endif
+
+#ifdef __ANYWARP_FTZ__
+// Without subnormals, the neighbours of zero are the least normal numbers.
+__ANYWARP_HOST_DEVICE float nextafter(float x, float towards) {
+  const float least = math::copysign(math::Format<float>::smallest_normal, towards);
+  return math::select((x == 0) & (math::fabs(towards) > 0), least, math::nextafter(x, towards));
+}
+__ANYWARP_HOST_DEVICE double nextafter(double x, double towards) { return math::nextafter(x, towards); }
+#endif
+
+}  // namespace called
 }  // namespace __anywarp
 #pragma STDC FP_CONTRACT DEFAULT
