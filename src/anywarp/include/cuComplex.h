@@ -32,11 +32,12 @@ typedef cuFloatComplex cuComplex;
   __ANYWARP_HOST_DEVICE Complex cuCfma##f(Complex a, Complex b, Complex c) {               \
     return make_##Complex(a.x * b.x + c.x - a.y * b.y, a.x * b.y + c.y + a.y * b.x);       \
   }                                                                                        \
-  /* Scaling the divisor to about 1 keeps its square in range. */                          \
+  /* Scaling both by the divisor's size keeps the products in range. */                    \
   __ANYWARP_HOST_DEVICE Complex cuCdiv##f(Complex a, Complex b) {                          \
     const T size = fmax##f(fabs##f(b.x), fabs##f(b.y));                                    \
-    const T x = b.x / size, y = b.y / size, below = b.x * x + b.y * y;                     \
-    return make_##Complex((a.x * x + a.y * y) / below, (a.y * x - a.x * y) / below);       \
+    const T x = b.x / size, y = b.y / size, below = x * x + y * y;                         \
+    const T u = a.x / below / size, v = a.y / below / size;                                \
+    return make_##Complex(u * x + v * y, v * x - u * y);                                   \
   }
 
 __ANYWARP_COMPLEX(cuFloatComplex, float, f)

@@ -49,9 +49,46 @@
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
+#define __no_return__ __attribute__((noreturn))
+#define __thread__ __thread
+#define __annotate__(attribute) __attribute__((attribute))
+#ifdef __CUDA__
+#define __location__(space) __annotate__(space)
+#else
+#define __location__(space)
+#endif
+
+// These mark what is built into nvcc, or serve Windows.
+#define __device_builtin__
+#define __device_builtin_surface_type__
+#define __device_builtin_texture_type__
+#define __cudart_builtin__
+#define __specialization_static
+#define __export__
+#ifndef __cdecl
+#define __cdecl
+#endif
+
+// Whatever could tell a block's cluster is missing, so the clusters' size makes no difference.
+#define __cluster_dims__(...)
+#define __block_size__(...) \
+  _Pragma("GCC error \"__block_size__ is not supported: give the block's size in the launch\"")
+
+// We have no instruction that is particular to one architecture or family.
+#define __CUDA_ARCH_HAS_FEATURE__(feature) 0
+#define __CUDA_HAS_ARCH_SPECIFIC(architecture) 0
+#define __CUDA_HAS_ARCH_FAMILY_SPECIFIC(architecture) 0
 
 // Hints to a GPU's code generator, which change no result.
+#define __inline_hint__
+#define __nv_pure__
+#define __local_maxnreg__(registers)
+
+#if defined(__CUDA__) && defined(__ANYWARP_DEVICE_PASS)
+#define __grid_constant__ __attribute__((annotate("anywarp.grid_constant")))
+#else
 #define __grid_constant__
+#endif
 
 #define __ANYWARP_DEVICE static __device__ __forceinline__
 #define __ANYWARP_HOST_DEVICE static __host__ __device__ __forceinline__

@@ -6,6 +6,7 @@
 
 // Programs written for nvcc count on getting these unasked.
 #include <assert.h>
+#include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <new>
@@ -69,6 +70,10 @@ __attribute__((noreturn)) __ANYWARP_DEVICE void __assert_fail(const char* text, 
   __anywarp_assertion_failed(text, file, line, function);
   __anywarp_trap();
 }
+
+__ANYWARP_DEVICE void __assume(bool condition) { __builtin_assume(condition); }
+// It counts an event for a profiler, and none is attached.
+__ANYWARP_DEVICE void __prof_trigger(int) {}
 
 // A sleep may be as short as zero, so it only has to let other threads run.
 __ANYWARP_DEVICE void __nanosleep(unsigned) { __anywarp_pause(); }

@@ -1,0 +1,4 @@
+// Integers of fixed widths.
+#pragma once
+
+#include <stdint.h>

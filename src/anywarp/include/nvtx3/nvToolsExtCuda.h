@@ -1,0 +1,4 @@
+// Where version 3 of NVTX keeps this header.
+#pragma once
+
+#include "../nvToolsExtCuda.h"

@@ -1,0 +1,4 @@
+// An old name for part of <cuda_runtime.h>.
+#pragma once
+
+#include "cuda_runtime.h"
