@@ -27,6 +27,7 @@ _MEMBER: Final = struct.Struct("16s32x10s2x")
 _SYMBOL_TABLE, _NO_BITS, _DYNAMIC_SYMBOL_TABLE = 2, 8, 11
 _EXTENDED_INDEX: Final = 0xFFFF
 _RELOCATABLE: Final = 1
+_FUNCTION: Final = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,17 +73,21 @@ class ElfFile:
 
     def symbols(self) -> Iterator[tuple[str, bool]]:
         """Each symbol that other files can see, and whether this one defines it."""
-        return ((name, bool(section)) for name, section, _, _ in self._symbols())
+        return ((name, bool(section)) for name, section, *_ in self._symbols())
+
+    def functions(self) -> Iterator[str]:
+        """Those that it defines for other files."""
+        return (name for name, index, *_, type in self._symbols() if index and type == _FUNCTION)
 
     def variable(self, name: str) -> bytes | None:
         """The initial value of an exported variable."""
-        for found, index, address, size in self._symbols():
+        for found, index, address, size, _ in self._symbols():
             if found == name and index:
                 section = self._section(index)
                 return bytes(self._content(section)[address - section.address :][:size])
         return None
 
-    def _symbols(self) -> Iterator[tuple[str, int, int, int]]:
+    def _symbols(self) -> Iterator[tuple[str, int, int, int, int]]:
         wanted = _SYMBOL_TABLE if self.is_object else _DYNAMIC_SYMBOL_TABLE
         for table in (section for section in self._sections() if section.type == wanted):
             names, rows = bytes(self._content(self._section(table.link))), self._content(table)
@@ -90,7 +95,7 @@ class ElfFile:
             for start, info, section, address, size in _SYMBOL.iter_unpack(whole):
                 if info >> 4:  # not local
                     name = os.fsdecode(names[start : names.find(b"\0", start)])
-                    yield name, section, address, size
+                    yield name, section, address, size, info & 0xF
 
     def _sections(self) -> Iterator[_Section]:
         return (_Section(*row) for row in _SECTION.iter_unpack(self._table))

@@ -92,22 +92,6 @@ def test_a_syntax_check_writes_nothing(shell, write, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["a.c"]
 
 
-def test_openmp_code_gives_its_result_with_or_without_the_library(shell, write):
-    write(
-        "a.c",
-        """
-        #include <omp.h>
-        int main() {
-          int total = omp_get_thread_num();
-        #pragma omp parallel for reduction(+ : total)
-          for (int i = 0; i < 10; ++i) total += i;
-          return total;
-        }
-        """,
-    )
-    shell("anywarp-nvcc -Xcompiler -fopenmp -run a.c", 45)
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -77,7 +77,7 @@ def test_only_device_flags_reach_the_back_end():
         ("-Xptxas -dlcm=wt", "-dlcm takes ca, cg, cs, lu or cv, not 'wt'"),
         ("-maxrregcount=few", "takes a number"),
         ("-Xptxas --entry=k", "not supported"),
-        ("--ftz=true", "takes only false"),
+        ("--ftz=yes", "takes true or false"),
         ("-arch=pentium", "such as sm_80"),
         ("-Xcompiler '\"-O2'", "quotes"),
     ],

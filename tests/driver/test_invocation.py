@@ -66,12 +66,12 @@ def test_flags_come_from_files_and_the_environment(write, monkeypatch):
         ("-DA=1,B -Ia,b", "-DA=1 -DB -Ia -Ib"),
         (r"'-DPAIR=1\,2'", "-DPAIR=1,2"),
         ("-Werror all-warnings a.cu", "-Werror a.cu"),
-        ("-Werror=cross-execution-space-call,reorder", ""),
+        ("-Werror=cross-execution-space-call,reorder", "-Werror reorder"),
         ("-Xcompiler -Wl,-rpath,/a", "-Xlinker -rpath -Xlinker /a"),
         ("-Xcompiler '\"-O2 -g\"'", "-O2 -g"),
         ("-Xcompiler=-MMD,-MP", "-MMD -MP"),
         ("-dc -dlto --keep --keep-dir tmp -ccbin g++ -t0", "-c -rdc=true"),
-        ("-arch=all -Xcompiler -fno-gnu-unique --use_fast_math", ""),
+        ("-arch=all -Xcompiler -fno-gnu-unique", ""),
         ("-E -c", "-c -E"),
     ],
 )
@@ -97,7 +97,7 @@ def test_only_clang_means_the_device_by_fp_contract():
     [
         ("--no-such-flag", "unknown flag '--no-such-flag'"),
         ("-m32", "unknown flag '-m32'"),
-        ("-fcuda-flush-denormals-to-zero", "unknown flag"),
+        ("-fgpu-no-such-flag", "unknown flag"),
         ("-ptx", "-ptx is not supported"),
         ("-arch=gfx1", "unknown device 'gfx1'"),
         ("@absent", "cannot read the response file 'absent'"),

@@ -120,7 +120,7 @@ def test_nvccs_dialect_is_accepted(run_cuda, write):
         #include <complex>
         template <class T> struct Base { T kept = 3; using Type = T; };
         template <class T> struct Derived : Base<T> {
-          __device__ Base<T>::Type get() { return kept; }
+          __device__ Base<T>::Type get(Base<T>::Type none = 0) { return kept + none; }
         };
         template <class T> void never_used() { no_such_name; }
         __device__ int forgets_to_return(int* p) { *p = 1; }

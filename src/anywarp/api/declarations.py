@@ -7,13 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Final
 
-_DIRECTIVE: Final = r"^[ \t]*\#(?:\\\r?\n|/\*.*?\*/|[^\n])*"
-_TOKEN: Final = re.compile(
-    rf"""(?P<comment> //[^\n]* | /\*.*?\*/ ) | (?P<directive> {_DIRECTIVE} )
-    | (?:u8|[uUL])?R"(?P<fence>\w*)\(.*?\)(?P=fence)" | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
-    | \d[\w.']* | \w+ | \S""",
-    re.VERBOSE | re.DOTALL | re.MULTILINE,
-)
+from anywarp.driver.dialect.syntax import TOKEN
+
 _SCOPE: Final = re.compile(r'(?:inline )?namespace\b(?P<name>[\w :]*)|extern "C(?:\+\+)?"')
 _FUNCTION_HEAD: Final = re.compile(r"[)}](?: const| noexcept| - > .*)*$")
 _ATTRIBUTE: Final = re.compile(r"\b__\w+__ \( [^()]*(?:\( [^()]*\) [^()]*)*\)")
@@ -43,13 +38,8 @@ class Declaration:
         return found[1] or found[2] if found else ""
 
 
-def blank(text: str) -> str:
-    """Only its directives and the ends of its lines."""
-    return _TOKEN.sub(lambda token: token["directive"] or re.sub(r"[^\r\n]", " ", token[0]), text)
-
-
 def directives(text: str) -> Iterator[re.Match[str]]:
-    return (token for token in _TOKEN.finditer(text) if token["directive"])
+    return (token for token in TOKEN.finditer(text) if token["directive"])
 
 
 def declarations(text: str) -> Iterator[Declaration]:
@@ -57,7 +47,7 @@ def declarations(text: str) -> Iterator[Declaration]:
     depth, head, body = 0, "", None
     scopes: list[str] = []
     depths_at_conditions: list[int] = []
-    for token in _TOKEN.finditer(text):
+    for token in TOKEN.finditer(text):
         if directive := token["directive"]:
             word = directive.strip("# \t")
             if word.startswith("if"):

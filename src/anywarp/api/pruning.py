@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import Final
 
 from anywarp.api.conditionals import SKIPPED, Branch
-from anywarp.api.declarations import Declaration, blank, declarations
+from anywarp.api.declarations import Declaration, declarations
 from anywarp.check.headers import FROM_PYTHON
 from anywarp.driver import nvidia
+from anywarp.driver.dialect.syntax import blank
 from anywarp.driver.includes import read_with_includes
 from anywarp.driver.respell import Overlay, offset_of
 

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Final
 
-from anywarp import sources
 from anywarp.check import hip, opencl
 from anywarp.check.flow.events import Launch, Trace
 from anywarp.check.flow.program import Program
@@ -21,8 +20,12 @@ from anywarp.check.symptoms import Sighting, is_suppressed, place_of, sighting
 from anywarp.check.syntax import libclang
 from anywarp.check.syntax.functions import lower
 from anywarp.check.syntax.reader import Reader
+from anywarp.check.syntax.repaired import Copies, parse_repaired
 from anywarp.devices import find_device
 from anywarp.diagnostics import AnywarpError
+from anywarp.driver.dialect import Repairer
+from anywarp.driver.dialect.reports import Context
+from anywarp.driver.dialect.spaces import WARNING_FLAGS
 from anywarp.driver.frontend import Frontend
 from anywarp.driver.hip import CONSTANT_WARP_SIZE, plain_constraints
 from anywarp.driver.includes import read_text, read_with_includes
@@ -149,15 +152,18 @@ class _Check:
     def _parse(self, width: int, *, for_device: bool) -> Program:
         clang = libclang.load(self.setting.toolchain.clang)
         plain = plain_constraints if for_device and self.source.language == "hip" else str
-        contents = {
-            path: sources.encode(_LONE_PERCENT.sub(r"\1%%", respell(plain(text))))
-            for path, text in self.texts.items()
-        }
+        copies = Copies(
+            {path: _LONE_PERCENT.sub(r"\1%%", respell(plain(t))) for path, t in self.texts.items()}
+        )
+        context = Context(copies, self.system_dirs, for_device, self.source.language == "cuda")
+        repairer = Repairer(context, for_reading=True)
         with (
             tempfile.TemporaryDirectory(prefix="anywarp-") as scratch,
-            clang.parse(self._command(width, for_device, Path(scratch)), contents) as unit,
+            parse_repaired(
+                clang, self._command(width, for_device, Path(scratch)), copies, repairer
+            ) as (unit, originals),
         ):
-            reader = Reader(clang, unit, self.system_dirs)
+            reader = Reader(clang, unit, self.system_dirs, originals)
             if self._read(file.path for file in reader.files.values()):
                 return self._parse(width, for_device=for_device)
             self.outcome.files.update(file.path for file in reader.files.values())
@@ -176,8 +182,8 @@ class _Check:
         frontend = Frontend(self.source, options, toolchain, scratch)
         compiler, *flags = frontend.syntax_command(for_device)
         quiet = (
-            "-w",
             "-Wno-everything",
+            *WARNING_FLAGS,
             "-ferror-limit=0",
             "-fno-spell-checking",
         )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from anywarp.cache import directories
 from anywarp.cli.parser import Parser
 from anywarp.devices import find_device
-from anywarp.driver import cublas
+from anywarp.driver import cublas, openmp
 from anywarp.driver.runtime import runtime_objects
 from anywarp.toolchain import cccl, find_toolchain, gpu_libraries, openblas
 
@@ -26,6 +26,7 @@ def main(arguments: list[str]) -> None:
     print(f"lld    {toolchain.lld}")
     print(f"cccl   {cccl.install()}")
     print(f"blas   {openblas.install(toolchain)}")
+    print(f"omp    {openmp.install(toolchain) or 'the library of the system'}")
     for kind in sorted(kinds - {"cpu"}):
         print(f"{kind:7}{gpu_libraries.install(kind)}")
     print(f"cache  {directories.writable_root() or 'none that can be written'}")

@@ -1,6 +1,7 @@
 """The flags that say how to compile and link, in nvcc's spellings and clang's.
 
-A new flag is a new row of `FLAGS`. Those that say what to make are in `invocation`.
+A new flag is a new row of `FLAGS`. Those that say what to make are in `invocation`, and those
+without an effect in `harmless_flags`.
 """
 
 from __future__ import annotations
@@ -11,7 +12,17 @@ from typing import Final
 
 from anywarp.devices import WARP_SIZES, WarpSizeChoice
 from anywarp.diagnostics import AnywarpError
-from anywarp.driver.grammar import BadValueError, Flag, Grammar, choose, ignore, split_list, switch
+from anywarp.driver import harmless_flags
+from anywarp.driver.grammar import (
+    BadValueError,
+    Flag,
+    Grammar,
+    both,
+    choose,
+    ignore,
+    split_list,
+    switch,
+)
 from anywarp.driver.options import BuildOptions, Language
 from anywarp.driver.ptxas import limit_registers, ptxas_options
 from anywarp.driver.rules import quote
@@ -33,6 +44,12 @@ _MORE_WARNINGS: Final = re.compile(r"-W(?!no-|l$)[\w+=#-]*|-pedantic(?:-errors)?
 # Our runtime stands in for these, and is always linked.
 _RUNTIME_LIBRARIES: Final = {
     *("cuda", "cudart", "cudart_static", "cudadevrt", "nvToolsExt", "amdhip64")
+}
+# The kinds of `--Werror` that clang has a warning for.
+_ERROR_KINDS: Final = {
+    "all-warnings": "-Werror",
+    "reorder": "-Werror=reorder",
+    "deprecated-declarations": "-Werror=deprecated-declarations",
 }
 _DEFINITION: Final = r"[A-Za-z_]\w*(?:=[^,\"'(){}<>\\]*)?"
 
@@ -73,6 +90,16 @@ def _undefine(options: BuildOptions, value: str) -> None:
 def _common(flag: str = "") -> _Action:
     """Give both passes `flag`, or else the argument as it stands."""
     return lambda options, value: options.compile.common_flags.append(flag or value)
+
+
+def _common_pair(flag: str) -> _Action:
+    """Give both passes `flag` with the value joined to it."""
+    return lambda options, value: options.compile.common_flags.append(flag + value)
+
+
+def _common_and_link(options: BuildOptions, flag: str) -> None:
+    options.compile.common_flags.append(flag)
+    options.link.flags.append(flag)
 
 
 def _paths(options: BuildOptions, value: str) -> list[str]:
@@ -197,8 +224,17 @@ def _device_optimization(options: BuildOptions, value: str) -> None:
     options.compile.optimize_device = choose(value, {"on": True})
 
 
-def _fused_multiply_add(options: BuildOptions, value: str) -> None:
-    options.compile.fuse_multiply_add = choose(value, _BOOLEANS)
+def _truth(name: str) -> _Action:
+    """Set that option to the flag's `true` or `false`."""
+    return lambda options, value: setattr(options.compile, name, choose(value, _BOOLEANS))
+
+
+def _fast_math(options: BuildOptions, flag: str) -> None:
+    options.compile.fast_math = True
+
+
+def _clang_flush_subnormals(options: BuildOptions, flag: str) -> None:
+    options.compile.flush_subnormals = not flag.startswith("-fno-")
 
 
 def _contraction(options: BuildOptions, value: str) -> None:
@@ -208,19 +244,14 @@ def _contraction(options: BuildOptions, value: str) -> None:
         options.compile.fuse_multiply_add = value != "off"
 
 
-def _only(*choices: str) -> _Action:
-    """For a flag whose other values would change what the program means."""
-    return lambda options, value: choose(value, dict.fromkeys(choices))
-
-
 def _default_stream(options: BuildOptions, value: str) -> None:
     if choose(value, {"legacy": False, "null": False, "per-thread": True}):
         _define(options, "CUDA_API_PER_THREAD_DEFAULT_STREAM=1")
 
 
 def warnings_as_errors(options: BuildOptions, value: str) -> None:
-    if "all-warnings" in value.split(","):
-        options.compile.common_flags.append("-Werror")
+    kinds = value.split(",")
+    options.compile.common_flags += (flag for kind, flag in _ERROR_KINDS.items() if kind in kinds)
 
 
 def _phony_headers(options: BuildOptions, flag: str) -> None:
@@ -244,11 +275,6 @@ def _quoted_rule_target(options: BuildOptions, value: str) -> None:
     options.rules.targets.append(quote(value))
 
 
-def _both(names: str) -> str:
-    """Most of nvcc's flags have a name with one dash and the same with two."""
-    return " ".join(f"-{name} --{name}" for name in names.split())
-
-
 FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     Flag("--warp-size", _warp_size),
     Flag("-D --define-macro", _define),
@@ -263,14 +289,19 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     Flag("-arch --gpu-architecture --cuda-gpu-arch", architecture),
     Flag("-gencode --generate-code", _generate_code),
     Flag("-rdc --relocatable-device-code", _relocatable),
+    Flag(both("static-global-template-stub"), _truth("private_template_kernels")),
+    Flag(both("device-entity-has-hidden-visibility"), _truth("private_kernels")),
     Flag("--processor", _processor),
-    Flag("-fmad --fmad", _fused_multiply_add),
+    Flag(both("fmad"), _truth("fuse_multiply_add")),
     Flag("-ffp-contract", _contraction),
-    Flag("-ftz --ftz", _only("false")),
-    Flag("--machine", _only("64")),
+    Flag(both("ftz"), _truth("flush_subnormals")),
+    Flag(both("prec-div"), _truth("precise_division")),
     Flag("-dopt --dopt", _device_optimization),
     Flag("-default-stream --default-stream -fgpu-default-stream", _default_stream),
     Flag("--optimize", _optimize),
+    Flag(both("ftemplate-depth"), _common_pair("-ftemplate-depth=")),
+    Flag(both("ftemplate-backtrace-limit"), _common_pair("-ftemplate-backtrace-limit=")),
+    Flag("-imacros", _common_pair("-imacros")),
     Flag("--Werror", warnings_as_errors),
     Flag("-Xcompiler --compiler-options -Xarch_host", _host_compiler),
     Flag("-Xlinker --linker-options", _linker),
@@ -286,6 +317,14 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     switch("-MP --generate-dependency-targets", _phony_headers),
     switch("-G --device-debug --cuda-noopt-device-debug", _device_debug),
     switch("-fgpu-rdc -fno-gpu-rdc -fcuda-rdc -fno-cuda-rdc", _clang_relocatable),
+    switch("-dlto --dlink-time-opt -lto --lto", lambda options, _: _relocatable(options, "true")),
+    switch(
+        "-ewp --extensible-whole-program", lambda options, _: _define(options, "__CUDACC_EWP__")
+    ),
+    switch(both("use_fast_math use-fast-math"), _fast_math),
+    switch("-noeh --no-exceptions", _common("-fno-exceptions")),
+    switch("--Wreorder", _common("-Wreorder")),
+    switch("--Wno-deprecated-declarations", _common("-Wno-deprecated-declarations")),
     Flag("-cl-std", _opencl_standard),
     switch("-cl-opt-disable", _device_debug),
     switch("-cl-single-precision-constant -cl-fast-relaxed-math -cl-finite-math-only", _opencl),
@@ -295,50 +334,19 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     switch("-pg --profile", lambda options, _: host_and_link(options, "-pg")),
     switch("-pthread --coverage", host_and_link),
     switch("-rdynamic -s -pie -no-pie -static-libgcc -static-libstdc++", _link),
-    # These tune NVIDIA's tools, or ask for less precision than we give.
-    Flag("-code --gpu-code -t --threads -Ofc --Ofast-compile -compress-mode", ignore),
-    Flag("-Xnvlink --nvlink-options -Xcudafe", ignore),
-    Flag("-Xfatbin --fatbin-options -Xcuda-fatbinary -Xcicc --compress-mode --cuda-path", ignore),
-    Flag("-ccbin --compiler-bindir -ldir", ignore),
-    Flag(_both("prec-div prec-sqrt cudart cudadevrt keep-dir split-compile"), ignore),
-    Flag(_both("diag-suppress diag-warn diag-error ftemplate-backtrace-limit"), ignore),
-    Flag(_both("static-global-template-stub device-entity-has-hidden-visibility"), ignore),
-    switch("-lineinfo --generate-line-info -m64 -res-usage --resource-usage -pipe", ignore),
-    switch("-dlto --dlink-time-opt -src-in-ptx --source-in-ptx -err-no -no-err-no", ignore),
-    switch("-nocudainc -nocudalib -nogpuinc -nogpulib --no-cuda-version-check", ignore),
-    switch(_both("use_fast_math use-fast-math extra-device-vectorization restrict"), ignore),
-    switch(_both("keep save-temps no-compress display-error-number Wreorder"), ignore),
-    switch(_both("Wno-deprecated-gpu-targets Wext-lambda-captures-this"), ignore),
-    switch(_both("Wdefault-stream-launch Wmissing-launch-bounds Qunused-arguments"), ignore),
-    # And these, AMD's.
-    Flag("--rocm-path --hip-path --hip-version --hip-device-lib-path", ignore),
-    Flag("--rocm-device-lib-path --gpu-max-threads-per-block -parallel-jobs", ignore),
-    Flag("-mllvm -Xarch_device -Xoffload-linker -mcode-object-version", ignore),
-    switch("--hip-link --offload-compress -mcumode -mno-cumode -mno-wavefrontsize64", ignore),
-    switch("-munsafe-fp-atomics -mno-unsafe-fp-atomics -mno-amdgpu-ieee -fno-gpu-sanitize", ignore),
     switch("-mwavefrontsize64", lambda options, _: _warp_size(options, "64")),
-    # These allow what is always allowed.
-    switch(_both("expt-relaxed-constexpr extended-lambda expt-extended-lambda"), ignore),
-    switch(_both("allow-unsupported-compiler forward-unknown-to-host-linker"), ignore),
-    switch(_both("forward-unknown-to-host-compiler forward-unknown-opts"), ignore),
+    *harmless_flags.FLAGS,
 )
 
-# gcc's, for its optimiser and its messages. clang would refuse them.
-_GCC_TUNING: Final = (
-    r"-f(?:no-)?(?:gnu-unique|var-tracking\S*|tree-(?!vectorize)\S+|ipa-\S+|graphite\S*|loop-\S+"
-    r"|opt-info\S*|lto\S*|fat-lto-objects|use-linker-plugin|concepts\S*|aggressive-loop\S+"
-    r"|lifetime-dse\S*|cx-fortran-rules|sched\S+|vect-cost-model\S+|predictive-commoning)"
-)
-# These allow an OpenCL compiler less than we give, or tune a vendor's.
-_OPENCL_LICENCES: Final = (
-    r"-cl-(?:mad-enable|no-signed-zeros|unsafe-math-optimizations|denorms-are-zero|strict-aliasing"
-    r"|fp32-correctly-rounded-divide-sqrt|uniform-work-group-size|no-subgroup-ifp|kernel-arg-info"
-    r"|(?:nv|intel)-.+)"
-)
-# Both sides must agree on what the source means.
+# These change what the source means or how its types are laid out, so both sides take them.
 _LANGUAGE: Final = (
-    r"-f(?:no-)?(?:(?:un)?signed-char|short-\w+|pack-struct\S*|wrapv|ms-extensions|char8_t"
-    r"|template-\S+|constexpr-\S+|bracket-depth\S+|error-limit\S+|(?:macro|file)-prefix-map=.+)"
+    r"-f(?:no-)?(?:(?:un)?signed-(?:char|bitfields)|short-\w+|pack-struct\S*|wrapv|ms-\S+|char8_t"
+    r"|template-\S+|constexpr-\S+|bracket-depth\S+|error-limit\S+|(?:macro|file)-prefix-map=.+"
+    r"|(?:cxx-)?exceptions|rtti|aligned-(?:new|allocation)\S*|new-alignment\S+|sized-deallocation"
+    r"|coroutines|operator-names|access-control|elide-constructors|gnu-keywords|asm|declspec"
+    r"|dollars-in-identifiers|(?:tri|di)graphs|lax-vector-conversions\S*|clang-abi-compat=.+"
+    r"|delayed-template-parsing|(?:exec|input)-charset=.+|blocks|experimental-library)"
+    r"|-m(?:no-)?ms-bitfields|-trigraphs|-nostdinc(?:\+\+)?"
 )
 FAMILIES: Final[tuple[tuple[str, _Action], ...]] = (
     (r"-D(.+)", _define),
@@ -352,14 +360,12 @@ FAMILIES: Final[tuple[tuple[str, _Action], ...]] = (
     (r"-MT(.+)", _rule_target),
     (r"-Wl,(.+)", _linker_verbatim),
     (r"-W[\w+=#-]*|-pedantic(?:-errors)?", _common()),
-    (r"-O(\d*|[sgz]|fast)", _optimize),
+    (r"-O=?(\d*|[sgz]|fast)", _optimize),
     (r"-g(?:[0-3]|gdb\d?|dwarf(?:-\d)?|line-tables-only)?", _host()),
-    (r"-t\d+|-f(?:no-)?(?:gpu|cuda)-(?:approx-transcendentals|short-ptr)", ignore),
-    (r"-f(?:no-)?hip-\S+|-fno-(?:gpu|cuda)-flush-denormals-to-zero|-Rpass\S*", ignore),
-    (r"-fuse-ld=.+|-f(?:no-)?(?:color-diagnostics|diagnostics-color.*)", ignore),
-    (_GCC_TUNING, ignore),
-    (_OPENCL_LICENCES, ignore),
+    *((pattern, ignore) for pattern in harmless_flags.PATTERNS),
+    (r"-f(?:no-)?(?:gpu|cuda)-flush-denormals-to-zero", _clang_flush_subnormals),
     (_LANGUAGE, _common()),
+    (r"--sysroot=.+|-stdlib=.+", _common_and_link),
     (r"-fopenmp(?:=\w+)?", _openmp),
     (
         r"-f(?!(?:gpu|cuda)-)[\w+-]+(?:=.*)?|-m(?!(?:16|32|x32)$)[\w.-]+(?:=.*)?",

@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
-from anywarp.driver import hip, nvidia, opencl, openmp, precompiled
+from anywarp.driver import hip, nvidia, opencl, openmp, precompiled, predefined
+from anywarp.driver.attempts import Attempts
 from anywarp.driver.dependencies import read_dependency_file
+from anywarp.driver.dialect import Repairer, spaces
+from anywarp.driver.dialect.reports import Context
 from anywarp.driver.files import as_operand
-from anywarp.driver.host_warnings import drop_device_warnings, has_errors
 from anywarp.driver.includes import read_with_includes
-from anywarp.driver.messages import files_with_errors
 from anywarp.driver.options import (
     ANY_WIDTH_ADAPTERS,
     CCCL_ADAPTERS,
@@ -24,12 +25,10 @@ from anywarp.driver.options import (
     system_include_dirs,
 )
 from anywarp.driver.respell import Editor, Overlay
-from anywarp.driver.shared_objects import leave_unconstructed
-from anywarp.driver.template_keyword import supply_template_keyword
 from anywarp.driver.tracing import Trace
-from anywarp.toolchain import Toolchain, cccl
+from anywarp.lower.program import DIVIDES_APPROXIMATELY, FLUSHES
+from anywarp.toolchain import Toolchain
 from anywarp.toolchain.environment import holds_toolkit_headers
-from anywarp.toolchain.process import Outcome
 
 # What nvcc and gcc let pass, and so what real programs do.
 _LENIENT: Final = (
@@ -55,19 +54,6 @@ _LENIENT_C: Final = (
     "-Wno-error=int-conversion",
     "-Wno-error=incompatible-pointer-types",
 )
-# Flags that take more of nvcc's dialect, but can change the meaning of a valid program. Each is
-# used only on a file that has failed with an error that its pattern matches.
-_CONCESSIONS: Final = {
-    # nvcc hardly looks into a template until it is used.
-    r":\d+: error: ": ("-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"),
-    # It needs no `this->` for a member of a dependent base, and seldom `typename`. Nor does MSVC.
-    r"undeclared identifier|from dependent base class|missing 'typename'": (
-        *("-Xclang", "-fms-compatibility", "-Xclang", "-fms-compatibility-version=19.40"),
-        *("-Xclang", "-fms-define-stdc", "-Wno-microsoft"),
-    ),
-}
-_HIP_CONCESSIONS: Final = {r": error: ": (hip.CONSTANT_WARP_SIZE,)}
-
 _TWO_SIDES: Final = (
     "-nocudainc",
     "-nocudalib",
@@ -81,6 +67,9 @@ _CUDA: Final = (
     "-D__CUDACC_VER_MAJOR__=13",
     "-D__CUDACC_VER_MINOR__=0",
     "-D__CUDACC_VER_BUILD__=0",
+    "-D__CUDA_API_VER_MAJOR__=13",
+    "-D__CUDA_API_VER_MINOR__=0",
+    "-D__CUDACC_DEVICE_ATOMIC_BUILTINS__",
     "-D__CUDACC_RELAXED_CONSTEXPR__",
     "-D__CUDACC_EXTENDED_LAMBDA__",
     *("-include", "cuda_runtime.h"),
@@ -106,6 +95,8 @@ _HOST_CHECKS: Final = ("-g1", "-D__ANYWARP_CHECKS__")
 _UNOPTIMIZED_IR: Final = ("-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm")
 # The last keeps each file's name as the user wrote it.
 _WITH_LINES: Final = ("-O2", "-gline-tables-only", "-fdebug-compilation-dir=.")
+# On the device `new` gives null when the heap is full.
+_DEVICE: Final = ("--cuda-device-only", "-fcheck-new", *_WITH_LINES)
 _TYPES: Final = ("-Xclang", "-debug-info-kind=standalone")
 # A host compiler does not fuse unless asked to, and programs compare its results with the GPU's.
 # Their random number generators overflow an `int`, which gcc lets wrap and clang would exploit.
@@ -167,7 +158,7 @@ class Frontend:
             *self.toolchain.compiler,
             *self._language_flags(),
             *(self._device_side() if for_device else self._host_side()),
-            *self.options.common_flags,
+            *self._common_flags(),
             *self._preprocessor_flags(self.scratch / "hidden"),
         ]
 
@@ -192,7 +183,7 @@ class Frontend:
         return [
             *(word for pair in self.include_dirs() for word in pair),
             *nvidia.hide_headers(self.toolchain.include_dirs, masks),
-            *openmp.FALLBACK_HEADER,
+            *openmp.header_flags(self.toolchain, self.options.openmp),
             *self.options.macros,
             *(word for file in self.options.included_files for word in ("-include", file)),
         ]
@@ -202,13 +193,33 @@ class Frontend:
             return [*_WITH_LINES]
         return [
             *self._cuda_flags(),
-            "--cuda-device-only",
+            *_DEVICE,
+            *self._host_macros(),
+            *self._float_flags(),
             *self._target_macros(),
             *(["-D__ANYWARP_DEVICE_CHECKS__"] if self.options.checks else []),
             *_VENDOR_MACROS.get(self.options.targets[0].kind, ()),
-            *([openmp.MACRO] if self.options.openmp else []),
-            *_WITH_LINES,
         ]
+
+    def _host_macros(self) -> list[str]:
+        options = self.options
+        shared = ["-x", "cuda", f"-std={options.standard}", *_TWO_SIDES, *options.common_flags]
+        host = [*shared, "--cuda-host-only", *self.host_flags(), *self._openmp_flags()]
+        return predefined.as_on_host(host, [*shared, *_DEVICE], self.toolchain)
+
+    def _float_flags(self) -> list[str]:
+        """An attribute stays with its function when files with other flags are linked."""
+        options, flags = self.options, []
+        if options.fast_math:
+            flags.append("-D__ANYWARP_FAST_MATH__")
+        if options.fast_math and not options.precise_division:
+            flags += _attribute(DIVIDES_APPROXIMATELY)
+        if options.fast_math if options.flush_subnormals is None else options.flush_subnormals:
+            flags += ["-D__ANYWARP_FTZ__", *_attribute(FLUSHES)]
+        return flags
+
+    def _openmp_flags(self) -> list[str]:
+        return list(openmp.COMPILE_FLAGS) if self.options.openmp else []
 
     def _target_macros(self) -> list[str]:
         options = self.options
@@ -218,17 +229,18 @@ class Frontend:
 
     def _host_side(self) -> list[str]:
         cuda = [*self._cuda_flags(), "--cuda-host-only"] if self.source.has_two_sides else []
-        parallel = openmp.compile_flags(self.toolchain) if self.options.openmp else []
         checks = _HOST_CHECKS if cuda and self.options.checks else ()
         gpu = ["-D__ANYWARP_HOST_OF_GPU__"] if cuda and self.options.has_gpu else []
-        return [*cuda, *self.host_flags(), *parallel, *checks, *gpu]
+        return [*cuda, *self.host_flags(), *self._openmp_flags(), *checks, *gpu]
 
     def _cuda_flags(self) -> list[str]:
         architectures = ",".join(map(str, self.options.cuda_arch_list))
         relocatable = _RELOCATABLE if self.options.relocatable else ()
         if self.source.language == "hip":
             return [*_TWO_SIDES, *hip.FLAGS, *relocatable]
-        return [*_TWO_SIDES, *_CUDA, *relocatable, *_redefine("__CUDA_ARCH_LIST__", architectures)]
+        debug = () if self.options.optimize_device else ("-D__CUDACC_DEBUG__",)
+        listed = _redefine("__CUDA_ARCH_LIST__", architectures)
+        return [*_TWO_SIDES, *_CUDA, *relocatable, *debug, *listed]
 
     def _language_flags(self) -> list[str]:
         options = self.options
@@ -256,7 +268,7 @@ class Frontend:
         options, output = self.options, self.scratch / output_name
         dependencies = output.with_suffix(".d")
         name, operand = self.source.name, as_operand(self.source.name)
-        setting = [*self._language_flags(), *side, *options.common_flags, "-Qunused-arguments"]
+        setting = [*self._language_flags(), *side, *self._common_flags(), "-Qunused-arguments"]
         command = [
             *self.toolchain.compiler,
             *setting,
@@ -272,7 +284,7 @@ class Frontend:
             searched = [".", *(path for _, path in self._users_include_dirs())]
             place = output.with_suffix(".pch")
             header = precompiled.find(setting, options.macros, searched, self.toolchain, place)
-        outcome = self._persist(command, header, Overlay(output.with_suffix(".overlay")))
+        outcome = self._attempts(command, header, Overlay(output.with_suffix(".overlay"))).run()
         messages = re.sub(f"(?m)^{re.escape(operand)}:", lambda _: f"{name}:", outcome.output)
         read = read_dependency_file(dependencies) if outcome.ok else []
         if header:
@@ -280,62 +292,35 @@ class Frontend:
             read = [file for file in [*read, *header.read] if file not in header.own_files]
         return Pass(outcome.ok, messages, output, read)
 
-    def _persist(
+    def _attempts(
         self, command: list[str], header: precompiled.Header | None, overlay: Overlay
-    ) -> Outcome:
-        """Run clang, and again for as long as there is something left to put right for it."""
+    ) -> Attempts:
+        is_hip, for_device = self.source.language == "hip", "--cuda-device-only" in command
         overlay.cover(self.source.name)
-        if editor := self.editor:
-            editor.prepare(overlay)
-        untried = dict(_CONCESSIONS) if self.source.has_two_sides else {}
-        untried |= _HIP_CONCESSIONS if self.source.language == "hip" else {}
-        shortcut = header.flags if header else []
-        takes_amds_asm = self.source.language == "hip" and "--cuda-device-only" in command
-        if takes_amds_asm:  # ahead of the error, which would cost a whole pass
+        if self.editor:
+            self.editor.prepare(overlay)
+        if is_hip and for_device:  # ahead of the error, which would cost a whole pass
             folders = [path for _, path in self._users_include_dirs()]
             hip.respell_constraints(read_with_includes([self.source.name], folders), overlay)
-        may_fetch = not cccl.is_installed()
-        warnings: list[str] = []
-        while not (outcome := self._run_clang([*command, *shortcut], overlay)).ok:
-            faulty = files_with_errors(outcome.output)
-            if [file for file in faulty if overlay.cover(file)]:
-                continue
-            if (more := leave_unconstructed(outcome.output, overlay)) is not None:
-                warnings += [] if "-w" in self.options.common_flags else more
-                continue
-            if self.source.has_two_sides and supply_template_keyword(outcome.output, overlay):
-                continue
-            if takes_amds_asm and hip.respell_constraints(faulty, overlay):
-                continue
-            if may_fetch and cccl.is_missed(outcome.output):
-                may_fetch = False
-                cccl.install()
-                continue
-            if editor and editor.mend(outcome.output, overlay, last_resort=False):
-                continue
-            called_for = [pattern for pattern in untried if re.search(pattern, outcome.output)]
-            if not (called_for or shortcut):
-                if editor and editor.mend(outcome.output, overlay, last_resort=True):
-                    continue
-                break
-            shortcut = []  # it does not fit the flags to come, and may itself be the fault
-            command = [*command, *(flag for pattern in called_for for flag in untried.pop(pattern))]
-        return replace(outcome, output="".join(warnings) + outcome.output)
+        context = Context(overlay, system_include_dirs(self.toolchain), for_device, not is_hip)
+        return Attempts(
+            lambda flags: self.trace.run([*command, *flags], self.toolchain),
+            overlay,
+            Repairer(context) if self.source.has_two_sides else None,
+            self.editor,
+            is_hip=is_hip,
+            for_device=for_device,
+            is_quiet="-w" in self.options.common_flags,
+            shortcut=header.flags if header else (),
+        )
 
-    def _run_clang(self, command: list[str], overlay: Overlay) -> Outcome:
-        def run(*more: str) -> Outcome:
-            return self.trace.run([*command, *overlay.flags(), *more], self.toolchain)
-
-        outcome = run()
-        if "--cuda-host-only" not in command:
-            return outcome
-        if "[-Werror" in outcome.output and "[-ferror-limit=]" in outcome.output:
-            outcome = run("-ferror-limit=0")
-        messages = drop_device_warnings(outcome.output, overlay)
-        if "[-Werror" in outcome.output and not has_errors(messages):
-            outcome = run("-w")
-            messages += outcome.output
-        return replace(outcome, output=messages)
+    def _common_flags(self) -> list[str]:
+        """The user's, which must not hide the one warning that a repair goes by."""
+        given = self.options.common_flags
+        if self.source.language != "cuda":
+            return given
+        quiet = ["-Wno-everything"] if "-w" in given else []
+        return [*(flag for flag in given if flag != "-w"), *quiet, *spaces.WARNING_FLAGS]
 
 
 def _is_toolkits(folder: str) -> bool:
@@ -346,3 +331,7 @@ def _is_toolkits(folder: str) -> bool:
 
 def _redefine(macro: str, value: int | str) -> list[str]:
     return [f"-U{macro}", f"-D{macro}={value}"]
+
+
+def _attribute(name: str) -> list[str]:
+    return ["-Xclang", "-default-function-attr", "-Xclang", name]

@@ -103,4 +103,14 @@ def split_list(value: str) -> list[str]:
 
 
 def ignore(options: object, value: str) -> None:
-    """For flags that only tune NVIDIA's compiler, or that allow what is always allowed here."""
+    """For a flag that has no effect."""
+
+
+def only(*choices: str) -> Callable[[object, str], None]:
+    """For a flag that has no effect with these values, and takes no others."""
+    return lambda options, value: choose(value, dict.fromkeys(choices))
+
+
+def both(names: str) -> str:
+    """Most of nvcc's flags have a name with one dash and the same with two."""
+    return " ".join(f"-{name} --{name}" for name in names.split())

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Final
 
+from anywarp.driver.dialect.reports import REDECLARATION_WARNING
 from anywarp.driver.messages import split_messages
 from anywarp.driver.respell import Overlay, offset_of
 
@@ -34,7 +35,7 @@ def drop_device_warnings(messages: str, overlay: Overlay) -> str:
         return text, list(_device_functions(text))
 
     def is_dropped(message: str) -> bool:
-        if not (found := _WARNING.search(message)):
+        if not (found := _WARNING.search(message)) or REDECLARATION_WARNING in message:
             return False
         text, functions = scan(found[1])
         offset = offset_of(text, int(found[2]), int(found[3]))

@@ -13,7 +13,7 @@ from typing import Final, Literal, get_args
 from anywarp.devices import DEFAULT_TARGETS, Device, find_targets, posing_as
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver import flags
-from anywarp.driver.grammar import Flag, Grammar, choose, switch
+from anywarp.driver.grammar import Flag, Grammar, both, choose, only, switch
 from anywarp.driver.options import BuildOptions
 from anywarp.image import ExecutorChoice
 
@@ -50,7 +50,8 @@ class Invocation(BuildOptions):
     amd_names: list[str] = field(default_factory=list)  # that may be targets or only poses
     run_arguments: list[str] = field(default_factory=list)
     verbose: bool = False
-    forwards_unknown: bool = False
+    forwards_unknown: bool = False  # to the host's compiler and linker
+    links_unknown: bool = False  # to its linker alone
 
 
 _Action = Callable[[Invocation, str], None]
@@ -76,6 +77,8 @@ def parse_invocation(arguments: Sequence[str], compiler: Compiler) -> Invocation
             invocation.files.append(invocation.link.place(word))
         elif invocation.forwards_unknown:
             flags.host_and_link(invocation, word)
+        elif invocation.links_unknown:
+            invocation.link.flags.append(word)
         else:
             advice = f"if it is for the host's compiler, write -Xcompiler {word}"
             raise AnywarpError(f"unknown flag '{word}'", help=advice)
@@ -142,11 +145,13 @@ def _read(name: str) -> str:
 
 
 def _respell(arguments: list[str]) -> Iterator[str]:
-    """nvcc's `-Werror KIND` takes a value, and gcc's `-Werror` takes none."""
+    """nvcc's `-Werror KIND` and `-O LEVEL` take a value, and gcc's flags of those names none."""
     for argument, following in zip(arguments, [*arguments[1:], ""], strict=False):
         flag, equals, value = argument.partition("=")
-        is_nvccs = flag == "-Werror" and _WARNING_KINDS.fullmatch(value if equals else following)
-        yield f"-{argument}" if is_nvccs else argument
+        if flag == "-Werror" and _WARNING_KINDS.fullmatch(value if equals else following):
+            yield f"-{argument}"
+        else:
+            yield "--optimize" if argument == "-O" and following.isdecimal() else argument
 
 
 def _goal(goal: Goal) -> _Action:
@@ -196,6 +201,10 @@ def _forward_unknown(invocation: Invocation, flag: str) -> None:
     invocation.forwards_unknown = True
 
 
+def _link_unknown(invocation: Invocation, flag: str) -> None:
+    invocation.links_unknown = True
+
+
 def _run_arguments(invocation: Invocation, value: str) -> None:
     invocation.run_arguments += value.split(",")
 
@@ -240,6 +249,17 @@ def _no_such_output(invocation: Invocation, flag: str) -> None:
     )
 
 
+def _refusal(advice: str) -> _Action:
+    def refuse(invocation: Invocation, flag: str) -> None:
+        raise AnywarpError(f"{flag} is not supported", help=advice)
+
+    return refuse
+
+
+def _for_qnx(invocation: Invocation, value: str) -> None:
+    raise AnywarpError("--qpp-config is not supported: anywarp builds only for Linux")
+
+
 _FLAGS: Final[tuple[Flag[Invocation], ...]] = (
     *flags.FLAGS,
     Flag("-o --output-file", _output),
@@ -265,11 +285,15 @@ _FLAGS: Final[tuple[Flag[Invocation], ...]] = (
     switch("-nodlink --no-device-link", _no_device_link),
     switch("-shared --shared", _shared),
     switch("-v --verbose", _verbose),
-    switch(
-        "-forward-unknown-to-host-compiler --forward-unknown-to-host-compiler", _forward_unknown
-    ),
-    switch("-forward-unknown-opts --forward-unknown-opts", _forward_unknown),
-    switch("-ptx --ptx -cubin --cubin -fatbin --fatbin -optix-ir --optix-ir", _no_such_output),
+    switch(both("forward-unknown-to-host-compiler forward-unknown-opts"), _forward_unknown),
+    switch(both("forward-unknown-to-host-linker"), _link_unknown),
+    Flag("-hls --host-linker-script", only("use-lcs")),  # which only very large programs need
+    switch("-aug-hls --augment-host-linker-script", _no_such_output),
+    switch("-astoolspatch --compile-as-tools-patch", _no_such_output),
+    switch("-r --relocatable-link", _refusal("put the objects into a library with -lib")),
+    switch("-clean --clean-targets", _refusal("delete the files by name")),
+    Flag(both("qpp-config"), _for_qnx),
+    switch(both("ptx cubin fatbin optix-ir ltoir"), _no_such_output),
     switch("-S -emit-llvm --cuda-device-only", _no_such_output),
     switch("--cuda-host-only", _host_only),
 )

@@ -8,6 +8,7 @@ from typing import Final
 
 from anywarp.diagnostics import AnywarpError
 from anywarp.driver import amd, nvidia, opencl
+from anywarp.driver.dialect import long_double
 
 _HEADLINE: Final = re.compile(
     r"^(?:(.+?):\d+:\d+|[\w+.-]+): (?:fatal )?(error|warning): (.*)", re.MULTILINE
@@ -16,8 +17,6 @@ _INCLUDED_FROM: Final = "In file included from "
 _TALLY: Final = re.compile(r"\d+ (?:warning|error)s? (?:and \d+ errors? )?generated.*\n?")
 # `~0ull` is the portable way to name every lane, and losing its upper half at 32 is the point.
 _FULL_MASK_NARROWED: Final = re.compile(rf"warning: .* to 'cudaLaneMask_t' .* from {2**64 - 1} to")
-# libstdc++ says this under the flags that let clang take more of nvcc's dialect.
-_OUR_OWN_DOING: Final = 'warning: "__STRICT_ANSI__ seems to have been undefined'
 _UNKNOWN_NAME: Final = re.compile(
     r"(?:use of undeclared identifier|unknown type name|no template named|"
     r"call to undeclared function) '(\w+)'|no member named '(\w+)' in the global namespace"
@@ -78,7 +77,7 @@ def split_messages(output: str) -> Iterator[str]:
 
 
 def _is_noise(message: str) -> bool:
-    return _OUR_OWN_DOING in message or bool(_FULL_MASK_NARROWED.search(message))
+    return bool(_FULL_MASK_NARROWED.search(message))
 
 
 def _identity(message: str) -> str:
@@ -103,6 +102,8 @@ def _gap(headline: str, message: str) -> str | None:
         return (
             "this needs dynamic parallelism, which anywarp does not provide: launch from the host"
         )
+    if long_double.REFUSAL in headline:
+        return "a GPU has no such type: use `double`, at least in what the host and device share"
     if found := _UNKNOWN_NAME.match(headline):
         name = found[1] or found[2]
         if name in ("kernel", "__kernel") and "kernel void" in message:

@@ -69,7 +69,12 @@ class CompileOptions:
     openmp: bool = False
     optimize_device: bool = True
     fuse_multiply_add: bool = True
+    fast_math: bool = False
+    flush_subnormals: bool | None = None  # where None, `fast_math` decides
+    precise_division: bool | None = None  # likewise
     ptxas: PtxasOptions = field(default_factory=PtxasOptions)
+    private_template_kernels: bool = True  # a file launches its own instance of a kernel template
+    private_kernels: bool = True  # and a shared library its own kernel, whatever others define
     relocatable: bool = False  # leave device code to be linked with that of other files
     links_next: bool = False  # a device link is sure to follow, so it needs no images of its own
     as_host_source: bool = False  # make C++ that compiles to the object, and not the object

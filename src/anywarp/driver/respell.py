@@ -2,7 +2,7 @@
 
 The copies are laid over the originals in clang's virtual file system, so messages, `__FILE__` and
 relative includes keep the user's names. Lines stay where they were, and columns too but for those
-that follow a doubled `%` or an amendment.
+that follow a doubled `%` or a repair.
 """
 
 from __future__ import annotations
@@ -10,7 +10,6 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Final, Protocol
 
@@ -57,24 +56,6 @@ class Overlay:
             return False
         self._write(name, clean)
         return True
-
-    def amend(
-        self, messages: str, error: str, edit: Callable[[str, int], str | None]
-    ) -> list[tuple[str, int, int]]:
-        """Edit the text at each such error. Returns the file, line and column of each change.
-
-        `edit` takes the text and the error's offset. It must keep the lines where they are.
-        """
-        found = re.findall(rf"(?m)^(.+?):(\d+):(\d+): error: (?:{error})", messages)
-        places = {(file, int(line), int(column)) for file, line, column in found}
-        changed = []
-        for file, line, column in sorted(places, reverse=True):
-            text = self.read(file)
-            offset = offset_of(text, line, column)
-            if offset is not None and (edited := edit(text, offset)):
-                self.replace(file, edited)
-                changed.append((file, line, column))
-        return changed[::-1]
 
     def read(self, name: str) -> str:
         """What clang sees. Nothing, if a `#line` made the name up."""

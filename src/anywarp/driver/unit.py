@@ -19,11 +19,11 @@ from pathlib import Path
 from anywarp import container
 from anywarp.cache.inputs import Inputs
 from anywarp.cache.store import Product
-from anywarp.driver import device, host, managed, openmp, relocatable
+from anywarp.driver import device, host, managed, openmp, relocatable, stubs
 from anywarp.driver.frontend import Frontend, Pass
 from anywarp.driver.language import settle_language
 from anywarp.driver.messages import ToolError, merge
-from anywarp.driver.options import CompileOptions, Source, system_include_dirs
+from anywarp.driver.options import CompileOptions, Source
 from anywarp.driver.parallel import gather
 from anywarp.driver.variables import size_warnings
 from anywarp.driver.warp_warnings import warp_warnings
@@ -40,10 +40,7 @@ def compile_unit(
         frontend = Frontend(source, options, toolchain, Path(scratch))
         steps = _compile_cuda if source.has_two_sides else _compile_plain
         product, read = steps(frontend)
-    system_dirs = system_include_dirs(toolchain)
     product.notes["read"] = _source_first(source, read)
-    if options.openmp:
-        product.notes["warnings"] += openmp.warning(source, read, system_dirs, toolchain)
     return product, frontend.trace.inputs(scratch, read)
 
 
@@ -68,8 +65,9 @@ def _compile_plain(frontend: Frontend) -> tuple[Product, list[str]]:
     done = frontend.plain_object()
     _require_success(done)
     code = done.output.read_bytes()
-    # Few files can tell the width, and only those take the longer way.
-    if re.search(QUERY.pattern.encode(), code) or _spells_width(frontend, done):
+    # Few files can tell the width or call OpenMP's library, and only those take the longer way.
+    calls_openmp = frontend.options.openmp and openmp.is_called(code)
+    if calls_openmp or re.search(QUERY.pattern.encode(), code) or _spells_width(frontend, done):
         _require_success(again := frontend.plain_ir())
         _generate_host(frontend, again)
         code = host.object_of_assembly(frontend.scratch, frontend.toolchain)
@@ -82,13 +80,19 @@ def _spells_width(frontend: Frontend, done: Pass) -> bool:
 
 def _generate_host(frontend: Frontend, done: Pass) -> str:
     """Write `host.s`, and return the warnings."""
-    width, scratch = frontend.options.warp_size, frontend.scratch
-    separation = host.separate_widths(done.output, width, _spells_width(frontend, done))
+    options, scratch = frontend.options, frontend.scratch
+    separation = host.separate_widths(done.output, options.warp_size, _spells_width(frontend, done))
+    if frontend.source.language == "cuda" and not options.relocatable:
+        stubs.localize(
+            done.output, templates=options.private_template_kernels, others=options.private_kernels
+        )
     warnings = host.generate_assembly(
         done.output, frontend.host_flags(), frontend.toolchain, frontend.trace
     )
     compiled = os.fsdecode((scratch / "host.s").read_bytes())
     host.append_assembly(scratch, separation.assembly(compiled))
+    if options.openmp and openmp.is_called(os.fsencode(compiled)):
+        host.append_assembly(scratch, openmp.carrier(frontend.toolchain))
     return warnings
 
 

@@ -132,6 +132,7 @@ class Cursor(Structure):
 _NULL_KINDS: Final = range(70, 74)
 _KEEP_GOING: Final = 0x200
 _ERROR: Final = 3
+_WITH_PLACE_AND_FLAG: Final = 0x1 | 0x2 | 0x8
 _INTEGER_RESULT: Final = 1
 _CONTINUE: Final = 1
 
@@ -156,6 +157,10 @@ _SIGNATURES: Final[Mapping[str, tuple[Any, ...]]] = {
     "getDiagnosticSeverity": (c_int, c_void_p),
     "getDiagnosticSpelling": (_String, c_void_p),
     "getDiagnosticLocation": (Position, c_void_p),
+    "getChildDiagnostics": (c_void_p, c_void_p),
+    "getNumDiagnosticsInSet": (c_uint, c_void_p),
+    "getDiagnosticInSet": (c_void_p, c_void_p, c_uint),
+    "formatDiagnostic": (_String, c_void_p, c_uint),
     "getCString": (c_char_p, _String),
     "disposeString": (None, _String),
     "getFileName": (_String, c_void_p),
@@ -269,6 +274,16 @@ class Library:
             if self.getDiagnosticSeverity(found) >= _ERROR:
                 message = self.text(self.getDiagnosticSpelling(found))
                 yield message, self.getDiagnosticLocation(found)
+
+    def messages(self, unit: int) -> str:
+        """The first line of each message and of its notes, as the compiler prints them."""
+        found = []
+        for number in range(self.getNumDiagnostics(unit)):
+            found.append(self.getDiagnostic(unit, number))
+            notes = self.getChildDiagnostics(found[-1])
+            count = self.getNumDiagnosticsInSet(notes)
+            found += (self.getDiagnosticInSet(notes, note) for note in range(count))
+        return "\n".join(self.text(self.formatDiagnostic(d, _WITH_PLACE_AND_FLAG)) for d in found)
 
     def extent(self, cursor: Cursor) -> tuple[Position, Position]:
         whole = self.getCursorExtent(cursor)

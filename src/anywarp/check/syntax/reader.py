@@ -10,6 +10,7 @@ from typing import Final
 
 from anywarp.check.syntax.libclang import ClangType, Cursor, Kind, Library, Position
 from anywarp.check.syntax.model import BOOL, LANE_MASK, OTHER, Type, Variable
+from anywarp.check.syntax.repaired import Original
 from anywarp.check.syntax.source import SourceFile, Span
 
 # By the numbers of libclang's CXTypeKind.
@@ -36,17 +37,28 @@ _NOWHERE: Final = SourceFile("", b"")
 
 
 class Reader:
-    def __init__(self, clang: Library, unit: int, system_dirs: Sequence[str]) -> None:
+    def __init__(
+        self,
+        clang: Library,
+        unit: int,
+        system_dirs: Sequence[str],
+        originals: Mapping[str, Original],
+    ) -> None:
         self.clang = clang
         self.unit = unit
         self.files: dict[int | None, SourceFile] = {}  # the user's, and no library's
+        self._originals: dict[int | None, Original] = {}
         self._types: dict[int, Type] = {}
         system = tuple(f"{folder}/" for folder in system_dirs)
         for file in clang.files(unit):
             if clang.text(clang.getFileName(file)).startswith(system):  # far quicker than asking
                 continue
             if not clang.Location_isInSystemHeader(clang.getLocationForOffset(unit, file, 0)):
-                self.files[file] = SourceFile(self.path(file), clang.contents(unit, file))
+                path = self.path(file)
+                if original := originals.get(path):
+                    self._originals[file] = original
+                data = original.data if original else clang.contents(unit, file)
+                self.files[file] = SourceFile(path, data)
 
     def path(self, file: int) -> str:
         return os.path.realpath(self.clang.text(self.clang.getFileName(file)))
@@ -56,13 +68,13 @@ class Reader:
 
     def span(self, cursor: Cursor) -> Span:
         first, last = self.clang.extent(cursor)
-        (file, start), (last_file, end) = self.clang.offset(first), self.clang.offset(last)
+        (file, start), (last_file, end) = self._offset(first), self._offset(last)
         if file != last_file or end <= start:  # it starts or ends inside a macro
             return self.token(first)
         return Span(self.files.get(file, _NOWHERE), start, end)
 
     def token(self, position: Position, *, spelled: bool = False) -> Span:
-        file, start = self.clang.offset(position, spelled=spelled)
+        file, start = self._offset(position, spelled=spelled)
         source = self.files.get(file, _NOWHERE)
         return Span(source, start, len(source.data)).find(r"[\w']*") or Span(source, start, start)
 
@@ -111,6 +123,10 @@ class Reader:
         if cursor.kind != Kind.PARAMETER and rest.text.lstrip().startswith(","):
             return None
         return Span(name.file, whole.start, name.start).find(_TYPE_BEFORE_NAME)
+
+    def _offset(self, position: Position, *, spelled: bool = False) -> tuple[int | None, int]:
+        file, offset = self.clang.offset(position, spelled=spelled)
+        return file, original.offset(offset) if (original := self._originals.get(file)) else offset
 
     def _translate(self, written: ClangType) -> Type:
         clang = self.clang

@@ -8,11 +8,13 @@ as it would the variable: without a copy.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import Final
 
-from anywarp.driver.respell import Overlay
+from anywarp.driver.dialect.reports import Context, Edit, Report
 
 _REFUSAL: Final = "initialization is not supported for __shared__ variables"
+_WARNING: Final = "the constructor and destructor of a __shared__ variable are not run"
 _DECLARATOR: Final = r"(\w+)\s*(?:\[[^;]*?\]\s*)*"
 _DECLARATORS: Final = re.compile(rf"{_DECLARATOR}(?:,[\s*]*{_DECLARATOR})*;")
 # From the start of the statement or of the line that says `__shared__`, to the first name.
@@ -25,25 +27,16 @@ _STORAGE: Final = re.compile(r"\b(?:__shared__|__device__|static)\b")
 _SILENCED: Final = re.compile(r"diag_suppress\W+(?:static_var_with_dynamic_init|20054)")
 
 
-def leave_unconstructed(messages: str, overlay: Overlay) -> list[str] | None:
-    """Respell the variables that `messages` refuse. Returns warnings, or None if it could not."""
-    if not (places := overlay.amend(messages, _REFUSAL, _respell)):
-        return None
-    return [
-        f"{file}:{line}:{column}: warning: "
-        "the constructor and destructor of a __shared__ variable are not run\n"
-        for file, line, column in places
-        if not _SILENCED.search(overlay.read(file))
-    ]
-
-
-def _respell(text: str, first_name: int) -> str | None:
-    """`text` with the declaration respelled, unless it has an initialiser or comes from a macro."""
+def leave_unconstructed(report: Report, context: Context) -> Iterator[Edit]:
+    """Respell the declaration, unless it has an initialiser or comes from a macro."""
+    if not (report.message.startswith(_REFUSAL) and (place := context.find(report))):
+        return
+    text, first_name = place.text, place.offset
     statement = max(text.rfind(end, 0, first_name) for end in ";{}") + 1
     specifiers = _SPECIFIERS.search(text, statement, first_name)
     declarators = _DECLARATORS.match(text, first_name)
     if not specifiers or not declarators or specifiers[0].rstrip().endswith(","):
-        return None
+        return
     names = re.findall(_DECLARATOR, declarators[0])
     union, variable = f"__union_of_{names[0]}", f"__shared_{names[0]}"
     members = _STORAGE.sub("", specifiers[0]) + declarators[0]
@@ -55,4 +48,5 @@ def _respell(text: str, first_name: int) -> str | None:
         f" __attribute__((unused)) static constexpr auto& {name} = {variable}.objects.{name};"
         for name in names
     )
-    return text[: specifiers.start()] + declaration + references + text[declarators.end() :]
+    said = "" if _SILENCED.search(text) else f"{report}: warning: {_WARNING}\n"
+    yield Edit(place.file, specifiers.start(), declarators.end(), declaration + references, said)

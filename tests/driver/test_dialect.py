@@ -1,0 +1,101 @@
+"""What nvcc takes and clang does not is repaired in place, and nothing else changes."""
+
+from pathlib import Path
+
+import pytest
+
+DIALECT = Path(__file__).with_name("dialect")
+
+
+def test_what_nvcc_takes_gives_what_nvcc_gives(run_cuda):
+    result = run_cuda(DIALECT / "accepted.cu")
+    assert result.stdout == (DIALECT / "accepted.expected").read_text(), result.stderr
+    assert "nvcc-compat" not in result.stderr
+
+
+def test_clangs_overloads_for_each_side_stay_two_functions(run_cuda):
+    result = run_cuda(
+        """
+        __host__ int side();
+        __device__ int side();
+        __host__ int side() { return 1; }
+        __device__ int side() { return 2; }
+        __global__ void k() { printf("%d", side()); }
+        int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); return side(); }
+        """,
+        "-Werror",
+    )
+    assert (result.returncode, result.stdout, result.stderr) == (1, "2", "")
+
+
+def test_silencing_warnings_hides_no_redeclaration(run_cuda):
+    result = run_cuda(
+        """
+        __device__ int f();
+        int f() { return __popc(7); }
+        __global__ void k() { int unused; printf("%d", f()); }
+        int main() { k<<<1, 1>>>(); return cudaDeviceSynchronize(); }
+        """,
+        "-w",
+        "-Wall",
+    )
+    assert (result.stdout, result.stderr) == ("3", "")
+
+
+REFUSED = {
+    "used template": (
+        "template <class T> __device__ void f() {\nnope; }\n__global__ void k() { f<int>(); }",
+        "use of undeclared identifier 'nope'",
+    ),
+    "host call from a kernel": (
+        "int f(); __global__ void k() {\nf(); }",
+        "no matching function for call to 'f'",
+    ),
+    "device call from the host": (
+        "__device__ int f() { return 1; } int g() {\nreturn f(); }",
+        "no matching function for call to 'f'",
+    ),
+    "host call that a kernel reaches": (
+        "int f(); __host__ __device__ int g() {\nreturn f(); }\n__global__ void k() { g(); }",
+        "reference to __host__ function 'f'",
+    ),
+    "late declaration": (
+        "template <class T> int f(T x) {\nreturn g(x); }\nint g(int); int h() { return f(1); }",
+        "neither visible in the template definition",
+    ),
+    "shared long double": (
+        "__global__ void k(long double x, double* p) {\n*p = x * 2; }",
+        "help: a GPU has no such type",
+    ),
+    "block size": ("\n__block_size__((32, 1, 1)) __global__ void k() {}", "give the block's size"),
+}
+
+
+@pytest.mark.parametrize(
+    "name", [n if "template" in n else pytest.param(n, marks=pytest.mark.sweep) for n in REFUSED]
+)
+def test_a_real_error_is_reported_as_the_user_wrote_it(run_cuda, name):
+    source, message = REFUSED[name]
+    result = run_cuda(source)
+    assert result.returncode == 2
+    assert "test.cu:2:" in result.stderr
+    assert message in result.stderr
+    assert "static_assert" not in result.stderr
+
+
+def test_the_checker_takes_the_dialect_and_fixes_the_users_text(anywarp, write):
+    source = """
+        struct S { __device__ int f(int); };
+        /* é */ int S::f(int x) { return __any_sync(0xffffffff, x); }
+        __global__ void k(int* p) { *p = S().f(*p); }
+        int main() { k<<<{1, 1}, {64}>>>(nullptr); }
+    """
+    path = write("a.cu", source)
+    found = anywarp("check", "a.cu")
+    assert "a.cu:3:53" in found.stdout
+    assert "not fully analysed" not in found.stdout + found.stderr
+    anywarp("check", "--fix", "a.cu")
+    before, _, after = source.partition("0xffffffff")
+    fixed = path.read_text(encoding="utf-8")
+    assert fixed != source
+    assert (fixed[: len(before)], fixed[-len(after) :]) == (before, after)
