@@ -17,7 +17,7 @@ from anywarp.diagnostics import AnywarpError
 from anywarp.dynamic.runs import Job
 from anywarp.hardware.architectures import Architecture, find_architecture
 from anywarp.image import ExecutorChoice
-from anywarp.outputs import check_output, write_output
+from anywarp.outputs import check_output, protect, write_output
 from anywarp.profile.document import to_document
 from anywarp.profile.model import Request, architecture_for
 from anywarp.profile.runs import profile
@@ -39,6 +39,7 @@ def main(arguments: list[str]) -> NoReturn:
     if chosen.exec and chosen.executor != "auto":
         parser.error("--executor is chosen when a program is built, so it cannot go with --exec")
     device, gpu = _hardware(chosen)
+    protect(files)
     for flag, path in (("--html", chosen.html), ("--regroup", chosen.regroup)):
         _require_writable(flag, path)
     options.compile.executor, options.compile.checks = chosen.executor, False

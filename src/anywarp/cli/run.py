@@ -15,7 +15,7 @@ from anywarp.driver.files import is_input_name, memory_file
 from anywarp.driver.flags import parse_flags
 from anywarp.driver.options import BuildOptions, CompileOptions
 from anywarp.image import ExecutorChoice, KernelReport
-from anywarp.outputs import check_output, write_output
+from anywarp.outputs import check_output, protect, write_output
 
 _COMPILER_FLAGS: Final = """\
 compiler flags, as for nvcc or clang:
@@ -51,6 +51,7 @@ def main(arguments: list[str]) -> NoReturn:
     options.link.runs_at_once = True
     options.compile.executor = chosen.executor
     if chosen.output:
+        protect(files)
         check_output(chosen.output)
 
     program = build_program(files, options, warn=sys.stderr.write)
