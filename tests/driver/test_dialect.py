@@ -99,3 +99,7 @@ def test_the_checker_takes_the_dialect_and_fixes_the_users_text(anywarp, write):
     fixed = path.read_text(encoding="utf-8")
     assert fixed != source
     assert (fixed[: len(before)], fixed[-len(after) :]) == (before, after)
+
+
+def test_a_standard_that_is_too_old_is_named(run_cuda):
+    assert "need C++11, not c++03" in run_cuda("int main() {}", "-std=c++03").stderr

@@ -52,7 +52,6 @@ def test_each_file_keeps_its_own_flags_when_linked(shell, write):
 # Each is compared between the passes, so none needs a known value.
 LAYOUTS = """
 #include <cfloat>
-#include <cstdarg>
 #include <cstddef>
 #include <new>
 #define TEXT(macro) #macro

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
+from anywarp.diagnostics import AnywarpError
 from anywarp.driver import hip, nvidia, opencl, openmp, precompiled, predefined
 from anywarp.driver.attempts import Attempts
 from anywarp.driver.dependencies import read_dependency_file
@@ -246,6 +247,9 @@ class Frontend:
         options = self.options
         if self.source.language == "opencl":
             return opencl.language_flags(options)
+        if self.source.has_two_sides and options.standard.endswith(("98", "03")):
+            message = f"{self.source.name}: CUDA's headers need C++11, not {options.standard}"
+            raise AnywarpError(message, help="give -std=c++11 or later")
         flags = ["-x", "cuda" if self.source.has_two_sides else self.source.language, *_LENIENT]
         if self.source.language == "c":
             flags += [*_LENIENT_C, *options.c_flags]

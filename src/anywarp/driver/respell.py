@@ -47,9 +47,9 @@ class Overlay:
     def cover(self, name: str) -> bool:
         """Lay a clean copy over the file, and say whether that changes what clang will see."""
         path = os.path.abspath(name)
-        if path in self._copies or not os.path.isfile(path):
+        if not os.path.isfile(path):
             return False
-        original = Path(path).read_bytes()
+        original = self._copies.get(path, Path(path)).read_bytes()
         text = respell(decode(original, name))
         clean = sources.encode(_TEMPLATE_WITH_OPERANDS.sub(_double_percents, text))
         if clean == original:

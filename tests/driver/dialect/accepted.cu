@@ -60,6 +60,7 @@ struct Late {
   int value;
 };
 
+typedef long double real;
 #define QUARTER 0.25L
 __device__ long double extended(long double x) { return x * QUARTER + 1.5L; }
 
@@ -73,7 +74,7 @@ __global__ void __cluster_dims__(1, 1, 1) each() {
   const Late late{9};
   printf("%d %d %d %d %d\n", on_either_side(3), by_pass(), call(0), Derived<int>().get(1),
          through<int>(&late));
-  long double sum = 0;
+  real sum = 0;
 #pragma unroll 0
   for (int i = 0; i < 3; ++i) sum += extended(i);
 #pragma unroll

@@ -16,12 +16,10 @@ from anywarp.driver.dialect.syntax import function_around, scopes_around
 
 REFUSAL: Final = "type support, but target 'nvptx64"
 
-# The group is what goes: a word, or the suffix of a literal or of a constant such as `M_PIl`.
+_ALIAS: Final = re.compile(r"'(?:const )?([\w:]+)' \(aka '(?:const )?long double'\)")
+# The group is the suffix of a literal, or of a constant such as `M_PIl`.
 _SUFFIX: Final = r"(?:\b\d+\.\d*|\.\d+|\b\d+(?=[eE]))(?:[eE][-+]?\d+)?([lL])\b|\bM_[A-Z\d_]+(l)\b"
-_LONG: Final = re.compile(
-    r'"(?:\\.|[^"\\\n])*"|\b(?:sizeof|alignof|alignas)\s*\([^()]*\)'
-    rf"|\b(long)\s+double\b(?!\s*(?:const\s*)?\*)|{_SUFFIX}"
-)
+_KEPT: Final = r'"(?:\\.|[^"\\\n])*"|\b(?:sizeof|alignof|alignas)\s*\([^()]*\)'
 _DEFINITION: Final = re.compile(r"(?m)^[ \t]*#[ \t]*define\b.*")
 _LAMBDA: Final = re.compile(r"\[[^][]*\][\w\s]*[({]")
 
@@ -29,16 +27,23 @@ _LAMBDA: Final = re.compile(r"\[[^][]*\][\w\s]*[({]")
 def treat_as_double(report: Report, context: Context) -> Iterator[Edit]:
     if REFUSAL not in report.message or "long double" not in report.message:
         return
+    names = "|".join([r"long[ \t]+double", *_ALIAS.findall(report.message)])
+    in_code = re.compile(
+        rf"{_KEPT}|(?<![\w:.>])(?P<type>{names})\b(?!\s*(?:const\s*)?\*)|{_SUFFIX}"
+    )
     for spot in filter(context.is_users, [report, *report.notes]):
         if not (place := context.find(spot)):
             continue
         warning = f"{spot}: warning: `long double` is treated as `double` in device code\n"
-        spans = [(_LONG, *span) for span in _spans(place)]
+        spans = [(in_code, *span) for span in _spans(place)]
         spans += [(re.compile(_SUFFIX), *line.span()) for line in _DEFINITION.finditer(place.text)]
         for pattern, start, end in spans:
             for found in pattern.finditer(place.text, start, end):
                 if group := found.lastindex:
-                    yield Edit(place.file, *found.span(group), " " * len(found[group]), warning)
+                    text = "double" if found.lastgroup == "type" else ""
+                    yield Edit(
+                        place.file, *found.span(group), text.ljust(len(found[group])), warning
+                    )
 
 
 def _spans(place: Place) -> Iterator[tuple[int, int]]:

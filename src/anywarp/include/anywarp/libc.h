@@ -71,7 +71,6 @@ __attribute__((noreturn)) __ANYWARP_DEVICE void __assert_fail(const char* text, 
   __anywarp_trap();
 }
 
-__ANYWARP_DEVICE void __assume(bool condition) { __builtin_assume(condition); }
 // It counts an event for a profiler, and none is attached.
 __ANYWARP_DEVICE void __prof_trigger(int) {}
 
