@@ -15,12 +15,18 @@
     __ANYWARP_VECTOR_MEMBERS(name, T, count)             \
   } name;
 
-// Pairs and quadruples are aligned to their size, up to 16 bytes. Triples are packed.
+#ifdef __HIP_PLATFORM_AMD__
+#define __ANYWARP_WIDEST 32
+#else
+#define __ANYWARP_WIDEST 16
+#endif
+
+// Pairs and quadruples are aligned to their size, up to that. Triples are packed.
 #define __ANYWARP_VECTORS(name, T)                     \
   __ANYWARP_VECTOR(name##1, T, 1, sizeof(T), x)        \
   __ANYWARP_VECTOR(name##2, T, 2, 2 * sizeof(T), x, y) \
   __ANYWARP_VECTOR(name##3, T, 3, sizeof(T), x, y, z)  \
-  __ANYWARP_VECTOR(name##4, T, 4, sizeof(T) < 4 ? 4 * sizeof(T) : 16, x, y, z, w)
+  __ANYWARP_VECTOR(name##4, T, 4, sizeof(T) < 8 ? 4 * sizeof(T) : __ANYWARP_WIDEST, x, y, z, w)
 
 #define __ANYWARP_WIDE_VECTORS(name, T)               \
   __ANYWARP_VECTORS(name, T)                          \
@@ -40,6 +46,7 @@ __ANYWARP_WIDE_VECTORS(longlong, long long)
 __ANYWARP_WIDE_VECTORS(ulonglong, unsigned long long)
 __ANYWARP_WIDE_VECTORS(double, double)
 
+#undef __ANYWARP_WIDEST
 #undef __ANYWARP_VECTOR
 #undef __ANYWARP_VECTOR_MEMBERS
 #undef __ANYWARP_VECTORS

@@ -3,8 +3,21 @@
 
 #include "base.h"
 
-__ANYWARP_DEVICE int __popc(unsigned x) { return __builtin_popcount(x); }
-__ANYWARP_DEVICE int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
+// ROCm has the other signedness for these results.
+namespace __anywarp {
+#ifdef __HIP__
+using BitCount = unsigned;
+using Product24 = int;
+#else
+using BitCount = int;
+using Product24 = unsigned;
+#endif
+}  // namespace __anywarp
+
+__ANYWARP_DEVICE __anywarp::BitCount __popc(unsigned x) { return __builtin_popcount(x); }
+__ANYWARP_DEVICE __anywarp::BitCount __popcll(unsigned long long x) {
+  return __builtin_popcountll(x);
+}
 __ANYWARP_DEVICE int __clz(int x) { return __builtin_clzg(unsigned(x), 32); }
 __ANYWARP_DEVICE int __clzll(long long x) { return __builtin_clzg((unsigned long long)x, 64); }
 __ANYWARP_DEVICE int __ffs(int x) { return __builtin_ffs(x); }
@@ -70,7 +83,7 @@ __ANYWARP_DEVICE long long __mul64hi(long long x, long long y) {
 __ANYWARP_DEVICE int __mul24(int x, int y) {
   return unsigned(int(unsigned(x) << 8) >> 8) * unsigned(int(unsigned(y) << 8) >> 8);
 }
-__ANYWARP_DEVICE unsigned __umul24(unsigned x, unsigned y) {
+__ANYWARP_DEVICE __anywarp::Product24 __umul24(unsigned x, unsigned y) {
   return (x & 0xffffff) * (y & 0xffffff);
 }
 

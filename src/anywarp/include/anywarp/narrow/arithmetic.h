@@ -39,6 +39,7 @@ namespace __anywarp {
 namespace narrow {
 
 __ANYWARP_HOST_DEVICE __ONE saturate(__ONE a) {
+  if (__IS_ROCM_HALF && __builtin_isnan(widen(a))) return a;
   return __NAME(ushort_as_, )(widen(a) > 0 ? clamp(bits(a), 0u, __FORMAT::one) : 0);
 }
 

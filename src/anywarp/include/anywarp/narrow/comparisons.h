@@ -2,7 +2,8 @@
 
 // For pairs, `__heq2` answers with ones and zeros, `__heq2_mask` with bits, `__hbeq2` for both.
 // HIP lacks the masks, so its ports define them.
-#define __COMPARISON(name, holds)                                                        \
+// `both` is the comparison that `__hb` makes of each half.
+#define __COMPARISON(name, holds, both)                                                  \
   __ANYWARP_HOST_DEVICE bool __h##name(__ONE first, __ONE second) {                      \
     const float a = __NAME(, 2float)(first), b = __NAME(, 2float)(second);               \
     return holds;                                                                        \
@@ -15,49 +16,52 @@
     return (__h##name(a.x, b.x) ? 0xffffu : 0) | (__h##name(a.y, b.y) ? 0xffff0000 : 0); \
   }                                                                                      \
   __ANYWARP_HOST_DEVICE bool __hb##name##2(__TWO a, __TWO b) {                           \
-    return __h##name##2_mask(a, b) == ~0u;                                               \
+    return (both) == ~0u;                                                                \
   }
 
-__COMPARISON(eq, a == b)
-__COMPARISON(ne, (a < b) | (a > b))
-__COMPARISON(lt, a < b)
-__COMPARISON(le, a <= b)
-__COMPARISON(gt, a > b)
-__COMPARISON(ge, a >= b)
-__COMPARISON(equ, !((a < b) | (a > b)))
-__COMPARISON(neu, a != b)
-__COMPARISON(ltu, !(a >= b))
-__COMPARISON(leu, !(a > b))
-__COMPARISON(gtu, !(a <= b))
-__COMPARISON(geu, !(a < b))
+// A comparison, and its form that a NaN passes. ROCm's `__hb` for halves has only the first.
+#define __COMPARISONS(name, ordered, unordered)          \
+  __COMPARISON(name, ordered, __h##name##2_mask(a, b))   \
+  __COMPARISON(name##u, unordered,                       \
+               __IS_ROCM_HALF ? __h##name##2_mask(a, b) : __h##name##u2_mask(a, b))
+
+__COMPARISONS(eq, a == b, !((a < b) | (a > b)))
+__COMPARISONS(ne, __IS_ROCM ? a != b : (a < b) | (a > b), a != b)
+__COMPARISONS(lt, a < b, !(a >= b))
+__COMPARISONS(le, a <= b, !(a > b))
+__COMPARISONS(gt, a > b, !(a <= b))
+__COMPARISONS(ge, a >= b, !(a < b))
 
 __ANYWARP_HOST_DEVICE bool __hisnan(__ONE a) { return __hneu(a, a); }
 __ANYWARP_HOST_DEVICE __TWO __hisnan2(__TWO a) { return __hneu2(a, a); }
 __ANYWARP_HOST_DEVICE int __hisinf(__ONE a) {
   const unsigned bits = __NAME(, _as_ushort)(a);
-  return (bits == __FORMAT::overflow) - (bits == (__FORMAT::overflow | __FORMAT::sign));
+  const int sign = (bits == __FORMAT::overflow) - (bits == (__FORMAT::overflow | __FORMAT::sign));
+  return __IS_ROCM ? sign != 0 : sign;
 }
 
-#define __OPERATOR(T, sign, function) \
-  __ANYWARP_HOST_DEVICE bool operator sign(const T& a, const T& b) { return function(a, b); }
+#define __OPERATOR(T, sign, holds) \
+  __ANYWARP_HOST_DEVICE bool operator sign(const T& a, const T& b) { return holds; }
 
 #if __HAS_OPERATORS
-__OPERATOR(__ONE, ==, __heq)
-__OPERATOR(__ONE, !=, __hneu)
-__OPERATOR(__ONE, <, __hlt)
-__OPERATOR(__ONE, <=, __hle)
-__OPERATOR(__ONE, >, __hgt)
-__OPERATOR(__ONE, >=, __hge)
+__OPERATOR(__ONE, ==, __heq(a, b))
+__OPERATOR(__ONE, !=, __hneu(a, b))
+__OPERATOR(__ONE, <, __hlt(a, b))
+__OPERATOR(__ONE, <=, __hle(a, b))
+__OPERATOR(__ONE, >, __hgt(a, b))
+__OPERATOR(__ONE, >=, __hge(a, b))
 #endif
 
+// In CUDA each holds of both halves. ROCm has some as the negation of their opposite.
 #if __HAS_PAIR_OPERATORS
-__OPERATOR(__TWO, ==, __hbeq2)
-__OPERATOR(__TWO, !=, __hbneu2)
-__OPERATOR(__TWO, <, __hblt2)
-__OPERATOR(__TWO, <=, __hble2)
-__OPERATOR(__TWO, >, __hbgt2)
-__OPERATOR(__TWO, >=, __hbge2)
+__OPERATOR(__TWO, ==, __hbeq2(a, b))
+__OPERATOR(__TWO, !=, __IS_ROCM ? !__hbeq2(a, b) : __hbneu2(a, b))
+__OPERATOR(__TWO, <, __hblt2(a, b))
+__OPERATOR(__TWO, <=, __IS_ROCM_HALF ? !__hbgt2(a, b) : __hble2(a, b))
+__OPERATOR(__TWO, >, __hbgt2(a, b))
+__OPERATOR(__TWO, >=, __IS_ROCM_HALF ? !__hblt2(a, b) : __hbge2(a, b))
 #endif
 
 #undef __COMPARISON
+#undef __COMPARISONS
 #undef __OPERATOR

@@ -19,12 +19,15 @@ __ANYWARP_HOST_DEVICE float widen(__ONE a) { return decode<__FORMAT>(bits(a)); }
 
 __ANYWARP_HOST_DEVICE float __NAME(, 2float)(__ONE a) { return __anywarp::narrow::widen(a); }
 
-#define __WHOLE(Whole, name, mode)                                                           \
-  __ANYWARP_HOST_DEVICE Whole __NAME(, 2##name##_##mode)(__ONE a) {                          \
-    return __anywarp::narrow::to_whole<Whole, __anywarp::narrow::mode>(__NAME(, 2float)(a)); \
-  }                                                                                          \
-  __ANYWARP_HOST_DEVICE __ONE __NAME(name##2, _##mode)(Whole n) {                            \
-    return __NAME(float2, _##mode)(__anywarp::narrow::whole_to_odd(n));                      \
+// For halves ROCm makes these plain casts, whatever rounding the name says.
+#define __WHOLE(Whole, name, mode)                                                              \
+  __ANYWARP_HOST_DEVICE Whole __NAME(, 2##name##_##mode)(__ONE a) {                             \
+    constexpr auto rounding = __IS_ROCM_HALF ? __anywarp::narrow::rz : __anywarp::narrow::mode; \
+    return __anywarp::narrow::to_whole<Whole, rounding>(__NAME(, 2float)(a));                   \
+  }                                                                                             \
+  __ANYWARP_HOST_DEVICE __ONE __NAME(name##2, _##mode)(Whole n) {                               \
+    const float odd = __anywarp::narrow::whole_to_odd(n);                                       \
+    return __IS_ROCM_HALF ? __NAME(float2, _rn)(odd) : __NAME(float2, _##mode)(odd);            \
   }
 
 #define __MODE(mode)                                                                              \

@@ -14,6 +14,14 @@
 #pragma STDC FP_CONTRACT OFF
 #endif
 
+// ROCm gives some names another meaning, and more of those of half than of bfloat16.
+#ifdef __HIP_PLATFORM_AMD__
+#define __IS_ROCM true
+#else
+#define __IS_ROCM false
+#endif
+#define __IS_ROCM_HALF (__IS_ROCM && __FORMAT::one == __anywarp::narrow::Half::one)
+
 // Each builds on those before it.
 #include "types.h"
 #include "conversions.h"
@@ -25,6 +33,8 @@
 #pragma STDC FP_CONTRACT DEFAULT
 #endif
 
+#undef __IS_ROCM
+#undef __IS_ROCM_HALF
 #undef __ONE
 #undef __TWO
 #undef __ONE_RAW
