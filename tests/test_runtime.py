@@ -59,7 +59,7 @@ def test_bad_worker_count_is_ignored_with_a_warning(run_cuda):
 
 
 def test_heap_has_the_size_that_was_set_before_its_first_use(scene):
-    assert scene("heap") == "16 cudaErrorInvalidValue\n"
+    assert scene("heap") == "80 cudaErrorInvalidValue\n"
 
 
 def test_destroyed_handles_are_errors(scene):

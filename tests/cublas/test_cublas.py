@@ -48,13 +48,16 @@ def test_prints_what_the_real_library_does(run_cuda, name):
 
 def test_long_sums_are_as_accurate_as_the_real_librarys(run_cuda):
     result = run_cuda(HERE / "long_sums.cpp", "-lcublas")
-    assert result.stdout == "dot 1, strided 1, reversed 1, asum 1, nrm2 1\n", result.stderr
+    assert result.stdout.splitlines() == [
+        "dot 1, strided 1, reversed 1, asum 1, nrm2 1",
+        "gemv 1; reversed 1; transposed 1; gemm 1; transposed 1; ",
+    ], result.stderr
 
 
 def test_bad_handles_lacking_functions_and_hipblas(run_cuda):
     result = run_cuda(HERE / "limits.cpp", "-O0")
     assert result.stdout.splitlines() == [
-        "1 1 1 7 15 15 15 7 untouched",
+        "1 1 1 0 15 15 15 7 untouched",
         "HIPBLAS_STATUS_SUCCESS same",
         "cudaErrorIllegalAddress",
     ], result.stderr

@@ -114,18 +114,18 @@ void faults() {
 void printing() {
   chatter<<<1, 1>>>(1);
   cudaDeviceSynchronize();
-  cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 256);
-  for (int lines : {100, 1}) {
+  cudaDeviceSetLimit(cudaLimitPrintfFifoSize, 512 << 10);
+  for (int lines : {10000, 1}) {
     chatter<<<1, 1>>>(lines);
     say("printed", cudaDeviceSynchronize());
   }
 }
 
 void heap() {
-  say("before use", cudaDeviceSetLimit(cudaLimitMallocHeapSize, 1 << 16));
+  say("before use", cudaDeviceSetLimit(cudaLimitMallocHeapSize, 4 << 20));
   churn<<<1, 1>>>(nullptr);
   say("churned", cudaDeviceSynchronize());
-  say("after use", cudaDeviceSetLimit(cudaLimitMallocHeapSize, 1 << 20));
+  say("after use", cudaDeviceSetLimit(cudaLimitMallocHeapSize, 5 << 20));
 }
 
 // That would rule out a fork.

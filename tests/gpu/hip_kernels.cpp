@@ -43,7 +43,7 @@ void churn(Services* services) {
     });
   }
   for (std::thread& thread : threads) thread.join();
-  void* most = anywarp_heap_allocate(services, 65000);
+  void* most = anywarp_heap_allocate(services, (4 << 20) - 536);
   printf("all is free again %d, and no more %d\n", !!most, !anywarp_heap_allocate(services, 1000));
 }
 

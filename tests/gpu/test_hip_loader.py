@@ -117,7 +117,8 @@ def test_a_fault_stays_until_the_reset(run):
 def test_printf_says_when_its_buffer_overflows_and_then_goes_on(run):
     lines, errors = run("printing")
     first, done = "0% gone 0.5", "printed: cudaSuccess"
-    assert lines == [first, first, "1% gone 0.5", "2% gone 0.5", "3% gone 0.5", done, first, done]
+    kept = [f"{line}% gone 0.5" for line in range(8192)]  # 64 bytes each
+    assert lines == [first, *kept, done, first, done]
     assert errors.count("the rest is lost") == 1
 
 

@@ -56,6 +56,10 @@ def test_lanes(anywarp, flags):
     assert output(anywarp("run", HERE / "lanes.hip", "-w", *flags.split())) == "52 expectations\n"
 
 
+def test_names_that_mean_something_else_in_rocm(anywarp):
+    assert output(anywarp("run", HERE / "meanings.hip", "-w")) == "11 expectations\n"
+
+
 @pytest.mark.parametrize(
     ("device", "identity"),
     [("cpu64:gfx90a", "gfx90a 9.0"), pytest.param("cpu32", "gfx10-3-generic 10.3", marks=sweep)],

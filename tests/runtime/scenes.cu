@@ -106,9 +106,9 @@ int main(int, char** argv) {
     cudaGetDeviceProperties(&p, 0);
     printf("%s, %d.%d, %d workers\n", p.name, p.major, p.minor, p.multiProcessorCount);
   } else if (scene == "heap") {
-    cudaDeviceSetLimit(cudaLimitMallocHeapSize, 1 << 20);
+    cudaDeviceSetLimit(cudaLimitMallocHeapSize, 5 << 20);
     exhaustHeap<<<1, 1>>>();
-    cudaError_t late = cudaDeviceSetLimit(cudaLimitMallocHeapSize, 2 << 20);
+    cudaError_t late = cudaDeviceSetLimit(cudaLimitMallocHeapSize, 6 << 20);
     printf("%llu %s\n", counter, cudaGetErrorName(late));
   } else if (scene == "stale-handles") {
     cudaStream_t stream, newer;

@@ -71,6 +71,9 @@ bool is_mapped(const void* pointer) {
 
 }  // namespace
 
+KeptError::KeptError() : last_(this_thread().last_error) {}
+KeptError::~KeptError() { this_thread().last_error = last_; }
+
 bool is_live(const cublasContext* handle) {
   bool is_aligned = reinterpret_cast<uintptr_t>(handle) % alignof(cublasContext) == 0;
   return handle && is_aligned && is_mapped(handle) && handle->mark == cublasContext::kMark;
@@ -127,18 +130,21 @@ Scalar Call::scalar(const char* parameter, const void* pointer, cudaDataType typ
 
 cublasStatus_t Call::submit(bool has_work, Body body) const {
   if (status || !has_work) return status;
+  KeptError kept;
   cudaError_t error = with_stream(settings.stream, [&](Context& context, const StreamRef& stream) {
     auto routine = std::make_shared<Routine>(name, std::move(body));
-    if (context.captures.intercept(*stream)) return capture<RoutineWork>(context, *stream, routine);
+    if (context.captures.find(*stream)) return capture<RoutineWork>(context, *stream, routine);
     context.enqueue(stream).compute(routine);
-    return cudaSuccess;
+    return launched(context, *stream);
   });
   return error ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_SUCCESS;
 }
 
 cublasStatus_t Call::wait() const {
-  return cudaStreamSynchronize(settings.stream) ? CUBLAS_STATUS_EXECUTION_FAILED
-                                                : CUBLAS_STATUS_SUCCESS;
+  KeptError kept;
+  cudaError_t error = cudaStreamSynchronize(settings.stream);
+  if (error == cudaErrorStreamCaptureUnsupported) return CUBLAS_STATUS_INTERNAL_ERROR;
+  return error ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_SUCCESS;
 }
 
 }  // namespace anywarp::blas

@@ -20,6 +20,16 @@ struct cublasContext {
 #pragma GCC visibility push(hidden)
 namespace anywarp::blas {
 
+// A failure inside the library does not show in the program's cudaGetLastError.
+class KeptError {
+ public:
+  KeptError();
+  ~KeptError();
+
+ private:
+  const cudaError_t last_;
+};
+
 bool is_live(const cublasContext* handle);
 // Says on stderr what anywarp does not provide, and returns the status for that.
 cublasStatus_t lacking(const char* function, const char* part = nullptr);
@@ -47,15 +57,20 @@ class Call {
 
   // Runs `body` in the stream's order, unless a check failed or there is nothing to do.
   cublasStatus_t submit(bool has_work, Body body) const;
-  // Stores what `find` returns. A result on the host is there when this returns.
-  template <class Find> cublasStatus_t answer(void* result, cudaDataType type, Find find) {
+  // Stores what `find` returns, or zero if it has no work. A result on the host is there on return.
+  template <class Find>
+  cublasStatus_t answer(bool has_work, void* result, cudaDataType type, Find find) {
     Matrix place = {"result", result, type, 1, 1, 1};
     Access access = is_on_device() ? Access::Write : Access::Answer;
-    cublasStatus_t status = require(result).submit(true, [=](const Run& run) {
-      auto found = find(run);
-      View<decltype(found)>(run, place, access)[0] = found;
-    });
-    return status || is_on_device() ? status : wait();
+    auto store = [=](const Run& run) {
+      using Found = decltype(find(run));
+      Found found = has_work ? find(run) : Found{};
+      View<Found>(run, place, access)[0] = found;
+    };
+    if (require(result).status || is_on_device()) return submit(true, store);
+    if (!has_work) return store(Run(name, 0)), status;
+    cublasStatus_t status = submit(true, store);
+    return status ? status : wait();
   }
 
   const char* const name;

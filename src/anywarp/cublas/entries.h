@@ -4,6 +4,7 @@
 
 #include "call.h"
 #include "openblas.h"
+#include "pairwise.h"
 
 using namespace anywarp::blas;
 

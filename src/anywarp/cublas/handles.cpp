@@ -76,6 +76,8 @@ cublasStatus_t copy(__CUBLAS_MOVE_MATRIX, const cudaStream_t* stream) {
   if (rows < 0 || columns < 0 || size <= 0 || lda <= 0 || ldb <= 0)
     return CUBLAS_STATUS_INVALID_VALUE;
   if (!rows || !columns) return CUBLAS_STATUS_SUCCESS;
+  if (rows > lda || rows > ldb) return CUBLAS_STATUS_MAPPING_ERROR;
+  KeptError kept;
   size_t to = size_t(ldb) * size, from = size_t(lda) * size, width = size_t(rows) * size;
   size_t height = columns;
   if (to == width && from == width) to = from = width *= std::exchange(height, 1);
@@ -141,7 +143,7 @@ SETTING(Stream, cudaStream_t, stream, true)
 SETTING(PointerMode, cublasPointerMode_t, pointer_mode, unsigned(value) <= 1)
 SETTING(AtomicsMode, cublasAtomicsMode_t, atomics_mode, unsigned(value) <= 1)
 SETTING(SmCountTarget, int, processor_target, value >= 0)
-SETTING(MathMode, cublasMath_t, math_mode, true)
+SETTING(MathMode, cublasMath_t, math_mode, unsigned(value) < 32)
 
 #define COPIES(Way)                                                                    \
   cublasStatus_t cublas##Way##Vector(__CUBLAS_MOVE_VECTOR) {                           \

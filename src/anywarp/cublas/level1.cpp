@@ -1,49 +1,54 @@
 // Routines on vectors.
+#include <cmath>
+#include <functional>
+
 #include "entries.h"
 
 namespace {
 
-// Adds the sums of short runs in a tree, as a GPU does. One running sum of floats would drift.
-template <class Sum> auto in_pairs(int64_t first, int64_t count, Sum of_run) {
-  if (count <= 1024) return of_run(first, int(count));
-  auto left = in_pairs(first, count / 2, of_run);
-  return left + in_pairs(first + count / 2, count - count / 2, of_run);
-}
-
-// BLAS takes a vector by its lowest address, whichever way it runs.
-template <class T> T* start_of_run(const View<T>& vector, int64_t first, int count) {
-  return &vector[vector.ld < 0 ? first + count - 1 : first];
+// Stores what `find` makes of a vector, or zero if there is none.
+template <class T, class Find>
+cublasStatus_t reduce(Call& call, const Matrix& x, void* result, cudaDataType type, Find find) {
+  return call.answer(x.columns > 0 && x.ld > 0, result, type,
+                     [=](const Run& run) { return find(View<T>(run, x)); });
 }
 
 template <class T> cublasStatus_t asum(Call& call, const Matrix& x, void* result) {
-  return call.answer(result, kTypeOf<Real<T>>, [=](const Run& run) {
-    if (x.columns <= 0 || x.ld <= 0) return Real<T>{};
-    View<T> from(run, x);
+  return reduce<T>(call, x, result, kTypeOf<Real<T>>, [=](const View<T>& from) {
     return in_pairs(0, x.columns, [&](int64_t first, int count) {
       return openblas::asum<T>(count, &from[first], from.ld);
     });
   });
 }
 
-template <class T, class Result>
-cublasStatus_t reduce(Call& call, openblas::Routine<Result> routine, const Matrix& x, void* result,
-                      cudaDataType type = kTypeOf<Result>) {
-  return call.answer(result, type, [=](const Run& run) {
-    if (x.columns <= 0 || x.ld <= 0) return Result{};
-    View<T> from(run, x);
-    return routine(int(x.columns), from.data, from.ld);
+template <class T>
+cublasStatus_t nrm2(Call& call, const Matrix& x, void* result,
+                    cudaDataType type = kTypeOf<Real<T>>) {
+  return reduce<T>(call, x, result, type, [=](const View<T>& from) {
+    return openblas::nrm2<T>(int(x.columns), from.data, from.ld);
+  });
+}
+
+// The first element whose magnitude none beats, counted from 1. A NaN loses, unlike in OpenBLAS.
+template <class T, class Beats> cublasStatus_t extreme(Call& call, const Matrix& x, void* result) {
+  return reduce<T>(call, x, result, CUDA_R_32I, [=](const View<T>& from) {
+    int place = 0;
+    Real<T> best = NAN;
+    for (int i = 0; i < x.columns; ++i) {
+      Real<T> size = std::abs(__real__ from[i]) + std::abs(Real<T>(__imag__ from[i]));
+      if (Beats()(size, best) || (std::isnan(best) && !std::isnan(size))) best = size, place = i;
+    }
+    return place + 1;
   });
 }
 
 template <class T>
 cublasStatus_t dot(Call& call, openblas::Routine<T> routine, const Matrix& x, const Matrix& y,
                    void* result) {
-  return call.answer(result, x.type, [=](const Run& run) {
-    if (x.columns <= 0) return T{};
+  return call.answer(x.columns > 0, result, x.type, [=](const Run& run) {
     View<T> left(run, x), right(run, y);
     return in_pairs(0, x.columns, [&](int64_t first, int count) {
-      return routine(count, start_of_run(left, first, count), left.ld,
-                     start_of_run(right, first, count), right.ld);
+      return routine(count, left.run(first, count), left.ld, right.run(first, count), right.ld);
     });
   });
 }
@@ -148,7 +153,7 @@ cublasStatus_t cublasNrm2Ex(cublasHandle_t handle, int n, const void* x, cudaDat
   cudaDataType real = xType == CUDA_C_32F ? CUDA_R_32F : xType == CUDA_C_64F ? CUDA_R_64F : xType;
   return with_types(call, xType, resultType == real && execution == widened(real), [&](auto zero) {
     using T = decltype(zero);
-    return reduce<T>(call, openblas::nrm2<T>, {"x", x, xType, 1, n, incx}, result, resultType);
+    return nrm2<T>(call, {"x", x, xType, 1, n, incx}, result, resultType);
   });
 }
 

@@ -1,19 +1,18 @@
 // Part of level1.cpp.
 
-#define REDUCTION(name, routine, Result)                                                \
+#define REDUCTION(name, Result, ...)                                                    \
   ENTRY(name, (cublasHandle_t handle, int n, const Given* x, int incx, Result* result), \
-        reduce<Number>(call, openblas::routine<Number>, VECTOR(x, n, incx), result))
+        __VA_ARGS__(call, VECTOR(x, n, incx), result))
 #define DOT(name, routine)                                                                 \
   ENTRY(name,                                                                              \
         (cublasHandle_t handle, int n, const Given* x, int incx, const Given* y, int incy, \
          Given* result),                                                                   \
         dot(call, openblas::routine<Number>, VECTOR(x, n, incx), VECTOR(y, n, incy), result))
 
-REDUCTION(__INDEX(amax), amax, int)
-REDUCTION(__INDEX(amin), amin, int)
-REDUCTION(__MAGNITUDE(nrm2), nrm2, __REAL)
-ENTRY(__MAGNITUDE(asum), (cublasHandle_t handle, int n, const Given* x, int incx, __REAL* result),
-      asum<Number>(call, VECTOR(x, n, incx), result))
+REDUCTION(__INDEX(amax), int, extreme<Number, std::greater<>>)
+REDUCTION(__INDEX(amin), int, extreme<Number, std::less<>>)
+REDUCTION(__MAGNITUDE(nrm2), __REAL, nrm2<Number>)
+REDUCTION(__MAGNITUDE(asum), __REAL, asum<Number>)
 
 ENTRY(__TYPED(copy), (cublasHandle_t handle, int n, const Given* x, int incx, Given* y, int incy),
       move<Number>(call, openblas::copy<Number>, VECTOR(x, n, incx), Access::Read,

@@ -23,8 +23,9 @@ cublasStatus_t syrk(Call& call, cublasFillMode_t uplo, cublasOperation_t trans, 
   constexpr bool is_hermitian = !std::is_same_v<T, Factor>;
   int n = product.rows, k = product.columns;
   Matrix A = product.transposed_if(trans);
-  bool suits = !kIsComplex<T> || trans != (is_hermitian ? CUBLAS_OP_T : CUBLAS_OP_C);
-  call.modes(uplo, trans).known(suits).sizes({n, k}).spaced({A, C});
+  call.modes(uplo, trans).sizes({n, k}).spaced({A, C});
+  // cuBLAS takes either way of transposing for the one that suits the result.
+  if (trans) trans = is_hermitian ? CUBLAS_OP_C : CUBLAS_OP_T;
   return call.require(alpha.is_given() && beta.is_given()).submit(n, [=](const Run& run) {
     Factor kept = run.value<Factor>(beta);
     View<T> a(run, A), c(run, C.triangle(), scaled_by(kept));

@@ -7,7 +7,12 @@
 
 namespace {
 
+// C has D's layout if it is given none.
 struct Problem {
+  Problem(cublasLtMatmulDesc_t descriptor, cublasLtMatrixLayout_t A, cublasLtMatrixLayout_t B,
+          cublasLtMatrixLayout_t C, cublasLtMatrixLayout_t D)
+      : operation(open(descriptor)), a(open(A)), b(open(B)), c(open(C ? C : D)), d(open(D)) {}
+
   const Operation* operation;
   const Layout *a, *b, *c, *d;
 };
@@ -107,7 +112,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
                               const void* C, cublasLtMatrixLayout_t Cdesc, void* D,
                               cublasLtMatrixLayout_t Ddesc, const cublasLtMatmulAlgo_t*, void*,
                               size_t, cudaStream_t stream) {
-  Problem problem = {open(descriptor), open(Adesc), open(Bdesc), open(Cdesc), open(Ddesc)};
+  Problem problem = {descriptor, Adesc, Bdesc, Cdesc, Ddesc};
   Call call = begin(__func__, handle, problem);
   if (call.status) return call.status;
   auto [operation, a, b, c, d] = problem;
@@ -147,7 +152,7 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
     cublasLtMatrixLayout_t b, cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t d,
     cublasLtMatmulPreference_t preference, int wanted, cublasLtMatmulHeuristicResult_t results[],
     int* found) {
-  Call call = begin(__func__, handle, {open(operation), open(a), open(b), open(c), open(d)});
+  Call call = begin(__func__, handle, {operation, a, b, c, d});
   call.require(preference && wanted > 0 && results && found);
   if (found) *found = !call.status;
   if (!call.status) results[0] = kOnlyAlgorithm;
@@ -159,7 +164,7 @@ cublasStatus_t cublasLtMatmulAlgoCheck(cublasLtHandle_t handle, cublasLtMatmulDe
                                        cublasLtMatrixLayout_t c, cublasLtMatrixLayout_t d,
                                        const cublasLtMatmulAlgo_t* algo,
                                        cublasLtMatmulHeuristicResult_t* result) {
-  Call call = begin(__func__, handle, {open(operation), open(a), open(b), open(c), open(d)});
+  Call call = begin(__func__, handle, {operation, a, b, c, d});
   if (!call.require(algo && result).status) *result = kOnlyAlgorithm;
   return call.status;
 }

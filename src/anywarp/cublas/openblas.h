@@ -38,8 +38,6 @@ template <class Result> struct Routine {
 
 }  // namespace anywarp::blas::openblas
 
-OPENBLAS_NAMED(amax, int, isamax, idamax, icamax, izamax)
-OPENBLAS_NAMED(amin, int, isamin, idamin, icamin, izamin)
 OPENBLAS_NAMED(asum, Real<T>, sasum, dasum, scasum, dzasum)
 OPENBLAS_NAMED(nrm2, Real<T>, snrm2, dnrm2, scnrm2, dznrm2)
 OPENBLAS_NAMED(dotu, T, sdot, ddot, cdotu, zdotu)

@@ -70,6 +70,7 @@ class Scalar {
 
   bool is_given() const { return place_.data; }
   bool may_be_zero() const;
+  bool is_known_zero() const { return !is_on_device_ && may_be_zero(); }
 
  private:
   friend class Run;
@@ -116,6 +117,8 @@ template <class T> class View {
   T& operator[](int64_t index) const {
     return data[(ld < 0 ? index + 1 - matrix_.columns : index) * ld];
   }
+  // BLAS takes a run of a vector by its lowest address, whichever way it runs.
+  T* run(int64_t first, int count) const { return &(*this)[ld < 0 ? first + count - 1 : first]; }
 
   T* data;
   int ld;

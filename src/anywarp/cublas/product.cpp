@@ -33,6 +33,14 @@ bool is_valid(cublasGemmAlgo_t algo) {
          algo == CUBLAS_GEMM_AUTOTUNE;
 }
 
+// cuBLAS takes matrices of bytes four at a time, and in more ways if they are transposed.
+bool is_in_words(const Product& p) {
+  uint64_t sizes = uintptr_t(p.A.data) | p.A.ld | uintptr_t(p.B.data) | p.B.ld;
+  if (p.transb) sizes |= p.C.rows | p.C.ld;
+  if (p.transb && p.transa) sizes |= p.C.columns | p.depth();
+  return sizes % 4 == 0;
+}
+
 // A and B come in the shapes that they are multiplied in.
 cublasStatus_t gemm(Call& call, cudaDataType scale, cublasOperation_t transa,
                     cublasOperation_t transb, const void* alpha, const Matrix& A, const Matrix& B,
@@ -44,6 +52,8 @@ cublasStatus_t gemm(Call& call, cudaDataType scale, cublasOperation_t transa,
       transa, transb, call.scalar("alpha", alpha, scale), a, b, call.scalar("beta", beta, scale),
       C,      C,      count};
   bool has_work = C.rows && C.columns && count;
+  if (has_work && scale == CUDA_R_32I && product.depth() && !product.alpha.is_known_zero())
+    call.require(is_in_words(product), CUBLAS_STATUS_NOT_SUPPORTED);
   return call.require(!has_work || product.has_operands()).submit(has_work, [=](const Run& run) {
     with_arithmetic(scale, [&](auto zero) {
       product.compute<decltype(zero)>(run, [](const auto&, int) {});

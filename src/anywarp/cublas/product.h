@@ -34,12 +34,21 @@ struct Product {
       run.admit(start, Access::Read);
       View<T> d(run, run.item(D, i), Access::Write);
       if (start.data != d.data) load(start, d.data, d.ld);
-      if (k)
-        openblas::gemm<T>(transa, transb, m, n, k, scale, a.data, a.ld, b.data, b.ld, kept, d.data,
-                          d.ld);
-      for (int column = 0; !k && column < n; ++column)
-        for (int row = 0; row < m; ++row)
-          d(row, column) = kept == T{} ? kept : kept * d(row, column);
+      auto add_run = [&](int64_t first, int terms, T* sums, int ld, T old) {
+        openblas::gemm<T>(transa, transb, m, n, terms, scale, transa ? &a(first, 0) : &a(0, first),
+                          a.ld, transb ? &b(0, first) : &b(first, 0), b.ld, old, sums, ld);
+      };
+      if (k > 0 && k <= longest_run(m, n)) {
+        add_run(0, k, d.data, d.ld, kept);
+      } else {
+        auto sums = arrays_in_pairs<T>(size_t(m) * n, k, longest_run(m, n),
+                                       [&](int64_t first, int terms, T* to) {
+                                         if (terms) add_run(first, terms, to, m, T{});
+                                       });
+        for (int64_t column = 0; column < n; ++column)
+          for (int64_t row = 0; row < m; ++row)
+            d(row, column) = sums[row + column * m] + (kept == T{} ? kept : kept * d(row, column));
+      }
       finish(d, i);
     }
   }

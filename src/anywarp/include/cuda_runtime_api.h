@@ -4,6 +4,7 @@
 // Libraries test this macro to learn that the functions are present.
 #define __CUDA_RUNTIME_API_H__
 
+#include "anywarp/api/default_stream.h"
 #include "anywarp/by_width.h"
 #include "anywarp/graph_types.h"
 #include "device_types.h"

@@ -20,7 +20,9 @@ _CALL: Final = re.compile(
     r"(?:\n +to label .*)?!dbg (!\d+).*$",
     re.MULTILINE,
 )
-_API: Final = re.compile(r"(?:__)?(cuda|hip|cu(?=blas))((?:blas)?[A-Z]\w*?)(?:_warp\d+)?")
+_API: Final = re.compile(
+    r"(?:__)?(cuda|hip|cu(?=blas))((?:blas)?[A-Z]\w*?)(?:_warp\d+|_per_thread)?"
+)
 _METADATA: Final = re.compile(r"^(!\d+) = (.*)$", re.MULTILINE)
 _WIDTH_NOTE: Final = re.compile(r'^(@[\w.]+) = .* c"anywarp\.width\\00"', re.MULTILINE)
 _DECLARATIONS: Final = """

@@ -8,7 +8,7 @@ void* Allocations::allocate(size_t bytes, cudaMemoryType type, unsigned flags, u
   release_finished();
   char* start = nullptr;
   // An observer must see one allocation end before the next begins in its place.
-  for (auto it = deferred_.begin(); it != deferred_.end() && !observer; ++it) {
+  for (auto it = deferred_.begin(); it != deferred_.end() && stream && !observer; ++it) {
     if (it->stream != stream || it->allocation.bytes != bytes || it->allocation.type != type)
       continue;
     start = it->allocation.start;

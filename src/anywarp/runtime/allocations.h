@@ -10,13 +10,15 @@ namespace anywarp {
 
 struct Allocation {
   enum class Origin { Allocated, Registered, Variable };
+  static constexpr unsigned kFromPool = 1;
 
   char* start;
   size_t bytes;
   cudaMemoryType type;
   Origin origin;
-  unsigned flags;
+  unsigned flags;  // for device memory, kFromPool or 0
 
+  bool is_from_pool() const { return type == cudaMemoryTypeDevice && flags == kFromPool; }
   // Given a pointer into this allocation.
   bool has_room(const void* pointer, size_t length) const {
     return length <= bytes - (static_cast<const char*>(pointer) - start);
@@ -33,7 +35,8 @@ class Allocations {
   void adopt(const Allocation& allocation);
   // Frees the memory too, if it was allocated here.
   void remove(const void* start);
-  // Like `remove`, but the memory stays usable until the stream reaches the marker.
+  // Like `remove`, but the memory stays usable until the marker is reached. Meanwhile only
+  // `stream` may reuse it, unless that is 0.
   void remove_after(const void* start, uint64_t stream, MarkerRef marker);
   void clear();
 

@@ -41,11 +41,28 @@ cudaError_t Captures::end(const Stream& stream, cudaGraph_t& graph) {
     error = cudaErrorStreamCaptureWrongThread;
   if (!error && !has_joined(origin)) error = cudaErrorStreamCaptureUnjoined;
 
-  for (auto it = by_stream_.begin(); it != by_stream_.end();)
-    it = it->second.capture == origin.capture ? by_stream_.erase(it) : std::next(it);
+  forget(capture);
   std::swap(graph, capture.graph);
   if (error) graphs_.destroy(std::exchange(graph, nullptr));
   return error;
+}
+
+void Captures::abandon(const Stream& stream) {
+  if (!find(stream) || find(stream)->origin != stream.id) return;
+  spoil(stream);
+  cudaGraph_t none;
+  end(stream, none);
+}
+
+void Captures::forget(const Capture& capture) {
+  for (auto it = by_stream_.begin(); it != by_stream_.end();)
+    it = it->second.capture.get() == &capture ? by_stream_.erase(it) : std::next(it);
+}
+
+bool Captures::is_making(cudaGraph_t graph) const {
+  for (const auto& [stream, place] : by_stream_)
+    if (place.capture->graph == graph) return true;
+  return false;
 }
 
 // Whether the last work of every stream in the capture precedes the end of the first stream.
@@ -75,28 +92,36 @@ bool Captures::entangles(const Stream& stream) const {
   return false;
 }
 
+cudaError_t Captures::check_implicit_wait(const Stream& stream) {
+  if (!entangles(stream)) return cudaSuccess;
+  spoil_where([](const Place& place) { return place.is_blocking; });
+  return cudaErrorStreamCaptureImplicit;
+}
+
 cudaError_t Captures::record(const Stream& stream, WorkRef work) {
-  const Capture* capture = find(stream);
-  if (!capture || capture->spoiled) return refuse(stream);
-  Nodes& last = by_stream_[stream.id].last;
-  last = {graphs_.add(capture->graph, std::move(work), last)};
+  Place& place = by_stream_.at(stream.id);
+  if (place.capture->spoiled) return cudaErrorStreamCaptureInvalidated;
+  if (!graphs_.admit(place.capture->graph, *work)) return cudaErrorInvalidValue;
+  place.last = {graphs_.add(place.capture->graph, std::move(work), place.last)};
   return cudaSuccess;
 }
 
 cudaError_t Captures::record_event(const Stream& stream, cudaEvent_t event) {
-  if (!find(stream) || find(stream)->spoiled) return refuse(stream);
+  if (is_spoiled(stream)) return cudaErrorStreamCaptureInvalidated;
   events_[event] = by_stream_[stream.id];
   return cudaSuccess;
 }
 
 cudaError_t Captures::wait_for_event(const Stream& stream, cudaEvent_t event) {
-  if (!find(stream) && streams_.is_legacy(stream)) return refuse(stream);
-  if (!holds_event(event)) {
-    refuse(stream);
-    return cudaErrorStreamCaptureIsolation;
+  if (!holds_event(event) || !events_[event].capture->graph) {
+    if (find(stream)) spoil(stream);
+    return holds_event(event) ? cudaErrorInvalidValue : cudaErrorStreamCaptureIsolation;
   }
   const Place& awaited = events_[event];
-  if (!awaited.capture->graph) return cudaErrorInvalidValue;
+  if (streams_.is_legacy(stream)) {
+    awaited.capture->spoiled = true;
+    return cudaErrorStreamCaptureImplicit;
+  }
   Place& place =
       by_stream_.emplace(stream.id, Place{awaited.capture, {}, is_blocking(stream)}).first->second;
   if (place.capture != awaited.capture) {
@@ -109,18 +134,14 @@ cudaError_t Captures::wait_for_event(const Stream& stream, cudaEvent_t event) {
 }
 
 cudaError_t Captures::refuse(const Stream& stream) {
-  if (!find(stream)) {
-    spoil_where([](const Place& place) { return place.is_blocking; });
-    return cudaErrorStreamCaptureImplicit;
-  }
-  bool was_spoiled = std::exchange(by_stream_[stream.id].capture->spoiled, true);
-  return was_spoiled ? cudaErrorStreamCaptureInvalidated : cudaErrorStreamCaptureUnsupported;
+  spoil(stream);
+  return cudaErrorStreamCaptureUnsupported;
 }
 
-cudaError_t Captures::check_event(cudaEvent_t event) {
+cudaError_t Captures::check_event(cudaEvent_t event, bool spoils) {
   if (!holds_event(event)) return cudaSuccess;
   Capture& capture = *events_[event].capture;
-  capture.spoiled = true;
+  capture.spoiled |= spoils;
   return capture.graph ? cudaErrorCapturedEvent : cudaErrorInvalidValue;
 }
 
@@ -130,7 +151,7 @@ cudaError_t Captures::check_device_wait() {
 }
 
 cudaError_t Captures::check_unsafe_call() {
-  bool forbidden = spoil_where([](const Place& place) {
+  bool forbidden = spoil_where([&](const Place& place) {
     cudaStreamCaptureMode own = mode_of_this_thread(), theirs = place.capture->mode;
     if (own == cudaStreamCaptureModeRelaxed || theirs == cudaStreamCaptureModeRelaxed) return false;
     return began_here(*place.capture) || (own == theirs && own == cudaStreamCaptureModeGlobal);

@@ -49,4 +49,10 @@ const ContainerEntry* Container::first_for_cpu() const {
   return nullptr;
 }
 
+bool Container::has_gpu_image() const {
+  for (const ContainerEntry& entry : *this)
+    if (entry.kind == ContainerEntry::kNvidia || entry.kind == ContainerEntry::kAmd) return true;
+  return false;
+}
+
 }  // namespace anywarp

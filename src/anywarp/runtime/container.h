@@ -29,6 +29,7 @@ struct Container {
   }
 
   const ContainerEntry* first_for_cpu() const;
+  bool has_gpu_image() const;
 
   char magic[8];
   uint32_t version, entry_count;

@@ -48,6 +48,7 @@ bool Context::drain() {
     Unlock unlock(mutex_);
     usleep(100);
   }
+  allocations.release_finished();
   device.flush_output();
   return streams.unfinished(nullptr).empty();
 }

@@ -57,6 +57,9 @@ class Context {
   // The host has learnt that work is done, so it gets that work's output and errors.
   cudaError_t observe();
 
+  // Frees memory once the work so far has ended, and does not wait for that.
+  void free_later(const void* start) { allocations.remove_after(start, 0, streams.end_of_all()); }
+
   // Gives running work a moment to end, as when the process exits. Returns whether it did.
   bool drain();
   void reset();

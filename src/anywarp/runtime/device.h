@@ -25,6 +25,7 @@ constexpr size_t kSharedPerProcessor = 228 * kKiB;
 constexpr size_t kSharedReserved = kKiB;
 constexpr size_t kSharedGranule = 128;
 constexpr size_t kStackPerThread = 512 * kKiB;
+constexpr size_t kCacheBytes = 50 * kMiB;
 constexpr size_t kAllocationAlignment = 256;
 constexpr size_t kPitchAlignment = 512;
 constexpr size_t kPitch = 0x7fffffff;
@@ -78,6 +79,8 @@ struct Launch {
 struct Region {
   char* start;
   size_t row_pitch, slice_pitch;
+
+  char* row(size_t y, size_t z) const { return start + z * slice_pitch + y * row_pitch; }
 };
 
 // What a fill repeats along each row: the low 1, 2 or 4 bytes of a value.
@@ -113,7 +116,7 @@ class Queue {
   virtual void launch(const Launch& launch) = 0;
   virtual void copy(Region to, Region from, cudaExtent extent) = 0;
   // Like `copy`, but it has finished with `from` when it returns.
-  virtual void copy_staged(void* to, const void* from, size_t bytes) = 0;
+  virtual void copy_staged(Region to, Region from, cudaExtent extent) = 0;
   virtual void fill(Region to, Pattern pattern, cudaExtent extent) = 0;
   // Moves managed memory ahead of its use, if there is anywhere to move it.
   virtual void prefetch(const void*, size_t, bool /*to_device*/) {}
@@ -161,6 +164,8 @@ class Device {
   // The address at which kernels reach pinned memory.
   virtual void* pinned_address(void* pointer) const { return pointer; }
 
+  // Whether the address is in a loaded module's memory, which has more than its named variables.
+  virtual bool is_in_module(const void* pointer) const = 0;
   // Says why on stderr when it fails.
   virtual cudaError_t load(const void* code, size_t bytes, std::unique_ptr<Module>& module) = 0;
   virtual std::unique_ptr<Queue> create_queue() = 0;

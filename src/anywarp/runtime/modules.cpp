@@ -13,7 +13,9 @@ cudaError_t Modules::find_function(const void* host, Function*& function) {
   auto known = functions_.find(host);
   if (known == functions_.end()) {
     const Registry::Definition* definition = registry_.find_kernel(host);
-    if (!definition) return cudaErrorInvalidDeviceFunction;
+    if (!definition)
+      return host && !registry_.has_hip ? cudaErrorInvalidResourceHandle
+                                        : cudaErrorInvalidDeviceFunction;
     const Loaded& loaded = load(*definition->binary);
     if (loaded.error) return loaded.error;
     Kernel kernel;

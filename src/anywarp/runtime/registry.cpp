@@ -86,6 +86,12 @@ unsigned Registry::shared_warp_size() const {
   return shared ? shared : hardware_width();
 }
 
+bool Registry::has_gpu_code() const {
+  for (const auto& binary : binaries_)
+    if (binary->container && binary->container->has_gpu_image()) return true;
+  return false;
+}
+
 const ContainerEntry* Registry::choose_image(const Binary& binary) const {
   if (!binary.container) return nullptr;
   const ContainerEntry* image = target().find_image(*binary.container);

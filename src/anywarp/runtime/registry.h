@@ -48,6 +48,7 @@ class Registry {
   // The width that all registered kernels see, else the hardware's.
   unsigned shared_warp_size() const;
 
+  bool has_gpu_code() const;
   // Null if the binary has no image for the device.
   const ContainerEntry* choose_image(const Binary& binary) const;
   void explain_missing_image(const Binary& binary) const;

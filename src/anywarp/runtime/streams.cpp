@@ -1,6 +1,9 @@
 #include "streams.h"
 
-#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <utility>
 
 namespace anywarp {
 namespace {
@@ -10,7 +13,7 @@ uint64_t serial(const void* handle) { return reinterpret_cast<uintptr_t>(handle)
 }  // namespace
 
 StreamRef Streams::make(unsigned flags, int priority) {
-  return StreamRef(new Stream{device_.create_queue(), next_handle_++, flags, priority, 0, nullptr});
+  return StreamRef(new Stream{device_.create_queue(), next_handle_++, flags, priority});
 }
 
 cudaStream_t Streams::create(unsigned flags, int priority) {
@@ -22,8 +25,9 @@ cudaStream_t Streams::create(unsigned flags, int priority) {
 StreamRef Streams::find(cudaStream_t handle) {
   if (!handle || handle == cudaStreamLegacy) return legacy_;
   if (handle == cudaStreamPerThread) {
-    StreamRef& own = by_thread_[pthread_self()];
-    if (!own) own = make(cudaStreamDefault, 0);
+    static thread_local const long caller = syscall(SYS_gettid);
+    auto& [owner, own] = by_thread_[pthread_self()];
+    if (std::exchange(owner, caller) != caller) own = make(cudaStreamDefault, 0);
     return own;
   }
   auto found = by_handle_.find(serial(handle));
@@ -33,7 +37,7 @@ StreamRef Streams::find(cudaStream_t handle) {
 bool Streams::destroy(cudaStream_t handle) { return by_handle_.erase(serial(handle)); }
 
 cudaEvent_t Streams::create_event(unsigned flags) {
-  events_[next_handle_] = {flags, nullptr};
+  events_[next_handle_] = {flags, nullptr, false};
   return reinterpret_cast<cudaEvent_t>(next_handle_++);
 }
 
@@ -66,6 +70,13 @@ void Streams::begin_work(const StreamRef& stream) {
   if (!is_listed) busy_.push_back(stream);
 }
 
+bool Streams::would_start_at_once(const Stream& stream) {
+  for (const StreamRef& other : busy_)
+    if ((other.get() == &stream || are_ordered(stream, *other)) && other->queue->end())
+      return false;
+  return true;
+}
+
 std::vector<MarkerRef> Streams::unfinished(const Stream* stream) {
   std::vector<MarkerRef> markers;
   for (const StreamRef& other : busy_) {
@@ -74,6 +85,14 @@ std::vector<MarkerRef> Streams::unfinished(const Stream* stream) {
     if (MarkerRef end = counts ? other->queue->end() : nullptr) markers.push_back(std::move(end));
   }
   return markers;
+}
+
+MarkerRef Streams::end_of_all() {
+  std::vector<MarkerRef> ends = unfinished(nullptr);
+  if (ends.size() < 2) return ends.empty() ? nullptr : ends.front();
+  std::unique_ptr<Queue> join = device_.create_queue();
+  for (const MarkerRef& end : ends) join->wait_for(end);
+  return join->end();
 }
 
 void Streams::clear() {

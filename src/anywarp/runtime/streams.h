@@ -1,6 +1,8 @@
 // A context's streams and events, and the order that the legacy default stream imposes.
 #pragma once
 
+#include <pthread.h>
+
 #include <map>
 #include <vector>
 
@@ -16,6 +18,7 @@ struct Stream {
   // These hold a host back that runs too far ahead of the device.
   unsigned submissions;
   MarkerRef checkpoint;
+  size_t staged_bytes;  // of pageable memory, since it was last seen to be idle
 };
 
 using StreamRef = std::shared_ptr<Stream>;
@@ -23,6 +26,7 @@ using StreamRef = std::shared_ptr<Stream>;
 struct Event {
   unsigned flags;
   MarkerRef marker;  // null before it is recorded, and for an untimed one with nothing to wait for
+  bool is_recorded;
 };
 
 // A handle is a serial number, never reused, so that a stale one is an error and not a crash.
@@ -42,8 +46,11 @@ class Streams {
 
   // Precedes each submission: makes the stream wait for those that it is implicitly ordered after.
   void begin_work(const StreamRef& stream);
+  bool would_start_at_once(const Stream& stream);
   // What the host must wait for to synchronise with a stream, or given null with the device.
   std::vector<MarkerRef> unfinished(const Stream* stream);
+  // The end of all work so far, or null if it is all done.
+  MarkerRef end_of_all();
 
   void clear();
 
@@ -55,7 +62,9 @@ class Streams {
   Device& device_;
   uint64_t next_handle_ = 0x100;
   StreamRef legacy_;
-  std::map<uint64_t, StreamRef> by_handle_, by_thread_;
+  std::map<uint64_t, StreamRef> by_handle_;
+  // A thread's pthread_t passes to a later one, so its id tells the two apart.
+  std::map<pthread_t, std::pair<long, StreamRef>> by_thread_;
   std::vector<StreamRef> busy_;  // destroyed ones too
   std::map<uint64_t, Event> events_;
 };

@@ -1,4 +1,6 @@
 // The C++ overloads of the runtime API: typed pointers, symbols by reference, kernels by name.
+//
+// They are static, since the symbols that they call depend on how the translation unit is built.
 #pragma once
 
 #include "../cuda_runtime_api.h"
@@ -8,39 +10,43 @@ extern "C++" {
 
 // Memory
 
-template <class T> cudaError_t cudaMalloc(T** pointer, size_t bytes) {
+template <class T> static cudaError_t cudaMalloc(T** pointer, size_t bytes) {
   return ::cudaMalloc((void**)pointer, bytes);
 }
 
 template <class T>
-cudaError_t cudaMallocPitch(T** pointer, size_t* pitch, size_t width, size_t height) {
+static cudaError_t cudaMallocPitch(T** pointer, size_t* pitch, size_t width, size_t height) {
   return ::cudaMallocPitch((void**)pointer, pitch, width, height);
 }
 
 template <class T>
-cudaError_t cudaMallocManaged(T** pointer, size_t bytes, unsigned flags = cudaMemAttachGlobal) {
+static cudaError_t cudaMallocManaged(T** pointer, size_t bytes,
+                                     unsigned flags = cudaMemAttachGlobal) {
   return ::cudaMallocManaged((void**)pointer, bytes, flags);
 }
 
-template <class T> cudaError_t cudaMallocAsync(T** pointer, size_t bytes, cudaStream_t stream) {
+template <class T>
+static cudaError_t cudaMallocAsync(T** pointer, size_t bytes, cudaStream_t stream) {
   return ::cudaMallocAsync((void**)pointer, bytes, stream);
 }
 
-template <class T> cudaError_t cudaMallocHost(T** pointer, size_t bytes, unsigned flags = 0) {
+template <class T>
+static cudaError_t cudaMallocHost(T** pointer, size_t bytes, unsigned flags = 0) {
   return ::cudaHostAlloc((void**)pointer, bytes, flags);
 }
 
-template <class T> cudaError_t cudaHostAlloc(T** pointer, size_t bytes, unsigned flags) {
+template <class T> static cudaError_t cudaHostAlloc(T** pointer, size_t bytes, unsigned flags) {
   return ::cudaHostAlloc((void**)pointer, bytes, flags);
 }
 
-template <class T> cudaError_t cudaHostGetDevicePointer(T** device, void* host, unsigned flags) {
+template <class T>
+static cudaError_t cudaHostGetDevicePointer(T** device, void* host, unsigned flags) {
   return ::cudaHostGetDevicePointer((void**)device, host, flags);
 }
 
 template <class T>
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, T* pointer, size_t bytes = 0,
-                                     unsigned flags = cudaMemAttachSingle) {
+static cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, T* pointer, size_t bytes = 0,
+                                            unsigned flags = cudaMemAttachSingle) {
   return ::cudaStreamAttachMemAsync(stream, (void*)pointer, bytes, flags);
 }
 
@@ -51,8 +57,8 @@ inline cudaMemLocation __anywarp_location(int device) {
   return location;
 }
 
-inline cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
-                                        cudaStream_t stream = 0) {
+static inline cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
+                                               cudaStream_t stream = 0) {
   return ::cudaMemPrefetchAsync(pointer, bytes, __anywarp_location(device), 0, stream);
 }
 
@@ -63,37 +69,40 @@ inline cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAd
 
 // Symbols
 
-template <class T> cudaError_t cudaGetSymbolAddress(void** address, const T& symbol) {
+template <class T> static cudaError_t cudaGetSymbolAddress(void** address, const T& symbol) {
   return ::cudaGetSymbolAddress(address, (const void*)&symbol);
 }
 
-template <class T> cudaError_t cudaGetSymbolSize(size_t* bytes, const T& symbol) {
+template <class T> static cudaError_t cudaGetSymbolSize(size_t* bytes, const T& symbol) {
   return ::cudaGetSymbolSize(bytes, (const void*)&symbol);
 }
 
 template <class T>
-cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from, size_t bytes, size_t offset = 0,
-                               cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+static cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from, size_t bytes,
+                                      size_t offset = 0,
+                                      cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
   return ::cudaMemcpyToSymbol((const void*)&symbol, from, bytes, offset, kind);
 }
 
 template <class T>
-cudaError_t cudaMemcpyToSymbolAsync(const T& symbol, const void* from, size_t bytes,
-                                    size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice,
-                                    cudaStream_t stream = 0) {
+static cudaError_t cudaMemcpyToSymbolAsync(const T& symbol, const void* from, size_t bytes,
+                                           size_t offset = 0,
+                                           cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                           cudaStream_t stream = 0) {
   return ::cudaMemcpyToSymbolAsync((const void*)&symbol, from, bytes, offset, kind, stream);
 }
 
 template <class T>
-cudaError_t cudaMemcpyFromSymbol(void* to, const T& symbol, size_t bytes, size_t offset = 0,
-                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
+static cudaError_t cudaMemcpyFromSymbol(void* to, const T& symbol, size_t bytes, size_t offset = 0,
+                                        cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
   return ::cudaMemcpyFromSymbol(to, (const void*)&symbol, bytes, offset, kind);
 }
 
 template <class T>
-cudaError_t cudaMemcpyFromSymbolAsync(void* to, const T& symbol, size_t bytes, size_t offset = 0,
-                                      cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
-                                      cudaStream_t stream = 0) {
+static cudaError_t cudaMemcpyFromSymbolAsync(void* to, const T& symbol, size_t bytes,
+                                             size_t offset = 0,
+                                             cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
+                                             cudaStream_t stream = 0) {
   return ::cudaMemcpyFromSymbolAsync(to, (const void*)&symbol, bytes, offset, kind, stream);
 }
 
@@ -106,14 +115,14 @@ inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
 // Kernels
 
 template <class T>
-cudaError_t cudaLaunchKernel(T* kernel, dim3 grid, dim3 block, void** arguments,
-                             size_t sharedBytes = 0, cudaStream_t stream = 0) {
+static cudaError_t cudaLaunchKernel(T* kernel, dim3 grid, dim3 block, void** arguments,
+                                    size_t sharedBytes = 0, cudaStream_t stream = 0) {
   return ::cudaLaunchKernel((const void*)kernel, grid, block, arguments, sharedBytes, stream);
 }
 
 template <class T>
-cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void** arguments,
-                                        size_t sharedBytes = 0, cudaStream_t stream = 0) {
+static cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void** arguments,
+                                               size_t sharedBytes = 0, cudaStream_t stream = 0) {
   return ::cudaLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, sharedBytes,
                                        stream);
 }
@@ -128,59 +137,60 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(
   return launch(static_cast<Arguments&&>(arguments)...);
 }
 
-template <class T> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
+template <class T>
+static cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
   return ::cudaFuncGetAttributes(attributes, (const void*)kernel);
 }
 
-template <class T> cudaError_t cudaFuncGetName(const char** name, T* kernel) {
+template <class T> static cudaError_t cudaFuncGetName(const char** name, T* kernel) {
   return ::cudaFuncGetName(name, (const void*)kernel);
 }
 
 template <class T>
-cudaError_t cudaFuncSetAttribute(T* kernel, cudaFuncAttribute attribute, int value) {
+static cudaError_t cudaFuncSetAttribute(T* kernel, cudaFuncAttribute attribute, int value) {
   return ::cudaFuncSetAttribute((const void*)kernel, attribute, value);
 }
 
-template <class T> cudaError_t cudaFuncSetCacheConfig(T* kernel, cudaFuncCache config) {
+template <class T> static cudaError_t cudaFuncSetCacheConfig(T* kernel, cudaFuncCache config) {
   return ::cudaFuncSetCacheConfig((const void*)kernel, config);
 }
 
-template <class T> cudaError_t cudaFuncSetSharedMemConfig(T* kernel, cudaSharedMemConfig config) {
+template <class T>
+static cudaError_t cudaFuncSetSharedMemConfig(T* kernel, cudaSharedMemConfig config) {
   return ::cudaFuncSetSharedMemConfig((const void*)kernel, config);
 }
 
 // Occupancy
 
 template <class T>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel, int threads,
-                                                          size_t sharedBytes) {
+static cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T kernel, int threads,
+                                                                 size_t sharedBytes) {
   return ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, threads,
                                                          sharedBytes);
 }
 
 template <class T>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, T kernel,
-                                                                   int threads, size_t sharedBytes,
-                                                                   unsigned flags) {
+static cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, T kernel,
+                                                                          int threads,
+                                                                          size_t sharedBytes,
+                                                                          unsigned flags) {
   return ::cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, (const void*)kernel,
                                                                   threads, sharedBytes, flags);
 }
 
 template <class T>
-cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, T* kernel, int blocks,
-                                                      int threads) {
+static cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* sharedBytes, T* kernel,
+                                                             int blocks, int threads) {
   return ::cudaOccupancyAvailableDynamicSMemPerBlock(sharedBytes, (const void*)kernel, blocks,
                                                      threads);
 }
 
 // Finds the largest block that keeps the most threads resident, and the grid that fills the device.
 template <class SharedBytes, class T>
-cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int* minGrid, int* blockSize,
-                                                                    T kernel,
-                                                                    SharedBytes sharedBytesFor,
-                                                                    int limit = 0,
-                                                                    unsigned flags = 0) {
-  if (!minGrid || !blockSize || limit < 0) return cudaErrorInvalidValue;
+static cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(
+    int* minGrid, int* blockSize, T kernel, SharedBytes sharedBytesFor, int limit = 0,
+    unsigned flags = 0) {
+  if (!minGrid || !blockSize) return cudaErrorInvalidValue;
   cudaFuncAttributes attributes;
   cudaDeviceProp device;
   if (cudaError_t error = ::cudaFuncGetAttributes(&attributes, (const void*)kernel)) return error;
@@ -203,24 +213,25 @@ cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int* minGrid
 }
 
 template <class SharedBytes, class T>
-cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int* minGrid, int* blockSize, T kernel,
-                                                           SharedBytes sharedBytesFor,
-                                                           int limit = 0) {
+static cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int* minGrid, int* blockSize,
+                                                                  T kernel,
+                                                                  SharedBytes sharedBytesFor,
+                                                                  int limit = 0) {
   return ::cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(minGrid, blockSize, kernel,
                                                                    sharedBytesFor, limit);
 }
 
 template <class T>
-cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int* minGrid, int* blockSize, T kernel,
-                                                        size_t sharedBytes = 0, int limit = 0,
-                                                        unsigned flags = 0) {
+static cudaError_t cudaOccupancyMaxPotentialBlockSizeWithFlags(int* minGrid, int* blockSize,
+                                                               T kernel, size_t sharedBytes = 0,
+                                                               int limit = 0, unsigned flags = 0) {
   return ::cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(
       minGrid, blockSize, kernel, [=](int) { return sharedBytes; }, limit, flags);
 }
 
 template <class T>
-cudaError_t cudaOccupancyMaxPotentialBlockSize(int* minGrid, int* blockSize, T kernel,
-                                               size_t sharedBytes = 0, int limit = 0) {
+static cudaError_t cudaOccupancyMaxPotentialBlockSize(int* minGrid, int* blockSize, T kernel,
+                                                      size_t sharedBytes = 0, int limit = 0) {
   return ::cudaOccupancyMaxPotentialBlockSizeWithFlags(minGrid, blockSize, kernel, sharedBytes,
                                                        limit);
 }

@@ -7,9 +7,10 @@
 
 #ifdef __HIP__
 template <class... Parameters, class... Arguments>
-void hipExtLaunchKernelGGL(void (*kernel)(Parameters...), const dim3& grid, const dim3& block,
-                           uint32_t sharedBytes, hipStream_t stream, hipEvent_t start,
-                           hipEvent_t stop, uint32_t flags, Arguments... arguments) {
+static void hipExtLaunchKernelGGL(void (*kernel)(Parameters...), const dim3& grid,
+                                  const dim3& block, uint32_t sharedBytes, hipStream_t stream,
+                                  hipEvent_t start, hipEvent_t stop, uint32_t flags,
+                                  Arguments... arguments) {
   if (start) hipEventRecord(start, stream);
   kernel<<<grid, block, sharedBytes, stream>>>(arguments...);
   if (stop) hipEventRecord(stop, stream);

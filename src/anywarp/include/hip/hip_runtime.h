@@ -30,10 +30,4 @@
 
 #define HIP_DYNAMIC_SHARED(Type, name) extern __shared__ Type name[];
 #define HIP_DYNAMIC_SHARED_ATTRIBUTE
-
-#ifndef __HIP_DEVICE_COMPILE__
-// Launches in a program with HIP code follow HIP's limits.
-extern "C" void __hipAnnounceProgram();
-__attribute__((constructor(101))) static void __anywarp_announce_hip() { __hipAnnounceProgram(); }
-#endif
 #endif

@@ -5,18 +5,20 @@
 
 #include "hip_common.h"
 
-#include <stdint.h>
-
 #include "../cuda_runtime.h"
-#include "library_types.h"
 
-// Each builds on those before it.
-#include "../anywarp/hip/types.h"
-#include "../anywarp/hip/properties.h"
-#include "../anywarp/hip/functions.h"
+#include "../anywarp/hip/c_api.h"
 
 #ifdef __cplusplus
 #include "../anywarp/hip/templates.h"
+#endif
+
+// The calls of a program with HIP code follow HIP's rules. The runtime is absent if it makes none.
+#ifndef __HIP_DEVICE_COMPILE__
+void __anywarp_announce(void) __asm__("__hipAnnounceProgram") __attribute__((weak));
+__attribute__((constructor(101))) static void __anywarp_announce_hip(void) {
+  if (__anywarp_announce) __anywarp_announce();
+}
 #endif
 
 // Ports take this to mean that they are being built for NVIDIA.

@@ -24,7 +24,10 @@ bool is_valid_shape(cudaExtent size, unsigned flags) {
     return size.width == size.height && size.depth > 0 && size.depth % 6 == 0 &&
            within(32768, 32768, flags & cudaArrayLayered ? 2046 : 6);
   if (flags & cudaArrayLayered) return size.depth > 0 && within(32768, 32768, 2048);
-  return within(131072, 65536, 0) || (size.height > 0 && within(16384, 16384, 16384));
+  bool is_surface = flags & cudaArraySurfaceLoadStore;
+  if (size.height == 0) return within(is_surface ? 32768 : 131072, 0, 0);
+  return within(131072, 65536, 0) || within(16384, 16384, 16384) ||
+         (!is_surface && within(8192, 8192, 32768));
 }
 
 cudaArray next_level(cudaArray array) {
@@ -62,8 +65,8 @@ cudaError_t allocate(Context& context, cudaArray first, unsigned count,
 }
 
 template <class Release> cudaError_t release_when_idle(const void* handle, Release release) {
+  if (!handle) return nothing_to_do();
   return with_context([&](Context& context) -> cudaError_t {
-    if (!handle) return cudaSuccess;
     if (cudaError_t error = context.captures.check_unsafe_call()) return error;
     if (cudaError_t error = context.synchronize(nullptr)) return error;
     return release(context);
@@ -94,7 +97,7 @@ cudaError_t locate(Corner corner, size_t bytes, char*& start) {
   return with_array(corner.array, [&](Context&, const cudaArray& array) {
     size_t offset = corner.y * array.row_bytes() + corner.x;
     start = array.start + offset;
-    return valid_if(corner.x < array.row_bytes() && corner.y < array.rows() &&
+    return valid_if(corner.x <= array.row_bytes() && corner.y < array.rows() &&
                     bytes <= array.row_bytes() * array.rows() - offset);
   });
 }
@@ -110,6 +113,7 @@ cudaError_t check_direction(cudaMemcpyKind kind, cudaMemcpyKind host_side) {
 template <class Copy, class... Stream>
 cudaError_t rows_in(Copy copy, Corner to, const void* from, size_t pitch, size_t width,
                     size_t height, cudaMemcpyKind kind, Stream... stream) {
+  if (!width || !height) return nothing_to_do();
   Rows rows;
   if (cudaError_t error = check_direction(kind, cudaMemcpyDeviceToHost)) return error;
   if (cudaError_t error = locate(to, width, height, rows)) return error;
@@ -119,6 +123,7 @@ cudaError_t rows_in(Copy copy, Corner to, const void* from, size_t pitch, size_t
 template <class Copy, class... Stream>
 cudaError_t rows_out(Copy copy, void* to, size_t pitch, Corner from, size_t width, size_t height,
                      cudaMemcpyKind kind, Stream... stream) {
+  if (!width || !height) return nothing_to_do();
   Rows rows;
   if (cudaError_t error = check_direction(kind, cudaMemcpyHostToDevice)) return error;
   if (cudaError_t error = locate(from, width, height, rows)) return error;
@@ -128,6 +133,7 @@ cudaError_t rows_out(Copy copy, void* to, size_t pitch, Corner from, size_t widt
 template <class Copy, class... Stream>
 cudaError_t bytes_in(Copy copy, Corner to, const void* from, size_t bytes, cudaMemcpyKind kind,
                      Stream... stream) {
+  if (!bytes) return nothing_to_do();
   char* start;
   if (cudaError_t error = check_direction(kind, cudaMemcpyDeviceToHost)) return error;
   if (cudaError_t error = locate(to, bytes, start)) return error;
@@ -137,6 +143,7 @@ cudaError_t bytes_in(Copy copy, Corner to, const void* from, size_t bytes, cudaM
 template <class Copy, class... Stream>
 cudaError_t bytes_out(Copy copy, void* to, Corner from, size_t bytes, cudaMemcpyKind kind,
                       Stream... stream) {
+  if (!bytes) return nothing_to_do();
   char* start;
   if (cudaError_t error = check_direction(kind, cudaMemcpyHostToDevice)) return error;
   if (cudaError_t error = locate(from, bytes, start)) return error;
@@ -190,7 +197,7 @@ cudaError_t cudaGetMipmappedArrayLevel(cudaArray_t* array, cudaMipmappedArray_co
 cudaError_t cudaFreeArray(cudaArray_t array) {
   return release_when_idle(array, [&](Context& context) {
     if (!context.arrays.find(array)) return cudaErrorInvalidResourceHandle;
-    if (array->owner) return cudaErrorInvalidValue;
+    if (array->owner) return cudaSuccess;  // a level goes with its mipmap
     context.allocations.remove(array->start);
     context.arrays.plain.erase(array);
     return cudaSuccess;
@@ -209,12 +216,14 @@ cudaError_t cudaFreeMipmappedArray(cudaMipmappedArray_t array) {
 
 cudaError_t cudaArrayGetInfo(cudaChannelFormatDesc* format, cudaExtent* extent, unsigned* flags,
                              cudaArray_t handle) {
-  return with_array(handle, [&](Context&, const cudaArray& array) {
+  auto tell = [&](const cudaArray& array) {
     if (format) *format = array.format;
     if (extent) *extent = array.extent;
     if (flags) *flags = array.flags;
     return cudaSuccess;
-  });
+  };
+  tell({});
+  return with_array(handle, [&](Context&, const cudaArray& array) { return tell(array); });
 }
 
 cudaError_t cudaGetChannelDesc(cudaChannelFormatDesc* format, cudaArray_const_t handle) {
@@ -247,6 +256,7 @@ cudaError_t cudaMemcpy2DFromArrayAsync(void* to, size_t pitch, cudaArray_const_t
 cudaError_t cudaMemcpy2DArrayToArray(cudaArray_t to, size_t to_x, size_t to_y,
                                      cudaArray_const_t from, size_t from_x, size_t from_y,
                                      size_t width, size_t height, cudaMemcpyKind kind) {
+  if (!width || !height) return nothing_to_do();
   Rows source;
   if (cudaError_t error = check_direction(kind, cudaMemcpyHostToDevice)) return error;
   if (cudaError_t error = locate({from, from_x, from_y}, width, height, source)) return error;
@@ -276,8 +286,13 @@ cudaError_t cudaMemcpyFromArrayAsync(void* to, cudaArray_const_t from, size_t x,
 cudaError_t cudaMemcpyArrayToArray(cudaArray_t to, size_t to_x, size_t to_y, cudaArray_const_t from,
                                    size_t from_x, size_t from_y, size_t bytes,
                                    cudaMemcpyKind kind) {
+  if (!bytes) return nothing_to_do();
   char* source;
   if (cudaError_t error = check_direction(kind, cudaMemcpyHostToDevice)) return error;
   if (cudaError_t error = locate({from, from_x, from_y}, bytes, source)) return error;
-  return cudaMemcpyToArray(to, to_x, to_y, source, bytes, kind);
+  // A GPU goes by way of a buffer, which it allocates and frees.
+  cudaError_t error = with_context(check_unsafe_in_cuda);
+  if (!error) error = cudaMemcpyToArray(to, to_x, to_y, source, bytes, kind);
+  if (error) return error;
+  return with_context([](Context& context) { return context.synchronize(nullptr); });
 }

@@ -1,121 +1,124 @@
-// Copies and fills. Every form becomes one of up to three dimensions.
-#include "work.h"
+// Copies. Every form becomes one of up to three dimensions.
+#include "regions.h"
 
 using namespace anywarp;
 
 namespace {
 
-// A copy from pageable memory must be done with its source when the call returns. Up to this size
-// the source is staged; a larger copy waits.
-constexpr size_t kMostStaged = 64 * kKiB;
+// A copy from pageable memory must be done with its source when the call returns. A small one is
+// staged. So is a larger one that would have to wait, up to a limit for its stream.
+constexpr size_t kAlwaysStaged = 64 * kKiB, kMostStaged = 4 * kMiB;
 
-struct Copy {
-  Region to, from;
-  cudaExtent extent;
-  cudaMemcpyKind kind;
-};
-
-// How a call is ordered: in a stream, or in the default stream and finished on return.
-struct Ordering {
-  cudaStream_t stream;
-  bool blocks;
-};
-
-constexpr Ordering kBlocking = {nullptr, true};
-constexpr Ordering in_stream(cudaStream_t stream) { return {stream, false}; }
-
-Region region(const void* start, size_t row_pitch = 0, size_t slice_pitch = 0) {
-  return {static_cast<char*>(const_cast<void*>(start)), row_pitch, slice_pitch};
+// CUDA holds a program to its promise that a side is on the device. ROCm looks only at the
+// addresses, unless neither is known to it.
+std::pair<Side, Side> classify(const Context& context, const Copy& copy) {
+  auto side = [&](Region region, cudaMemcpyKind with_host) {
+    bool is_promised = copy.kind == cudaMemcpyDeviceToDevice || copy.kind == with_host;
+    Side found = anywarp::classify(context, region, copy.extent, is_promised);
+    if (found != Side::Invalid || !follows_hip()) return found;
+    return anywarp::classify(context, region, copy.extent, false);
+  };
+  Side to = side(copy.to, cudaMemcpyHostToDevice), from = side(copy.from, cudaMemcpyDeviceToHost);
+  bool names_device = copy.kind != cudaMemcpyHostToHost && copy.kind != cudaMemcpyDefault;
+  return {names_device && to == Side::Pageable && from == to ? Side::Invalid : to, from};
 }
 
-Region region(cudaPitchedPtr pitched, cudaPos at) {
-  size_t slice = pitched.pitch * pitched.ysize;
-  size_t offset = at.z * slice + at.y * pitched.pitch + at.x;
-  return region(pitched.ptr ? static_cast<char*>(pitched.ptr) + offset : nullptr, pitched.pitch,
-                slice);
+// Whether a copy has ended when its call returns. One from pageable memory may be staged instead.
+bool is_synchronous(Side to, Side from, cudaMemcpyKind kind, bool blocks) {
+  const Environment& environment = Process::instance().environment();
+  if (environment.copies_block) return true;
+  if (to == Side::Device && from == Side::Device) return blocks && environment.launches_block;
+  if (blocks || to == Side::Pageable) return true;
+  if (follows_hip()) return false;
+  if (to == Side::Pinned && (from == Side::Pinned || from == Side::Pageable)) return true;
+  // So has one that says of managed memory that it is the host's.
+  bool within_host = kind == cudaMemcpyHostToHost;
+  return (to == Side::Managed && (within_host || kind == cudaMemcpyDeviceToHost)) ||
+         (from == Side::Managed && (within_host || kind == cudaMemcpyHostToDevice));
 }
 
-bool is_empty(cudaExtent extent) { return !extent.width || !extent.height || !extent.depth; }
-
-// From the first byte to the last. False if that overflows.
-bool measure(Region region, cudaExtent extent, size_t& span) {
-  size_t rows, slices;
-  return !__builtin_mul_overflow(extent.height - 1, region.row_pitch, &rows) &&
-         !__builtin_mul_overflow(extent.depth - 1, region.slice_pitch, &slices) &&
-         !__builtin_add_overflow(rows, slices, &span) &&
-         !__builtin_add_overflow(span, extent.width, &span);
-}
-
-enum class Side { Invalid, Pageable, Host, Device };
-
-// As on a GPU, the address decides what a side is. The stated direction only rules out pageable
-// memory where the device's was promised.
-Side classify(const Context& context, Region region, cudaExtent extent, bool stated_as_device) {
-  size_t span;
-  if (!region.start || !measure(region, extent, span)) return Side::Invalid;
-  const Allocation* allocation = context.allocations.find(region.start);
-  if (!allocation) return stated_as_device ? Side::Invalid : Side::Pageable;
-  if (!allocation->has_room(region.start, span)) return Side::Invalid;
-  return allocation->type == cudaMemoryTypeDevice ? Side::Device : Side::Host;
+bool reserve_staging(Context& context, Stream& stream, cudaExtent extent) {
+  size_t bytes = extent.width * extent.height * extent.depth;
+  if (bytes <= kAlwaysStaged) return true;
+  if (context.streams.would_start_at_once(stream)) {
+    stream.staged_bytes = 0;
+    return false;
+  }
+  return bytes <= kMostStaged && (stream.staged_bytes += bytes) <= kMostStaged;
 }
 
 cudaError_t submit(Context& context, const StreamRef& stream, const Copy& copy, bool blocks) {
   if (unsigned(copy.kind) > cudaMemcpyDefault) return cudaErrorInvalidMemcpyDirection;
-  if (is_empty(copy.extent)) return cudaSuccess;
-  bool within_device = copy.kind == cudaMemcpyDeviceToDevice;
-  Side to = classify(context, copy.to, copy.extent,
-                     within_device || copy.kind == cudaMemcpyHostToDevice);
-  Side from = classify(context, copy.from, copy.extent,
-                       within_device || copy.kind == cudaMemcpyDeviceToHost);
+  auto [to, from] = classify(context, copy);
   if (to == Side::Invalid || from == Side::Invalid) return cudaErrorInvalidValue;
-  if (context.captures.intercept(*stream))
-    return capture<CopyWork>(context, *stream, copy.to, copy.from, copy.extent);
+  if (context.captures.find(*stream)) return capture<CopyWork>(context, *stream, copy);
 
-  bool is_small = copy.extent.height == 1 && copy.extent.depth == 1 &&
-                  copy.extent.width <= kMostStaged;
-  if (!blocks && from == Side::Pageable && to == Side::Device && is_small) {
-    context.enqueue(stream).copy_staged(copy.to.start, copy.from.start, copy.extent.width);
+  bool waits = is_synchronous(to, from, copy.kind, blocks);
+  if (!waits && from == Side::Pageable && reserve_staging(context, *stream, copy.extent)) {
+    context.enqueue(stream).copy_staged(copy.to, copy.from, copy.extent);
     return cudaSuccess;
   }
-  if (to == Side::Device && from == Side::Device) blocks = false;
-  if (to == Side::Pageable || from == Side::Pageable) blocks = true;
+  waits |= from == Side::Pageable;
   // Waiting first lets a small copy be done on the spot.
-  if (cudaError_t error = blocks ? context.synchronize(stream.get()) : cudaSuccess) return error;
+  if (cudaError_t error = waits ? context.synchronize(stream.get()) : cudaSuccess) return error;
   Queue& queue = context.enqueue(stream);
   queue.copy(copy.to, copy.from, copy.extent);
-  return blocks ? context.wait(queue.end()) : cudaSuccess;
+  return waits ? context.wait(queue.end()) : cudaSuccess;
 }
 
 cudaError_t copy(const Copy& request, Ordering ordering) {
-  return with_stream(ordering.stream, [&](Context& context, const StreamRef& stream) {
+  if (is_empty(request.extent)) return nothing_to_do();
+  return with_stream(ordering, [&](Context& context, const StreamRef& stream) {
     return submit(context, stream, request, ordering.blocks);
   });
 }
 
-cudaError_t copy_1d(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
-                    Ordering ordering) {
-  return copy({region(to), region(from), {bytes, 1, 1}, kind}, ordering);
+// CUDA cannot capture a copy between peers, and makes a launch of it.
+cudaError_t copy_peer(const Copy& request, int devices, Ordering ordering) {
+  if (is_empty(request.extent)) return nothing_to_do();
+  return with_stream(ordering, [&](Context& context, const StreamRef& stream) {
+    if (cudaError_t error = check_device(devices)) return error;
+    bool is_captured = context.captures.find(*stream);
+    if (is_captured && !follows_hip()) return context.captures.refuse(*stream);
+    cudaError_t error = submit(context, stream, request, ordering.blocks);
+    return error || is_captured ? error : launched(context, *stream);
+  });
+}
+
+Copy row(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
+  return {region(to), region(from), {bytes, 1, 1}, kind};
+}
+
+// A single row needs no pitch, and a pitch or a height of 0 sets no bounds.
+cudaError_t check_box(cudaPitchedPtr box, cudaPos at, cudaExtent extent) {
+  if (is_empty(extent)) return cudaSuccess;
+  bool has_slices = extent.depth > 1, has_rows = has_slices || extent.height > 1;
+  if ((has_rows && extent.width > box.pitch) || (has_slices && extent.height > box.ysize))
+    return cudaErrorInvalidPitchValue;
+  auto holds = [](size_t size, size_t start, size_t length) {
+    return start <= size && length <= size - start;
+  };
+  return valid_if((!box.pitch || holds(box.pitch, at.x, extent.width)) &&
+                  ((!box.ysize && !at.z) || holds(box.ysize, at.y, extent.height)));
 }
 
 cudaError_t copy_2d(Region to, Region from, size_t width, size_t height, cudaMemcpyKind kind,
                     Ordering ordering) {
-  if (height > 0 && width > smaller(to.row_pitch, from.row_pitch))
-    return record(cudaErrorInvalidPitchValue);
-  return copy({to, from, {width, height, 1}, kind}, ordering);
-}
-
-cudaError_t check_box(cudaPitchedPtr pitched, cudaPos at, cudaExtent extent) {
-  if (is_empty(extent)) return cudaSuccess;
-  if (extent.width > pitched.pitch) return cudaErrorInvalidPitchValue;
-  bool spans_slices = extent.depth > 1 || at.z > 0;
-  return valid_if(at.x <= pitched.pitch - extent.width &&
-                  (!spans_slices || at.y + extent.height <= pitched.ysize));
+  const cudaExtent extent = {width, height, 1};
+  for (Region side : {to, from}) {
+    // ROCm asks for the pitch of a single row too.
+    cudaError_t error = follows_hip() && height && width > side.row_pitch
+                            ? cudaErrorInvalidPitchValue
+                            : check_box({side.start, side.row_pitch, 0, 0}, {}, extent);
+    if (error) return with_visible_device([&] { return error; });
+  }
+  return copy({to, from, extent, kind}, ordering);
 }
 
 // Turns a side that is an array into its memory, and its position from texels into bytes.
 cudaError_t open_array(cudaArray_t handle, cudaExtent extent, cudaPitchedPtr& memory, cudaPos& at,
                        size_t& texel_bytes) {
-  if (!handle) return cudaSuccess;
+  if (!handle || is_empty(extent)) return cudaSuccess;
   return with_context([&](Context& context) {
     const cudaArray* array = context.arrays.find(handle);
     if (!array) return cudaErrorInvalidResourceHandle;
@@ -129,66 +132,48 @@ cudaError_t open_array(cudaArray_t handle, cudaExtent extent, cudaPitchedPtr& me
   });
 }
 
-template <class Parameters>
-cudaError_t copy_3d(Parameters p, cudaMemcpyKind kind, Ordering ordering) {
+// Fills in all of the request but its kind.
+template <class Parameters> cudaError_t describe(Parameters p, Copy& request) {
   size_t texel_bytes = 0;
   if (auto error = open_array(p.dstArray, p.extent, p.dstPtr, p.dstPos, texel_bytes)) return error;
   if (auto error = open_array(p.srcArray, p.extent, p.srcPtr, p.srcPos, texel_bytes)) return error;
   if (texel_bytes) p.extent.width *= texel_bytes;
-  if (cudaError_t error = check_box(p.dstPtr, p.dstPos, p.extent)) return record(error);
-  if (cudaError_t error = check_box(p.srcPtr, p.srcPos, p.extent)) return record(error);
-  return copy({region(p.dstPtr, p.dstPos), region(p.srcPtr, p.srcPos), p.extent, kind}, ordering);
+  for (auto [box, at] : {std::pair(p.dstPtr, p.dstPos), std::pair(p.srcPtr, p.srcPos)})
+    if (cudaError_t error = check_box(box, at, p.extent))
+      return record(texel_bytes ? cudaErrorInvalidValue : error);
+  request = {region(p.dstPtr, p.dstPos), region(p.srcPtr, p.srcPos), p.extent, request.kind};
+  return cudaSuccess;
 }
 
 cudaError_t copy_3d(const cudaMemcpy3DParms* p, Ordering ordering) {
-  return p ? copy_3d(*p, p->kind, ordering) : record(cudaErrorInvalidValue);
+  if (!p) return record(cudaErrorInvalidValue);
+  Copy request = {{}, {}, {}, p->kind};
+  cudaError_t error = describe(*p, request);
+  return error ? error : copy(request, ordering);
 }
 
 cudaError_t copy_3d(const cudaMemcpy3DPeerParms* p, Ordering ordering) {
   if (!p) return record(cudaErrorInvalidValue);
   if (cudaError_t error = check_device(p->srcDevice | p->dstDevice)) return record(error);
-  return copy_3d(*p, cudaMemcpyDeviceToDevice, ordering);
+  Copy request = {{}, {}, {}, cudaMemcpyDeviceToDevice};
+  cudaError_t error = describe(*p, request);
+  return error ? error : copy_peer(request, 0, ordering);
 }
 
 // `usual` is the direction between the symbol and the host.
 cudaError_t copy_symbol(const void* symbol, size_t offset, const void* other, size_t bytes,
                         cudaMemcpyKind kind, cudaMemcpyKind usual, Ordering ordering) {
-  return with_stream(ordering.stream, [&](Context& context, const StreamRef& stream) {
+  if (!bytes) return nothing_to_do();
+  return with_stream(ordering, [&](Context& context, const StreamRef& stream) {
     Variable variable;
     if (cudaError_t error = context.modules.find_variable(symbol, variable)) return error;
     if (offset > variable.bytes || bytes > variable.bytes - offset) return cudaErrorInvalidValue;
     if (kind != usual && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
       return cudaErrorInvalidMemcpyDirection;
-    Copy request = {region(static_cast<char*>(variable.address) + offset), region(other),
-                    {bytes, 1, 1}, kind};
+    Copy request = row(static_cast<char*>(variable.address) + offset, other, bytes, kind);
     if (usual == cudaMemcpyDeviceToHost) std::swap(request.to, request.from);
     return submit(context, stream, request, ordering.blocks);
   });
-}
-
-cudaError_t fill(Region to, Pattern pattern, cudaExtent extent, Ordering ordering) {
-  return with_stream(ordering.stream, [&](Context& context, const StreamRef& stream) {
-    if (is_empty(extent)) return cudaSuccess;
-    if (extent.height > 1 && extent.width > to.row_pitch) return cudaErrorInvalidValue;
-    Side side = classify(context, to, extent, true);
-    if (side == Side::Invalid) return cudaErrorInvalidValue;
-    if (context.captures.intercept(*stream))
-      return capture<FillWork>(context, *stream, to, pattern, extent);
-    Queue& queue = context.enqueue(stream);
-    queue.fill(to, pattern, extent);
-    // The host cannot tell when device memory is filled, so it waits only for memory it can read.
-    return ordering.blocks && side == Side::Host ? context.wait(queue.end()) : cudaSuccess;
-  });
-}
-
-cudaError_t fill(Region to, int value, cudaExtent extent, Ordering ordering) {
-  return fill(to, Pattern{uint8_t(value), 1}, extent, ordering);
-}
-
-template <class T> cudaError_t fill_elements(void* to, T value, size_t count, Ordering ordering) {
-  if (count > SIZE_MAX / sizeof value || uintptr_t(to) % sizeof value)
-    return record(cudaErrorInvalidValue);
-  return fill(region(to), Pattern{value, sizeof value}, {count * sizeof value, 1, 1}, ordering);
 }
 
 template <class Read> cudaError_t with_variable(const void* symbol, Read read) {
@@ -202,12 +187,12 @@ template <class Read> cudaError_t with_variable(const void* symbol, Read read) {
 }  // namespace
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-  return copy_1d(to, from, bytes, kind, kBlocking);
+  return copy(row(to, from, bytes, kind), kBlocking);
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
-  return copy_1d(to, from, bytes, kind, in_stream(stream));
+  return copy(row(to, from, bytes, kind), in_stream(stream));
 }
 
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
@@ -232,13 +217,14 @@ cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* parameters, cudaStream_t 
 
 cudaError_t cudaMemcpyPeer(void* to, int to_device, const void* from, int from_device,
                            size_t bytes) {
-  return cudaMemcpyPeerAsync(to, to_device, from, from_device, bytes, nullptr);
+  return copy_peer(row(to, from, bytes, cudaMemcpyDeviceToDevice), to_device | from_device,
+                   kBlocking);
 }
 
 cudaError_t cudaMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
                                 size_t bytes, cudaStream_t stream) {
-  if (cudaError_t error = check_device(to_device | from_device)) return record(error);
-  return copy_1d(to, from, bytes, cudaMemcpyDeviceToDevice, in_stream(stream));
+  return copy_peer(row(to, from, bytes, cudaMemcpyDeviceToDevice), to_device | from_device,
+                   in_stream(stream));
 }
 
 cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* parameters) {
@@ -248,45 +234,6 @@ cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* parameters) {
 cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* parameters, cudaStream_t stream) {
   return copy_3d(parameters, in_stream(stream));
 }
-
-cudaError_t cudaMemset(void* to, int value, size_t bytes) {
-  return fill(region(to), value, {bytes, 1, 1}, kBlocking);
-}
-
-cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
-  return fill(region(to), value, {bytes, 1, 1}, in_stream(stream));
-}
-
-cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
-  return fill(region(to, pitch), value, {width, height, 1}, kBlocking);
-}
-
-cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height,
-                              cudaStream_t stream) {
-  return fill(region(to, pitch), value, {width, height, 1}, in_stream(stream));
-}
-
-cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
-  return fill(region(to, {0, 0, 0}), value, extent, kBlocking);
-}
-
-cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent,
-                              cudaStream_t stream) {
-  return fill(region(to, {0, 0, 0}), value, extent, in_stream(stream));
-}
-
-#define DEFINE_HIP_FILLS(bits)                                                                 \
-  extern "C" cudaError_t hipMemsetD##bits(void* to, uint##bits##_t value, size_t count) {      \
-    return fill_elements(to, value, count, kBlocking);                                         \
-  }                                                                                            \
-  extern "C" cudaError_t hipMemsetD##bits##Async(void* to, uint##bits##_t value, size_t count, \
-                                                 cudaStream_t stream) {                        \
-    return fill_elements(to, value, count, in_stream(stream));                                 \
-  }
-
-DEFINE_HIP_FILLS(8)
-DEFINE_HIP_FILLS(16)
-DEFINE_HIP_FILLS(32)
 
 cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
   return with_variable(symbol, [&](Variable found) { return answer(address, found.address); });

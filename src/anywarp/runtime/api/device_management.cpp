@@ -2,6 +2,8 @@
 #include <cuda_profiler_api.h>
 #include <stdio.h>
 
+#include <utility>
+
 #include "entry.h"
 
 using namespace anywarp;
@@ -20,14 +22,45 @@ size_t* find_limit(Preferences& preferences, cudaLimit limit) {
   }
 }
 
+cudaError_t refuse(cudaLimit limit) {
+  return limit == cudaLimitDevRuntimeSyncDepth || follows_hip() ? cudaErrorUnsupportedLimit
+                                                                : cudaErrorInvalidValue;
+}
+
+// The limit that a GPU sets when it is asked for `value`. False if it refuses.
+bool adjust(cudaLimit limit, size_t& value) {
+  auto clamp = [&](size_t least, size_t most, size_t unit) {
+    value = round_up(larger(least, smaller(value, most)), unit);
+    return true;
+  };
+  switch (limit) {
+    case cudaLimitStackSize:
+      return value <= limits::kStackPerThread && clamp(0, limits::kStackPerThread, 16);
+    case cudaLimitPrintfFifoSize: return clamp(512 * kKiB, 2048 * kMiB, 256);
+    case cudaLimitMallocHeapSize: return clamp(4 * kMiB, SIZE_MAX / 2, 64 * kKiB);
+    case cudaLimitDevRuntimePendingLaunchCount: return clamp(32, SIZE_MAX / 2, 1);
+    case cudaLimitMaxL2FetchGranularity: return value <= 128;
+    default: return value <= limits::kCacheBytes;
+  }
+}
+
 }  // namespace
 
 cudaError_t cudaDriverGetVersion(int* version) { return record(answer(version, CUDART_VERSION)); }
 cudaError_t cudaRuntimeGetVersion(int* version) { return record(answer(version, CUDART_VERSION)); }
 
-cudaError_t cudaGetDeviceCount(int* count) { return record(answer(count, 1)); }
-cudaError_t cudaGetDevice(int* device) { return record(answer(device, 0)); }
-cudaError_t cudaSetDevice(int device) { return record(check_device(device)); }
+cudaError_t cudaGetDeviceCount(int* count) {
+  if (count && follows_hip()) *count = 0;  // CUDA leaves it alone if it fails
+  return with_visible_device([&] { return answer(count, 1); });
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  return with_visible_device([&] { return answer(device, 0); });
+}
+
+cudaError_t cudaSetDevice(int device) {
+  return with_visible_device([&] { return check_device(device); });
+}
 
 cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
   if (cudaError_t error = cudaSetDevice(device)) return error;
@@ -35,18 +68,21 @@ cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags) {
 }
 
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* wanted) {
-  return record(wanted ? answer(device, 0) : cudaErrorInvalidValue);
+  return wanted ? cudaGetDevice(device) : record(cudaErrorInvalidValue);
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
-  return with_context([&](Context& context) { return answer(flags, context.preferences.flags); });
+  return with_any_context(
+      [&](Context& context) { return answer(flags, context.preferences.flags); });
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-  return with_context([&](Context& context) {
+  constexpr unsigned kKept =
+      cudaDeviceScheduleMask | cudaDeviceLmemResizeToMax | cudaDeviceSyncMemops;
+  return with_any_context([&](Context& context) {
     if (!has_only(flags, cudaDeviceMask) || count_bits(flags & cudaDeviceScheduleMask) > 1)
       return cudaErrorInvalidValue;
-    context.preferences.flags = flags | cudaDeviceMapHost;
+    context.preferences.flags = (flags & kKept) | cudaDeviceMapHost;
     return cudaSuccess;
   });
 }
@@ -54,32 +90,33 @@ cudaError_t cudaSetDeviceFlags(unsigned flags) {
 cudaError_t cudaDeviceGetPCIBusId(char* text, int length, int device) {
   if (!text || length <= 0) return record(cudaErrorInvalidValue);
   return with_any_context([&](Context& context) {
+    if (cudaError_t error = check_device(device)) return error;
     cudaDeviceProp p = {};
     context.device.describe(p);
-    snprintf(text, length, "%04X:%02X:%02X.0", p.pciDomainID, p.pciBusID, p.pciDeviceID);
-    return check_device(device);
+    return valid_if(length > snprintf(text, length, "%04X:%02X:%02X.0", p.pciDomainID, p.pciBusID,
+                                      p.pciDeviceID));
   });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
   return with_context([&](Context& context) {
     size_t* current = find_limit(context.preferences, limit);
-    return current ? answer(value, *current) : cudaErrorUnsupportedLimit;
+    return current ? answer(value, *current) : refuse(limit);
   });
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  return with_context([&](Context& context) {
+  return with_context(unsafe_in_capture([&](Context& context) {
+    size_t* current = find_limit(context.preferences, limit);
+    if (!current) return refuse(limit);
+    if (!adjust(limit, value)) return cudaErrorInvalidValue;
+    if (value == *current && limit != cudaLimitPersistingL2CacheSize) return cudaSuccess;
     if (cudaError_t error = context.synchronize(nullptr)) return error;
-    Preferences changed = context.preferences;
-    size_t* current = find_limit(changed, limit);
-    if (!current) return cudaErrorUnsupportedLimit;
-    *current = value;
-    if (changed.device.stack_bytes > limits::kStackPerThread) return cudaErrorInvalidValue;
-    if (cudaError_t error = context.device.configure(changed.device)) return error;
-    context.preferences = changed;
-    return cudaSuccess;
-  });
+    size_t before = std::exchange(*current, value);
+    cudaError_t error = context.device.configure(context.preferences.device);
+    if (error) *current = before;
+    return error;
+  }));
 }
 
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {
@@ -87,31 +124,41 @@ cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* config) {
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache config) {
-  return with_context([&](Context& context) {
+  return with_context(unsafe_in_capture([&](Context& context) {
     if (unsigned(config) > cudaFuncCachePreferEqual) return cudaErrorInvalidValue;
     context.preferences.cache = config;
     return cudaSuccess;
-  });
+  }));
 }
 
 // As on every GPU since Maxwell, banks are four bytes wide whatever is asked for.
 cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* config) {
-  return record(answer(config, cudaSharedMemBankSizeFourByte));
+  return with_context([&](Context&) { return answer(config, cudaSharedMemBankSizeFourByte); });
 }
 
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config) {
-  return record(valid_if(unsigned(config) <= cudaSharedMemBankSizeEightByte));
+  return with_context(unsafe_in_capture(
+      [&](Context&) { return valid_if(unsigned(config) <= cudaSharedMemBankSizeEightByte); }));
 }
 
 // A device is not its own peer, and there is no other.
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
-  return record(check_device(device | peer) ? cudaErrorInvalidDevice : answer(can, 0));
+  return with_visible_device(
+      [&] { return check_device(device | peer) ? cudaErrorInvalidDevice : answer(can, 0); });
 }
 
-cudaError_t cudaDeviceEnablePeerAccess(int, unsigned) { return record(cudaErrorInvalidDevice); }
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+  return with_context([&](Context&) {
+    if (flags != 0) return cudaErrorInvalidValue;
+    return check_device(peer) || follows_hip() ? cudaErrorInvalidDevice
+                                               : cudaErrorPeerAccessUnsupported;
+  });
+}
 
 cudaError_t cudaDeviceDisablePeerAccess(int peer) {
-  return record(check_device(peer) ? cudaErrorInvalidDevice : cudaErrorPeerAccessNotEnabled);
+  return with_context(unsafe_in_capture([&](Context&) {
+    return check_device(peer) ? cudaErrorInvalidDevice : cudaErrorPeerAccessNotEnabled;
+  }));
 }
 
 cudaError_t cudaDeviceSynchronize() {
@@ -123,14 +170,15 @@ cudaError_t cudaDeviceSynchronize() {
 
 cudaError_t cudaDeviceReset() {
   return with_any_context([](Context& context) {
+    // A kernel's failure goes with the device. Any other error is still there to be read.
+    if (this_thread().last_error == context.sticky_error()) this_thread().last_error = cudaSuccess;
     context.reset();
-    this_thread().last_error = cudaSuccess;
     return cudaSuccess;
   });
 }
 
-cudaError_t cudaProfilerStart() { return cudaSuccess; }
-cudaError_t cudaProfilerStop() { return cudaSuccess; }
+cudaError_t cudaProfilerStart() { return with_context(check_unsafe_in_cuda); }
+cudaError_t cudaProfilerStop() { return cudaProfilerStart(); }
 
 cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 cudaError_t cudaThreadExit() { return cudaDeviceReset(); }

@@ -14,14 +14,20 @@ using namespace anywarp;
 namespace {
 
 // The two APIs number their errors alike, but only the runtime's are kept for cudaGetLastError.
+// Without a device, cuInit has failed.
 template <class Call> CUresult forward(Call call) {
   const cudaError_t last = this_thread().last_error, result = call();
   this_thread().last_error = last;
-  return CUresult(result);
+  return result == cudaErrorNoDevice ? CUDA_ERROR_NOT_INITIALIZED : CUresult(result);
+}
+
+CUresult check(CUdevice device) {
+  return forward([&] { return cudaSetDevice(device); });
 }
 
 template <class Place, class Value> CUresult tell(Place* place, Value value, CUdevice device = 0) {
-  return CUresult(check_device(device) ? cudaErrorInvalidDevice : answer(place, value));
+  const CUresult error = check(device);
+  return error ? error : CUresult(answer(place, value));
 }
 
 template <class Read> CUresult with_properties(CUdevice device, Read read) {
@@ -50,23 +56,26 @@ bool is_about_virtual_memory(CUdevice_attribute attribute) {
 
 }  // namespace
 
-CUresult cuInit(unsigned flags) { return CUresult(valid_if(flags == 0)); }
-CUresult cuDriverGetVersion(int* version) { return tell(version, CUDA_VERSION); }
+CUresult cuInit(unsigned flags) {
+  return check(0) ? CUDA_ERROR_NO_DEVICE : CUresult(valid_if(flags == 0));
+}
+
+CUresult cuDriverGetVersion(int* version) { return CUresult(answer(version, CUDA_VERSION)); }
 
 CUresult cuGetErrorName(CUresult result, const char** name) {
   switch (result) {
 #define __ANYWARP_RESULT(known, value) \
-  case known: return tell(name, #known);
+  case known: return CUresult(answer(name, #known));
 #include <anywarp/driver_results.h>
 #undef __ANYWARP_RESULT
   }
-  tell(name, nullptr);
+  answer(name, nullptr);
   return CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuGetErrorString(CUresult result, const char** text) {
   const CUresult error = cuGetErrorName(result, text);
-  return error ? error : tell(text, cudaGetErrorString(cudaError_t(result)));
+  return error ? error : CUresult(answer(text, cudaGetErrorString(cudaError_t(result))));
 }
 
 CUresult cuDeviceGetCount(int* count) { return tell(count, 1); }
@@ -124,17 +133,19 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   return tell(context, the_context(), device);
 }
 
-CUresult cuDevicePrimaryCtxRelease(CUdevice device) { return CUresult(check_device(device)); }
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) { return check(device); }
 
 CUresult cuDevicePrimaryCtxGetState(CUdevice device, unsigned* flags, int* active) {
   if (CUresult error = tell(active, 1, device)) return error;
-  return forward([&] { return cudaGetDeviceFlags(flags); });
+  const CUresult error = forward([&] { return cudaGetDeviceFlags(flags); });
+  if (!error) *flags &= ~cudaDeviceMapHost;
+  return error;
 }
 
 CUresult cuCtxGetCurrent(CUcontext* context) { return tell(context, the_context()); }
 
 CUresult cuCtxSetCurrent(CUcontext context) {
-  return !context || context == the_context() ? CUDA_SUCCESS : CUDA_ERROR_INVALID_CONTEXT;
+  return !context || context == the_context() ? check(0) : CUDA_ERROR_INVALID_CONTEXT;
 }
 
 CUresult cuCtxGetDevice(CUdevice* device) { return tell(device, 0); }

@@ -2,6 +2,7 @@
 #include "entry.h"
 
 #include "../observer.h"
+#include "../support/report.h"
 #include "sharing.h"
 
 namespace anywarp {
@@ -33,6 +34,10 @@ Context& Process::context() {
   return *context_;
 }
 
+const Environment& Process::environment() {
+  return environment_ ? *environment_ : environment_.emplace(registry);
+}
+
 bool Process::may_call() const {
   return !this_thread().in_callback && !(context_ && context_->device.runs_on_this_thread());
 }
@@ -45,12 +50,29 @@ cudaError_t record(cudaError_t result) {
   return result;
 }
 
+cudaError_t lacking(const char* what) {
+  report_error("anywarp does not support %s", what);
+  return cudaErrorNotSupported;
+}
+
 }  // namespace anywarp
 
 using namespace anywarp;
 
-// On a GPU even a sticky error is cleared here, until the next call returns it again.
-cudaError_t cudaPeekAtLastError() { return this_thread().last_error; }
+// It is here, and not with the rest of HIP, because HIP's header refers to it only weakly.
+extern "C" void __hipAnnounceProgram() {
+  Process& process = Process::instance();
+  Lock lock(process.mutex);
+  process.registry.has_hip = true;
+}
+
+// On a GPU even a sticky error is cleared here, until the next call returns it again. The lack of a
+// device is not.
+cudaError_t cudaPeekAtLastError() {
+  Process& process = Process::instance();
+  Lock lock(process.mutex);
+  return process.environment().hides_device ? cudaErrorNoDevice : this_thread().last_error;
+}
 
 cudaError_t cudaGetLastError() {
   cudaError_t error = cudaPeekAtLastError();

@@ -1,7 +1,7 @@
 // Making and changing a graph's nodes one by one.
 //
-// A node's work is what the stream function of its kind would have recorded in a capture, and it
-// is made that way. So both routes into a graph share every check.
+// A launch, copy or fill is what the stream function of its kind would have recorded in a capture,
+// and it is made that way. So both routes into a graph share every check.
 #include "work.h"
 
 using namespace anywarp;
@@ -36,7 +36,7 @@ template <class Call> Made captured(Call call) {
 
 Made make(const cudaKernelNodeParams* p) {
   if (!p) return invalid();
-  if (p->extra) return {record(cudaErrorNotSupported), nullptr};
+  if (p->extra) return {record(lacking("a kernel node's `extra`")), nullptr};
   return captured([&](cudaStream_t stream) {
     return cudaLaunchKernel(p->func, p->gridDim, p->blockDim, p->kernelParams, p->sharedMemBytes,
                             stream);
@@ -45,6 +45,7 @@ Made make(const cudaKernelNodeParams* p) {
 
 Made make(const cudaMemsetParams* p) {
   if (!p || count_bits(p->elementSize) != 1 || p->elementSize > 4) return invalid();
+  if ((uintptr_t(p->dst) | (p->height > 1 ? p->pitch : 0)) % p->elementSize) return invalid();
   Made made = captured([&](cudaStream_t stream) {
     return cudaMemset2DAsync(p->dst, p->pitch, 0, p->width * p->elementSize, p->height, stream);
   });
@@ -63,15 +64,44 @@ Made make(const cudaMemcpy3DParms* p) {
 
 Made make(cudaGraph_t child) {
   Plan plan;
-  cudaError_t error = with_context([&](Context& context) {
-    return valid_if(context.graphs.find(child) && context.graphs.make_plan(child, plan));
+  cudaError_t error = with_any_context([&](Context& context) {
+    if (!context.graphs.find(child)) return cudaErrorInvalidValue;
+    if (context.graphs.manages_memory(child)) return cudaErrorNotSupported;
+    return valid_if(context.graphs.make_plan(child, plan));
   });
   return {error, WorkRef(new ChildWork(std::move(plan)))};
 }
 
+Made make(cudaGraphNodeType type, cudaEvent_t event) {
+  cudaError_t error =
+      with_any_context([&](Context& context) { return valid_if(context.streams.find(event)); });
+  return {error, WorkRef(new EventWork(type, event))};
+}
+
+Made make_allocation(cudaMemAllocNodeParams* p) {
+  if (!p || !p->bytesize || !is_for_this_device(p->poolProps)) return invalid();
+  std::shared_ptr<GraphMemory> memory;
+  cudaError_t error = with_any_context([&](Context& context) {
+    p->dptr =
+        context.allocations.allocate(p->bytesize, cudaMemoryTypeDevice, Allocation::kFromPool);
+    if (p->dptr) memory = context.graphs.hold_memory(p->dptr);
+    return memory ? cudaSuccess : cudaErrorMemoryAllocation;
+  });
+  return {error, WorkRef(new MemoryWork(cudaGraphNodeTypeMemAlloc, memory))};
+}
+
+Made make_free(void* pointer) {
+  std::shared_ptr<GraphMemory> memory;
+  cudaError_t error = with_any_context([&](Context& context) {
+    memory = context.graphs.find_memory(pointer);
+    return valid_if(memory != nullptr);
+  });
+  return {error, WorkRef(new MemoryWork(cudaGraphNodeTypeMemFree, memory))};
+}
+
 cudaError_t add(cudaGraphNode_t* handle, cudaGraph_t graph, const cudaGraphNode_t* dependencies,
                 size_t count, const Made& made) {
-  return with_context([&](Context& context) {
+  return with_any_context([&](Context& context) {
     if (made.error) return made.error;
     if (!handle || !context.graphs.find(graph) || (count > 0 && !dependencies))
       return cudaErrorInvalidValue;
@@ -82,6 +112,7 @@ cudaError_t add(cudaGraphNode_t* handle, cudaGraph_t graph, const cudaGraphNode_
         return cudaErrorInvalidValue;
       earlier.push_back(dependencies[i]);
     }
+    if (!context.graphs.admit(graph, *made.work)) return cudaErrorInvalidValue;
     return answer(handle, context.graphs.add(graph, made.work, std::move(earlier)));
   });
 }
@@ -92,7 +123,7 @@ cudaError_t replace(WorkRef& work, const Made& made) {
 }
 
 cudaError_t set(cudaGraphNode_t handle, const Made& made) {
-  return with_context([&](Context& context) {
+  return with_any_context([&](Context& context) {
     Node* node = context.graphs.find(handle);
     return node ? replace(node->work, made) : cudaErrorInvalidValue;
   });
@@ -100,7 +131,7 @@ cudaError_t set(cudaGraphNode_t handle, const Made& made) {
 
 template <class Body>
 cudaError_t with_step(cudaGraphExec_t handle, cudaGraphNode_t node, Body body) {
-  return with_context([&](Context& context) -> cudaError_t {
+  return with_any_context([&](Context& context) -> cudaError_t {
     if (Executable* executable = context.graphs.find(handle))
       for (Plan::Step& step : executable->plan.steps)
         if (step.node == node) return body(step);
@@ -109,12 +140,17 @@ cudaError_t with_step(cudaGraphExec_t handle, cudaGraphNode_t node, Body body) {
 }
 
 cudaError_t set(cudaGraphExec_t executable, cudaGraphNode_t node, const Made& made) {
-  return with_step(executable, node, [&](Plan::Step& step) { return replace(step.work, made); });
+  return with_step(executable, node, [&](Plan::Step& step) {
+    if (made.error || made.work->type != step.work->type || !step.work->compare(*made.work))
+      return replace(step.work, made);
+    return step.work->type == cudaGraphNodeTypeGraph ? cudaErrorGraphExecUpdateFailure
+                                                     : cudaErrorInvalidValue;
+  });
 }
 
 template <class Kind, class Read>
 cudaError_t with_work(cudaGraphNode_t handle, cudaGraphNodeType type, Read read) {
-  return with_context([&](Context& context) -> cudaError_t {
+  return with_any_context([&](Context& context) -> cudaError_t {
     const Node* node = context.graphs.find(handle);
     if (!node || node->work->type != type) return cudaErrorInvalidValue;
     return read(static_cast<const Kind&>(*node->work));
@@ -164,25 +200,18 @@ cudaError_t cudaGraphExecChildGraphNodeSetParams(cudaGraphExec_t executable, cud
 }
 
 cudaError_t cudaGraphAddEventRecordNode(NEW_NODE, cudaEvent_t event) {
-  return ADD(captured([&](cudaStream_t stream) {
-    return cudaEventRecordWithFlags(event, stream, cudaEventRecordExternal);
-  }));
+  return ADD(make(cudaGraphNodeTypeEventRecord, event));
 }
 
 cudaError_t cudaGraphAddEventWaitNode(NEW_NODE, cudaEvent_t event) {
-  return ADD(captured([&](cudaStream_t stream) {
-    return cudaStreamWaitEvent(stream, event, cudaEventWaitExternal);
-  }));
+  return ADD(make(cudaGraphNodeTypeWaitEvent, event));
 }
 
 cudaError_t cudaGraphAddMemAllocNode(NEW_NODE, cudaMemAllocNodeParams* parameters) {
-  if (!parameters) return record(cudaErrorInvalidValue);
-  return ADD(CAPTURED(cudaMallocAsync, &parameters->dptr, parameters->bytesize));
+  return ADD(make_allocation(parameters));
 }
 
-cudaError_t cudaGraphAddMemFreeNode(NEW_NODE, void* pointer) {
-  return ADD(CAPTURED(cudaFreeAsync, pointer));
-}
+cudaError_t cudaGraphAddMemFreeNode(NEW_NODE, void* pointer) { return ADD(make_free(pointer)); }
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* parameters) {
   return with_work<KernelWork>(node, cudaGraphNodeTypeKernel, [&](const KernelWork& work) {
@@ -192,7 +221,6 @@ cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodePar
 
 cudaError_t cudaGraphMemsetNodeGetParams(cudaGraphNode_t node, cudaMemsetParams* parameters) {
   return with_work<FillWork>(node, cudaGraphNodeTypeMemset, [&](const FillWork& work) {
-    if (work.extent.depth > 1) return cudaErrorNotSupported;
     return answer(parameters,
                   cudaMemsetParams{work.to.start, work.to.row_pitch, work.pattern.value,
                                    work.pattern.bytes, work.extent.width / work.pattern.bytes,

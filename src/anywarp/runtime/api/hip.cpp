@@ -6,7 +6,9 @@
 
 #include "entry.h"
 
-#include <hip/hip_runtime_api.h>
+#include <cuda_runtime.h>
+
+#include <anywarp/hip/c_api.h>
 
 using namespace anywarp;
 
@@ -57,12 +59,6 @@ template <class T> int as_int(T value) { return value > T(INT_MAX) ? INT_MAX : i
 }  // namespace
 
 extern "C" {
-
-void __hipAnnounceProgram() {
-  Process& process = Process::instance();
-  Lock lock(process.mutex);
-  process.registry.has_hip = true;
-}
 
 // Errors and versions
 
@@ -124,10 +120,13 @@ hipError_t __hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, i
   });
 }
 
-hipError_t hipInit(unsigned flags) { return record(valid_if(flags == 0)); }
+hipError_t hipInit(unsigned flags) {
+  return with_visible_device([&] { return valid_if(flags == 0); });
+}
 
 hipError_t hipDeviceGet(hipDevice_t* device, int ordinal) {
-  return record(check_device(ordinal) ? check_device(ordinal) : answer(device, ordinal));
+  return with_visible_device(
+      [&] { return check_device(ordinal) ? check_device(ordinal) : answer(device, ordinal); });
 }
 
 hipError_t hipDeviceGetName(char* name, int length, hipDevice_t device) {

@@ -24,11 +24,22 @@ struct Pushed {
 
 thread_local Pushed* pushed;
 
+bool is_carveout(int percent) {
+  return percent >= cudaSharedmemCarveoutDefault && percent <= cudaSharedmemCarveoutMaxShared;
+}
+
 abi::Dim3 plain(dim3 size) { return {size.x, size.y, size.z}; }
 
+// What occupancy takes to be a kernel's limit, which a lower setting does not change.
+size_t most_dynamic_shared_bytes(const Function& function) {
+  size_t fixed = function.kernel.static_shared_bytes;
+  return larger(function.max_dynamic_shared_bytes + fixed, limits::kSharedPerBlock) - fixed;
+}
+
+// As on a GPU, this does not heed a launch bound.
 uint32_t resident_blocks(Context& context, const Function& function, uint32_t threads,
                          size_t shared_bytes) {
-  if (threads > function.kernel.max_threads || shared_bytes > function.max_dynamic_shared_bytes)
+  if (threads > limits::kThreadsPerBlock || shared_bytes > most_dynamic_shared_bytes(function))
     return 0;
   return context.device.resident_blocks(function.kernel, threads, shared_bytes);
 }
@@ -52,41 +63,52 @@ template <class Body> cudaError_t with_function(const void* host, Body body) {
   });
 }
 
+cudaError_t check_shape(const Kernel& kernel, const Configuration& config) {
+  if (fits(config.grid, limits::kGridSize) && fits(config.block, limits::kBlockSize) &&
+      volume(config.block) <= kernel.declared_threads)
+    return cudaSuccess;
+  if (!follows_hip()) return cudaErrorInvalidValue;
+  if (larger(config.grid.y, config.grid.z) > limits::kGridSize.y)
+    lacking("a grid of more than 65535 blocks along y or z, which some AMD GPUs take");
+  return cudaErrorInvalidConfiguration;
+}
+
+cudaError_t check_launch(Context& context, const Function& function, const Configuration& config,
+                         void** arguments, bool cooperative) {
+  const Kernel& kernel = function.kernel;
+  if (cudaError_t error = check_shape(kernel, config)) return error;
+  if (cooperative) {
+    uint64_t blocks = resident_blocks(context, function, volume(config.block), config.shared_bytes);
+    if (volume(config.grid) > blocks * context.device.processor_count())
+      return cudaErrorCooperativeLaunchTooLarge;
+  }
+  if (config.shared_bytes > function.max_dynamic_shared_bytes ||
+      (!arguments && kernel.parameter_count > 0))
+    return cudaErrorInvalidValue;
+  if (volume(config.block) > kernel.max_threads ||
+      !has_room_for_own_shared(context, function, config.shared_bytes))
+    return cudaErrorLaunchOutOfResources;
+  return cudaSuccess;
+}
+
 cudaError_t launch(const void* host, const Configuration& config, void** arguments,
                    bool cooperative) {
-  return with_function(host, [&](Context& context, const Function& function) {
-    const Kernel kernel = function.kernel;
-    auto decided = [&](cudaError_t result) {
-      if (observer)
-        observer->launch_requested(function.name, config.grid, config.block, config.shared_bytes,
-                                   result);
-      return result;
-    };
-    if (!fits(config.grid, limits::kGridSize) || !fits(config.block, limits::kBlockSize) ||
-        volume(config.block) > kernel.declared_threads)
-      return decided(Process::instance().registry.has_hip ? cudaErrorInvalidConfiguration
-                                                          : cudaErrorInvalidValue);
-    if (config.shared_bytes > function.max_dynamic_shared_bytes ||
-        (!arguments && kernel.parameter_count > 0))
-      return decided(cudaErrorInvalidValue);
-    if (volume(config.block) > kernel.max_threads) return decided(cudaErrorLaunchOutOfResources);
-    if (!has_room_for_own_shared(context, function, config.shared_bytes))
-      return decided(cudaErrorLaunchOutOfResources);
-    if (cooperative) {
-      uint64_t blocks =
-          resident_blocks(context, function, volume(config.block), config.shared_bytes);
-      if (volume(config.grid) > blocks * context.device.processor_count())
-        return decided(cudaErrorCooperativeLaunchTooLarge);
-    }
-    StreamRef stream = context.streams.find(config.stream);
-    if (!stream) return decided(cudaErrorInvalidResourceHandle);
-    decided(cudaSuccess);
+  return with_stream(config.stream, [&](Context& context, const StreamRef& stream) {
+    Function* function;
+    if (cudaError_t error = context.modules.find_function(host, function)) return error;
+    cudaError_t refusal = check_launch(context, *function, config, arguments, cooperative);
+    if (observer)
+      observer->launch_requested(function->name, config.grid, config.block, config.shared_bytes,
+                                 refusal);
+    bool is_captured = context.captures.find(*stream);
+    if (refusal && is_captured) context.captures.spoil(*stream);
+    if (refusal) return refusal;
+    const Kernel kernel = function->kernel;
     Launch launch = {&kernel,   config.grid, config.block, uint32_t(config.shared_bytes),
                      arguments, cooperative};
-    if (context.captures.intercept(*stream))
-      return capture<KernelWork>(context, *stream, host, launch);
+    if (is_captured) return capture<KernelWork>(context, *stream, host, launch);
     context.enqueue(stream).launch(launch);
-    return cudaSuccess;
+    return launched(context, *stream);
   });
 }
 
@@ -94,7 +116,7 @@ cudaError_t launch(const void* host, const Configuration& config, void** argumen
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
                                      cudaStream_t stream) {
-  pushed = new Pushed{{plain(grid), plain(block), shared_bytes, stream}, pushed};
+  pushed = new Pushed{{plain(grid), plain(block), shared_bytes, resolve(stream)}, pushed};
   return 0;
 }
 
@@ -131,16 +153,20 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
       case cudaLaunchAttributeCooperative: cooperative = attribute.val.cooperative; break;
       case cudaLaunchAttributeClusterDimension:  // a block is a cluster of one
         if (auto [x, y, z] = attribute.val.clusterDim; (x | y | z) > 1)
-          return record(cudaErrorNotSupported);
+          return record(lacking("clusters of more than one block"));
+        else if (x != y || y != z)
+          return record(cudaErrorInvalidClusterSize);
         break;
       // Advice to a GPU's cache.
-      case cudaLaunchAttributeAccessPolicyWindow:
-      case cudaLaunchAttributePreferredSharedMemoryCarveout: break;
+      case cudaLaunchAttributeAccessPolicyWindow: break;
+      case cudaLaunchAttributePreferredSharedMemoryCarveout:
+        if (!is_carveout(attribute.val.sharedMemCarveout)) return record(cudaErrorInvalidValue);
+        break;
       // These permit an earlier start, and never require one.
       case cudaLaunchAttributeIgnore:
       case cudaLaunchAttributeProgrammaticStreamSerialization:
       case cudaLaunchAttributePriority: break;
-      default: return record(cudaErrorNotSupported);
+      default: return record(cudaErrorInvalidValue);
     }
   }
   Configuration plain_config = {plain(config->gridDim), plain(config->blockDim),
@@ -164,8 +190,11 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
 }
 
 cudaError_t cudaFuncGetName(const char** name, const void* kernel) {
-  return with_function(
-      kernel, [&](Context&, const Function& function) { return answer(name, function.name); });
+  return with_any_context([&](Context& context) {
+    Function* function;
+    cudaError_t error = context.modules.find_function(kernel, function);
+    return error ? error : answer(name, function->name);
+  });
 }
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
@@ -174,11 +203,11 @@ cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute
     if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value >= 0 &&
         shared <= context.device.most_shared_bytes())
       function.max_dynamic_shared_bytes = value;
-    else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout &&
-             value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared)
+    else if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout && is_carveout(value))
       function.shared_carveout = value;
     else
       return cudaErrorInvalidValue;
+    if (!follows_hip()) this_thread().last_error = cudaSuccess;  // as CUDA 13.0 does
     return cudaSuccess;
   });
 }
@@ -221,6 +250,8 @@ cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, cons
     size_t most = 0;
     for (size_t step = kMiB; step; step /= 2)
       if (fits(most + step)) most += step;
+    // CUDA's answer leaves out what the system reserves for each block.
+    most = smaller(most + limits::kSharedReserved, most_dynamic_shared_bytes(function));
     return answer(shared_bytes, most);
   });
 }

@@ -39,7 +39,7 @@ void describe_memory(cudaDeviceProp& p) {
   p.sharedMemPerBlockOptin = limits::kSharedPerBlockOptIn;
   p.sharedMemPerMultiprocessor = limits::kSharedPerProcessor;
   p.reservedSharedMemPerBlock = limits::kSharedReserved;
-  p.l2CacheSize = 50 * kMiB;
+  p.l2CacheSize = limits::kCacheBytes;
   p.memoryBusWidth = 5120;
   p.memoryClockRate = 2619000;
   p.globalL1CacheSupported = p.localL1CacheSupported = 1;

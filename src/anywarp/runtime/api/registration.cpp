@@ -2,8 +2,6 @@
 #include <dlfcn.h>
 #include <link.h>
 
-#include <algorithm>
-
 #include "entry.h"
 
 using namespace anywarp;
@@ -20,13 +18,6 @@ bool is_in_main_program(const void* address) {
   link_map* object = nullptr;
   bool found = dladdr1(address, &info, reinterpret_cast<void**>(&object), RTLD_DL_LINKMAP);
   return !found || !object->l_prev;
-}
-
-bool has_gpu_image(const Binary& binary) {
-  const Container* images = binary.container;
-  return images && std::any_of(images->begin(), images->end(), [](const ContainerEntry& entry) {
-    return entry.kind == ContainerEntry::kNvidia || entry.kind == ContainerEntry::kAmd;
-  });
 }
 
 Binary& binary_of(void** handle) { return *reinterpret_cast<Binary*>(handle); }
@@ -63,7 +54,8 @@ void needs_anywarps_libcudart_not_nvidias(void** handle) {
   Lock lock(process.mutex);
   // Opening a GPU is slow and does not survive a fork, so it waits until it is needed.
   const Binary& binary = binary_of(handle);
-  if (binary.variables.empty() || (has_gpu_image(binary) && !process.has_context())) return;
+  bool may_take_gpu = binary.container && binary.container->has_gpu_image();
+  if (binary.variables.empty() || (may_take_gpu && !process.has_context())) return;
   process.context().modules.load_if_it_has_variables(binary);
 }
 

@@ -2,7 +2,6 @@
 #include <anywarp/narrow/formats.h>
 #include <math.h>
 
-#include "../support/report.h"
 #include "entry.h"
 
 using namespace anywarp;
@@ -22,11 +21,6 @@ struct Storage {
   size_t bytes;
 };
 
-cudaError_t refuse(const char* what) {
-  report_error("anywarp does not support %s", what);
-  return cudaErrorNotSupported;
-}
-
 cudaError_t find_linear(const Context& context, void* start, cudaChannelFormatDesc format,
                         size_t bytes, Storage& storage) {
   if (!is_texel_format(format)) return cudaErrorInvalidChannelDescriptor;
@@ -34,7 +28,8 @@ cudaError_t find_linear(const Context& context, void* start, cudaChannelFormatDe
   storage.bytes = bytes;
   // On a GPU every allocation is aligned well enough, so only the offset into one counts.
   const Allocation* allocation = context.allocations.find(start);
-  return valid_if(allocation && (storage.first.start - allocation->start) % kTextureAlignment == 0);
+  uintptr_t offset = uintptr_t(start) - uintptr_t(allocation ? allocation->start : nullptr);
+  return valid_if(start && offset % kTextureAlignment == 0);
 }
 
 cudaError_t find_storage(const Context& context, const cudaResourceDesc& resource,
@@ -55,9 +50,8 @@ cudaError_t find_storage(const Context& context, const cudaResourceDesc& resourc
         return error;
       extent = {pitched.width, pitched.height, 0};
       storage.row_pitch = pitched.pitchInBytes;
-      return valid_if(extent.width - 1 < 131072 && extent.height - 1 < 65000 &&
-                      storage.row_pitch % kTexturePitchAlignment == 0 &&
-                      storage.row_pitch >= storage.first.row_bytes());
+      return valid_if(extent.width <= 131072 && extent.height <= 65000 &&
+                      storage.row_pitch % kTexturePitchAlignment == 0);
     case cudaResourceTypeArray:
       if (!context.arrays.find(resource.res.array.array)) return cudaErrorInvalidResourceHandle;
       storage.levels = {resource.res.array.array};
@@ -117,16 +111,21 @@ cudaError_t configure(Sampler& sampler, const Storage& storage, const View& view
   bool is_sampled = view.resource.resType != cudaResourceTypeLinear;
   bool is_mipmapped = view.resource.resType == cudaResourceTypeMipmappedArray;
   bool is_cube = storage.first.flags & cudaArrayCubemap;
-  if (settings.sRGB) return refuse("sRGB textures");
-  if (settings.seamlessCubemap && is_cube) return refuse("seamless cubemaps");
+  for (cudaTextureAddressMode mode : settings.addressMode)
+    if (unsigned(mode) > cudaAddressModeBorder) return cudaErrorInvalidValue;
+  if (unsigned(settings.filterMode) > cudaFilterModeLinear) return cudaErrorInvalidValue;
+  if (settings.sRGB) return lacking("sRGB textures");
+  if (settings.seamlessCubemap && is_cube) return lacking("seamless cubemaps");
   bool normalizes = settings.readMode == cudaReadModeNormalizedFloat;
   if (normalizes && !is_float && sampler.channel_bytes < 4) sampler.reading = Reading::normalized;
   if (is_float && sampler.channel_bytes == 2) sampler.reading = Reading::half;
-  sampler.linear = settings.filterMode == cudaFilterModeLinear && is_sampled;
+  bool filters = settings.filterMode == cudaFilterModeLinear;
+  sampler.linear = filters && is_sampled;
   if (is_mipmapped) set_levels(sampler, settings, storage.levels.size());
-  if (!is_float && sampler.reading == Reading::bits && (sampler.linear || sampler.blends_levels))
+  if (!is_float && sampler.reading == Reading::bits && (filters || sampler.blends_levels))
     return cudaErrorInvalidFilterSetting;
-  if (normalizes && !is_float && sampler.channel_bytes == 4) return cudaErrorInvalidNormSetting;
+  if (normalizes && (is_float ? !follows_hip() : sampler.channel_bytes == 4))
+    return cudaErrorInvalidNormSetting;
   if (!is_sampled) return cudaSuccess;
 
   int longest = larger(sampler.size[0], larger(sampler.size[1], sampler.size[2]));
@@ -142,10 +141,10 @@ cudaError_t configure(Sampler& sampler, const Storage& storage, const View& view
 }
 
 cudaError_t create(unsigned long long* handle, const View& view) {
-  return with_context([&](Context& context) {
+  return with_context(unsafe_in_capture([&](Context& context) {
     Storage storage = {};
     if (cudaError_t error = find_storage(context, view.resource, storage)) return error;
-    if (storage.bytes > INT_MAX) return refuse("a texture or surface of 2 GiB or more");
+    if (storage.bytes > INT_MAX) return lacking("a texture or surface of 2 GiB or more");
     Sampler sampler = describe(storage);
     if (cudaError_t error = view.is_surface ? cudaSuccess : configure(sampler, storage, view))
       return error;
@@ -155,7 +154,7 @@ cudaError_t create(unsigned long long* handle, const View& view) {
     *handle = reinterpret_cast<uintptr_t>(place);
     context.arrays.views[*handle] = view;
     return cudaSuccess;
-  });
+  }));
 }
 
 template <class Body> cudaError_t with_view(unsigned long long handle, bool is_surface, Body body) {
@@ -169,13 +168,12 @@ template <class Body> cudaError_t with_view(unsigned long long handle, bool is_s
 
 // Programs destroy an object right after the launch that uses it, and a GPU lets them.
 cudaError_t destroy(unsigned long long handle, bool is_surface) {
-  if (!handle) return cudaSuccess;
-  return with_view(handle, is_surface, [&](Context& context, const View&) {
+  if (!handle) return nothing_to_do();
+  return with_view(handle, is_surface, unsafe_in_capture([&](Context& context, const View&) {
     context.arrays.views.erase(handle);
-    cudaError_t error = context.synchronize(nullptr);
-    context.allocations.remove(reinterpret_cast<void*>(handle));
-    return error;
-  });
+    context.free_later(reinterpret_cast<void*>(handle));
+    return cudaSuccess;
+  }));
 }
 
 }  // namespace
@@ -183,7 +181,7 @@ cudaError_t destroy(unsigned long long handle, bool is_surface) {
 cudaError_t cudaCreateTextureObject(cudaTextureObject_t* texture, const cudaResourceDesc* resource,
                                     const cudaTextureDesc* settings,
                                     const cudaResourceViewDesc* view) {
-  if (view) return record(refuse("resource views"));
+  if (view) return record(lacking("resource views"));
   if (!texture || !resource || !settings) return record(cudaErrorInvalidValue);
   return create(texture, {*resource, *settings, false});
 }

@@ -25,6 +25,16 @@ struct Callback {
   }
 };
 
+cudaGraphExecUpdateResult updatable_if(bool condition) {
+  return condition || follows_hip() ? cudaGraphExecUpdateSuccess
+                                    : cudaGraphExecUpdateErrorParametersChanged;
+}
+
+bool is_one_row(cudaExtent extent) { return extent.height == 1 && extent.depth == 1; }
+
+// For structs without padding.
+template <class T> bool are_same(const T& a, const T& b) { return !memcmp(&a, &b, sizeof a); }
+
 }  // namespace
 
 void queue_callback(Context& context, Queue& queue, cudaHostFn_t function, void* data,
@@ -53,12 +63,28 @@ cudaKernelNodeParams KernelWork::parameters() const {
           launch_.dynamic_shared_bytes, launch_.arguments,   nullptr};
 }
 
+// A GPU can change a copy of one row, but not its stated direction.
+cudaGraphExecUpdateResult CopyWork::compare(const Work& other) const {
+  const Copy& fresh = static_cast<const CopyWork&>(other).copy;
+  bool is_same = are_same(copy.to, fresh.to) && are_same(copy.from, fresh.from) &&
+                 are_same(copy.extent, fresh.extent);
+  return updatable_if(copy.kind == fresh.kind &&
+                      (is_same || (is_one_row(copy.extent) && is_one_row(fresh.extent))));
+}
+
+// It can change any fill's place and value, and the length of one row.
+cudaGraphExecUpdateResult FillWork::compare(const Work& other) const {
+  cudaExtent fresh = static_cast<const FillWork&>(other).extent;
+  return updatable_if(are_same(extent, fresh) || (is_one_row(extent) && is_one_row(fresh)));
+}
+
 void EventWork::submit(Context& context, Queue& queue) const {
   Event* event = context.streams.find(handle);
   if (!event) return;
   if (type == cudaGraphNodeTypeEventRecord) {
     context.captures.forget_event(handle);
     event->marker = queue.timestamp();
+    event->is_recorded = true;
   } else if (event->marker) {
     queue.wait_for(event->marker);
   }

@@ -23,19 +23,28 @@ class KernelWork final : public Work {
   std::vector<void*> arguments_;
 };
 
-struct CopyWork final : Work {
-  CopyWork(Region target, Region source, cudaExtent size)
-      : Work(cudaGraphNodeTypeMemcpy), to(target), from(source), extent(size) {}
-  void submit(Context&, Queue& queue) const override { queue.copy(to, from, extent); }
-
-  const Region to, from;
-  const cudaExtent extent;
+struct Copy {
+  Region to, from;
+  cudaExtent extent;
+  cudaMemcpyKind kind;
 };
 
+struct CopyWork final : Work {
+  explicit CopyWork(const Copy& given) : Work(cudaGraphNodeTypeMemcpy), copy(given) {}
+  void submit(Context&, Queue& queue) const override {
+    queue.copy(copy.to, copy.from, copy.extent);
+  }
+  cudaGraphExecUpdateResult compare(const Work& other) const override;
+
+  const Copy copy;
+};
+
+// Of one slice.
 struct FillWork final : Work {
   FillWork(Region target, Pattern value, cudaExtent size)
       : Work(cudaGraphNodeTypeMemset), to(target), pattern(value), extent(size) {}
   void submit(Context&, Queue& queue) const override { queue.fill(to, pattern, extent); }
+  cudaGraphExecUpdateResult compare(const Work& other) const override;
 
   const Region to;
   const Pattern pattern;
@@ -54,6 +63,9 @@ struct HostWork : Work {
 struct ChildWork final : Work {
   explicit ChildWork(Plan child) : Work(cudaGraphNodeTypeGraph), plan(std::move(child)) {}
   void submit(Context& context, Queue& queue) const override { plan.submit(context, queue); }
+  cudaGraphExecUpdateResult compare(const Work& other) const override {
+    return plan.compare(static_cast<const ChildWork&>(other).plan).result;
+  }
 
   const Plan plan;
 };
@@ -64,17 +76,6 @@ struct EventWork final : Work {
   void submit(Context& context, Queue& queue) const override;
 
   const cudaEvent_t handle;
-};
-
-// Allocates, or frees.
-struct MemoryWork final : Work {
-  MemoryWork(cudaGraphNodeType kind, std::shared_ptr<GraphMemory> held)
-      : Work(kind), memory(std::move(held)) {}
-  void submit(Context&, Queue&) const override {
-    memory->in_use = type == cudaGraphNodeTypeMemAlloc;
-  }
-
-  const std::shared_ptr<GraphMemory> memory;
 };
 
 // Hands a call over to stream capture.

@@ -28,7 +28,7 @@ class Transfer final : public ParallelTask {
         size_t x = first % extent.width, row = first / extent.width;
         size_t y = row % extent.height, z = row / extent.height;
         size_t length = smaller(extent.width - x, end - first);
-        auto at = [=](Region r) { return r.start + z * r.slice_pitch + y * r.row_pitch + x; };
+        auto at = [=](Region r) { return r.row(y, z) + x; };
         if (from.start)
           memmove(at(to), at(from), length);
         else if (pattern.bytes == 1 || pattern.value == 0)
@@ -91,12 +91,14 @@ class CpuQueue final : public Queue {
     transfer({to, from, {}, extent});
   }
 
-  void copy_staged(void* to, const void* from, size_t bytes) override {
-    std::unique_ptr<char[]> staging(new char[bytes]);
-    memcpy(staging.get(), from, bytes);
-    Region target = {static_cast<char*>(to), 0, 0};
-    Transfer::Plan plan = {target, {staging.get(), 0, 0}, {}, {bytes, 1, 1}};
-    transfer(plan, std::move(staging));
+  void copy_staged(Region to, Region from, cudaExtent extent) override {
+    const size_t slice = extent.width * extent.height;
+    std::unique_ptr<char[]> staging(new char[slice * extent.depth]);
+    const Region packed = {staging.get(), extent.width, slice};
+    for (size_t z = 0; z < extent.depth; ++z)
+      for (size_t y = 0; y < extent.height; ++y)
+        memcpy(packed.row(y, z), from.row(y, z), extent.width);
+    transfer({to, packed, {}, extent}, std::move(staging));
   }
 
   void fill(Region to, Pattern pattern, cudaExtent extent) override {
@@ -173,6 +175,8 @@ class CpuDevice final : public Device {
   void release(void* pointer, size_t bytes, cudaMemoryType) override {
     memory_.release(pointer, bytes);
   }
+
+  bool is_in_module(const void* pointer) const override { return is_in_image(pointer); }
 
   cudaError_t load(const void* code, size_t bytes, std::unique_ptr<Module>& module) override {
     return load_image(code, bytes, module);

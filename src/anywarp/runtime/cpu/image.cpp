@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <map>
 #include <vector>
 
 #include "../observer.h"
@@ -49,6 +50,26 @@ bool write_all(int file, const char* data, size_t bytes) {
     bytes -= written;
   }
   return true;
+}
+
+// From the start of each loaded image to its end.
+std::map<const void*, const void*>& image_ranges() {
+  static auto* ranges = new std::map<const void*, const void*>;
+  return *ranges;
+}
+
+// Lists the image that holds an address, and returns its start.
+const void* list_image(const void* inside) {
+  Dl_info info;
+  if (!dladdr(inside, &info)) return nullptr;
+  auto* start = static_cast<const char*>(info.dli_fbase);
+  auto* header = reinterpret_cast<const ElfW(Ehdr)*>(start);
+  auto* segments = reinterpret_cast<const ElfW(Phdr)*>(start + header->e_phoff);
+  size_t bytes = 0;
+  for (size_t i = 0; i < header->e_phnum; ++i)
+    bytes = larger<size_t>(bytes, segments[i].p_vaddr + segments[i].p_memsz);
+  image_ranges()[start] = start + bytes;
+  return start;
 }
 
 class Library {
@@ -103,6 +124,7 @@ class Library {
 class CpuModule final : public Module {
  public:
   CpuModule(const char* code, size_t bytes) : library_(code, bytes) {}
+  ~CpuModule() override { image_ranges().erase(start_); }
 
   cudaError_t connect() {
     if (!library_) return cudaErrorSharedObjectInitFailed;
@@ -119,6 +141,7 @@ class CpuModule final : public Module {
     }
     if (!can_run_instructions(static_cast<const char*>(library_.find("anywarp_processor"))))
       return cudaErrorNoKernelImageForDevice;
+    start_ = list_image(image_);
     if (image_->services) provide_services(*image_->services);
     for (uint32_t i = 0; i < image_->kernel_count; ++i)
       kernels_.push_back({&image_->kernels[i], image_->hardware_width});
@@ -172,11 +195,17 @@ class CpuModule final : public Module {
  private:
   Library library_;
   const abi::Image* image_ = nullptr;
+  const void* start_ = nullptr;
   std::vector<LoadedKernel> kernels_;
   size_t constant_bytes_ = 0;
 };
 
 }  // namespace
+
+bool is_in_image(const void* pointer) {
+  auto after = image_ranges().upper_bound(pointer);
+  return after != image_ranges().begin() && pointer < std::prev(after)->second;
+}
 
 cudaError_t load_image(const void* code, size_t bytes, std::unique_ptr<Module>& module) {
   if (!is_whole_elf(static_cast<const char*>(code), bytes)) {

@@ -17,4 +17,7 @@ inline const LoadedKernel& loaded_kernel(const Kernel& kernel) {
 
 cudaError_t load_image(const void* code, size_t bytes, std::unique_ptr<Module>& module);
 
+// Whether the address is in the code or data of a loaded image.
+bool is_in_image(const void* pointer);
+
 }  // namespace anywarp::cpu

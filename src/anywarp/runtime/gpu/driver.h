@@ -46,6 +46,8 @@ struct Driver {
   Status (*unpin)(void* pointer);
   // Where kernels find pinned memory. Null if that is always where the host does.
   Status (*find_pinned)(void** on_device, void* pointer, unsigned flags);
+  // The allocation or module that holds an address. Null if the driver is not to be asked.
+  Status (*find_range)(void** start, size_t* bytes, const void* pointer);
 
   // The addresses say which side is where.
   Status (*copy)(void* to, const void* from, size_t bytes, StreamHandle*);

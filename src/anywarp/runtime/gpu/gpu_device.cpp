@@ -85,6 +85,13 @@ class GpuDevice final : public Device {
   void unpin(void* pointer) override { session_->unpin(pointer); }
   void* pinned_address(void* pointer) const override { return session_.pinned_address(pointer); }
 
+  bool is_in_module(const void* pointer) const override {
+    void* start = nullptr;
+    size_t bytes = 0;
+    return session_->find_range && !session_->find_range(&start, &bytes, pointer) &&
+           uintptr_t(pointer) - uintptr_t(start) < bytes;
+  }
+
   cudaError_t load(const void* code, size_t bytes, std::unique_ptr<Module>& module) override {
     return load_image(session_, services_, homes_, code, bytes, module);
   }

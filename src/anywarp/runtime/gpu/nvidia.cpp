@@ -60,6 +60,7 @@ void bind(Library& library, Driver& driver) {
   library.bind(cuda.fill_rows[0], "cuMemsetD2D8Async");
   library.bind(cuda.fill_rows[1], "cuMemsetD2D16Async");
   library.bind(cuda.fill_rows[2], "cuMemsetD2D32Async");
+  library.bind(driver.find_range, "cuMemGetAddressRange_v2");
   library.bind(cuda.prefetch, "cuMemPrefetchAsync");
   library.bind(cuda.load_module, "cuModuleLoadDataEx");
   library.bind(cuda.set_attribute, "cuFuncSetAttribute");

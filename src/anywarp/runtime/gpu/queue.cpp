@@ -102,9 +102,7 @@ class GpuQueue final : public Queue {
   }
 
   // The driver has staged pageable memory by the time that it returns.
-  void copy_staged(void* to, const void* from, size_t bytes) override {
-    submit(&Driver::copy, to, from, bytes);
-  }
+  void copy_staged(Region to, Region from, cudaExtent extent) override { copy(to, from, extent); }
 
   void fill(Region to, Pattern pattern, cudaExtent extent) override {
     for (size_t z = 0; z < extent.depth; ++z)

@@ -7,7 +7,10 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph);
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, enum cudaStreamCaptureStatus* status);
 cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, enum cudaStreamCaptureStatus* status,
                                      unsigned long long* id __ANYWARP_OR(0),
-                                     cudaGraph_t* graph __ANYWARP_OR(0));
+                                     cudaGraph_t* graph __ANYWARP_OR(0),
+                                     const cudaGraphNode_t** dependencies __ANYWARP_OR(0),
+                                     const cudaGraphEdgeData** data __ANYWARP_OR(0),
+                                     size_t* count __ANYWARP_OR(0));
 cudaError_t cudaThreadExchangeStreamCaptureMode(enum cudaStreamCaptureMode* mode);
 
 // Structure

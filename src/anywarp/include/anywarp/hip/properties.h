@@ -1,4 +1,4 @@
-// What a HIP program can ask about its device. Part of hip_runtime_api.h.
+// What a HIP program can ask about its device. Part of c_api.h.
 
 typedef struct hipDeviceArch_t {
   unsigned hasGlobalInt32Atomics : 1, hasGlobalInt64Atomics : 1, hasGlobalFloatAtomicExch : 1;

@@ -4,7 +4,7 @@
 extern "C++" {
 
 #define __SAME(name, parameters, ...) \
-  template <class T> hipError_t hip##name parameters { return ::cuda##name(__VA_ARGS__); }
+  template <class T> static hipError_t hip##name parameters { return ::cuda##name(__VA_ARGS__); }
 
 // Memory
 
@@ -22,7 +22,7 @@ __SAME(MallocHost, (T** pointer, size_t bytes), pointer, bytes)
 __SAME(HostAlloc, (T** pointer, size_t bytes, unsigned flags = 0), pointer, bytes, flags)
 __SAME(HostGetDevicePointer, (T** device, void* host, unsigned flags), device, host, flags)
 
-template <class T> hipError_t hipHostMalloc(T** pointer, size_t bytes, unsigned flags = 0) {
+template <class T> static hipError_t hipHostMalloc(T** pointer, size_t bytes, unsigned flags = 0) {
   return ::hipHostMalloc((void**)pointer, bytes, flags);
 }
 
@@ -79,9 +79,10 @@ __SAME(OccupancyMaxPotentialBlockSizeWithFlags,
        minGrid, blockSize, kernel, sharedBytes, limit, flags)
 
 template <class SharedBytes, class T>
-hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMem(int* minGrid, int* blockSize, T kernel,
-                                                         SharedBytes sharedBytesFor,
-                                                         int limit = 0) {
+static hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMem(int* minGrid, int* blockSize,
+                                                                T kernel,
+                                                                SharedBytes sharedBytesFor,
+                                                                int limit = 0) {
   return ::cudaOccupancyMaxPotentialBlockSizeVariableSMem(minGrid, blockSize, kernel,
                                                           sharedBytesFor, limit);
 }

@@ -1,4 +1,4 @@
-// HIP's types and constants, as names for CUDA's. Part of hip_runtime_api.h.
+// HIP's types and constants, as names for CUDA's. Part of c_api.h.
 
 #ifdef __cplusplus
 #define __CONSTANT(name, value) constexpr auto hip##name = value;
