@@ -162,7 +162,7 @@ __global__ void threads_two_forks(int* forks, int* count) {
   int *left = forks + threadIdx.x % 5, *right = forks + (threadIdx.x + 1) % 5;
   while (true) {
     if (atomicExch(left, 1) == 0 && [&] {  // threads_two_forks
-          if (atomicExch(right, 1) == 0) return true;
+          if (atomicExch(right, 1) == 0) return true;  // threads_two_forks
           return atomicExch(left, 0) < 0;
         }())
       break;

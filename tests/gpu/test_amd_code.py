@@ -76,11 +76,13 @@ def test_kernels_compile_and_only_those_that_must_take_turns(build, tmp_path, de
 
 
 @pytest.mark.parametrize("flags", [["-c"], pytest.param(["-fgpu-rdc"], marks=pytest.mark.sweep)])
-def test_what_turns_cannot_mend_is_warned_of_once_and_from_the_cache_too(build, tmp_path, flags):
+def test_waits_inside_calls_are_refused_unless_lockstep_is_assumed(build, tmp_path, flags):
     (source := tmp_path / "calls.cu").write_text(ACROSS_CALLS, encoding="utf-8")
-    first, again = (
-        build(source, *flags, "--warp-size=32", device="gfx942,gfx906") for _ in range(2)
-    )
+    refused = build(source, *flags, "--warp-size=32")
+    assert refused.returncode == 1
+    assert re.search(r"calls\.cu:\d+:\d+: error: on an AMD GPU, (?s:.*)--assume-", refused.stderr)
+    flags = [*flags, "--warp-size=32", "--assume-lockstep"]
+    first, again = (build(source, *flags, device="gfx942,gfx906") for _ in range(2))
     assert (first.returncode, first.stderr) == (0, again.stderr)
     found = re.findall(r"(?m)calls\.cu:(\d+):\d+: warning: on an AMD GPU, .*, (.*)", first.stderr)
     assert len(found) == len(set(found))

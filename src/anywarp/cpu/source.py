@@ -13,7 +13,7 @@ from typing import Final
 
 from anywarp import __version__
 from anywarp.diagnostics import AnywarpError
-from anywarp.image import ImageOptions
+from anywarp.image import ImageOptions, PtxasOptions
 from anywarp.ir.tokens import escape
 from anywarp.ir.types import I8, ArrayType
 from anywarp.ir.values import Literal, Module, Variable
@@ -43,4 +43,5 @@ def read_source(packed: bytes) -> tuple[str, ImageOptions]:
             f"the program was built by another version of anywarp ({header['version']})",
             help="build it again",
         )
-    return text, ImageOptions(**header["options"])
+    ptxas = PtxasOptions(**header["options"].pop("ptxas"))
+    return text, ImageOptions(**header["options"], ptxas=ptxas)

@@ -204,6 +204,10 @@ def _device_debug(options: BuildOptions, value: str) -> None:
     options.compile.optimize_device = False
 
 
+def _assume_lockstep(options: BuildOptions, _: str) -> None:
+    options.compile.assumes_lockstep = True
+
+
 def _checks(options: BuildOptions, value: str) -> None:
     options.compile.checks = True
 
@@ -329,6 +333,7 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     switch("-cl-opt-disable", _device_debug),
     switch("-cl-single-precision-constant -cl-fast-relaxed-math -cl-finite-math-only", _opencl),
     switch("--checks", _checks),
+    switch("--assume-lockstep", _assume_lockstep),
     switch("--debug", _host("-g")),
     switch("-w --disable-warnings", _common("-w")),
     switch("-pg --profile", lambda options, _: host_and_link(options, "-pg")),

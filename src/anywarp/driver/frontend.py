@@ -27,7 +27,7 @@ from anywarp.driver.options import (
 )
 from anywarp.driver.respell import Editor, Overlay
 from anywarp.driver.tracing import Trace
-from anywarp.lower.program import DIVIDES_APPROXIMATELY, FLUSHES
+from anywarp.lower.program import CONVERGED, DIVIDES_APPROXIMATELY, FLUSHES
 from anywarp.toolchain import Toolchain
 from anywarp.toolchain.environment import holds_toolkit_headers
 
@@ -192,6 +192,8 @@ class Frontend:
     def _device_side(self) -> list[str]:
         if self.source.language == "opencl":
             return [*_WITH_LINES]
+        kind = self.options.targets[0].kind
+        in_lockstep = kind == "amd" and self.options.assumes_lockstep
         return [
             *self._cuda_flags(),
             *_DEVICE,
@@ -199,7 +201,8 @@ class Frontend:
             *self._float_flags(),
             *self._target_macros(),
             *(["-D__ANYWARP_DEVICE_CHECKS__"] if self.options.checks else []),
-            *_VENDOR_MACROS.get(self.options.targets[0].kind, ()),
+            *_VENDOR_MACROS.get(kind, ()),
+            *(_attribute(CONVERGED.strip('"')) if in_lockstep else []),
         ]
 
     def _host_macros(self) -> list[str]:

@@ -73,6 +73,7 @@ class CompileOptions:
     flush_subnormals: bool | None = None  # where None, `fast_math` decides
     precise_division: bool | None = None  # likewise
     ptxas: PtxasOptions = field(default_factory=PtxasOptions)
+    assumes_lockstep: bool = False  # on AMD, no lane waits for its wave inside a call
     private_template_kernels: bool = True  # a file launches its own instance of a kernel template
     private_kernels: bool = True  # and a shared library its own kernel, whatever others define
     relocatable: bool = False  # leave device code to be linked with that of other files

@@ -53,6 +53,9 @@ def compile_image(text: str, options: ImageOptions, device: Device) -> CompiledI
     narrowest = min([options.warp_size, *(kernel.warp_size for kernel in interface.kernels)])
     build_missing_barriers(module, target, narrowest)
     schedule = target.schedule(module)
+    if schedule.hazards and not all(kernel.converged for kernel in interface.kernels):
+        first = schedule.hazards[0]
+        raise AnywarpError(first.message, first.location, first.help)
     for function in module.definitions:
         lower_warps(module, function, device.width, schedule.joint)
     counters = pass_grid_counter(module, interface)
@@ -79,7 +82,7 @@ def compile_image(text: str, options: ImageOptions, device: Device) -> CompiledI
     code = target.emit(unit.optimize(unroll=True, partly=True))
     reports = tuple(_report(kernel, schedule) for kernel in interface.kernels)
     image = tables.pack(module, interface, options, counters, scratch, redirects, code)
-    return CompiledImage(image, reports, schedule.warnings)
+    return CompiledImage(image, reports, schedule.hazards)
 
 
 def find_target(device: Device, options: PtxasOptions) -> Target:

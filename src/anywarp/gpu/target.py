@@ -21,7 +21,7 @@ from anywarp.lower.program import Kernel
 class Schedule:
     #: Why and where, for each function whose lanes take turns.
     turns: Mapping[str, tuple[str, Location | None]] = field(default_factory=dict)
-    warnings: tuple[Diagnostic, ...] = ()
+    hazards: tuple[Diagnostic, ...] = ()  # where lanes may wait for one another and cannot
     joint: frozenset[Instruction] = frozenset()  # emulated operations that need no masks
 
 

@@ -54,6 +54,7 @@ def guard_broadcasts(module: Module, kernel: Function) -> list[Diagnostic]:
     warnings = {
         write: race_warning(module, read, write, "__syncthreads()")
         for reads, place, write in exposures
+        if write.op != "cmpxchg"  # which is preceded by a read that may safely be stale
         for read in islice((r for r in reads if sample.collide(r, write, _WRITERS)), 1)
         if is_never_separated(kernel, read, place, _synchronises)
     }

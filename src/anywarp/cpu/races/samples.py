@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
 from anywarp.cpu.memory import DYNAMIC_SHARED
@@ -55,14 +55,20 @@ class Sample(Columns):
     def surely(self) -> dict[Block, frozenset[int]]:
         """The threads that come to each block, if conditions that all threads share let them."""
         varying = dependents(self._kernel, _may_differ)
-        return self._follow(lambda condition: condition not in varying)
+        return self._follow(lambda condition: condition not in varying, self.possibly)
 
     @cached_property
     def possibly(self) -> dict[Block, frozenset[int]]:
-        return self._follow(lambda _: True)
+        return self._follow(lambda _: True, {})
 
-    def _follow(self, lets_through: Callable[[Value], bool]) -> dict[Block, frozenset[int]]:
-        """`lets_through` decides for a condition whose value is not known."""
+    def _follow(
+        self, lets_through: Callable[[Value], bool], live: Mapping[Block, frozenset[int]]
+    ) -> dict[Block, frozenset[int]]:
+        """Which threads come to each block.
+
+        `lets_through` decides for a condition whose value is not known. All the threads that are
+        `live` at a barrier come to it.
+        """
         kernel, everyone = self._kernel, frozenset(self._numbers)
         before, after = dominators(kernel), postdominators(kernel)
         sources, come = predecessors(kernel.blocks), {kernel.blocks[0]: everyone}
@@ -79,8 +85,8 @@ class Sample(Columns):
 
         for block in loop_nest(kernel).blocks[1:]:
             parent = before.parent[block]
-            if any(ops.operation(inst) is ops.BARRIER for inst in block.body):
-                come[block] = everyone
+            if live and any(ops.operation(inst) is ops.BARRIER for inst in block.body):
+                come[block] = live[block]
             elif {block, parent} <= after.parent.keys() and after.dominates(block, parent):
                 come[block] = come[parent]
             else:

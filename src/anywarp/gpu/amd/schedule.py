@@ -39,8 +39,8 @@ def schedule_lanes(module: Module, device: Device) -> Schedule:
     hazards = Hazards(module, calls, device.width)
     causes = {f: found for f in module.definitions if (found := list(hazards.within(f)))}
     phases = {f: phases_around(f, [cause.block for cause in causes[f]]) for f in causes}
-    warnings = [
-        _warning(module, function, hazard)
+    unmended = [
+        _explain(module, function, hazard)
         for function in module.definitions
         for hazard in hazards.across_calls(function, set().union(*phases.get(function, ())))
     ]
@@ -50,15 +50,16 @@ def schedule_lanes(module: Module, device: Device) -> Schedule:
         lower_warps(module, function, device.width)
         take_turns(module, function, phases[function], calls)
     turns = {f.name: (c.reason, locate(module, c.debug)) for f, (c, *_) in causes.items()}
-    return Schedule(turns, tuple(dict.fromkeys(warnings)))
+    return Schedule(turns, tuple(dict.fromkeys(unmended)))
 
 
-def _warning(module: Module, function: Function, hazard: Hazard) -> Diagnostic:
+def _explain(module: Module, function: Function, hazard: Hazard) -> Diagnostic:
     return Diagnostic(
         f"on an AMD GPU, whose lanes cannot run apart, {hazard.reason}",
         locate(module, hazard.debug) or locate(module, function.debug),
         "lanes can take turns only in code that is inlined, which a recursive, indirect or very "
-        "large call is not: move this into the kernel, or into a small function",
+        "large call is not: move this into the kernel, or into a small function; if no lane ever "
+        "waits here for another of its wave, give --assume-lockstep",
         "warning",
     )
 
