@@ -18,8 +18,8 @@ from pathlib import Path
 
 from chart import draw
 
-from anywarp.cache import directories
-from anywarp.toolchain import conda
+from anywarp.support.cache import directories
+from anywarp.support.toolchain import conda
 
 HERE = Path(__file__).parent
 with open(HERE / "checksums.csv", encoding="utf-8") as table:

@@ -16,7 +16,7 @@ from bench import CHECKSUMS, EXACT, HERE, print_row, time_anywarp
 from launches import BENCHMARKS, TIMED_LAUNCHES
 
 import anywarp
-from anywarp.devices import find_device
+from anywarp.targets.devices import find_device
 
 
 def as_on_device(array):

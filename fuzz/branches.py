@@ -9,7 +9,7 @@ from coverage import Coverage
 import anywarp
 
 _PACKAGE = Path(anywarp.__file__).parent
-_BACK_END = [str(_PACKAGE / "cpu"), str(_PACKAGE / "lockstep")]
+_BACK_END = [str(_PACKAGE / "compiler" / part) for part in ("cpu", "analysis")]
 
 
 def _coverage(folder, **settings):

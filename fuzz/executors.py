@@ -20,13 +20,13 @@ from programs import BLOCKS, device_code, launches, output_cells
 
 from anywarp.api import native
 from anywarp.api.catalogue import Build
-from anywarp.cpu.pipeline import build_module, generate_code
-from anywarp.driver.frontend import Frontend
-from anywarp.driver.link import link_image
-from anywarp.driver.options import Source
-from anywarp.ir.llvm import Unit
-from anywarp.ir.printer import print_module
-from anywarp.toolchain import find_toolchain
+from anywarp.compiler.cpu.pipeline import build_module, generate_code
+from anywarp.compiler.ir.llvm import Unit
+from anywarp.compiler.ir.printer import print_module
+from anywarp.driver.link.host_link import link_image
+from anywarp.frontend.clang import Frontend
+from anywarp.frontend.options import Source
+from anywarp.support.toolchain import find_toolchain
 
 #: A launch that takes this much processor time, or ten times as long on the clock, has hung.
 _SECONDS = 10

@@ -13,47 +13,47 @@ PACKAGE = Path(__file__).parent.parent / "src" / "anywarp"
 #: What goes wrong: the file, the right code and the wrong code.
 FAULTS = {
     "a join overwrites the lanes that came earlier": (
-        "cpu/simd/linearize.py",
+        "compiler/cpu/simd/linearize.py",
         "joins = target in self._divergence.joins",
         "joins = False",
     ),
     "a narrow index is taken never to wrap": (
-        "cpu/simd/lanes.py",
+        "compiler/cpu/simd/widening.py",
         "holds = builder.both(holds, fits)",
         "pass",
     ),
     "a contiguous store ignores the mask": (
-        "cpu/simd/access.py",
+        "compiler/cpu/simd/access.py",
         'self._masked("store", VOID, [stored(), start, wanted], [type, PTR])',
         "builder.store(stored(), start, align=1)",
     ),
     "idle lanes vote in a ballot": (
-        "cpu/simd/collectives.py",
+        "compiler/cpu/simd/collectives.py",
         'yes = builder.both(taking, builder.compare("ne", self._lanes.vector(vote), 0))',
         'yes = builder.compare("ne", self._lanes.vector(vote), 0)',
     ),
     "a block stays in step after some threads have left": (
-        "cpu/simd/in_step.py",
+        "compiler/cpu/simd/uniform_barriers.py",
         "return not (suspensions and parts)",
         "return True",
     ),
     "an atomic in a vector of one lane runs eight times": (
-        "cpu/simd/lanes.py",
+        "compiler/cpu/simd/widening.py",
         "copies = min(_UNROLLED, builder.lanes)",
         "copies = _UNROLLED",
     ),
     "a loop that tries one lock after another is taken never to wait": (
-        "lockstep/waiting.py",
+        "compiler/analysis/spin_loops.py",
         "        if not reads:",
         '        if all(r.op == "cmpxchg" and not self._is_invariant(r.address) for r in reads):',
     ),
     "what passes through memory is taken not to decide a loop": (
-        "lockstep/waiting.py",
+        "compiler/analysis/spin_loops.py",
         "slicer.slice(self._loop, self._writers, counted)",
         "slicer.slice(self._loop, lambda _: [], counted)",
     ),
     "a thread that backs off yields only at the end of its loop": (
-        "cpu/threads.py",
+        "compiler/cpu/threads/lowering.py",
         "for write in wait.attempts} | ends",
         "for write in ()} | ends",
     ),

@@ -4,13 +4,13 @@ import platform
 import random
 from dataclasses import dataclass, replace
 
-from anywarp.cpu.target import find_target, needed_features
-from anywarp.cpu.tuning import Optimization, Tuning
-from anywarp.devices import find_device
-from anywarp.driver.options import CompileOptions
-from anywarp.ir.llvm import host_machine
-from anywarp.lockstep.form import Form
-from anywarp.processors import BASELINES
+from anywarp.compiler.analysis.variants import Form
+from anywarp.compiler.cpu.target import find_target, needed_features
+from anywarp.compiler.cpu.tuning import Optimization, Tuning
+from anywarp.compiler.ir.llvm import host_machine
+from anywarp.frontend.options import CompileOptions
+from anywarp.targets.devices import find_device
+from anywarp.targets.processors import BASELINES
 
 MODES = [(hardware, n) for hardware in (32, 64, 16, 8) for n in (64, 32, 16, 8) if n <= hardware]
 LANES = (1, 8, 16, 32, 64)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from anywarp.container import MAGIC, VERSION
+from anywarp.objects.container import MAGIC, VERSION
 
 SCENES = Path(__file__).with_name("runtime") / "scenes.cu"
 THREADS = ("--executor", "threads")

@@ -6,9 +6,9 @@ import inspect
 from collections.abc import Iterator
 from types import ModuleType
 
-from anywarp.ptx.instructions import FAMILIES, FORMS
-from anywarp.ptx.special import SPECIAL_REGISTERS
-from anywarp.ptx.table import Form
+from anywarp.compiler.ptx.instructions import FAMILIES, FORMS
+from anywarp.compiler.ptx.special import SPECIAL_REGISTERS
+from anywarp.compiler.ptx.table import Form
 
 INTRODUCTION = """\
 # Inline PTX

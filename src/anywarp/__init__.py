@@ -38,7 +38,7 @@ if TYPE_CHECKING:
     from anywarp.api.kernels import Kernel, Launch
     from anywarp.api.module import Module
     from anywarp.api.results import Findings, Profile
-    from anywarp.diagnostics import AnywarpError
+    from anywarp.support.diagnostics import AnywarpError
 else:
 
     def __getattr__(name: str) -> object:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from anywarp.check import manual
-from anywarp.check.rules import RULES
+from anywarp.tools.check import manual
+from anywarp.tools.check.rules import RULES
 
 CASES = Path(__file__).with_name("cases")
 SOURCES = sorted([*CASES.glob("*.c[ul]"), *CASES.glob("*.hip")])

@@ -2,8 +2,8 @@
 
 import pytest
 
-from anywarp.ir.parser import parse_module
-from anywarp.lower import inlining
+from anywarp.compiler.ir.parser import parse_module
+from anywarp.compiler.middle import inlining
 
 NESTED = """
 define void @large(ptr %p) #0 {{

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anywarp.ir.llvm import Machine, Unit
-from anywarp.ir.loops import loop_nest
-from anywarp.ir.normalize import close_loops, normalize
-from anywarp.ir.parser import parse_module
-from anywarp.ir.printer import print_module
-from anywarp.ir.tokens import ParseError
-from anywarp.ir.verifier import InvalidIRError, verify
+from anywarp.compiler.ir.llvm import Machine, Unit
+from anywarp.compiler.ir.loops import loop_nest
+from anywarp.compiler.ir.normalize import close_loops, normalize
+from anywarp.compiler.ir.parser import parse_module
+from anywarp.compiler.ir.printer import print_module
+from anywarp.compiler.ir.tokens import ParseError
+from anywarp.compiler.ir.verifier import InvalidIRError, verify
 
 GPU = Machine("nvptx64-nvidia-cuda", "sm_80")
 

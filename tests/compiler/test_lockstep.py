@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from anywarp.cpu.pipeline import build_module
-from anywarp.cpu.target import find_target
-from anywarp.image import ImageOptions
-from anywarp.ir.llvm import Unit
-from anywarp.ir.printer import print_module
-from anywarp.ir.verifier import verify
+from anywarp.compiler.cpu.pipeline import build_module
+from anywarp.compiler.cpu.target import find_target
+from anywarp.compiler.ir.llvm import Unit
+from anywarp.compiler.ir.printer import print_module
+from anywarp.compiler.ir.verifier import verify
+from anywarp.compiler.options import ImageOptions
 
 CASES = sorted(Path(__file__).with_name("lockstep").glob("*.ll"))
 PRELUDE = """

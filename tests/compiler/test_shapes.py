@@ -2,9 +2,9 @@
 
 import pytest
 
-from anywarp.ir.types import I1, I8, IntType
-from anywarp.ir.values import Argument, Instruction, Int, to_signed
-from anywarp.lockstep.shapes import Shape, constant_shape, own_shape, trailing_zeros
+from anywarp.compiler.analysis.shapes import Shape, constant_shape, own_shape, trailing_zeros
+from anywarp.compiler.ir.types import I1, I8, IntType
+from anywarp.compiler.ir.values import Argument, Instruction, Int, to_signed
 
 LANES = 4
 I16 = IntType(16)

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from anywarp.diagnostics import AnywarpError
-from anywarp.driver import cublas
-from anywarp.toolchain import find_toolchain, openblas
+from anywarp.driver.toolkit import cublas
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.toolchain import find_toolchain, openblas
 
 HERE = Path(__file__).parent
 CHECKED = HERE / "checked.cu"

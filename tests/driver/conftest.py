@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from anywarp.toolchain import find_toolchain
+from anywarp.support.toolchain import find_toolchain
 
 
 @pytest.fixture

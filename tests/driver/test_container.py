@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from anywarp import container
-from anywarp.diagnostics import AnywarpError, Location
-from anywarp.image import KernelReport
+from anywarp.compiler.options import KernelReport
+from anywarp.objects import container
+from anywarp.support.diagnostics import AnywarpError, Location
 
 KERNELS = (
     KernelReport("_Z3sumPi", "sum", "simd", lanes=32),

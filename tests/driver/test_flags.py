@@ -2,10 +2,10 @@ import shlex
 
 import pytest
 
-from anywarp.devices import Device, find_device
-from anywarp.diagnostics import AnywarpError
-from anywarp.driver.flags import parse_flags
+from anywarp.driver.flags.table import parse_flags
 from anywarp.driver.options import BuildOptions
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.targets.devices import Device, find_device
 
 
 def parse(line):

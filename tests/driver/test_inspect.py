@@ -10,12 +10,12 @@ from pathlib import Path
 
 import pytest
 
-from anywarp import processors
-from anywarp.diagnostics import AnywarpError
-from anywarp.driver.options import PACKAGE_DIR
-from anywarp.ir.llvm import host_machine
-from anywarp.linker import relocatable
-from anywarp.linker.inventory import list_images
+from anywarp.compiler.ir.llvm import host_machine
+from anywarp.objects import relocatable
+from anywarp.objects.inventory import list_images
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.paths import NATIVE_DIR
+from anywarp.targets import processors
 
 STORED = Path(__file__).parent / "linking" / "stored"
 IMAGE, CALLEE = (
@@ -64,7 +64,7 @@ def test_a_fat_program_is_listed_and_refuses_what_it_cannot_run(shell, write, tm
 
 
 def test_the_runtime_can_test_for_every_feature():
-    source = (PACKAGE_DIR / "runtime" / "cpu" / "instructions.cpp").read_text()
+    source = (NATIVE_DIR / "runtime" / "cpu" / "instructions.cpp").read_text()
     assert sorted(re.findall(r'\{"([\w.]+)", ', source)) == sorted(processors.FEATURES)
 
 

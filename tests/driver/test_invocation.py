@@ -6,10 +6,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from anywarp.diagnostics import AnywarpError
-from anywarp.driver import nvidia
-from anywarp.driver.flags import FLAGS
-from anywarp.driver.invocation import Goal, parse_invocation
+from anywarp.driver.flags.invocation import Goal, parse_invocation
+from anywarp.driver.flags.table import FLAGS
+from anywarp.frontend import nvidia
+from anywarp.support.diagnostics import AnywarpError
 
 
 @pytest.fixture(autouse=True)

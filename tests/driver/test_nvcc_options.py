@@ -4,8 +4,8 @@ import shlex
 
 import pytest
 
-from anywarp.diagnostics import AnywarpError
-from anywarp.driver.invocation import parse_invocation
+from anywarp.driver.flags.invocation import parse_invocation
+from anywarp.support.diagnostics import AnywarpError
 
 # The long name, the short one, and a value if it takes one.
 WITH_EFFECT = """

@@ -2,7 +2,7 @@
 
 import pytest
 
-from anywarp.driver import openmp
+from anywarp.frontend import openmp
 
 TEAM = """
 #include <omp.h>

@@ -5,8 +5,8 @@ import shlex
 
 import pytest
 
-from anywarp import outputs
-from anywarp.diagnostics import AnywarpError
+from anywarp.support import outputs
+from anywarp.support.diagnostics import AnywarpError
 
 FILES = {
     "a.cu": '#include "h.cuh"\n#include "table"\nint main() { return V + t[0]; }\n',

@@ -2,10 +2,11 @@
 
 import pytest
 
-from anywarp.driver import precompiled
-from anywarp.driver.flags import parse_flags
-from anywarp.driver.frontend import Frontend
-from anywarp.driver.options import BuildOptions, Source
+from anywarp.driver.flags.table import parse_flags
+from anywarp.driver.options import BuildOptions
+from anywarp.frontend import precompiled
+from anywarp.frontend.clang import Frontend
+from anywarp.frontend.options import Source
 
 
 @pytest.fixture

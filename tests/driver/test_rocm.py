@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from anywarp.driver.invocation import parse_invocation
+from anywarp.driver.flags.invocation import parse_invocation
 
 REPORT = r"""
 #include <hip/hip_runtime.h>

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import anywarp as package
-from anywarp import container
+from anywarp.objects import container
 
 DEMO = Path(__file__).parents[2] / "examples" / "reduce.cu"
 

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from anywarp.cache import directories, inputs, store
+from anywarp.support.cache import directories, inputs, store
 
 NOTHING = {"files": {}, "absent": {}}
 PRODUCT = store.Product(b"code\nwith\nlines", {"warnings": "é"})

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from anywarp.diagnostics import AnywarpError
-from anywarp.driver import nvidia
-from anywarp.toolchain import cccl, conda, find_toolchain
+from anywarp.frontend import nvidia
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.toolchain import cccl, conda, find_toolchain
 
 
 @pytest.fixture

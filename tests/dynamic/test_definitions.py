@@ -2,8 +2,8 @@
 
 import pytest
 
-from anywarp.dynamic.definitions import definition_notes
-from anywarp.findings import Place
+from anywarp.tools.findings import Place
+from anywarp.tools.sanitize.diff.definitions import definition_notes
 
 
 @pytest.mark.parametrize(

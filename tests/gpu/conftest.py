@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from anywarp.toolchain import gpu_libraries
+from anywarp.support.toolchain import gpu_libraries
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from anywarp import container
-from anywarp.devices import AMD_DEVICES
+from anywarp.objects import container
+from anywarp.targets.devices import AMD_DEVICES
 
 KERNELS = Path(__file__).with_name("amd_kernels.cu")
 EVERY_TIME = {("gfx942", "32"), ("gfx1100", "native")}

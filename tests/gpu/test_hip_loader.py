@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import anywarp
-from anywarp import container
-from anywarp.toolchain import find_toolchain
+from anywarp.objects import container
+from anywarp.support.toolchain import find_toolchain
 
 HERE = Path(__file__).parent
 

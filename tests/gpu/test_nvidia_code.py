@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from anywarp import container
+from anywarp.objects import container
 
 WAITS = Path(__file__).with_name("waits.cu")
 REPORT = """

@@ -8,15 +8,16 @@ import numpy as np
 import pytest
 
 from anywarp import Module
-from anywarp.devices import find_device
-from anywarp.diagnostics import AnywarpError
-from anywarp.driver import hip
-from anywarp.driver.language import settle_language
-from anywarp.driver.options import INCLUDE_DIR, CompileOptions, Source
-from anywarp.ptx import amdgcn, syntax
-from anywarp.ptx.instructions import find_form
-from anywarp.ptx.registers import PtxError
-from anywarp.toolchain import find_toolchain
+from anywarp.compiler.ptx import amdgcn, syntax
+from anywarp.compiler.ptx.instructions import find_form
+from anywarp.compiler.ptx.registers import PtxError
+from anywarp.frontend import hip
+from anywarp.frontend.language import settle_language
+from anywarp.frontend.options import CompileOptions, Source
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.paths import INCLUDE_DIR
+from anywarp.support.toolchain import find_toolchain
+from anywarp.targets.devices import find_device
 
 HERE = Path(__file__).parent
 sweep = pytest.mark.sweep

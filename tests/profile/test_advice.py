@@ -2,9 +2,9 @@
 
 import pytest
 
-from anywarp.hardware.architectures import ARCHITECTURES
-from anywarp.profile.advice import _global
-from anywarp.profile.counters import Counters
+from anywarp.targets.gpus.architectures import ARCHITECTURES
+from anywarp.tools.profile.advice import _global
+from anywarp.tools.profile.counters import Counters
 
 
 @pytest.mark.parametrize(

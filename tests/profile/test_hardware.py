@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from anywarp.hardware.architectures import ARCHITECTURES, Unit
-from anywarp.hardware.scheduler import Instruction, simulate
+from anywarp.targets.gpus.architectures import ARCHITECTURES, Unit
+from anywarp.targets.gpus.scheduler import Instruction, simulate
 
 FOLDER = Path(__file__).with_name("hardware")
 #: Where nvcc emits other accesses than the profiler expects. docs/profile.md says why.

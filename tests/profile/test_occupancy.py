@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from anywarp.devices import AMD_DEVICES
-from anywarp.hardware.architectures import ARCHITECTURES, find_architecture
-from anywarp.hardware.occupancy import best_block_size, occupancy
+from anywarp.targets.devices import AMD_DEVICES
+from anywarp.targets.gpus.architectures import ARCHITECTURES, find_architecture
+from anywarp.targets.gpus.occupancy import best_block_size, occupancy
 
 H100 = ARCHITECTURES["sm_90"]
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from anywarp.driver.respell import Overlay
+from anywarp.frontend.source_rewriting import Overlay
 
 
 def needs_copy(tmp_path, source):

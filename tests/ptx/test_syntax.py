@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anywarp.ptx import syntax
-from anywarp.ptx.constants import evaluate
-from anywarp.ptx.syntax import PtxSyntaxError, parse
+from anywarp.compiler.ptx import syntax
+from anywarp.compiler.ptx.constants import evaluate
+from anywarp.compiler.ptx.syntax import PtxSyntaxError, parse
 
 
 def text_of(template, node):

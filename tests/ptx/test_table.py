@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from anywarp.ir.llvm import Machine, Unit
-from anywarp.ir.parser import parse_module
-from anywarp.ir.printer import print_module
-from anywarp.ptx.instructions import FORMS
-from anywarp.ptx.routines import Routines
-from anywarp.ptx.translate import translate_ptx
+from anywarp.compiler.ir.llvm import Machine, Unit
+from anywarp.compiler.ir.parser import parse_module
+from anywarp.compiler.ir.printer import print_module
+from anywarp.compiler.ptx.instructions import FORMS
+from anywarp.compiler.ptx.routines import Routines
+from anywarp.compiler.ptx.translate import translate_ptx
 
 ROOT = Path(__file__).parents[2]
 GPU = Machine("nvptx64-nvidia-cuda", "sm_80")

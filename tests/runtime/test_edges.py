@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from anywarp.driver.options import INCLUDE_DIR
-from anywarp.toolchain import find_toolchain
+from anywarp.support.paths import INCLUDE_DIR
+from anywarp.support.toolchain import find_toolchain
 
 HERE = Path(__file__).parent
 EDGES = HERE / "edges"

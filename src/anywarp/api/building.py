@@ -15,13 +15,14 @@ from typing import Any, Final
 from anywarp.api.catalogue import Build
 from anywarp.api.errors import ArgumentError, checking_options
 from anywarp.api.languages import LANGUAGES, language_of
-from anywarp.cache import directories, inputs, store
-from anywarp.devices import DEFAULT_DEVICE, WARP_SIZES, Device, WarpSizeChoice, find_device
-from anywarp.diagnostics import AnywarpError
-from anywarp.driver.build import setting_in_any_folder
-from anywarp.driver.files import classify
-from anywarp.driver.options import BuildOptions, CompileOptions, Source
-from anywarp.toolchain import find_toolchain
+from anywarp.driver.options import BuildOptions
+from anywarp.frontend.files import classify
+from anywarp.frontend.options import CompileOptions, Source
+from anywarp.support.cache import directories, inputs, store
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.toolchain import find_toolchain
+from anywarp.support.toolchain.fingerprint import setting_in_any_folder
+from anywarp.targets.devices import DEFAULT_DEVICE, WARP_SIZES, Device, WarpSizeChoice, find_device
 
 # No source that has a kernel lacks these.
 _NOT_IN_A_PATH: Final = re.compile(r"[\n{};#\0]")
@@ -104,7 +105,7 @@ def _options(
         raise ArgumentError(f"the flags must be a list, such as {flags.split()}")
     build = BuildOptions()
     if flags:
-        from anywarp.driver.flags import parse_flags
+        from anywarp.driver.flags.table import parse_flags
 
         if strays := parse_flags(map(str, flags), build):
             raise ArgumentError(f"unknown flag '{strays[0]}'")

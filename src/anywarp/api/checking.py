@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 
 from anywarp.api.results import Findings
-from anywarp.check.config import load_config
-from anywarp.check.inputs import Inputs
-from anywarp.check.project import Policy, Project
-from anywarp.check.unit import Setting, Unit
-from anywarp.diagnostics import AnywarpError
-from anywarp.driver.options import CompileOptions, Source
-from anywarp.findings.text import render_gap
-from anywarp.toolchain import find_toolchain
+from anywarp.frontend.options import CompileOptions, Source
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.toolchain import find_toolchain
+from anywarp.tools.check.config import load_config
+from anywarp.tools.check.inputs import Inputs
+from anywarp.tools.check.project import Policy, Project
+from anywarp.tools.check.unit import Setting, Unit
+from anywarp.tools.findings.text import render_gap
 
 
 def check_source(source: Source, options: CompileOptions) -> Findings:

@@ -15,19 +15,19 @@ from anywarp.api.debug_info import DebugInfo, keep_line_tables
 from anywarp.api.declarations import declarations
 from anywarp.api.errors import CompileError
 from anywarp.api.pruning import Pruner
-from anywarp.cache.inputs import Inputs
-from anywarp.diagnostics import AnywarpError, Diagnostic
+from anywarp.compiler.ir.interface import AddressSpace, plain_name
+from anywarp.compiler.ir.outline import outline
+from anywarp.compiler.options import KernelReport
 from anywarp.driver import device
-from anywarp.driver.frontend import Frontend, Pass
-from anywarp.driver.includes import read_with_includes
-from anywarp.driver.language import settle_language
-from anywarp.driver.messages import merge
-from anywarp.driver.options import CompileOptions, Source, system_include_dirs
-from anywarp.image import KernelReport
-from anywarp.ir.outline import outline
-from anywarp.lower.program import AddressSpace, plain_name
-from anywarp.opencl.kernels import Declaration
-from anywarp.toolchain import Toolchain
+from anywarp.frontend.clang import Frontend, Pass
+from anywarp.frontend.includes import read_with_includes
+from anywarp.frontend.language import settle_language
+from anywarp.frontend.messages import merge
+from anywarp.frontend.opencl.kernels import Declaration
+from anywarp.frontend.options import CompileOptions, Source, system_include_dirs
+from anywarp.support.cache.inputs import Inputs
+from anywarp.support.diagnostics import AnywarpError, Diagnostic
+from anywarp.support.toolchain import Toolchain
 
 # A variable that points to the wanted kernel makes clang instantiate it, and tells its symbol.
 _WANTED: Final = "__anywarp_wanted"
@@ -52,7 +52,7 @@ def compile_module(
         declared: dict[str, Declaration] = {}
         try:
             if source.language == "opencl":
-                from anywarp.opencl.translate import translate
+                from anywarp.frontend.opencl.translate import translate
 
                 text, declared = translate(text, options)
             done.output.write_text(text, errors="replace")

@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final
 
-from anywarp import sources
 from anywarp.api.declarations import directives
-from anywarp.diagnostics import Location
-from anywarp.ir.outline import closure, outline
+from anywarp.compiler.ir.outline import closure, outline
+from anywarp.support import sources
+from anywarp.support.diagnostics import Location
 
 #: Each stand-in defines this. A test that comes before the first of them is not in doubt.
 SKIPPED: Final = "__ANYWARP_SKIPPED_A_HEADER__"

@@ -9,9 +9,9 @@ from dataclasses import replace
 from typing import Final
 
 from anywarp.api.catalogue import Field, Signature, Type, Variable
-from anywarp.diagnostics import AnywarpError
-from anywarp.image import KernelReport
-from anywarp.ir.tokens import unescape
+from anywarp.compiler.ir.tokens import unescape
+from anywarp.compiler.options import KernelReport
+from anywarp.support.diagnostics import AnywarpError
 
 _Node = dict[str, str]
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Final
 
-from anywarp.driver.dialect.syntax import TOKEN
+from anywarp.frontend.dialect.syntax import TOKEN
 
 _SCOPE: Final = re.compile(r'(?:inline )?namespace\b(?P<name>[\w :]*)|extern "C(?:\+\+)?"')
 _FUNCTION_HEAD: Final = re.compile(r"[)}](?: const| noexcept| - > .*)*$")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from anywarp.diagnostics import AnywarpError
-from anywarp.terminal import printable
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.terminal import printable
 
 
 class _Error(AnywarpError):

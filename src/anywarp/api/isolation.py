@@ -16,9 +16,9 @@ from importlib import import_module
 from typing import Any
 
 from anywarp.api.errors import CompileError
-from anywarp.diagnostics import AnywarpError
-from anywarp.terminal import guard_streams
-from anywarp.toolchain.environment import tool_environment
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.terminal import guard_streams
+from anywarp.support.toolchain.environment import tool_environment
 
 
 def call_apart(module: str, function: str, *arguments: object) -> Any:

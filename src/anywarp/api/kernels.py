@@ -15,7 +15,7 @@ from anywarp.api.dtypes import DType, dtype_of
 from anywarp.api.errors import ArgumentError, FindingsError, KernelError
 from anywarp.api.program import Call, Function, Program, Shape, users_frame
 from anywarp.api.subject import Subject
-from anywarp.diagnostics import Location
+from anywarp.support.diagnostics import Location
 
 #: One to three sizes, x first.
 Size = SupportsIndex | Sequence[SupportsIndex]

@@ -6,7 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import Final
 
-from anywarp.driver.options import Language
+from anywarp.frontend.options import Language
 
 #: Each has its suffixes. The first is given to a source that comes as text.
 LANGUAGES: Final[Mapping[Language, tuple[str, ...]]] = {

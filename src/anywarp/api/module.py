@@ -12,7 +12,7 @@ from anywarp.api.kernels import Kernel
 from anywarp.api.program import Main, Program
 from anywarp.api.subject import Subject
 from anywarp.api.variables import Variables
-from anywarp.devices import WarpSizeChoice
+from anywarp.targets.devices import WarpSizeChoice
 
 
 class Module(Subject):

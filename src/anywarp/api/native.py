@@ -15,11 +15,11 @@ from typing import Final, NamedTuple
 
 from anywarp.api.catalogue import Build
 from anywarp.api.errors import CompileError
-from anywarp.cache import inputs, store
-from anywarp.driver.build import setting_in_any_folder
-from anywarp.driver.files import memory_file
 from anywarp.driver.options import LinkOptions
-from anywarp.toolchain import find_toolchain
+from anywarp.support.cache import inputs, store
+from anywarp.support.memory_files import memory_file
+from anywarp.support.toolchain import find_toolchain
+from anywarp.support.toolchain.fingerprint import setting_in_any_folder
 
 #: The kernel, the grid, the block, the bytes of shared memory, and whether it is cooperative.
 REQUEST: Final = struct.Struct("=Q3I3III")
@@ -94,7 +94,7 @@ def link_with_runtime(flags: list[str]) -> bytes:
     toolchain = find_toolchain()
     key = store.key("with the runtime", setting_in_any_folder(toolchain), flags)
     if not (product := store.load(key)):
-        from anywarp.driver.link import link_program
+        from anywarp.driver.link.host_link import link_program
 
         product, _ = link_program([], LinkOptions(flags=flags), toolchain)
         store.save(key, product, inputs.NONE)

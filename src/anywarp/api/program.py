@@ -22,9 +22,9 @@ from anywarp.api.arguments import Packer, Pointers
 from anywarp.api.building import Recipe
 from anywarp.api.catalogue import Signature, Variable, bare_name, find_by_name
 from anywarp.api.errors import CompileError, CompileWarning, NotFoundError
-from anywarp.diagnostics import Location
-from anywarp.driver.options import PACKAGE_DIR
-from anywarp.terminal import printable
+from anywarp.support.diagnostics import Location
+from anywarp.support.paths import PACKAGE_DIR
+from anywarp.support.terminal import printable
 
 
 @dataclass(frozen=True)

@@ -16,11 +16,11 @@ from typing import Final
 
 from anywarp.api.conditionals import SKIPPED, Branch
 from anywarp.api.declarations import Declaration, declarations
-from anywarp.check.headers import FROM_PYTHON
-from anywarp.driver import nvidia
-from anywarp.driver.dialect.syntax import blank
-from anywarp.driver.includes import read_with_includes
-from anywarp.driver.respell import Overlay, offset_of
+from anywarp.frontend import nvidia
+from anywarp.frontend.dialect.syntax import blank
+from anywarp.frontend.includes import read_with_includes
+from anywarp.frontend.source_rewriting import Overlay, offset_of
+from anywarp.tools.check.headers import FROM_PYTHON
 
 # What PyTorch's headers bring in, and kernels take for granted.
 _FOR_PYTORCH: Final = """\

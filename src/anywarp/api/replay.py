@@ -15,17 +15,17 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, Final
 
-from anywarp import container
 from anywarp.api import native
 from anywarp.api.arguments import Pointers
 from anywarp.api.arrays import Array, address_of
 from anywarp.api.building import Recipe
 from anywarp.api.program import Call
-from anywarp.driver.options import INCLUDE_DIR
-from anywarp.dynamic.wording import GIVEN_AS
+from anywarp.objects import container
+from anywarp.support.paths import INCLUDE_DIR, NATIVE_DIR
+from anywarp.tools.sanitize.wording import GIVEN_AS
 
 _ALIGNMENT: Final = 16
-_PLAYER: Final = Path(__file__).with_name("player.cpp")
+_PLAYER: Final = NATIVE_DIR / "player.cpp"
 
 
 @contextmanager

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from anywarp.findings import Finding
-from anywarp.findings.text import render
-from anywarp.terminal import printable
+from anywarp.support.terminal import printable
+from anywarp.tools.findings import Finding
+from anywarp.tools.findings.text import render
 
 
 class Findings(list[Finding]):

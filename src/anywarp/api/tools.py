@@ -15,12 +15,12 @@ from anywarp.api.program import Call, Main
 from anywarp.api.replay import as_command
 from anywarp.api.results import Findings, Profile
 from anywarp.driver.options import BuildOptions
-from anywarp.dynamic import diff as diffing
-from anywarp.dynamic import sanitize as sanitizing
-from anywarp.dynamic.elements import Tolerance
-from anywarp.dynamic.runs import Job
-from anywarp.profile import runs as profiling
-from anywarp.profile.model import Request, architecture_for
+from anywarp.tools.profile import runs as profiling
+from anywarp.tools.profile.model import Request, architecture_for
+from anywarp.tools.sanitize import verdict as sanitizing
+from anywarp.tools.sanitize.diff import verdict as diffing
+from anywarp.tools.sanitize.diff.elements import Tolerance
+from anywarp.tools.sanitize.runs import Job
 
 _T = TypeVar("_T")
 
@@ -70,10 +70,10 @@ def profile(subject: Call | Main, arch: str | None, sweep: bool) -> Profile:
 
 def draw_profile(job: Job, request: Request, title: str) -> Profile:
     """At once, since the source may be edited before the profile is looked at."""
-    from anywarp.profile.document import to_document
-    from anywarp.profile.report import to_html
-    from anywarp.profile.sources import source_lines
-    from anywarp.profile.terminal import to_text
+    from anywarp.tools.profile.document import to_document
+    from anywarp.tools.profile.report import to_html
+    from anywarp.tools.profile.sources import source_lines
+    from anywarp.tools.profile.terminal import to_text
 
     source_lines.cache_clear()
     found = profiling.profile(job, request)

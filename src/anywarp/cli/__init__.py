@@ -15,8 +15,8 @@ from typing import Final, NoReturn
 
 from anywarp import __version__
 from anywarp.cli.parser import Parser
-from anywarp.diagnostics import AnywarpError, Diagnostic
-from anywarp.terminal import guard_streams
+from anywarp.support.diagnostics import AnywarpError, Diagnostic
+from anywarp.support.terminal import guard_streams
 
 _COMMANDS: Final = {
     "run": "build a CUDA program and run it on the CPU",

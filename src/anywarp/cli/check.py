@@ -9,22 +9,22 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Final, NoReturn
 
-from anywarp import outputs, terminal
-from anywarp.check import headers
-from anywarp.check.config import Config, load_config, require_rules
-from anywarp.check.inputs import gather_inputs
-from anywarp.check.project import Policy, Project
-from anywarp.check.rules import RULES
-from anywarp.check.syntax import libclang
-from anywarp.check.unit import Setting
 from anywarp.cli.parser import Parser
-from anywarp.driver.flags import parse_flags
+from anywarp.driver.flags.table import parse_flags
 from anywarp.driver.options import BuildOptions
-from anywarp.findings import Finding, Report, documents, text
-from anywarp.findings.baseline import Baseline, write_baseline
-from anywarp.findings.model import shown_path
-from anywarp.toolchain import find_toolchain
-from anywarp.toolchain.environment import tool_environment
+from anywarp.support import outputs, terminal
+from anywarp.support.toolchain import find_toolchain
+from anywarp.support.toolchain.environment import tool_environment
+from anywarp.tools.check import headers
+from anywarp.tools.check.config import Config, load_config, require_rules
+from anywarp.tools.check.inputs import gather_inputs
+from anywarp.tools.check.project import Policy, Project
+from anywarp.tools.check.rules import RULES
+from anywarp.tools.check.syntax import libclang
+from anywarp.tools.check.unit import Setting
+from anywarp.tools.findings import Finding, Report, documents, text
+from anywarp.tools.findings.baseline import Baseline, write_baseline
+from anywarp.tools.findings.model import shown_path
 
 _EPILOG: Final = """\
 compiler flags, as for nvcc or clang:

@@ -9,10 +9,12 @@ from typing import Final, NoReturn
 
 from anywarp import __version__
 from anywarp.cli import restore_signals, run_command
-from anywarp.driver import goals, hip, toolkit
-from anywarp.driver.invocation import Compiler, Goal, Invocation, parse_invocation
-from anywarp.toolchain import find_toolchain
-from anywarp.toolchain.process import run_tool
+from anywarp.driver import actions as goals
+from anywarp.driver.flags.invocation import Compiler, Goal, Invocation, parse_invocation
+from anywarp.driver.toolkit import folder as toolkit
+from anywarp.frontend import hip
+from anywarp.support.toolchain import find_toolchain
+from anywarp.support.toolchain.process import run_tool
 
 _HELP: Final = """\
 usage: {name} [flags] FILE...

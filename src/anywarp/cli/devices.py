@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from anywarp.cli.parser import Parser
-from anywarp.devices import AMD_DEVICES, CPU_DEVICES, DEFAULT_DEVICE
+from anywarp.targets.devices import AMD_DEVICES, CPU_DEVICES, DEFAULT_DEVICE
 
 
 def main(arguments: list[str]) -> None:

@@ -8,12 +8,12 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Final, NoReturn
 
-from anywarp.cli.dynamic import amount, make_parser, parse_files, parse_job, report
 from anywarp.cli.parser import Parser
-from anywarp.devices import Device, find_targets, require_cpu
-from anywarp.dynamic.diff import diff
-from anywarp.dynamic.elements import Tolerance
-from anywarp.dynamic.runs import Job
+from anywarp.cli.sanitizing import amount, make_parser, parse_files, parse_job, report
+from anywarp.targets.devices import Device, find_targets, require_cpu
+from anywarp.tools.sanitize.diff.elements import Tolerance
+from anywarp.tools.sanitize.diff.verdict import diff
+from anywarp.tools.sanitize.runs import Job
 
 _EXAMPLES: Final = """\
   anywarp diff reduce.cu

@@ -7,9 +7,10 @@ import shlex
 import sys
 
 from anywarp.cli.parser import Parser
-from anywarp.devices import find_targets
-from anywarp.driver import rocm, toolkit
-from anywarp.toolchain import find_toolchain
+from anywarp.driver.toolkit import folder as toolkit
+from anywarp.driver.toolkit import rocm
+from anywarp.support.toolchain import find_toolchain
+from anywarp.targets.devices import find_targets
 
 
 def main(arguments: list[str]) -> None:

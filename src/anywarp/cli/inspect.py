@@ -8,7 +8,7 @@ from dataclasses import asdict
 from itertools import groupby
 
 from anywarp.cli.parser import Parser
-from anywarp.linker.inventory import Image, Kernel, list_images
+from anywarp.objects.inventory import Image, Kernel, list_images
 
 
 def main(arguments: list[str]) -> None:

@@ -7,8 +7,8 @@ from dataclasses import asdict
 from typing import Final
 
 from anywarp.cli.parser import Parser, positive_number, whole_number
-from anywarp.hardware.architectures import ARCHITECTURES, Architecture, find_architecture
-from anywarp.hardware.occupancy import Occupancy, best_block_size, occupancy
+from anywarp.targets.gpus.architectures import ARCHITECTURES, Architecture, find_architecture
+from anywarp.targets.gpus.occupancy import Occupancy, best_block_size, occupancy
 
 _EXAMPLES: Final = """\
 examples:

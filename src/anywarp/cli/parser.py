@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any, NoReturn
 
-from anywarp.diagnostics import AnywarpError
+from anywarp.support.diagnostics import AnywarpError
 
 
 class Parser(argparse.ArgumentParser):

@@ -10,18 +10,18 @@ import sys
 from functools import partial
 from typing import Final, NoReturn, get_args
 
-from anywarp.cli.dynamic import built_cpus, parse_program, seconds
 from anywarp.cli.parser import Parser, positive_number
-from anywarp.devices import DEFAULT_DEVICE, Device, find_device, require_cpu
-from anywarp.diagnostics import AnywarpError
-from anywarp.dynamic.runs import Job
-from anywarp.hardware.architectures import Architecture, find_architecture
-from anywarp.image import ExecutorChoice
-from anywarp.outputs import check_output, protect, write_output
-from anywarp.profile.document import to_document
-from anywarp.profile.model import Request, architecture_for
-from anywarp.profile.runs import profile
-from anywarp.profile.terminal import to_text
+from anywarp.cli.sanitizing import built_cpus, parse_program, seconds
+from anywarp.compiler.options import ExecutorChoice
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.outputs import check_output, protect, write_output
+from anywarp.targets.devices import DEFAULT_DEVICE, Device, find_device, require_cpu
+from anywarp.targets.gpus.architectures import Architecture, find_architecture
+from anywarp.tools.profile.document import to_document
+from anywarp.tools.profile.model import Request, architecture_for
+from anywarp.tools.profile.runs import profile
+from anywarp.tools.profile.terminal import to_text
+from anywarp.tools.sanitize.runs import Job
 
 _EPILOG: Final = """\
 compiler flags, --warp-size among them, are those of `anywarp run`.
@@ -55,7 +55,7 @@ def main(arguments: list[str]) -> NoReturn:
     sys.stdout.flush()
     sys.stderr.writelines(f"anywarp: {remark}\n" for remark in found.remarks)
     if chosen.html:
-        from anywarp.profile.report import to_html
+        from anywarp.tools.profile.report import to_html
 
         write_output(
             chosen.html, to_html(found, " ".join(files or command)).encode(errors="replace")

@@ -8,14 +8,16 @@ from typing import Final, NoReturn, get_args
 
 from anywarp.cli import restore_signals
 from anywarp.cli.parser import Parser
-from anywarp.devices import DEFAULT_DEVICE, find_device
-from anywarp.diagnostics import AnywarpError
+from anywarp.compiler.options import ExecutorChoice, KernelReport
 from anywarp.driver.build import Program, build_program
-from anywarp.driver.files import is_input_name, memory_file
-from anywarp.driver.flags import parse_flags
-from anywarp.driver.options import BuildOptions, CompileOptions
-from anywarp.image import ExecutorChoice, KernelReport
-from anywarp.outputs import check_output, protect, write_output
+from anywarp.driver.flags.table import parse_flags
+from anywarp.driver.options import BuildOptions
+from anywarp.frontend.files import is_input_name
+from anywarp.frontend.options import CompileOptions
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.memory_files import memory_file
+from anywarp.support.outputs import check_output, protect, write_output
+from anywarp.targets.devices import DEFAULT_DEVICE, find_device
 
 _COMPILER_FLAGS: Final = """\
 compiler flags, as for nvcc or clang:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from typing import Final, NoReturn
 
-from anywarp.cli.dynamic import built_cpus, make_parser, parse_job, report
-from anywarp.devices import DEFAULT_DEVICE, find_device, require_cpu
-from anywarp.dynamic.sanitize import sanitize
+from anywarp.cli.sanitizing import built_cpus, make_parser, parse_job, report
+from anywarp.targets.devices import DEFAULT_DEVICE, find_device, require_cpu
+from anywarp.tools.sanitize.verdict import sanitize
 
 _EXAMPLES: Final = """\
   anywarp sanitize scan.cu

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from anywarp.cache import directories
 from anywarp.cli.parser import Parser
-from anywarp.devices import find_device
-from anywarp.driver import cublas, openmp
-from anywarp.driver.runtime import runtime_objects
-from anywarp.toolchain import cccl, find_toolchain, gpu_libraries, openblas
+from anywarp.driver.toolkit import cublas
+from anywarp.driver.toolkit.runtime import runtime_objects
+from anywarp.frontend import openmp
+from anywarp.support.cache import directories
+from anywarp.support.toolchain import cccl, find_toolchain, gpu_libraries, openblas
+from anywarp.targets.devices import find_device
 
 
 def main(arguments: list[str]) -> None:

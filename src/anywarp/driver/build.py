@@ -6,21 +6,20 @@ compiles only that one.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
-from anywarp import outputs
-from anywarp.cache import inputs, store
-from anywarp.cache.store import Product
-from anywarp.container import kernel_from_json
-from anywarp.driver.files import check_side_outputs, classify
-from anywarp.driver.options import PACKAGE_DIR, BuildOptions, LinkPart, Source
-from anywarp.image import KernelReport
-from anywarp.toolchain import Toolchain, find_toolchain
-from anywarp.toolchain.environment import significant_variables
+from anywarp.compiler.options import KernelReport
+from anywarp.driver.options import BuildOptions, LinkPart
+from anywarp.frontend.files import check_side_outputs, classify
+from anywarp.frontend.options import Source
+from anywarp.objects.container import kernel_from_json
+from anywarp.support import outputs
+from anywarp.support.cache import inputs, store
+from anywarp.support.cache.store import Product
+from anywarp.support.toolchain import find_toolchain
+from anywarp.support.toolchain.fingerprint import setting
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +61,7 @@ class Builder:
             self._setting, identities, self.options.link, self.options.compile.processor
         )
         if (linked := store.load(key)) is None:
-            from anywarp.driver.linking import link_everything
+            from anywarp.driver.link.steps import link_everything
 
             self.ran_a_tool = True
             linked, used = link_everything(parts, self.options, self.toolchain)
@@ -71,8 +70,8 @@ class Builder:
         return linked
 
     def _compile(self, keys: dict[Source, str]) -> dict[Source, Product]:
-        from anywarp.driver.parallel import gather
-        from anywarp.driver.unit import compile_unit
+        from anywarp.driver.translation_unit import compile_unit
+        from anywarp.support.parallel import gather
 
         def compile_and_keep(source: Source) -> Product:
             product, used = compile_unit(source, self.options.compile, self.toolchain)
@@ -100,41 +99,3 @@ def build_program(
     linked = builder.link(files, objects)
     kernels = (k for product in (*objects.values(), linked) for k in product.notes["kernels"])
     return Program(linked.data, tuple(map(kernel_from_json, kernels)), not builder.ran_a_tool)
-
-
-def setting(toolchain: Toolchain) -> str:
-    """All but its own input that decides what a step makes."""
-    return store.key(setting_in_any_folder(toolchain), os.getcwd())
-
-
-def setting_in_any_folder(toolchain: Toolchain) -> str:
-    return store.key(toolchain, significant_variables(), _processor(), own_version())
-
-
-def _processor() -> list[bytes]:
-    """Images use all that this processor has, and home folders are shared between machines."""
-    telling = (b"vendor_id", b"cpu family", b"model", b"flags", b"Features", b"CPU ", b"isa")
-    lines = [os.uname().machine.encode()]
-    with suppress(OSError), open("/proc/cpuinfo", "rb") as description:
-        for line in description:
-            if not line.strip():
-                break
-            if line.startswith(telling):
-                lines.append(line)
-    return lines
-
-
-@cache
-def own_version() -> str:
-    """A version number would miss edits to a checkout, and upgrades of the code generator."""
-    from importlib.util import find_spec
-
-    paths = [
-        os.path.join(folder, name)
-        for folder, _, names in os.walk(PACKAGE_DIR)
-        if not folder.endswith("__pycache__")
-        for name in names
-    ]
-    if (llvmlite := find_spec("llvmlite")) and llvmlite.origin:
-        paths.append(llvmlite.origin)
-    return store.key([(path, inputs.signature(path)) for path in sorted(paths)])

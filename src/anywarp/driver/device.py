@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
-from anywarp import container
-from anywarp.diagnostics import AnywarpError
-from anywarp.driver.link import link_image
-from anywarp.driver.options import CompileOptions, Source
-from anywarp.toolchain import Toolchain
+from anywarp.driver.link.host_link import link_image
+from anywarp.frontend.options import CompileOptions, Source
+from anywarp.objects import container
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.toolchain import Toolchain
 
 # The back end is Python and LLVM under one lock each, so threads would only interleave.
 _BACK_END: Final = threading.Lock()
@@ -39,11 +39,11 @@ def compile_device(ir: Path, options: CompileOptions, toolchain: Toolchain) -> c
         # Only a comment, with the file's name, can be other than ASCII.
         text = ir.read_text(encoding="ascii", errors="replace")
         if target.kind == "cpu":
-            from anywarp import cpu
+            from anywarp.compiler import cpu
 
             image = cpu.compile_image(text, options.image_options())
         else:
-            from anywarp import gpu
+            from anywarp.compiler import gpu
 
             image = gpu.compile_image(text, options.image_options(), target)
     code = link_image(image.code, ir.parent, toolchain) if target.kind == "cpu" else image.code

@@ -8,15 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
-from anywarp import container
-from anywarp.cache.inputs import digest
-from anywarp.driver import device, host
-from anywarp.driver.frontend import Frontend, Pass
-from anywarp.driver.options import INCLUDE_DIR, CompileOptions, Source
-from anywarp.linker import records, relocatable
-from anywarp.linker.relocatable import Code, Manifest
-from anywarp.lower.program import plain_name
-from anywarp.lower.support import is_provided
+from anywarp.compiler.ir.interface import plain_name
+from anywarp.compiler.middle.unsupported import is_provided
+from anywarp.driver import device
+from anywarp.driver.host import assembly as host
+from anywarp.frontend.clang import Frontend, Pass
+from anywarp.frontend.options import CompileOptions, Source
+from anywarp.objects import container, records, relocatable
+from anywarp.objects.relocatable import Code, Manifest
+from anywarp.support.cache.inputs import digest
+from anywarp.support.paths import INCLUDE_DIR
 
 _REGISTRATION: Final = re.compile(
     rb"(call|declare) void @__cudaRegisterLinkedBinary\w+\((ptr(?: @[\w.]+)?),.*\)"
@@ -24,7 +25,7 @@ _REGISTRATION: Final = re.compile(
 
 
 def register_as_unit(ir: Path) -> None:
-    """Have the host's IR register with `runtime/api/linked_units.cpp`."""
+    """Have the host's IR register with `native/runtime/api/linked_units.cpp`."""
     text, unit = ir.read_bytes(), f"@{records.UNIT_SYMBOL}".encode()
     if host.PLACEHOLDER not in text:
         return
@@ -47,7 +48,7 @@ def prepare(
     frontend: Frontend, targets: Sequence[CompileOptions], passes: Sequence[Pass]
 ) -> dict[str, Code]:
     """The code for each target, whose pass is then left holding the IR as it is stored."""
-    from anywarp.linker.prepare import to_relocatable
+    from anywarp.objects.prepare import to_relocatable
 
     made: dict[Path, Code] = {}
     for target, done in zip(targets, passes, strict=True):

@@ -8,10 +8,10 @@ import subprocess
 import sys
 from typing import Final, NamedTuple
 
-from anywarp.driver.includes import read_with_includes
-from anywarp.driver.options import CompileOptions, Source
-from anywarp.toolchain import Toolchain
-from anywarp.toolchain.environment import tool_environment
+from anywarp.frontend.includes import read_with_includes
+from anywarp.frontend.options import CompileOptions, Source
+from anywarp.support.toolchain import Toolchain
+from anywarp.support.toolchain.environment import tool_environment
 
 # No rule can fire on code that has none of these.
 WARP_WORDS: Final = re.compile(
@@ -38,7 +38,7 @@ def warp_warnings(source: Source, options: CompileOptions, toolchain: Toolchain)
         return Warnings()
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-m", "anywarp.check.compiling"],
+            [sys.executable, "-P", "-m", "anywarp.tools.check.compiling"],
             input=pickle.dumps((source, options, toolchain)),
             env=tool_environment(),
             capture_output=True,

@@ -13,7 +13,7 @@
 #define __constant__ __attribute__((constant))
 #ifdef __ANYWARP_HOST_OF_GPU__
 // The driver decides where the variable lives. clang makes a call for each use of a thread-local
-// one, which `anywarp/driver/managed.py` turns into a question to the runtime.
+// one, which `anywarp/driver/host/managed.py` turns into a question to the runtime.
 #define __managed__ __attribute__((device, section("anywarp.managed"))) thread_local
 #else
 // The number is the version of that agreement with host code.

@@ -1,5 +1,5 @@
 // The operations that the compiler knows. Every warp and block function is written over these.
-// `anywarp/lower/operations.py` lists them on the compiler's side.
+// `anywarp/compiler/ir/operations.py` lists them on the compiler's side.
 #pragma once
 
 #define __ANYWARP_OP(name) __asm__("anywarp." name) __attribute__((device, convergent, nothrow))

@@ -1,5 +1,5 @@
 // What OpenCL C source sees beyond the built-ins that clang declares. The other headers here are
-// C++, and define them all: `anywarp/opencl/builtins.py` says how.
+// C++, and define them all: `anywarp/frontend/opencl/builtins.py` says how.
 #pragma once
 
 #define __ANYWARP_BUILTIN __attribute__((overloadable, convergent))

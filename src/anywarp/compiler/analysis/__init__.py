@@ -1,0 +1,1 @@
+"""The analyses that passes share. Each may answer "unknown", which is never taken for "no"."""

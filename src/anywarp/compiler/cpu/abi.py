@@ -1,0 +1,78 @@
+"""The compiler's copy of `native/runtime/image_abi.h`, which documents each field."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import Final
+
+from anywarp.compiler.ir.builder import Builder
+from anywarp.compiler.ir.types import I32, I64, PTR, ArrayType, StructType, Type
+from anywarp.compiler.ir.values import Aggregate, Int, Value
+
+IMAGE_VERSION: Final = 2
+IMAGE_SYMBOL: Final = "anywarp_image"
+
+
+class Record:
+    def __init__(self, **fields: Type) -> None:
+        self.fields = fields
+        self.type = StructType(tuple(fields.values()))
+        self.offsets = dict(zip(fields, self.type.offsets, strict=False))
+
+    def address(self, builder: Builder, record: Value, field: str) -> Value:
+        return builder.offset(record, self.offsets[field])
+
+    def read(self, builder: Builder, record: Value, field: str) -> Value:
+        return builder.load(self.fields[field], self.address(builder, record, field))
+
+    def constant(self, **values: Value | int) -> Aggregate:
+        parts = ((type, values[name]) for name, type in self.fields.items())
+        return Aggregate(self.type, tuple(Int(t, v) if isinstance(v, int) else v for t, v in parts))
+
+    def array(self, items: list[Aggregate]) -> Aggregate:
+        return Aggregate(ArrayType(self.type, len(items)), tuple(items))
+
+
+def _dim3(name: str) -> dict[str, Type]:
+    return {f"{name}_{axis}": I32 for axis in "xyz"}
+
+
+BLOCK: Final = Record(
+    **_dim3("index"), **_dim3("size"), **_dim3("grid"), dynamic_shared_bytes=I32,
+    params=PTR, shared=PTR, dynamic_shared=PTR, scratch=PTR, grid_arrivals=PTR,
+)  # fmt: skip
+THREAD: Final = Record(block=PTR, **_dim3("index"), lane=I32)
+SITE: Final = Record(file=PTR, line=I32, column=I32, order=I32)
+SERVICES: Final = Record(
+    print=PTR, allocate=PTR, release=PTR, assertion_failed=PTR, trap=PTR, nanoseconds=PTR,
+    is_private=PTR, processor=PTR, processor_count=PTR,
+    deadlock=PTR, yield_block=PTR, ballot=PTR, permute=PTR, match=PTR, reduce=PTR,
+    sync=PTR, active=PTR, barrier=PTR, implicit_barrier=PTR, **{"yield": PTR},
+)  # fmt: skip
+ENTRY: Final = Record(
+    run=PTR, executor=I32, row_multiple=I32, length_multiple=I32, lanes=I32,
+    scratch_fixed=I32, scratch_per_vector=I32,
+)  # fmt: skip
+PARAMETER: Final = Record(offset=I32, size=I32)
+KERNEL: Final = Record(
+    symbol=PTR, entries=PTR, parameters=PTR, entry_count=I32, parameter_count=I32,
+    parameter_bytes=I32, static_shared_bytes=I32, dynamic_shared_offset=I32, private_bytes=I32,
+    max_threads=I32, warp_size=I32, flushes_subnormals=I32,
+)  # fmt: skip
+VARIABLE: Final = Record(symbol=PTR, address=PTR, redirect=PTR, size=I64, space=I32)
+IMAGE: Final = Record(
+    version=I32, hardware_width=I32, cuda_arch=I32, kernel_count=I32, variable_count=I32,
+    kernels=PTR, variables=PTR, services=PTR,
+)  # fmt: skip
+
+
+class Executor(IntEnum):
+    SIMD = 0
+    THREADS = 1
+    SIMD_FIBER = 2
+
+
+class Space(IntEnum):
+    GLOBAL = 0
+    CONSTANT = 1
+    MANAGED = 2

@@ -1,0 +1,251 @@
+"""Choose how each kernel runs. The choice never changes a defined result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+from anywarp.compiler.analysis.block_uniformity import split_barrier
+from anywarp.compiler.analysis.reconvergence import analyse_warps, reaches_partner
+from anywarp.compiler.analysis.spin_loops import CallGraph, Wait, find_waits
+from anywarp.compiler.analysis.uniformity import Analysis
+from anywarp.compiler.analysis.variants import Form
+from anywarp.compiler.cpu.cost_model import free_forms, has_barrier
+from anywarp.compiler.cpu.target import Target
+from anywarp.compiler.cpu.threads.lowering import shows_lockstep
+from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER
+from anywarp.compiler.ir import operations as ops
+from anywarp.compiler.ir.cfg import reverse_postorder
+from anywarp.compiler.ir.interface import Kernel
+from anywarp.compiler.ir.locations import locate
+from anywarp.compiler.ir.scalarize import holds_vector
+from anywarp.compiler.ir.types import I32
+from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Module
+from anywarp.compiler.middle.warp_modes import widths_used
+from anywarp.compiler.options import ImageOptions
+from anywarp.support.diagnostics import AnywarpError
+
+#: Beyond this many instructions, LLVM needs minutes for the vector code.
+_LARGEST = 40_000
+_WAITS = "a loop may wait on memory that another thread writes"
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    reason: str
+    debug: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """A launch takes the first SIMD form that fits its block, else the threads executor."""
+
+    forms: tuple[Form, ...] = ()
+    obstacle: Obstacle | None = None  # why there is no form
+
+    @property
+    def needs_threads(self) -> bool:
+        return not self.forms or not self.forms[-1].fits_every_block
+
+
+_SPARED = Obstacle(
+    "vector code for all its template's instances would take minutes to build, "
+    "unless --executor simd asks for that"
+)
+
+
+def plan_kernel(
+    module: Module, kernel: Kernel, calls: CallGraph, options: ImageOptions, target: Target
+) -> Plan:
+    """Needs the logical warp operations: lockstep is judged at the width that the program sees."""
+    if options.checks:
+        return Plan(obstacle=Obstacle("its checks follow one thread at a time"))
+    if options.executor == "threads":
+        return Plan(obstacle=Obstacle("--executor threads asks for it"))
+    if kernel.spared:
+        return Plan(obstacle=_SPARED)
+    function = module.functions[kernel.symbol]
+    waits = list(find_waits(function, calls))
+    size = _lockstep_size(function, waits)
+    # The counter follows one block of a worker at a time.
+    spinning = _spinning(waits, target.tuning.spins_on_threads, at_all=options.counters)
+    obstacle = spinning or next(_obstacles(function, size, calls), None)
+    obstacle = obstacle or _parted_tiles(function, waits, options.hardware_width)
+    plan = Plan(obstacle=obstacle)
+    if not obstacle:
+        plan = _forms(module, kernel, calls, size, options.hardware_width, target)
+    if plan.obstacle and options.executor == "simd":
+        raise AnywarpError(
+            f"`{kernel.name}` cannot run in lockstep: {plan.obstacle.reason}",
+            locate(module, plan.obstacle.debug) or kernel.location,
+            "leave out `--executor simd`, and this kernel alone will run as threads",
+        )
+    return plan
+
+
+def _spinning(waits: list[Wait], if_sure: bool, at_all: bool) -> Obstacle | None:
+    """A wait that is better left to threads. Lanes that back off in step would all try again."""
+    for wait in waits:
+        if wait.attempts or (wait.spins and if_sure) or at_all:
+            return Obstacle(_WAITS, wait.read.debug)
+    return None
+
+
+def _obstacles(function: Function, size: int, calls: CallGraph) -> Iterator[Obstacle]:
+    """What rules out lockstep for any shape of block."""
+    if size > _LARGEST:
+        yield Obstacle(f"its vector code would start from over {_LARGEST:,} instructions")
+    checked: set[Function] = set()
+    for block in function.blocks:
+        for inst in block:
+            if reason := _unsupported(inst, in_entry=block is function.blocks[0]):
+                yield Obstacle(reason, inst.debug)
+            if checked.issuperset(calls.callees(inst)):
+                continue
+            for callee in set(calls.reached_by(inst)) - checked:
+                checked.add(callee)
+                waits = any(find_waits(callee, calls))
+                if waits or any(map(_needs_scheduler, callee.instructions())):
+                    yield Obstacle(
+                        "a recursive, indirect or very large call may involve other threads",
+                        inst.debug,
+                    )
+
+
+def _lockstep_size(function: Function, waits: list[Wait]) -> int:
+    """Code counts once for each barrier or yield that leads to it. Stops past the limit."""
+    barriers = {
+        block: sum(ops.operation(inst) is ops.BARRIER for inst in block.body)
+        for block in function.blocks
+    }
+    size = sum(len(block.body) for block, count in barriers.items() if count)
+    starts = [function.blocks[0], *(block for block, count in barriers.items() if count)]
+    for start in starts + [wait.loop.header for wait in waits]:
+        region = reverse_postorder(start, lambda b: [s for s in b.successors if not barriers[s]])
+        size += sum(len(block.body) for block in region if not barriers[block])
+        if size > _LARGEST:
+            break
+    return size
+
+
+def _unsupported(inst: Instruction, in_entry: bool) -> str | None:
+    if ops.operation(inst) is ops.BARRIER:
+        number, count, _, wait = inst.arguments
+        is_plain = (number, count, wait) == (Int(I32, 0), Int(I32, 0), Int(I32, 1))
+        if not is_plain and number != ops.TILE_BARRIER:
+            return "it uses a named barrier"
+    if inst.op == "alloca" and (inst.operands or not in_entry):
+        return "it allocates stack at run time"
+    if inst.op == "alloca" and inst.align > 64:
+        return "a local variable is aligned to more than 64 bytes"
+    if holds_vector(inst.type) or any(holds_vector(operand.type) for operand in inst.operands):
+        return "it computes with the compiler's vector types"
+    return None
+
+
+def _is_tile_barrier(inst: Instruction) -> bool:
+    return ops.operation(inst) is ops.BARRIER and inst.arguments[0] == ops.TILE_BARRIER
+
+
+def _parted_tiles(function: Function, waits: list[Wait], width: int) -> Obstacle | None:
+    """SIMD has only the block's barrier, which serves a tile if all threads come to it together."""
+    has_tiles = any(map(_is_tile_barrier, function.instructions()))
+    if has_tiles and waits:  # perhaps for what another tile does after its own barrier
+        return Obstacle(_WAITS, waits[0].read.debug)
+    if has_tiles and (barrier := split_barrier(function, width)):
+        return Obstacle("tiles wider than the warp may wait at different places", barrier.debug)
+    return None
+
+
+def _observes_warp(inst: Instruction) -> bool:
+    return shows_lockstep(inst) or inst.callee.startswith("anywarp.warp.")
+
+
+def _needs_whole_warp(inst: Instruction) -> bool:
+    """Whether lanes that come here at different times may get another result than together."""
+    return shows_lockstep(inst) or inst.releases or ops.operation(inst) in ops.COLLECTIVES
+
+
+def _needs_scheduler(inst: Instruction) -> bool:
+    return _observes_warp(inst) or ops.operation(inst) in (ops.BARRIER, ops.PAUSE)
+
+
+def _forms(
+    module: Module, kernel: Kernel, calls: CallGraph, size: int, width: int, target: Target
+) -> Plan:
+    function = module.functions[kernel.symbol]
+    instructions = list(function.instructions())
+    has_rows = any(ops.operation(inst) in ops.THREAD_INDEX[1:] for inst in instructions)
+    if not any(_observes_warp(inst) or inst.releases for inst in instructions):
+        return Plan(target.tuning.forms or free_forms(function, has_rows, size, target))
+
+    warp = max([kernel.warp_size, *widths_used(function)])
+    for length in (1, warp):
+        obstacle = _parting(module, kernel, calls, Form(warp, warp, length))
+        if obstacle is None:
+            break
+    else:
+        return Plan(obstacle=obstacle)
+    forms = [Form(width, width, length)]
+    if length < width and size <= target.tuning.small_kernel and has_barrier(function):
+        forms.insert(0, Form.of_whole_vectors(width))
+    if has_rows:
+        flat = Form(width, flat=True)
+        if not _parting(module, kernel, calls, replace(flat, lanes=warp)):
+            forms.append(flat)
+        elif warp < width:
+            forms.append(replace(flat, row_multiple=warp, length_multiple=length))
+    return Plan(tuple(forms))
+
+
+def _parting(module: Module, kernel: Kernel, calls: CallGraph, form: Form) -> Obstacle | None:
+    """Where lanes that belong together would not be, if `form`'s vector is the warp."""
+    function, analysis = analyse_warps(module, module.functions[kernel.symbol], form)
+    missed = None if kernel.converged else _missed_collective(function, analysis)
+    return missed or _left_behind(function, analysis, calls)
+
+
+def _left_behind(function: Function, analysis: Analysis, calls: CallGraph) -> Obstacle | None:
+    """A yield from which lanes would come too late to what the rest of their warp does next."""
+    stops = [(wait.loop.header, wait.read, _WAITS) for wait in find_waits(function, calls)]
+    stops += [
+        (block, inst, "part of a warp may have to wait for the block to read a shared value")
+        for block in function.blocks
+        for inst in block.body
+        if ops.operation(inst) is IMPLICIT_BARRIER
+    ]
+    for block, cause, reason in stops:
+        ahead = _until_barriers(analysis.divergence.idle_at(block))
+        behind = [*block.body, *_until_barriers(block.successors)]
+        if any(map(_needs_whole_warp, ahead)) and any(map(_needs_whole_warp, behind)):
+            return Obstacle(reason, cause.debug)
+    return None
+
+
+def _until_barriers(starts: Iterable[Block]) -> Iterator[Instruction]:
+    """All that may run from `starts` before the next barrier."""
+    pending = list(starts)
+    seen = set(pending)
+    while pending:
+        for inst in takewhile(lambda i: ops.operation(i) is not ops.BARRIER, pending.pop().body):
+            yield inst
+            pending += [target for target in inst.blocks if target not in seen]
+            seen.update(inst.blocks)
+
+
+def _missed_collective(function: Function, analysis: Analysis) -> Obstacle | None:
+    """A collective that lanes sitting idle may be bound for.
+
+    On a GPU it waits for them, wherever they call it from. In lockstep it would go on without.
+    """
+    for block in function.blocks:
+        calls = [inst for inst in block.body if ops.operation(inst) in ops.COLLECTIVES]
+        waiting = [call for call in calls if not analysis.names_active_lanes(call.arguments[1])]
+        idle = analysis.divergence.idle_at(block) if waiting else set()
+        for call in waiting:
+            if reaches_partner(call, idle, analysis):
+                return Obstacle(
+                    "lanes on different paths may meet in one warp operation", call.debug
+                )
+    return None

@@ -1,0 +1,56 @@
+"""Widen atomics: lane by lane, lowest first, unless one update can stand for them all."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from anywarp.compiler.cpu.shared_memory import is_shared
+from anywarp.compiler.cpu.simd.widening import Lanes
+from anywarp.compiler.ir.types import I32, VOID
+from anywarp.compiler.ir.values import Instruction, Int, Value
+
+_OPERATORS: Final = {"add", "sub", "and", "or", "xor", "fadd", "fsub"}
+_CLAMPS: Final = {"max": "smax", "min": "smin", "umax": "umax", "umin": "umin"}
+_MERGED_BY: Final = {"add": "add", "sub": "add", "and": "and", "or": "or", "xor": "xor", **_CLAMPS}
+
+
+def emit_atomic(lanes: Lanes, inst: Instruction, mask: Value, *, used: bool) -> None:
+    kind = inst.predicate
+    # A block runs on one worker, so its shared memory needs no lock.
+    unlocked = is_shared(inst.address) and (kind in _OPERATORS or kind in _CLAMPS or kind == "xchg")
+
+    def update(operands: list[Value], _: Value | None = None) -> Value:
+        return _plain_update(lanes, inst, *operands) if unlocked else lanes.scalar(inst, operands)
+
+    one_address = lanes.shapes[inst.address].uniform
+    if one_address and kind in _MERGED_BY and not used:
+        total = lanes.builder.reduce(_MERGED_BY[kind], lanes.vector(inst.operands[1]), mask)
+        update([lanes.base(inst.address), total])
+    elif one_address and kind == "add":
+        before, total = _running_sums(lanes, lanes.vector(inst.operands[1]), mask)
+        first = lanes.builder.broadcast(update([lanes.base(inst.address), total]))
+        lanes.define(inst, lanes.builder.add(first, before))
+    else:
+        result = inst.type if used else VOID
+        lanes.define(inst, lanes.serially(mask, inst.operands, result, update, unroll=unlocked))
+
+
+def _running_sums(lanes: Lanes, values: Value, mask: Value) -> tuple[Value, Value]:
+    """For each lane the sum of the active lanes below it, and the sum of them all."""
+    builder, count = lanes.builder, lanes.builder.lanes
+    sums = terms = builder.select(mask, values, 0)
+    for distance in (1 << n for n in range(count.bit_length() - 1)):
+        below = [lane - distance if lane >= distance else count for lane in range(count)]
+        sums = builder.add(sums, builder.shuffle(sums, below, Int(sums.type, 0)))
+    return builder.binary("sub", sums, terms), builder.lane(sums, Int(I32, count - 1))
+
+
+def _plain_update(lanes: Lanes, inst: Instruction, address: Value, value: Value) -> Value:
+    builder, kind = lanes.builder, inst.predicate
+    old = builder.load(inst.type, address)
+    if kind in _OPERATORS:
+        value = builder.binary(kind, old, value)
+    elif kind in _CLAMPS:
+        value = builder.intrinsic(_CLAMPS[kind], inst.type, [old, value])
+    builder.store(value, address)
+    return old

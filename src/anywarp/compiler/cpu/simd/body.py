@@ -1,0 +1,135 @@
+"""Widen the instructions of a block, for one vector of threads."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from anywarp.compiler.cpu import abi
+from anywarp.compiler.cpu.services import Services, needs_thread
+from anywarp.compiler.cpu.simd.access import Access
+from anywarp.compiler.cpu.simd.atomics import emit_atomic
+from anywarp.compiler.cpu.simd.collectives import Collectives
+from anywarp.compiler.cpu.simd.deadlock import DeadlockWatch
+from anywarp.compiler.cpu.simd.nontemporal_stores import Streams
+from anywarp.compiler.cpu.simd.profiling import count_warp
+from anywarp.compiler.cpu.simd.scratch import Scratch
+from anywarp.compiler.cpu.simd.widening import Lanes, has_vector_form
+from anywarp.compiler.cpu.target import Target
+from anywarp.compiler.instrument.profiler.abi import ACCESS, PASS
+from anywarp.compiler.ir import operations as ops
+from anywarp.compiler.ir.builder import Builder
+from anywarp.compiler.ir.opcodes import ATOMICS
+from anywarp.compiler.ir.types import I64, PTR, Type
+from anywarp.compiler.ir.values import Block, Function, Instruction, Value, poison
+
+
+@dataclass(frozen=True, slots=True)
+class Surroundings:
+    """What the loop over a block's vectors gives to the code of one."""
+
+    block: Value
+    record: Value  # the vector's scratch memory
+    answers: dict[ops.Operation, Value]  # the bases of the operations that stay fixed
+    streams: Streams
+    votes: Value
+    suspend: Callable[[Instruction, Value], None]
+    #: For each slot that all vectors share, its value and the variable for its next one.
+    common: Mapping[int, tuple[Value, Value]]
+
+
+def pass_thread_index(builder: Builder, inst: Instruction) -> None:
+    """Make the index that a scalar function is told an operand, to be widened like the rest."""
+    if needs_thread(inst):
+        inst.operands += [axis(builder) for axis in ops.THREAD_INDEX]
+
+
+class Body:
+    def __init__(
+        self,
+        region: Function,
+        lanes: Lanes,
+        scratch: Scratch,
+        around: Surroundings,
+        target: Target,
+        services: Services,
+    ) -> None:
+        self._lanes, self._builder = lanes, lanes.builder
+        self._scratch, self._around, self._services = scratch, around, services
+        self._access = Access(lanes, target, around.streams)
+        self._collectives = Collectives(lanes, target)
+        self.watch = DeadlockWatch(region, lanes, services)
+        self._used = {operand for inst in region.instructions() for operand in inst.operands}
+
+    def emit(self, block: Block, mask: Value) -> None:
+        for inst in block.body[:-1]:
+            if inst.op == "suspend":
+                self._save([save for save in block.body if save.op == "save"], mask)
+                self._around.suspend(inst, mask)
+                if "soft" not in inst.flags:
+                    self.watch.barrier(inst, mask)
+            elif ops.operation(inst) in ops.COLLECTIVES:
+                self.watch.collective(inst, mask)
+                self._collectives.emit(inst, mask)
+            elif inst.op != "save":
+                self._instruction(inst, mask)
+
+    def _instruction(self, inst: Instruction, mask: Value) -> None:
+        lanes = self._lanes
+        if has_vector_form(inst):
+            lanes.compute(inst, mask)
+        elif inst.op in ("load", "store"):
+            self._access.emit(inst, mask)
+        elif inst.op in ATOMICS:
+            emit_atomic(lanes, inst, mask, used=inst in self._used)
+        elif inst.op == "restore":
+            kept = self._around.common.get(inst.indices[0])
+            parts = [kept[0]] if kept else [self._builder.load(*part) for part in self._slot(inst)]
+            lanes.assemble(inst, lanes.shapes.slots[inst.indices[0]], parts)
+        elif inst.op == "votes":
+            lanes.define(inst, self._around.votes)
+        elif inst.op == "fence":
+            self._builder.emit(inst.copy())
+        else:
+            self._call(inst, mask)
+
+    def _call(self, inst: Instruction, mask: Value) -> None:
+        lanes, builder, operation = self._lanes, self._builder, ops.operation(inst)
+        if operation in self._around.answers:
+            lanes.define(inst, self._around.answers[operation])
+        elif operation is ops.PREFETCH:
+            self._access.prefetch(inst.arguments[0])
+        elif operation in (PASS, ACCESS):
+            count_warp(lanes, inst, mask, self._around.answers)
+        elif operation is ops.ACTIVE:
+            lanes.define(inst, builder.resize(builder.bits(mask), I64))
+        elif lanes.shapes[inst].uniform or operation is ops.TRAP:
+            operands = [lanes.base(operand) for operand in inst.operands]
+            lanes.define(inst, self._services.scalar_call(builder, inst, operands, poison(PTR)))
+        elif operation is not ops.PAUSE:
+
+            def call(operands: list[Value], lane: Value) -> Value:
+                if not needs_thread(inst):
+                    return self._services.scalar_call(builder, inst, operands, poison(PTR))
+                thread = builder.alloca(abi.THREAD.type)
+                fields = [self._around.block, *operands[-3:], lane]
+                builder.store(builder.aggregate(abi.THREAD.type, fields), thread)
+                return self._services.scalar_call(builder, inst, operands[:-3], thread)
+
+            lanes.define(inst, lanes.serially(mask, inst.operands, inst.type, call))
+
+    def _slot(self, inst: Instruction) -> list[tuple[Type, Value]]:
+        if kept := self._around.common.get(inst.indices[0]):
+            return [(kept[0].type, kept[1])]
+        parts = self._scratch.slots[inst.indices[0]]
+        return [(type, self._builder.offset(self._around.record, offset)) for type, offset in parts]
+
+    def _save(self, saves: list[Instruction], mask: Value) -> None:
+        lanes, builder = self._lanes, self._builder
+        for save in saves:
+            parts = lanes.parts(save.operands[0], lanes.shapes.slots[save.indices[0]])
+            for part, (type, place) in zip(parts, self._slot(save), strict=True):
+                parted = lanes.shapes.parted
+                builder.store(
+                    builder.blend(mask, part, builder.load(type, place)) if parted else part, place
+                )

@@ -1,0 +1,101 @@
+"""Write around the caches in launches whose output could not stay in them.
+
+A plain store first reads the line that it overwrites, which for a kernel that only moves data is a
+third of its time. Such stores are weakly ordered: the locked instruction with which a worker claims
+its next blocks publishes them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from anywarp.compiler.cpu.services import Services
+from anywarp.compiler.cpu.simd.interleaving import waits_on_itself
+from anywarp.compiler.cpu.simd.vectors import VectorBuilder
+from anywarp.compiler.ir.addresses import constant_offset, origins
+from anywarp.compiler.ir.loops import loop_nest
+from anywarp.compiler.ir.opcodes import ATOMICS
+from anywarp.compiler.ir.types import I1, I32, I64
+from anywarp.compiler.ir.values import Function, Instruction, Int, Value
+
+_CACHE_LINE: Final = 64
+#: In instructions. A longer kernel waits for its arithmetic, and not for memory.
+_LONGEST: Final = 160
+
+
+def find_streams(regions: list[Function]) -> list[Instruction]:
+    """The stores that each thread makes once, to a parameter's array that nothing reads."""
+    code = [(region, inst) for region in regions for inst in region.instructions()]
+    computes = len(code) > _LONGEST or waits_on_itself([inst for _, inst in code])
+    if computes or any(_synchronises(inst) for _, inst in code):
+        return []
+    read = {_parameter(region, inst.address) for region, inst in code if inst.op == "load"}
+    loops = (loop for region in regions for loop in loop_nest(region).loops())
+    repeated = {inst for loop in loops for block in loop.blocks for inst in block}
+    return [
+        inst
+        for region, inst in code
+        if inst.op == "store"
+        and inst not in repeated
+        and _parameter(region, inst.address) not in {None, *read}
+    ]
+
+
+class Streams:
+    """Decides once for a block whether the launch writes enough."""
+
+    def __init__(
+        self,
+        stores: list[Instruction],
+        builder: VectorBuilder,
+        launch: list[Value],
+        services: Services,
+        bytes_per_worker: int,
+    ) -> None:
+        """The product of `launch` is the number of threads."""
+        self.stores, self._builder = set(stores), builder
+        self._is_large: Value = Int(I1, 0)
+        if not stores:
+            return
+        written: Value = Int(I64, sum(store.operands[0].type.size for store in stores))
+        for factor in launch:
+            written = builder.mul(builder.resize(factor, I64), written)
+        shares = builder.binary("udiv", written, bytes_per_worker)
+        (workers,) = builder.usually(
+            builder.compare("eq", shares, 0),
+            lambda: [Int(I32, 1)],
+            lambda: [services.call(builder, "processor_count", [], I32)],
+        )
+        self._is_large = builder.compare("uge", shares, builder.resize(workers, I64))
+
+    def store(
+        self, run: Value, start: Value, mask: Value, plainly: Callable[[], list[Value]]
+    ) -> list[Value]:
+        """Stream `run` if it fills whole cache lines."""
+        builder = self._builder
+        if run.type.size % _CACHE_LINE:
+            return plainly()
+
+        def stream() -> list[Value]:
+            builder.store(run, start, _CACHE_LINE).metadata = "!nontemporal !{i32 1}"
+            return []
+
+        within = builder.binary("and", builder.cast("ptrtoint", start, I64), _CACHE_LINE - 1)
+        whole = builder.binary("and", builder.compare("eq", within, 0), builder.all(mask))
+        return builder.usually(builder.binary("and", self._is_large, whole), stream, plainly)
+
+
+def _synchronises(inst: Instruction) -> bool:
+    return (
+        inst.op in ATOMICS or inst.op == "fence" or bool(inst.ordering) or "volatile" in inst.flags
+    )
+
+
+def _parameter(region: Function, pointer: Value) -> int | None:
+    """Where among the kernel's parameters `pointer` comes from, if it does."""
+    origin, *others = origins(pointer)
+    if others or not isinstance(origin, Instruction) or origin.op != "load":
+        return None
+    base, offset = constant_offset(origin.address)
+    return offset if base is region.arguments[0] else None

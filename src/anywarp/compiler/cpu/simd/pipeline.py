@@ -1,0 +1,104 @@
+"""From the code of one thread to a function that runs a block."""
+
+from __future__ import annotations
+
+from anywarp.compiler.analysis.spin_loops import CallGraph, find_waits
+from anywarp.compiler.analysis.uniformity import Analysis
+from anywarp.compiler.analysis.variants import Form, flatten_block
+from anywarp.compiler.cpu import abi
+from anywarp.compiler.cpu.descriptor import Entry
+from anywarp.compiler.cpu.services import Services
+from anywarp.compiler.cpu.simd.barrier_phases import Rounds
+from anywarp.compiler.cpu.simd.body import pass_thread_index
+from anywarp.compiler.cpu.simd.copies import expand_copy
+from anywarp.compiler.cpu.simd.grid_stride_interchange import take_rounds_together
+from anywarp.compiler.cpu.simd.interleaved_groups import join_fields
+from anywarp.compiler.cpu.simd.load_combining import join_rounds
+from anywarp.compiler.cpu.simd.prefetch import add_prefetches
+from anywarp.compiler.cpu.simd.private_arrays import place_private_arrays
+from anywarp.compiler.cpu.simd.regions import split_at_barriers
+from anywarp.compiler.cpu.simd.scratch import Scratch
+from anywarp.compiler.cpu.simd.uniform_barriers import InStep
+from anywarp.compiler.cpu.simd.vectors import VectorBuilder
+from anywarp.compiler.cpu.simd.widening import Lanes
+from anywarp.compiler.cpu.simd.work_item_loop import Sweep
+from anywarp.compiler.cpu.target import Target
+from anywarp.compiler.cpu.tuning import Optimization
+from anywarp.compiler.cpu.yields import yield_when_overdue
+from anywarp.compiler.ir.builder import Builder, rewrite
+from anywarp.compiler.ir.types import PTR, VOID
+from anywarp.compiler.ir.values import Argument, Block, Function, Instruction, Module
+
+
+def vectorize(
+    module: Module,
+    kernel: Function,
+    form: Form,
+    target: Target,
+    services: Services,
+    calls: CallGraph,
+) -> Entry:
+    """Needs hardware primitives, and a kernel that `cpu.choice` has passed. Leaves it unchanged."""
+    function, tuning = kernel.copy(), target.tuning
+    waits = list(find_waits(function, calls))
+    for wait in waits:
+        yield_when_overdue(module, function, wait, tuning.patience, tuning.yield_period)
+    rewrite(module, function, expand_copy)
+    rewrite(module, function, _prefer_sign_extension)
+    rewrite(module, function, pass_thread_index)
+    if form.flat:
+        flatten_block(module, function)
+    private_bytes = place_private_arrays(module, function, form.lanes)
+    if Optimization.JOIN_FIELDS in tuning.optimizations:
+        join_fields(module, function)
+    if Optimization.JOIN_ITERATIONS in tuning.optimizations:
+        join_rounds(module, function, form)
+    if Optimization.PREFETCH in tuning.optimizations:
+        add_prefetches(module, function)
+    # It adds a barrier, at which the thread that a loop waits for would be held up.
+    may_interchange = form.has_whole_vectors and form.lanes > 1 and not waits
+    if may_interchange and Optimization.INTERCHANGE_GRID_STRIDE in tuning.optimizations:
+        take_rounds_together(module, function)
+    regions = split_at_barriers(function)
+    shapes = Analysis(regions.functions, form)
+
+    name = f"{kernel.name}.{'flat' if form.flat else 'rows'}.{form.lanes}.{form.length_multiple}"
+    run = Function(name, VOID, [Argument(PTR), Argument(PTR, "noalias")])
+    lanes = Lanes(VectorBuilder(module, run, form.lanes), shapes)
+    scratch = Scratch(lanes, regions.slot_types, private_bytes, len(regions.functions) - 1)
+    sweep = Sweep(regions.functions, lanes, scratch, form, target, services)
+    rounds = Rounds(sweep, regions, services)
+    size = sum(len(block.body) for region in regions.functions for block in region.blocks)
+    in_step = InStep(rounds, form) if form.has_whole_vectors else None
+    if in_step and (in_step.is_certain or size <= tuning.largest_written_twice):
+        in_step.emit()
+    else:
+        rounds.first_round()
+        rounds.later_rounds()
+    lanes.builder.finish()
+    return Entry(
+        _entry_for(module, run),
+        abi.Executor.SIMD_FIBER if waits else abi.Executor.SIMD,
+        form.row_multiple,
+        form.length_multiple,
+        form.lanes,
+        scratch.fixed_bytes,
+        scratch.bytes_per_vector,
+    )
+
+
+def _entry_for(module: Module, run: Function) -> Function:
+    """Only an argument can promise LLVM that saving a value changes no memory of the program's."""
+    entry = Function(f"{run.name}.entry", VOID, [Argument(PTR)])
+    module.functions |= {run.name: run, entry.name: entry}
+    builder, (block,) = Builder(module, entry, Block()), entry.arguments
+    builder.start(builder.block)
+    builder.call(run, [block, abi.BLOCK.read(builder, block, "scratch")])
+    builder.finish()
+    return entry
+
+
+def _prefer_sign_extension(_: Builder, inst: Instruction) -> None:
+    """Under `if (i > 0)` an idle lane has `i - 1` below zero. Only as unsigned does that wrap."""
+    if inst.op == "zext" and "nneg" in inst.flags:
+        inst.op, inst.flags = "sext", ()

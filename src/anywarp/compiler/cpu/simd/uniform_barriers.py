@@ -1,0 +1,102 @@
+"""Run a block of whole vectors, for as long as all of its threads wait at the same barrier.
+
+That is nearly always so. Such a round has a constant mask and keeps no tables. If it can be proved
+of every round, what all threads have in common stays in registers. Otherwise the lanes that arrive
+are counted, and a block that falls out of step goes on in the general rounds.
+"""
+
+from __future__ import annotations
+
+from functools import partial
+
+from anywarp.compiler.analysis.block_uniformity import AcrossBlock
+from anywarp.compiler.analysis.shapes import VARYING
+from anywarp.compiler.analysis.variants import Form
+from anywarp.compiler.cpu.simd.barrier_phases import Rounds
+from anywarp.compiler.cpu.simd.private_arrays import PRIVATE
+from anywarp.compiler.cpu.simd.work_item_loop import Vector
+from anywarp.compiler.cpu.yields import YIELD
+from anywarp.compiler.ir.types import I32
+from anywarp.compiler.ir.values import Block, Instruction, Int, Value
+
+_ZERO = Int(I32, 0)
+
+
+class _AcrossRegions(AcrossBlock):
+    of_the_thread = (*AcrossBlock.of_the_thread, PRIVATE)
+
+    def stays_together(self, region: int) -> bool:
+        """Whether threads that start a region together all end it at one barrier, or all exit."""
+        ends = [block for block in self.nests[region].blocks if not block.successors]
+        suspensions = {block for block in ends if block.terminator.indices}
+        parts = suspensions & self.divergence.joins or any(map(self.divergence.idle_at, ends))
+        return not (suspensions and parts)
+
+
+class InStep:
+    def __init__(self, rounds: Rounds, form: Form) -> None:
+        self._rounds, sweep = rounds, rounds.sweep
+        self._sweep, self._builder = sweep, sweep.builder
+        across = _AcrossRegions(sweep.regions, form)
+        self._sure = [across.stays_together(number) for number in range(len(sweep.regions))]
+        self.is_certain = all(self._sure)
+        self._common = {
+            slot: (parts[0][0], sweep.builder.alloca(parts[0][0]))
+            for slot, parts in sweep.scratch.slots.items()
+            if self.is_certain
+            and across.slots.get(slot, VARYING).uniform
+            and sweep.lanes.shapes.slots[slot].uniform
+        }
+        self._arrived = sweep.builder.alloca(I32)
+
+    def emit(self) -> None:
+        builder, rounds = self._builder, self._rounds
+        top, step, after = Block(), Block(), Block()
+        rounds.clear_tables(0 if self.is_certain else 2)
+        self._round(0, _ZERO, after)
+        builder.jump(top)
+        builder.start(top)
+        number, votes = builder.load(I32, rounds.last), builder.load(I32, rounds.votes)
+        builder.branch(builder.compare("ne", number, 0), step, after)
+        builder.start(step)
+        rounds.switch(
+            number, rounds.regions.causes, lambda region: self._round(region, votes, after)
+        )
+        builder.jump(top)
+        builder.start(after)
+        if not self.is_certain:
+            rounds.later_rounds()
+
+    def _round(self, region: int, votes: Value, out_of_step: Block) -> None:
+        builder, rounds, sweep = self._builder, self._rounds, self._sweep
+        sure = self._sure[region]
+
+        def suspend(vector: Vector, stop: Instruction, mask: Value) -> None:
+            if sure:
+                builder.store(Int(I32, stop.indices[0]), rounds.last)
+                return rounds.count_votes(stop, mask)
+            rounds.suspend(vector, stop, mask)
+            is_whole = builder.resize(builder.all(mask), I32)
+            builder.store(builder.add(builder.load(I32, self._arrived), is_whole), self._arrived)
+            return None
+
+        if rounds.regions.causes.get(region) is YIELD:
+            rounds.yield_block()
+        rounds.open()
+        builder.store(_ZERO, self._arrived)
+        common = {
+            n: (builder.load(type, place), place) for n, (type, place) in self._common.items()
+        }
+        everyone = Int(builder.mask_type, 1)
+        sweep.each_vector(
+            region, lambda v: sweep.run(region, v, everyone, votes, partial(suspend, v), common)
+        )
+        if not sure:
+            first, last = builder.load(I32, rounds.first), builder.load(I32, rounds.last)
+            all_came = builder.compare("eq", builder.load(I32, self._arrived), sweep.vectors)
+            together = Block()
+            builder.branch(
+                builder.both(all_came, builder.compare("eq", first, last)), together, out_of_step
+            )
+            builder.start(together)
+            rounds.clear_tables(1)

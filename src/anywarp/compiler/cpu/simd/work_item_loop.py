@@ -1,0 +1,168 @@
+"""Run one region over all the vectors of a block."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from anywarp.compiler.analysis.variants import Form
+from anywarp.compiler.cpu import abi
+from anywarp.compiler.cpu.services import BLOCK_FIELDS, Services
+from anywarp.compiler.cpu.simd.body import Body, Surroundings
+from anywarp.compiler.cpu.simd.interleaving import CHAINS, interleave, waits_on_itself
+from anywarp.compiler.cpu.simd.linearize import Linearizer
+from anywarp.compiler.cpu.simd.nontemporal_stores import Streams, find_streams
+from anywarp.compiler.cpu.simd.private_arrays import PRIVATE
+from anywarp.compiler.cpu.simd.scratch import Scratch
+from anywarp.compiler.cpu.simd.widening import Lanes
+from anywarp.compiler.cpu.target import Target
+from anywarp.compiler.cpu.tuning import Optimization
+from anywarp.compiler.ir import operations as ops
+from anywarp.compiler.ir.opcodes import ATOMICS
+from anywarp.compiler.ir.types import I32, I64
+from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Value
+
+_ZERO, _ONE = Int(I32, 0), Int(I32, 1)
+
+
+@dataclass(frozen=True, slots=True)
+class Vector:
+    number: Value
+    index: tuple[Value, Value, Value]  # of the thread in its lane 0
+
+
+class Sweep:
+    """The function's arguments are the block, and a pointer to its scratch that has no alias."""
+
+    def __init__(
+        self,
+        regions: list[Function],
+        lanes: Lanes,
+        scratch: Scratch,
+        form: Form,
+        target: Target,
+        services: Services,
+    ) -> None:
+        self.regions, self.lanes, self.scratch = regions, lanes, scratch
+        self._target, self._services = target, services
+        builder = self.builder = lanes.builder
+        self._block, self.memory = builder.function.arguments
+        self._answers = {
+            op: abi.BLOCK.read(builder, self._block, field) for op, field in BLOCK_FIELDS.items()
+        }
+        # The addresses of private arrays escape, so they must not come from the other pointer.
+        self._arrays = abi.BLOCK.read(builder, self._block, "scratch")
+        lanes.bases[regions[0].arguments[0]] = abi.BLOCK.read(builder, self._block, "params")
+
+        self.width, self._height, self._depth = (self._answers[size] for size in ops.BLOCK_SIZE)
+        if form.flat:
+            self.width = builder.mul(builder.mul(self.width, self._height), self._depth)
+            self._height = self._depth = _ONE
+        self._per_row = builder.binary("udiv", builder.add(self.width, form.lanes - 1), form.lanes)
+        self.vectors = builder.mul(builder.mul(self._per_row, self._height), self._depth)
+        instructions = (inst for region in regions for inst in region.instructions())
+        self._has_rows = any(ops.operation(inst) is ops.THREAD_INDEX[1] for inst in instructions)
+        launch = [self._answers[size] for size in (*ops.GRID_SIZE, *ops.BLOCK_SIZE)]
+        stores = find_streams(regions) if target.streams else []
+        self._streams = Streams(stores, builder, launch, services, target.tuning.streamed_bytes)
+
+    def each_vector(self, region: int, build: Callable[[Vector], None]) -> None:
+        """Run what `build` makes for each vector: in the order of the threads, if that can show.
+
+        Otherwise a block of rows is swept by columns. A row is seldom more than a vector or two,
+        so the inner loop is then the long one, and what only `x` decides is computed outside it.
+        """
+        builder = self.builder
+        any_order = not any(map(_shows_order, self.regions[region].instructions()))
+        by_columns = self._has_rows and any_order
+        counts = (self._per_row, self._height) if by_columns else (self._height, self._per_row)
+
+        def build_at(inner: Value) -> list[Instruction]:
+            start = len(builder.block.body)
+            column, y = (outer, inner) if by_columns else (inner, outer)
+            row = self._small("add", self._small("mul", z, self._height), y)
+            number = self._small("add", self._small("mul", row, self._per_row), column)
+            with builder.scope():
+                build(Vector(number, (self._small("mul", column, Int(I32, builder.lanes)), y, z)))
+            return builder.block.body[start:]
+
+        with builder.count(_ZERO, self._depth) as z, builder.count(_ZERO, counts[0]) as outer:
+            self._each_of(counts[1], build_at, independent=any_order)
+
+    def _each_of(
+        self, count: Value, build_at: Callable[[Value], list[Instruction]], *, independent: bool
+    ) -> None:
+        """Loop over vectors. Those that may be interleaved go first, in as many groups as fit."""
+        builder, before, loop, after = self.builder, self.builder.block, Block(), Block()
+        builder.jump(loop)
+        builder.start(loop)
+        number = builder.phi([(_ZERO, before)])
+        code = build_at(number)
+        is_straight = builder.block is loop
+        self._repeat(number, 1, count, loop, after)
+        group = CHAINS // -(-32 * builder.lanes // self._target.register_bits)
+        may_mix = independent and is_straight and not self.scratch.fixed_bytes
+        is_wanted = Optimization.INTERLEAVE_VECTORS in self._target.tuning.optimizations
+        if may_mix and is_wanted and group > 1 and waits_on_itself(code):
+            groups, rest = Block(), Block()
+            builder.block = before
+            before.body.pop()
+            grouped = builder.binary("and", count, -group)
+            builder.branch(builder.compare("ne", grouped, 0), groups, rest)
+            builder.start(groups)
+            first = builder.phi([(_ZERO, before)])
+            members = [self._small("add", first, Int(I32, step)) for step in range(group)]
+            interleave(groups, list(map(build_at, members)))
+            self._repeat(first, group, grouped, groups, rest)
+            builder.start(rest)
+            builder.branch(builder.compare("ne", grouped, count), loop, after)
+            number.operands[0], number.blocks[0] = grouped, rest
+        builder.start(after)
+
+    def _repeat(
+        self, counter: Instruction, step: int, end: Value, top: Block, after: Block
+    ) -> None:
+        counter.operands.append(self._small("add", counter, Int(I32, step)))
+        counter.blocks.append(self.builder.block)
+        self.builder.branch(self.builder.compare("ult", counter.operands[-1], end), top, after)
+
+    def _small(self, op: str, left: Value, right: Value) -> Value:
+        """Arithmetic that cannot wrap, so that LLVM may count in pointers instead."""
+        return self.builder.emit(Instruction(op, I32, [left, right], flags=("nuw", "nsw")))
+
+    def present(self, vector: Vector) -> Value:
+        """The lanes that have a thread."""
+        threads_left = self.builder.binary("sub", self.width, vector.index[0])
+        lane = self.builder.series(_ZERO, 1)
+        return self.builder.compare("slt", lane, self.builder.broadcast(threads_left))
+
+    def run(
+        self,
+        region: int,
+        vector: Vector,
+        mask: Value,
+        votes: Value,
+        suspend: Callable[[Instruction, Value], None],
+        common: Mapping[int, tuple[Value, Value]] | None = None,
+    ) -> None:
+        stride = self.scratch.record_bytes * bool(self.scratch.round_bytes)
+        answers = self._answers | dict(zip(ops.THREAD_INDEX, vector.index, strict=True))
+        answers |= {ops.LANE: _ZERO, PRIVATE: self.scaled(self._arrays, vector.number, stride)}
+        record = self.scaled(self.memory, vector.number, stride)
+        around = Surroundings(
+            self._block, record, answers, self._streams, votes, suspend, common or {}
+        )
+        body = Body(
+            self.regions[region], self.lanes, self.scratch, around, self._target, self._services
+        )
+        Linearizer(self.lanes, body.emit).emit(self.lanes.shapes.nests[region], mask)
+        body.watch.check(self._block)
+
+    def scaled(self, base: Value, count: Value, size: int) -> Value:
+        return self.builder.offset(base, self.builder.mul(self.builder.resize(count, I64), size))
+
+
+def _shows_order(inst: Instruction) -> bool:
+    if inst.op == "call":
+        return not (inst.is_pure or ops.operation(inst) in (*ops.COLLECTIVES, ops.PREFETCH))
+    return inst.op in ATOMICS or inst.op == "fence" or "volatile" in inst.flags

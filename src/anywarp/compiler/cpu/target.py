@@ -1,0 +1,88 @@
+"""What a processor's vector unit does well. No other module knows an instruction set."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from anywarp.compiler.cpu.tuning import Tuning
+from anywarp.compiler.ir.llvm import Machine, host_machine
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.targets.processors import BASELINES, FEATURES
+
+
+@dataclass(frozen=True, slots=True)
+class Permute:
+    """An intrinsic that picks 32-bit lanes from its tables. The indices follow the first table."""
+
+    intrinsic: str
+    lanes: int
+    tables: int
+
+
+@dataclass(frozen=True, slots=True)
+class Gather:
+    """The intrinsics that gather and scatter with 32-bit indices."""
+
+    load: str
+    store: str
+    lanes: int
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    machine: Machine
+    register_bits: int
+    masked_bits: frozenset[int] = frozenset()  # elements that have masked loads and stores
+    free_masks: bool = False  # a masked store costs what a plain one does
+    gathers: Mapping[int, Gather] = field(default_factory=dict)  # by the bits of an element
+    permutes: tuple[Permute, ...] = ()  # widest first
+    #: By their lanes, the intrinsics that give 14 bits of a float's reciprocal root.
+    root_estimates: Mapping[int, str] = field(default_factory=dict)
+    streams: bool = False  # one core is known to write faster around its caches
+    tuning: Tuning = field(default_factory=Tuning)
+
+    @property
+    def attributes(self) -> set[str]:
+        """For every function that we define."""
+        widths = ("prefer-vector-width", "min-legal-vector-width")
+        return {"nounwind", '"probe-stack"="inline-asm"'} | {
+            f'"{name}"="{self.register_bits}"' for name in widths
+        }
+
+
+_AVX2_PERMUTE = Permute("x86.avx2.permd", lanes=8, tables=1)
+_AVX512_PERMUTE = Permute("x86.avx512.vpermi2var.d.512", lanes=16, tables=2)
+_AVX512_GATHERS = {
+    32: Gather("x86.avx512.mask.gather.dpi.512", "x86.avx512.mask.scatter.dpi.512", lanes=16),
+    64: Gather("x86.avx512.mask.gather.dpq.512", "x86.avx512.mask.scatter.dpq.512", lanes=8),
+}
+_AVX512_ROOTS = {lanes: f"x86.avx512.rsqrt14.ps.{32 * lanes}" for lanes in (4, 8, 16)}
+
+
+def needed_features(machine: Machine) -> tuple[str, ...]:
+    if not machine.features:
+        return BASELINES.get(machine.processor, ())
+    return tuple(name for name in FEATURES if f"+{name}" in machine.features.split(","))
+
+
+def find_target(processor: str | None) -> Target:
+    machine = host_machine()
+    if processor and processor != "native":
+        if processor not in BASELINES or not machine.triple.startswith("x86_64"):
+            raise AnywarpError(
+                f"cannot build for the processor '{processor}' on this machine",
+                help=f"give `--processor native`, or on x86-64 one of {', '.join(BASELINES)}",
+            )
+        machine = Machine(machine.triple, processor)
+    return replace(_vector_unit(machine), streams=machine.processor.startswith("znver"))
+
+
+def _vector_unit(machine: Machine) -> Target:
+    features = needed_features(machine)
+    if "avx512bw" in features:
+        masked, permutes = frozenset({8, 16, 32, 64}), (_AVX512_PERMUTE, _AVX2_PERMUTE)
+        return Target(machine, 512, masked, True, _AVX512_GATHERS, permutes, _AVX512_ROOTS)
+    if "avx2" in features:
+        return Target(machine, 256, frozenset({32, 64}), permutes=(_AVX2_PERMUTE,))
+    return Target(machine, 128)

@@ -1,0 +1,1 @@
+"""The threads executor: scalar code, among whose threads the runtime switches."""

@@ -1,0 +1,37 @@
+"""The choices of the CPU back end that decide only speed. The fuzzer varies all of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from anywarp.compiler.analysis.variants import Form
+
+
+class Optimization(Enum):
+    """The steps of the vectorizer that a kernel is right without."""
+
+    JOIN_FIELDS = auto()
+    JOIN_ITERATIONS = auto()
+    PREFETCH = auto()
+    INTERCHANGE_GRID_STRIDE = auto()
+    INTERLEAVE_VECTORS = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Tuning:
+    optimizations: frozenset[Optimization] = frozenset(Optimization)
+    #: In place of the cost model's choice, for every kernel that cannot observe its warp.
+    forms: tuple[Form, ...] = ()
+    #: In instructions. A kernel up to this size is worth a form for blocks of whole vectors.
+    small_kernel: int = 600
+    #: In instructions. Longer regions gain less from running in step, and are slow to compile.
+    largest_written_twice: int = 800
+    #: Output for each worker from which stores go around the caches: well above a core's share.
+    streamed_bytes: int = 16 << 20
+    #: How often a loop that probably is not waiting goes round before it first yields.
+    patience: int = 256
+    #: And then between yields, on SIMD, where a yield costs a pass over the block's vectors.
+    yield_period: int = 32
+    #: A vector spins with all its lanes, so threads hand over a lock much faster.
+    spins_on_threads: bool = True

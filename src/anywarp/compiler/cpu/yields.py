@@ -1,0 +1,42 @@
+"""The points at which a thread lets others run. Unlike a barrier, they wait for nobody."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from anywarp.compiler.analysis.spin_loops import Wait
+from anywarp.compiler.ir.builder import Builder
+from anywarp.compiler.ir.cfg import blocks_in_order, predecessors, split_block
+from anywarp.compiler.ir.operations import Operation
+from anywarp.compiler.ir.types import I32, VOID
+from anywarp.compiler.ir.values import Function, Int, Module
+
+#: Lets all other threads run, those of other blocks too. The operand is the number of yields in
+#: this loop, of which the scheduler takes some and passes over the others.
+YIELD: Final = Operation("anywarp.yield", VOID, (I32,))
+#: Lets each other thread of the block come this far, or as far as it can.
+IMPLICIT_BARRIER: Final = Operation("anywarp.barrier.implicit")
+
+
+def yield_when_overdue(
+    module: Module, function: Function, wait: Wait, patience: int, period: int
+) -> None:
+    """Have a loop yield after `patience` iterations, and then after every `period`.
+
+    It stays normalised, but has more blocks than `wait.loop` knows.
+    """
+    header = wait.loop.header
+    entry = next(block for block in predecessors(function.blocks)[header] if block not in wait.loop)
+    rest = split_block(function, header, 0)
+    builder = Builder(module, function, header)
+    builder.debug = wait.read.debug
+    count = builder.phi([(Int(I32, 0), entry)])
+    is_overdue = builder.compare("sge", count, patience)
+    following = builder.add(builder.select(is_overdue, Int(I32, patience - period), count), 1)
+    with builder.when(is_overdue):
+        YIELD(builder, Int(I32, 1))
+    builder.jump(rest)
+    (latch,) = (block for block in predecessors(function.blocks)[header] if block is not entry)
+    count.operands.append(following)
+    count.blocks.append(latch)
+    function.blocks = blocks_in_order(function)

@@ -1,0 +1,1 @@
+"""The passes that add a tool's hooks to device code."""

@@ -1,0 +1,84 @@
+"""Find the kernels that may run with the processor itself flushing subnormals.
+
+That is several times as fast as flushing by arithmetic (`subnormals.py`), but it takes every
+operation of the thread. So all that the kernel can reach must either flush or be unable to tell.
+Runs before inlining, which would hide where the math library starts.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from functools import cache
+from typing import Final
+
+from anywarp.compiler.ir.interface import FLUSHES, Interface
+from anywarp.compiler.ir.locations import source_name
+from anywarp.compiler.ir.operations import MATH_PREFIX
+from anywarp.compiler.ir.types import F32, F64, FloatType
+from anywarp.compiler.ir.values import Function, Instruction, Literal, Module
+from anywarp.compiler.middle.subnormals import is_arithmetic, is_ordinary
+
+#: The half floats are left out: none is a subnormal float, and no arithmetic on them gives one.
+_PTX_TYPE: Final = re.compile(r"\.(?:f32|f64|tf32|bf16)")
+#: These find the direction to round in from a residual, which may be subnormal.
+_DIRECTED: Final = re.compile(r"_r[zud]\b")
+
+
+def find_flushing_kernels(module: Module, interface: Interface) -> Interface:
+    @cache
+    def needed_of_callees(function: Function) -> list[Function] | None:
+        """The callees that must agree too, or None if the function itself rules the mode out."""
+        flushes = f'"{FLUSHES}"' in function.attributes and is_ordinary(module, function)
+        callees = []
+        for inst in function.instructions():
+            if flushes and _is_flushed(module, inst):
+                continue
+            if inst.callee and isinstance(callee := inst.operands[0], Function) and callee.blocks:
+                callees.append(callee)
+            elif _can_tell(module, inst):
+                return None
+        return callees
+
+    def qualifies(kernel: Function) -> bool:
+        if f'"{FLUSHES}"' not in kernel.attributes:
+            return False
+        pending, seen = [kernel], {kernel}
+        while pending:
+            if (callees := needed_of_callees(pending.pop())) is None:
+                return False
+            pending += set(callees) - seen
+            seen.update(callees)
+        return True
+
+    kernels = (
+        replace(kernel, flushes_by_mode=qualifies(module.functions[kernel.symbol]))
+        for kernel in interface.kernels
+    )
+    return replace(interface, kernels=tuple(kernels))
+
+
+def _is_flushed(module: Module, inst: Instruction) -> bool:
+    """Widening a flushed float, as for `printf`, gives no subnormal double."""
+    values = inst.operands if inst.op == "fpext" else [*inst.operands, inst]
+    types = {value.type.scalar for value in values}
+    callee = inst.operands[0] if inst.callee else None
+    is_directed = isinstance(callee, Function) and _DIRECTED.search(source_name(module, callee))
+    return is_arithmetic(module, inst) and F32 in types and F64 not in types and not is_directed
+
+
+def _can_tell(module: Module, inst: Instruction) -> bool:
+    """Whether the mode could change what this does. It is no call of a function with a body."""
+    if inst.op == "call" and not inst.callee:
+        callee = inst.operands[0]
+        return not isinstance(callee, Literal) or bool(_PTX_TYPE.search(callee.text))
+    types = {value.type.scalar for value in [*inst.operands, inst]}
+    if F64 in types and inst.op != "store":  # even a load, since `printf` may get it
+        return True
+    is_half = inst.op in ("fpext", "fptrunc") and FloatType("half", 16) in types
+    is_wide = F32 in types or FloatType("bfloat", 16) in types
+    return (
+        is_wide
+        and not is_half
+        and (is_arithmetic(module, inst) or inst.callee.startswith(MATH_PREFIX))
+    )

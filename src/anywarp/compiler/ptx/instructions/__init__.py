@@ -1,0 +1,25 @@
+"""The instructions, a family to a module. Importing a family adds its rows to the table."""
+
+from anywarp.compiler.ptx.instructions import (
+    atomic,
+    barrier,
+    bits,
+    comparison,
+    control,
+    conversion,
+    floating,
+    integer,
+    matrix,
+    memory,
+    video,
+)
+from anywarp.compiler.ptx.instructions import shfl_vote_match as warp
+from anywarp.compiler.ptx.table import FORMS, find_form
+
+#: In the manual's order.
+FAMILIES = (
+    integer, bits, floating, comparison, conversion, memory, atomic, control, warp, barrier,
+    matrix, video,
+)  # fmt: skip
+
+__all__ = ["FAMILIES", "FORMS", "find_form"]

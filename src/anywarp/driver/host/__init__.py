@@ -1,0 +1,1 @@
+"""The host's side of a CUDA file, from clang's IR to an object."""

@@ -1,0 +1,41 @@
+"""Make one module of several units, in which every function keeps its own mode."""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from collections.abc import Sequence
+
+from anywarp.compiler.ir import llvm
+from anywarp.compiler.ir.origins import Origin
+from anywarp.compiler.ir.outline import rename
+from anywarp.compiler.ir.tokens import escape
+from anywarp.objects.contents import Unit
+from anywarp.support.diagnostics import AnywarpError
+
+
+def join(units: Sequence[Unit], names: Sequence[dict[str, str]], device: str, headers: str) -> str:
+    """The IR for `device`. Needs units that agree, and `headers` is where ours are now."""
+    texts = [_text(unit, new, device, headers) for unit, new in zip(units, names, strict=True)]
+    try:
+        return llvm.link(texts)
+    except RuntimeError as error:
+        labels = ", ".join(unit.label for unit in units)
+        raise AnywarpError(f"cannot link the device code of {labels}: {error}") from None
+
+
+def _text(unit: Unit, names: dict[str, str], device: str, headers: str) -> str:
+    code = unit.targets[device]
+    try:
+        text = llvm.from_bitcode(code.bitcode())
+    except (zlib.error, RuntimeError) as error:
+        raise AnywarpError(
+            f"in '{unit.label}', the relocatable device code is damaged",
+            help="compile the file again",
+        ) from error
+    origin = Origin(code.width, unit.manifest.fuse_multiply_add)
+    text = rename(text, {**names, "warpSize": origin.width_variable})
+    text = re.sub(r"(?m)^attributes #\d+ = \{", rf"\g<0> {origin.attribute}", text)
+    then, now = (f'filename: "{escape(os.fsencode(p))}/' for p in (unit.manifest.headers, headers))
+    return text.replace(then, now)

@@ -1,0 +1,78 @@
+"""Compile the runtime and the libraries that programs are linked with.
+
+They ship as source, so one wheel serves every machine and matches that machine's C++ library.
+"""
+
+from __future__ import annotations
+
+import sys
+import tempfile
+import time
+import zlib
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Final
+
+from anywarp.support.cache import directories, inputs, store
+from anywarp.support.parallel import gather
+from anywarp.support.paths import INCLUDE_DIR, NATIVE_DIR
+from anywarp.support.toolchain import Toolchain
+from anywarp.support.toolchain.depfiles import read_dependency_file
+from anywarp.support.toolchain.process import ToolError, run_tool
+
+SYSTEM_LIBRARIES: Final = ("-lpthread", "-ldl", "-lm")
+
+_SOURCE_DIR: Final = NATIVE_DIR / "runtime"
+_FLAGS: Final = ("-std=c++17", "-O2", "-fPIC", "-I", str(INCLUDE_DIR))
+
+
+def runtime_objects(toolchain: Toolchain) -> dict[str, bytes]:
+    return library_objects("the runtime", sorted(_SOURCE_DIR.rglob("*.cpp")), toolchain)
+
+
+def library_objects(title: str, sources: Sequence[Path], toolchain: Toolchain) -> dict[str, bytes]:
+    """Each object of a library, by a name for it. An edit compiles only what it touches."""
+    compiler = (toolchain.compiler, toolchain.stamps)  # a new CPATH is no reason to start again
+    keys = {source: store.key("runtime", source, _flags(source), compiler) for source in sources}
+    objects = {source: found.data for source in sources if (found := store.load(keys[source]))}
+    if missing := [source for source in sources if source not in objects]:
+        if sys.stderr.isatty():
+            print(f"anywarp: compiling {title} (only this once)", file=sys.stderr)
+        with directories.exclusive(sources[0].relative_to(NATIVE_DIR).parts[0]):
+            built = gather(partial(_compile, source, keys[source], toolchain) for source in missing)
+        objects.update(zip(missing, built, strict=True))
+    return {_object_name(source): objects[source] for source in sources}
+
+
+def build_own(name: str, command: Sequence[str], key: str, toolchain: Toolchain) -> bytes:
+    """What `command` makes of our own C++, kept under `key`. The caller holds a lock for it."""
+    if found := store.load(key):  # another process made it while we waited for the lock
+        return found.data
+    started = time.time_ns()
+    with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
+        output, dependencies = Path(scratch, "output"), Path(scratch, "output.d")
+        outcome = run_tool([*command, "-MD", "-MT", name, "-MF", dependencies, "-o", output])
+        if not outcome.ok:
+            raise ToolError(outcome.output + f"anywarp: error: cannot compile anywarp's {name}")
+        code, read = output.read_bytes(), read_dependency_file(dependencies)
+    store.save(key, store.Product(code), inputs.record(read, [], started))
+    return code
+
+
+def _compile(source: Path, key: str, toolchain: Toolchain) -> bytes:
+    command = [*toolchain.compiler, *_flags(source), "-c", str(source)]
+    return build_own("runtime", command, key, toolchain)
+
+
+def _flags(source: Path) -> tuple[str, ...]:
+    """Copies of the runtime share their state only if they agree on its layout."""
+    if source.name != "sharing.cpp":
+        return _FLAGS
+    headers = [*sorted(_SOURCE_DIR.rglob("*.h")), INCLUDE_DIR / "driver_types.h"]
+    layout = zlib.crc32(b"".join(header.read_bytes() for header in headers))
+    return (*_FLAGS, f"-DANYWARP_LAYOUT={layout}")
+
+
+def _object_name(source: Path) -> str:
+    return "-".join(source.relative_to(NATIVE_DIR).with_suffix(".o").parts)

@@ -1,0 +1,183 @@
+"""Compile one source file to one ordinary ELF object.
+
+device pass ── back end ── shared object ── container ──┐
+host pass ──── optimiser ── assembly ───────────────────┴── object
+
+There is a back end for each target. Targets that show the source the same share a device pass.
+Under `-rdc=true` the object holds the device pass's IR too, and may leave the back end to a link.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from anywarp.driver import device, relocatable
+from anywarp.driver.host import assembly as host
+from anywarp.driver.host import managed, stubs
+from anywarp.driver.host.variables import size_warnings
+from anywarp.driver.warp_warnings import warp_warnings
+from anywarp.frontend import openmp
+from anywarp.frontend.clang import Frontend, Pass
+from anywarp.frontend.language import settle_language
+from anywarp.frontend.messages import merge
+from anywarp.frontend.options import CompileOptions, Source
+from anywarp.objects import container
+from anywarp.objects.host_symbols import QUERY, spells_width
+from anywarp.support.cache.inputs import Inputs
+from anywarp.support.cache.store import Product
+from anywarp.support.parallel import gather
+from anywarp.support.toolchain import Toolchain
+from anywarp.support.toolchain.process import ToolError
+
+
+def compile_unit(
+    source: Source, options: CompileOptions, toolchain: Toolchain
+) -> tuple[Product, Inputs | None]:
+    """The object, with its warnings and kernels as notes, and what it was made from."""
+    source, options = settle_language(source, options, toolchain)
+    with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
+        frontend = Frontend(source, options, toolchain, Path(scratch))
+        steps = _compile_cuda if source.has_two_sides else _compile_plain
+        product, read = steps(frontend)
+    product.notes["read"] = _source_first(source, read)
+    return product, frontend.trace.inputs(scratch, read)
+
+
+def preprocess(
+    source: Source, options: CompileOptions, toolchain: Toolchain
+) -> tuple[bytes, list[str], str]:
+    """The preprocessed text, the files that any pass reads, and the warnings.
+
+    The text of a CUDA file is the device's side for nvcc, and the host's for clang.
+    """
+    source, options = settle_language(source, options, toolchain)
+    with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
+        frontend = Frontend(source, options, toolchain, Path(scratch))
+        sides = [not options.as_nvcc, options.as_nvcc] if source.has_two_sides else [False]
+        passes = [frontend.preprocessed(for_device) for for_device in sides]
+        _require_success(*passes)
+        read = _source_first(source, [file for done in passes for file in done.read])
+        return passes[-1].output.read_bytes(), read, merge(*(done.messages for done in passes))
+
+
+def _compile_plain(frontend: Frontend) -> tuple[Product, list[str]]:
+    done = frontend.plain_object()
+    _require_success(done)
+    code = done.output.read_bytes()
+    # Few files can tell the width or call OpenMP's library, and only those take the longer way.
+    calls_openmp = frontend.options.openmp and openmp.is_called(code)
+    if calls_openmp or re.search(QUERY.pattern.encode(), code) or _spells_width(frontend, done):
+        _require_success(again := frontend.plain_ir())
+        _generate_host(frontend, again)
+        code = host.object_of_assembly(frontend.scratch, frontend.toolchain)
+    return Product(code, {"warnings": merge(done.messages), "kernels": []}), done.read
+
+
+def _spells_width(frontend: Frontend, done: Pass) -> bool:
+    return spells_width(frontend.own_files(done.read), frontend.options.macros)
+
+
+def _generate_host(frontend: Frontend, done: Pass) -> str:
+    """Write `host.s`, and return the warnings."""
+    options, scratch = frontend.options, frontend.scratch
+    separation = host.separate_widths(done.output, options.warp_size, _spells_width(frontend, done))
+    if frontend.source.language == "cuda" and not options.relocatable:
+        stubs.localize(
+            done.output, templates=options.private_template_kernels, others=options.private_kernels
+        )
+    warnings = host.generate_assembly(
+        done.output, frontend.host_flags(), frontend.toolchain, frontend.trace
+    )
+    compiled = os.fsdecode((scratch / "host.s").read_bytes())
+    host.append_assembly(scratch, separation.assembly(compiled))
+    if options.openmp and openmp.is_called(os.fsencode(compiled)):
+        host.append_assembly(scratch, openmp.carrier(frontend.toolchain))
+    return warnings
+
+
+def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
+    options, toolchain, scratch = frontend.options, frontend.toolchain, frontend.scratch
+    placeholder = scratch / "placeholder"
+    placeholder.write_bytes(host.PLACEHOLDER)
+
+    def host_side() -> tuple[Pass, str]:
+        done = frontend.host_ir(placeholder)
+        if done.ok and options.has_gpu:
+            managed.reach_through_runtime(done.output)
+        if done.ok and options.checks:
+            host.add_checks(done.output, frontend.source.language == "hip")
+        if done.ok and options.relocatable:
+            relocatable.register_as_unit(done.output)
+        return done, _generate_host(frontend, done) if done.ok else ""
+
+    targets = [options.for_target(target) for target in options.targets]
+    views = {target.view: replace(frontend, options=target) for target in targets}
+    with ThreadPoolExecutor() as pool:
+        host_result = pool.submit(host_side)
+        warp_result = pool.submit(warp_warnings, frontend.source, options, toolchain)
+        device.preload_back_end()
+        passes = dict(zip(views, gather(f.device_ir for f in views.values()), strict=True))
+        if not all(done.ok for done in passes.values()):
+            _require_success(host_result.result()[0], *passes.values())
+        of_targets = [passes[target.view] for target in targets]
+        codes = relocatable.prepare(frontend, targets, of_targets) if options.relocatable else {}
+        if codes and (options.links_next or not relocatable.stands_alone(codes)):
+            targets = []
+        elif not any(device.has_kernels(done.output) for done in passes.values()):
+            host_pass = host_result.result()[0]
+            if not (host_pass.ok and host.registers_device_code(host_pass.output)):
+                targets = []
+        entries = [device.compile_device(passes[t.view].output, t, toolchain) for t in targets]
+        host_pass, late_warnings = host_result.result()
+    every_pass = [host_pass, *passes.values()]
+    _require_success(*every_pass)
+    if entries:
+        device.require_same_kernels(entries, frontend.source)
+    if codes:
+        entries = relocatable.add_to_host(frontend, host_pass, codes, entries)
+
+    warp = warp_result.result()
+    warnings = merge(*(done.messages for done in every_pass), late_warnings) + warp.text
+    if "-w" not in options.common_flags:
+        warnings += device.warnings_of(entries)
+    warnings += _size_warnings(frontend, host_pass, views, passes)
+    if warp.fatal:
+        raise ToolError(warnings)
+
+    notes = {
+        "warnings": warnings,
+        "kernels": [asdict(kernel) for entry in entries for kernel in entry.kernels],
+    }
+    images = container.pack(entries)
+    if options.as_host_source:
+        code = host.as_source(scratch, images)
+    else:
+        code = host.assemble(scratch, images, toolchain)
+    return Product(code, notes), [file for done in every_pass for file in done.read]
+
+
+def _size_warnings(
+    frontend: Frontend, host_pass: Pass, views: dict[str, Frontend], passes: dict[str, Pass]
+) -> str:
+    width = frontend.options.warp_size
+    seen = {view.options.warp_size: passes[name].output for name, view in views.items()}
+    narrower = {size: ir for size, ir in seen.items() if size < width}
+    if not narrower or "-w" in frontend.options.common_flags:
+        return ""
+    is_possible = _spells_width(frontend, host_pass)
+    return size_warnings(frontend.source, host_pass.output, width, narrower) if is_possible else ""
+
+
+def _source_first(source: Source, read: list[str]) -> list[str]:
+    path = os.path.normpath(source.name)
+    return [source.name, *dict.fromkeys(file for file in read if os.path.normpath(file) != path)]
+
+
+def _require_success(*passes: Pass) -> None:
+    if not all(done.ok for done in passes):
+        raise ToolError(merge(*(done.messages for done in passes)))

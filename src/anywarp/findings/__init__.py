@@ -1,5 +1,0 @@
-"""Findings, and the forms in which `check`, `diff` and `sanitize` report them."""
-
-from anywarp.findings.model import Finding, Gap, Note, Place, Report
-
-__all__ = ["Finding", "Gap", "Note", "Place", "Report"]

@@ -1,0 +1,99 @@
+"""What a repair is given, which is one of clang's errors, and what it gives back."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Final, Protocol
+
+from anywarp.frontend.source_rewriting import offset_of
+
+#: The one warning that is read too. It marks a host and a device function with one signature.
+REDECLARATION_WARNING: Final = "nvcc-compat"
+
+_LINE: Final = re.compile(r"(?m)^(\S.*?):(\d+):(\d+): (?:fatal )?(error|warning|note): (.*)")
+
+
+class Files(Protocol):
+    """The sources as clang sees them."""
+
+    def read(self, name: str) -> str: ...
+
+    def replace(self, name: str, text: str) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """An error, or one of its notes."""
+
+    file: str
+    line: int
+    column: int
+    message: str
+    notes: list[Report] = field(default_factory=list)
+    expansions: list[Report] = field(default_factory=list)  # the places in macros, outermost first
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}:{self.column}"
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Edit:
+    file: str
+    start: int
+    end: int
+    text: str  # with as many lines as it replaces
+    warning: str = field(default="", compare=False)  # for the user
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    file: str
+    text: str  # of the whole file
+    offset: int
+
+    def insert(self, text: str, offset: int | None = None) -> Edit:
+        start = self.offset if offset is None else offset
+        return Edit(self.file, start, start, text)
+
+
+@dataclass(slots=True)
+class Context:
+    files: Files
+    system_dirs: Sequence[str]
+    for_device: bool
+    merges_spaces: bool  # as nvcc does, where clang's own dialect has overloads
+
+    def places(self, report: Report) -> Iterator[Place]:
+        """Where the text may be spelled: at the place reported, or in a macro used there."""
+        for spot in report, *report.expansions:
+            text = self.files.read(spot.file)
+            if text and (offset := offset_of(text, spot.line, spot.column)) is not None:
+                yield Place(os.path.abspath(spot.file), text, offset)
+
+    def find(self, report: Report, pattern: str = "") -> Place | None:
+        """The first of those places where the text starts with `pattern`."""
+        matches = re.compile(pattern).match
+        return next((p for p in self.places(report) if matches(p.text, p.offset)), None)
+
+    def is_users(self, report: Report) -> bool:
+        return not report.file.startswith(tuple(f"{folder}/" for folder in self.system_dirs))
+
+
+def read_reports(messages: str) -> list[Report]:
+    """The errors in clang's output, and the warnings of redeclaration."""
+    reports: list[Report] = []
+    headline = last = Report("", 0, 0, "")
+    for file, line, column, severity, message in _LINE.findall(messages):
+        report = Report(file, int(line), int(column), message)
+        if severity != "note":
+            headline = last = report
+            if severity == "error" or f"-W{REDECLARATION_WARNING}]" in message:
+                reports.append(report)
+        elif message.startswith("expanded from"):
+            last.expansions.append(report)
+        else:
+            headline.notes.append(last := report)
+    return reports

@@ -1,5 +1,0 @@
-"""A profile as one HTML file that needs nothing else."""
-
-from anywarp.profile.report.page import to_html
-
-__all__ = ["to_html"]

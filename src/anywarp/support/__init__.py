@@ -1,0 +1,1 @@
+"""What every layer shares: messages, users' files, the cache, clang and child processes."""

@@ -1,0 +1,98 @@
+"""The results of build steps, kept by key.
+
+An entry is one file: a checksum line, a line of JSON, then the product. It is written aside and
+renamed, so readers need no lock. Whatever goes wrong with an entry, the answer is a miss.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Final
+
+from anywarp.support.cache import directories, inputs
+from anywarp.support.diagnostics import AnywarpError
+
+_FOLDER: Final = "builds-1"  # the number is the version of the entries' layout
+_DEFAULT_MEGABYTES: Final = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Product:
+    data: bytes
+    notes: dict[str, Any] = field(default_factory=dict)  # any JSON, such as warnings to replay
+
+
+def key(*parts: object) -> str:
+    """The key for a step that depends on `parts`, each of which has a stable `repr`."""
+    return inputs.digest(ascii(parts).encode())
+
+
+def load(key: str) -> Product | None:
+    for root in directories.readable_roots():
+        if product := _read(root / _FOLDER / key):
+            return product
+    return None
+
+
+def save(key: str, product: Product, used: inputs.Inputs | None) -> None:
+    """Keep `product` for as long as `used` holds. A product of unknown inputs is not kept."""
+    limit = _size_limit()
+    root = directories.writable_root()
+    if root is None or used is None:
+        return
+    body = json.dumps({"inputs": used, "notes": product.notes}).encode() + b"\n" + product.data
+    folder = root / _FOLDER
+    aside = folder / f"{key}.{os.urandom(8).hex()}"
+    with suppress(OSError):  # a full disk costs only the next build's time
+        try:
+            folder.mkdir(exist_ok=True)
+            aside.write_bytes(_checksum(body) + b"\n" + body)
+            aside.replace(folder / key)
+        finally:
+            aside.unlink(missing_ok=True)
+        _trim(folder, limit)
+
+
+def _read(path: Path) -> Product | None:
+    try:
+        checksum, _, body = path.read_bytes().partition(b"\n")
+    except OSError:
+        return None
+    if checksum != _checksum(body):
+        return None
+    line, _, data = body.partition(b"\n")
+    header = json.loads(line)
+    if not inputs.unchanged(header["inputs"]):
+        return None
+    with suppress(OSError):
+        os.utime(path)  # the least recently used entries go first
+    return Product(data, header["notes"])
+
+
+def _checksum(body: bytes) -> bytes:
+    return b"%d %08x" % (len(body), zlib.crc32(body))
+
+
+def _size_limit() -> int:
+    text = os.environ.get("ANYWARP_CACHE_MB") or str(_DEFAULT_MEGABYTES)
+    if not text.isdecimal():
+        raise AnywarpError(f"ANYWARP_CACHE_MB is '{text}', which is not a number of megabytes")
+    return int(text) << 20
+
+
+def _trim(folder: Path, limit: int) -> None:
+    entries = []
+    for entry in os.scandir(folder):
+        with suppress(FileNotFoundError):  # another process is trimming too
+            status = entry.stat()
+            entries.append((status.st_mtime_ns, status.st_size, entry.path))
+    total = 0
+    for _, size, path in sorted(entries, reverse=True):
+        total += size
+        if total > limit:
+            Path(path).unlink(missing_ok=True)

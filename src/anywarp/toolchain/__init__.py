@@ -1,6 +1,0 @@
-"""clang and lld: the system's if they will do, else a copy of our own in the user's cache."""
-
-from anywarp.toolchain.find import find_toolchain
-from anywarp.toolchain.model import Toolchain
-
-__all__ = ["Toolchain", "find_toolchain"]

@@ -1,0 +1,1 @@
+"""The tools that judge a program: `check`, `sanitize` with `diff`, and `profile`."""

@@ -1,0 +1,59 @@
+"""Source files as clang is shown them, and places in them."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import cached_property
+
+from anywarp.support.diagnostics import Location
+
+
+@dataclass(frozen=True, eq=False)
+class SourceFile:
+    path: str  # absolute, with links resolved
+    data: bytes  # as `sources.encode` gives them
+
+    def position(self, offset: int) -> Location:
+        """Columns count characters, from 1."""
+        line = bisect_right(self._line_starts, offset)
+        before = self.data[self._line_starts[line - 1] : offset]
+        return Location(self.path, line, len(before.decode(errors="surrogateescape")) + 1)
+
+    def line(self, number: int) -> str:
+        start, end = [*self._line_starts[number - 1 : number + 1], len(self.data)][:2]
+        return self.data[start:end].decode(errors="surrogateescape").rstrip("\r\n")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(found.end() for found in re.finditer(rb"\r\n?|\n", self.data))]
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A range of bytes. What comes from a macro has the span of the macro's use."""
+
+    file: SourceFile
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.file.data[self.start : self.end].decode(errors="surrogateescape")
+
+    @property
+    def location(self) -> Location:
+        return self.file.position(self.start)
+
+    def contains(self, other: Span) -> bool:
+        return self.file is other.file and self.start <= other.start and other.end <= self.end
+
+    def gap_to(self, later: Span) -> Span:
+        """What lies between the two, which is nothing if they overlap or are in two files."""
+        return Span(self.file, self.end, max(self.end, later.start * (self.file is later.file)))
+
+    def find(self, pattern: str) -> Span | None:
+        """The first match within the span, or its first group if the pattern has one."""
+        found = re.compile(pattern.encode()).search(self.file.data, self.start, self.end)
+        return Span(self.file, *found.span(found.lastindex or 0)) if found else None

@@ -1,0 +1,87 @@
+"""A record of the findings that a project has accepted for now.
+
+A finding is known by its rule, its file and the text of its line, so edits elsewhere in the file
+do not bring it back.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Final
+
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.outputs import check_output
+from anywarp.tools.findings.files import replace_file
+from anywarp.tools.findings.model import Finding
+
+_VERSION: Final = 1
+_Key = tuple[str, str, str]
+
+
+def write_baseline(path: str, findings: Sequence[Finding]) -> None:
+    counts = Counter(_key(finding, _folder(path)) for finding in findings)
+    entries = [
+        {"file": file, "rule": rule, "source": source, "count": count}
+        for (file, rule, source), count in sorted(counts.items())
+    ]
+    document = json.dumps({"version": _VERSION, "findings": entries}, indent=2) + "\n"
+    check_output(path)
+    replace_file(path, document.encode())
+
+
+class Baseline:
+    def __init__(self, path: str) -> None:
+        self._folder = _folder(path)
+        self._counts: Counter[_Key] = Counter()
+        again = f"write it with `anywarp check --write-baseline {path} PATH...`"
+        try:
+            document = json.loads(Path(path).read_bytes())
+            if (version := document["version"]) != _VERSION:
+                message = f"the baseline '{path}' has version {version}, not {_VERSION}"
+                raise AnywarpError(message, help=f"upgrade anywarp, or {again}")
+            for entry in document["findings"]:
+                key = _in_ascii((entry["file"], entry["rule"], entry["source"]))
+                self._counts[key] += entry["count"]
+        except OSError as error:
+            message = f"cannot read the baseline '{path}': {error.strerror}"
+            raise AnywarpError(message, help=again) from error
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise AnywarpError(f"'{path}' is not a baseline of anywarp's", help=again) from error
+
+    def new(self, findings: Sequence[Finding]) -> list[Finding]:
+        left, new = self._counts.copy(), []
+        for finding in findings:
+            key = _in_ascii(_key(finding, self._folder))
+            left[key] -= 1
+            if left[key] < 0:
+                new.append(finding)
+        return new
+
+
+def fingerprints(findings: Sequence[Finding], root: str) -> list[str]:
+    seen: Counter[_Key] = Counter()
+    identities = []
+    for key in (_key(finding, root) for finding in findings):
+        seen[key] += 1
+        identities.append(hashlib.sha256(json.dumps([key, seen[key]]).encode()).hexdigest()[:32])
+    return identities
+
+
+def _in_ascii(key: _Key) -> _Key:
+    """Saving a file in another encoding does not bring its findings back."""
+    file, rule, source = key
+    return file, rule, " ".join(source.encode("ascii", errors="ignore").decode().split())
+
+
+def _folder(path: str) -> str:
+    return os.path.realpath(os.path.dirname(path))
+
+
+def _key(finding: Finding, root: str) -> _Key:
+    place = finding.place
+    return os.path.relpath(place.file, root), finding.rule, " ".join(place.source.split())

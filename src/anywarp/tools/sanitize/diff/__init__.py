@@ -1,0 +1,1 @@
+"""`anywarp diff`: compare checked runs at several warp sizes."""

@@ -1,0 +1,264 @@
+"""Find the first data that reaches the host differently at two widths, and is not noise.
+
+Noise is learnt from more runs at the same widths, which are made only if something differs. One
+starts each block from its last warp, and shows what depends on the order of atomics, on time or on
+addresses. Others round differently, and show how far rounding alone can move each result.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from itertools import chain
+from typing import Final
+
+import numpy as np
+
+from anywarp.tools.sanitize.diff import elements, rounding
+from anywarp.tools.sanitize.diff.elements import Array, Column, Mask, Tolerance, Transfer
+from anywarp.tools.sanitize.diff.rounding import Excused
+from anywarp.tools.sanitize.runs import Run, Runner
+from anywarp.tools.sanitize.trace import Event, Process
+
+_MOST_SUSPECTS: Final = 4096
+
+#: The process, the allocation, the range in it, and how often that range has come before.
+Key = tuple[Hashable, int, int, int, int]
+Pair = tuple[Transfer, Transfer]
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    key: Key
+    runs: tuple[Run, Run]
+    transfers: Pair
+    type: str
+    position: int  # of the first element that differs, in the transfer
+    values: tuple[int, int]  # its bits
+    count: int  # of the elements that differ
+    is_unordered: bool  # their order is noise, but the set of them differs
+
+
+@dataclass(slots=True)
+class Comparison:
+    difference: Difference | None = None
+    bytes: Counter[str] = field(default_factory=Counter)  # "compared", "noisy" and "unmatched"
+    tolerated: Excused = field(default_factory=Excused)  # within the tolerance of their type
+    rounded: Excused = field(default_factory=Excused)  # within what rounding moves them by
+
+
+def named_processes(run: Run) -> dict[Hashable, Process]:
+    """Names that match a process with its like in another run. Arguments may be temporary paths."""
+    seen: Counter[str] = Counter()
+    named: dict[Hashable, Process] = {}
+    for process in sorted(run.processes, key=lambda process: process.command):
+        program = process.command.partition(" ")[0].rpartition("/")[2]
+        seen[program] += 1
+        named[program, seen[program]] = process
+    return named
+
+
+class Comparer:
+    def __init__(self, runner: Runner, tolerance: Tolerance) -> None:
+        self._tolerance = tolerance
+        self.rerun = cache(partial(runner.run, quiet=True, data=1))
+
+    def compare(self, one: Run, other: Run) -> Comparison:
+        result = Comparison()
+        suspects: dict[Key, Pair] = {}
+        for key, pair in _pairs(one, other, result.bytes):
+            is_same = pair[0].data == pair[1].data or self._agree(pair, result.tolerated)
+            kind = "compared" if is_same or len(suspects) < _MOST_SUSPECTS else "unmatched"
+            result.bytes[kind] += pair[0].event["bytes"]
+            if not is_same and kind == "compared":
+                suspects[key] = _unloaded(pair[0]), _unloaded(pair[1])
+        _Sieve((one, other), suspects, self.rerun, self._tolerance, result).sift()
+        return result
+
+    def _agree(self, pair: Pair, tolerated: Excused) -> bool:
+        agree = True
+        for column in elements.columns(*pair):
+            one, other = (column.bits(transfer.data) for transfer in pair)
+            close = elements.agree(column.type, one, other, self._tolerance)
+            tolerated.add(pair[0], column, (one, other), close & (one != other))
+            agree &= bool(close.all())
+        return agree
+
+
+class _Sieve:
+    """Takes noise and rounding out of the transfers that differ, and keeps the first real one."""
+
+    def __init__(
+        self,
+        runs: tuple[Run, Run],
+        suspects: dict[Key, Pair],
+        rerun: Callable[..., Run],
+        tolerance: Tolerance,
+        result: Comparison,
+    ) -> None:
+        self._runs, self._suspects, self._rerun = runs, suspects, rerun
+        self._tolerance, self._result = tolerance, result
+        self._again = cache(self._run_again)
+        self._has_hung = False
+        # A write that leaves noise in an allocation may match by luck elsewhere in it, or later.
+        self._noisy: set[Hashable] = set()
+
+    def sift(self) -> None:
+        candidates: list[tuple[Difference, set[Hashable]]] = []
+        for key, stored in self._suspects.items():
+            pair = _unloaded(stored[0]), _unloaded(stored[1])
+            for column in elements.columns(*pair):
+                candidates += self._candidates(key, pair, column)
+        found = []
+        for difference, writers in candidates:
+            if writers & self._noisy:
+                self._result.bytes["noisy"] += difference.count * elements.size_of(difference.type)
+            else:
+                found.append(difference)
+        if found:
+            alike = [d for d in found if (d.key, d.type) == (found[0].key, found[0].type)]
+            first = min(alike, key=lambda difference: difference.position)
+            self._result.difference = replace(first, count=sum(d.count for d in alike))
+
+    def _candidates(
+        self, key: Key, pair: Pair, column: Column
+    ) -> Iterator[tuple[Difference, set[Hashable]]]:
+        """The first element that differs for each pair of writes, with the names of those."""
+        bits = [column.bits(transfer.data) for transfer in pair]
+        apart = self._apart(column, *bits)
+        if not apart.any():
+            return
+        one, other = (transfer.writers(column.positions).astype(np.uint64) for transfer in pair)
+        writers = one << np.uint64(32) | other  # one number, since sorting rows is slow
+        shaky = self._shaky(key, column, bits)
+        if is_unordered := bool(shaky.any()) and self._only_order_is_noise(key, column, bits):
+            sets = [elements.in_order(column.type, side) for side in bits]
+            sets_differ = self._wrong(key, pair, column, sets, as_sets=True).any()
+            shaky = np.full_like(shaky, not sets_differ)
+        for sites in np.unique(writers[shaky]):
+            self._noisy |= _write_names(key, sites)
+        self._result.bytes["noisy"] += column.size * int(shaky.sum())
+        wrong = apart & ~shaky if is_unordered else self._wrong(key, pair, column, bits, shaky)
+        (indices,) = wrong.nonzero()
+        groups = np.unique(writers[wrong], return_index=True, return_counts=True)
+        for sites, first, count in zip(*groups, strict=True):
+            index = indices[first]
+            element = column.type, int(column.positions[index])
+            values = int(bits[0][index]), int(bits[1][index])
+            extent = int(count), is_unordered
+            difference = Difference(key, self._runs, self._suspects[key], *element, values, *extent)
+            yield difference, _write_names(key, sites)
+
+    def _shaky(self, key: Key, column: Column, bits: Sequence[Array]) -> Mask:
+        """The elements that depend on the order of warps, and by more than a sum's rounding."""
+        shaky = np.zeros(len(bits[0]), bool)
+        for side, usual in enumerate(bits):
+            if (reordered := self._sample(key, column, side, reverse=1)) is None:
+                return ~np.zeros_like(shaky)
+            moved = self._apart(column, usual, reordered)
+            if elements.is_float(column.type):
+                moved = self._beyond_rounding(key, column, bits, (usual, reordered), moved)
+            shaky |= moved
+        return shaky
+
+    def _only_order_is_noise(self, key: Key, column: Column, bits: Sequence[Array]) -> bool:
+        for side, usual in enumerate(bits):
+            if (reordered := self._sample(key, column, side, reverse=1)) is None:
+                return False
+            sets = (elements.in_order(column.type, each) for each in (usual, reordered))
+            if self._apart(column, *sets).any():
+                return False
+        return True
+
+    def _wrong(
+        self,
+        key: Key,
+        pair: Pair,
+        column: Column,
+        bits: Sequence[Array],
+        noise: Mask | np.bool_ = np.False_,
+        as_sets: bool = False,
+    ) -> Mask:
+        """The elements that differ by width, less `noise` and those that rounding excuses."""
+        apart = self._apart(column, *bits) & ~noise
+        wrong = self._beyond_rounding(key, column, bits, bits, apart, as_sets)
+        self._result.rounded.add(pair[0], column, bits, apart & ~wrong)
+        return wrong
+
+    def _beyond_rounding(
+        self,
+        key: Key,
+        column: Column,
+        usual: Sequence[Array],
+        compared: Sequence[Array],
+        among: Mask,
+        as_sets: bool = False,
+    ) -> Mask:
+        """Runs with other roundings are made one by one, while any element is unexplained."""
+        histories, left = [[side] for side in usual], among.copy()
+        if not self._tolerance.allows_rounding(column.type):
+            return left
+        for side, settings in rounding.trials(histories, lambda: 2 * left.sum() < among.sum()):
+            if not left.any():
+                break
+            if (bits := self._sample(key, column, side, **settings)) is not None:
+                histories[side].append(elements.in_order(column.type, bits) if as_sets else bits)
+                left[rounding.explains(column.type, compared[0], compared[1], histories)] = False
+        return left
+
+    def _apart(self, column: Column, *bits: Array) -> Mask:
+        return ~elements.agree(column.type, bits[0], bits[1], self._tolerance)
+
+    def _sample(self, key: Key, column: Column, side: int, **settings: int) -> Array | None:
+        transfer = self._again(side, **settings).get(key)
+        return column.bits(_unloaded(transfer).data) if transfer else None
+
+    def _run_again(self, side: int, **settings: int) -> dict[Key, Transfer]:
+        """Under another rounding a loop may never converge, or an assertion may fail."""
+        if self._has_hung and "rounding" in settings:
+            return {}
+        run = self._rerun(self._runs[side].device, **settings)
+        self._has_hung |= run.status is None
+        if "rounding" in settings and any(process.has_failed_launch for process in run.processes):
+            return {}  # what it left unfinished is no measure of rounding
+        return {key: t for key, t in _transfers(run) if key in self._suspects and t.is_kept}
+
+
+def _write_names(key: Key, sites: np.uint64) -> set[Hashable]:
+    """Of the write at each width, within the allocation."""
+    by_side = enumerate(divmod(int(sites), 1 << 32))
+    return {(*key[:2], side, site) for side, site in by_side if site not in (0, elements.UNDEFINED)}
+
+
+def _transfers(run: Run) -> Iterator[tuple[Key, Transfer]]:
+    for name, process in named_processes(run).items():
+        seen: Counter[tuple[int, int, int]] = Counter()
+        for event in process.events("data"):
+            seen[place := _place(event)] += 1
+            yield (name, *place, seen[place]), Transfer(process, event)
+
+
+def _place(event: Event) -> tuple[int, int, int]:
+    return event["region"]["number"], event["offset"], event["bytes"]
+
+
+def _pairs(one: Run, other: Run, tally: Counter[str]) -> Iterator[tuple[Key, Pair]]:
+    """Reads ahead in the other run only as far as it must, which is seldom at all."""
+    ahead: dict[Key, Transfer] = {}
+    coming = _transfers(other)
+    for key, transfer in _transfers(one):
+        while key not in ahead and (found := next(coming, None)):
+            ahead[found[0]] = found[1]
+        partner = ahead.pop(key, None)
+        if partner and transfer.is_kept and partner.is_kept:
+            yield key, (transfer, partner)
+        else:
+            tally["unmatched"] += transfer.event["bytes"]
+    tally["unmatched"] += sum(t.event["bytes"] for _, t in chain(ahead.items(), coming))
+
+
+def _unloaded(transfer: Transfer) -> Transfer:
+    """A transfer keeps what it has read, and there may be many."""
+    return Transfer(transfer.process, transfer.event)
