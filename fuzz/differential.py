@@ -1,7 +1,7 @@
 """Run random kernels on the SIMD executor and on the threads executor, and compare.
 
-Each batch is built in a variant of its own, unless options fix that. A kernel on which the two
-disagree, or that never ends, is shrunk and saved as a program.
+Each batch is built in a configuration of its own, unless options fix that. A kernel on which the
+two disagree, or that never ends, is shrunk and saved as a program.
 """
 
 import argparse
@@ -15,11 +15,11 @@ from functools import partial
 from pathlib import Path
 
 import branches
+from configurations import LANES, OPTIMIZATIONS, VARIANTS, Configuration, processors
 from executors import compare
 from indices import IndexWriter
 from kernels import KernelWriter
 from programs import program
-from variants import FORMS, LANES, OPTIMIZATIONS, Variant, processors
 from waits import WaitWriter
 
 KINDS = {"general": KernelWriter, "indices": IndexWriter, "waits": WaitWriter}
@@ -44,17 +44,17 @@ def smaller(statements):
                 yield [*statements[:position], changed, *statements[position + 1 :]]
 
 
-def shrink(name, writer, statements, variant):
+def shrink(name, writer, statements, configuration):
     while True:
         for candidate in smaller(statements):
-            if compare({name: (writer, candidate)}, variant).wrong:
+            if compare({name: (writer, candidate)}, configuration).wrong:
                 statements = candidate
                 break
         else:
             return statements
 
 
-def culprits(kernels, variant, outcome):
+def culprits(kernels, configuration, outcome):
     """Yield the kernels that fail alone. A crash condemns a whole batch, which is then halved."""
     if len(kernels) == 1 and outcome.wrong:
         yield outcome.wrong[0], outcome.reason
@@ -62,28 +62,32 @@ def culprits(kernels, variant, outcome):
     half = (len(outcome.wrong) + 1) // 2
     for names in filter(None, (outcome.wrong[:half], outcome.wrong[half:])):
         part = {name: kernels[name] for name in names}
-        yield from culprits(part, variant, compare(part, variant))
+        yield from culprits(part, configuration, compare(part, configuration))
 
 
 def run_batch(chosen, batch):
-    given = {field.name: getattr(chosen, field.name, None) for field in fields(Variant)}
-    variant = Variant.of_batch(batch, {name: v for name, v in given.items() if v is not None})
+    given = {field.name: getattr(chosen, field.name, None) for field in fields(Configuration)}
+    configuration = Configuration.of_batch(
+        batch, {name: v for name, v in given.items() if v is not None}
+    )
     kernels = make_kernels(batch, chosen.size, chosen.short, chosen.kind)
     is_traced = chosen.trace and (batch - chosen.first) % chosen.trace == 0
     outcome = compare(
-        kernels, variant, partial(branches.tracing, chosen.folder) if is_traced else nullcontext
+        kernels,
+        configuration,
+        partial(branches.tracing, chosen.folder) if is_traced else nullcontext,
     )
     counts = Counter(kernels=len(kernels), simd=outcome.on_simd)
     if not outcome.wrong:
         return counts
-    print(f"batch {batch} fails as {variant}: {outcome.reason[-600:]}", flush=True)
-    found = [] if chosen.stop else list(culprits(kernels, variant, outcome))
+    print(f"batch {batch} fails as {configuration}: {outcome.reason[-600:]}", flush=True)
+    found = [] if chosen.stop else list(culprits(kernels, configuration, outcome))
     for name, reason in found:
         writer, statements = kernels[name]
         if not chosen.no_shrink:
-            statements = shrink(name, writer, statements, variant)
+            statements = shrink(name, writer, statements, configuration)
         path = chosen.folder / f"{name}.cu"
-        path.write_text(f"// {variant}\n" + program({name: (writer, statements)}))
+        path.write_text(f"// {configuration}\n" + program({name: (writer, statements)}))
         print(f"{path}: {reason[-600:]}", flush=True)
     return counts + Counter(failures=len(found) or 1)
 
@@ -107,9 +111,9 @@ def parse_arguments():
     add("--folder", type=Path, default=Path("build/fuzz"), help="for wrong kernels and branches")
     add("--no-shrink", action="store_true", help="save wrong kernels whole")
     add("--stop", action="store_true", help="at the first wrong batch, unexamined")
-    add = parser.add_argument_group("parts of the variant").add_argument
+    add = parser.add_argument_group("parts of the configuration").add_argument
     add("--processor", choices=processors())
-    add("--form", choices=["auto", *FORMS])
+    add("--variant", choices=["auto", *VARIANTS])
     add("--lanes", type=int, choices=LANES)
     add("--without", nargs="*", choices=OPTIMIZATIONS, help="the optimizations to leave out")
     add("--thresholds", choices=("usual", "low", "high"))

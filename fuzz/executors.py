@@ -1,7 +1,7 @@
 """Build kernels for both executors, launch them, and see on which the two differ.
 
-This calls the compiler and the runtime directly. That lets a variant set what no flag does, and
-saves building a host program.
+This calls the compiler and the runtime directly. That lets a configuration set what no flag does,
+and saves building a host program.
 """
 
 import os
@@ -21,7 +21,7 @@ from programs import BLOCKS, device_code, launches, output_cells
 from anywarp.api import native
 from anywarp.api.catalogue import Build
 from anywarp.compiler.cpu.pipeline import build_module, generate_code
-from anywarp.compiler.ir.llvm import Unit
+from anywarp.compiler.ir.llvm import LlvmModule
 from anywarp.compiler.ir.printer import print_module
 from anywarp.driver.link.host_link import link_image
 from anywarp.frontend.clang import Frontend
@@ -41,18 +41,18 @@ class Outcome:
     reason: str = "the executors differ"
 
 
-def compare(kernels, variant, tracing=nullcontext):
+def compare(kernels, configuration, tracing=nullcontext):
     """Runs in a child process, which a crash or a hang ends. `tracing` surrounds the back end."""
     with ProcessPoolExecutor(1, get_context("fork")) as pool:
         try:
-            return pool.submit(_compare, kernels, variant, tracing).result()
+            return pool.submit(_compare, kernels, configuration, tracing).result()
         except Exception as error:
             return Outcome(list(kernels), reason=f"{type(error).__name__}: {error}")
 
 
-def _compare(kernels, variant, tracing):
-    os.environ["ANYWARP_WORKERS"] = str(variant.workers)
-    options, target, toolchain = variant.options(), variant.target(), find_toolchain()
+def _compare(kernels, configuration, tracing):
+    os.environ["ANYWARP_WORKERS"] = str(configuration.workers)
+    options, target, toolchain = configuration.options(), configuration.target(), find_toolchain()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         (scratch / "fuzz.cu").write_text(device_code(kernels))
@@ -65,9 +65,9 @@ def _compare(kernels, variant, tracing):
             tested, reports, _ = build_module(text, wanted, target)
             oracle, _, _ = build_module(text, replace(wanted, executor="threads"), target)
         # The oracle is not optimised again, which makes it both cheaper and more independent.
-        plain = Unit(print_module(oracle, debug=False), target.machine).object_code()
+        plain = LlvmModule(print_module(oracle, debug=False), target.machine).object_code()
         codes = [link_image(c, scratch, toolchain) for c in (plain, generate_code(tested, target))]
-    images = [native.Image(Build(code, (), (), "")) for code in codes]
+    images = [native.LoadedImage(Build(code, (), (), "")) for code in codes]
 
     def agree(name, launch):
         expected, found = (_launch(image, name, *launch) for image in images)

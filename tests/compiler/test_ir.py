@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from anywarp.compiler.ir.llvm import Machine, Unit
+from anywarp.compiler.ir.llvm import LlvmModule, Machine
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.normalize import close_loops, normalize
 from anywarp.compiler.ir.parser import parse_module
@@ -55,7 +55,7 @@ done:
 
 
 def without_local_names(text):
-    return str(Unit(text, GPU).run(["strip_non_debug_symbols"])).partition("define")[2]
+    return str(LlvmModule(text, GPU).run(["strip_non_debug_symbols"])).partition("define")[2]
 
 
 def test_llvm_reads_the_same_function_after_a_round_trip():
@@ -114,7 +114,7 @@ def test_any_graph_normalises_to_closed_reducible_loops(targets):
         lines += [f"%s{n} = add i32 %a{n}, %r{n}", f"store i32 %s{n}, ptr %v"]
         lines += [f"%c{n} = icmp eq i32 %s{n}, 0", f"br i1 %c{n}, label %b{yes}, label %b{no}"]
     lines += ["b7:", "%last = load i32, ptr %v", "store i32 %last, ptr %p", "ret void", "}"]
-    function = parse_module(str(Unit("\n".join(lines), GPU).run(["sroa"]))).functions["f"]
+    function = parse_module(str(LlvmModule("\n".join(lines), GPU).run(["sroa"]))).functions["f"]
 
     normalize(function)
     close_loops(function)

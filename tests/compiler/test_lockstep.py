@@ -10,7 +10,7 @@ import pytest
 
 from anywarp.compiler.cpu.pipeline import build_module
 from anywarp.compiler.cpu.target import find_target
-from anywarp.compiler.ir.llvm import Unit
+from anywarp.compiler.ir.llvm import LlvmModule
 from anywarp.compiler.ir.printer import print_module
 from anywarp.compiler.ir.verifier import verify
 from anywarp.compiler.options import ImageOptions
@@ -35,7 +35,7 @@ def test_vector_code(case):
     module, *_ = build_module(PRELUDE + text, options, target)
     for function in module.definitions:
         verify(function)
-    code = str(Unit(print_module(module, debug=False), target.machine).optimize(unroll=False))
+    code = str(LlvmModule(print_module(module, debug=False), target.machine).optimize(unroll=False))
     command = [sys.executable, "-m", "filecheck", case]
     checked = subprocess.run(command, input=code, capture_output=True, text=True, check=False)
     assert checked.returncode == 0, checked.stdout + checked.stderr + code

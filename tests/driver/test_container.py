@@ -13,8 +13,10 @@ KERNELS = (
     KernelReport("_Z4lockv", "lock", "threads", reason="spins", location=Location("é.cu", 4, 2)),
 )
 ENTRIES = [
-    container.Entry("cpu32", container.Kind.CPU_SHARED_OBJECT, 32, b"odd length!", KERNELS),
-    container.Entry("cpu64", container.Kind.CPU_SHARED_OBJECT, 16, b"\0\1\2", ()),
+    container.ContainerEntry(
+        "cpu32", container.EntryKind.CPU_SHARED_OBJECT, 32, b"odd length!", KERNELS
+    ),
+    container.ContainerEntry("cpu64", container.EntryKind.CPU_SHARED_OBJECT, 16, b"\0\1\2", ()),
 ]
 PACKED = container.pack(ENTRIES)
 
@@ -62,4 +64,4 @@ def test_any_damage_gives_entries_or_a_clear_error(patches):
     except AnywarpError as error:
         assert "images" in str(error)  # noqa: PT017
     else:
-        assert all(isinstance(entry, container.Entry) for entry in entries)
+        assert all(isinstance(entry, container.ContainerEntry) for entry in entries)

@@ -127,7 +127,7 @@ def test_each_of_amds_instructions_is_ptx_that_we_have(opcodes):
         text = f"{opcode} {', '.join(f'${n}' for n in range(count))}"
         assert amdgcn.is_amds(text)
         parsed = syntax.parse(amdgcn.as_ptx(text), "$")
-        found = [s for s in parsed if isinstance(s, syntax.Instruction)]
+        found = [s for s in parsed if isinstance(s, syntax.PtxInstruction)]
         assert [find_form(s.opcode, s.modifiers, len(s.operands)) for s in found]
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from anywarp.targets.gpus.architectures import ARCHITECTURES, Unit
-from anywarp.targets.gpus.scheduler import Instruction, simulate
+from anywarp.targets.gpus.architectures import ARCHITECTURES, ExecutionUnit
+from anywarp.targets.gpus.scheduler import TracedInstruction, simulate
 
 FOLDER = Path(__file__).with_name("hardware")
 #: Where nvcc emits other accesses than the profiler expects. docs/profile.md says why.
@@ -61,15 +61,15 @@ def test_latency_hiding(profile):
 
 
 def chain(*units, steps=200):
-    return [Instruction(unit, (n - 1,) if n else ()) for n, unit in enumerate(units * steps)]
+    return [TracedInstruction(unit, (n - 1,) if n else ()) for n, unit in enumerate(units * steps)]
 
 
 def test_the_model_alone_on_those_chains():
     chains = {
-        "fma_chain": chain(Unit.ALU),
-        "sfu_chain": chain(Unit.SPECIAL),
-        "shared_chain": chain(Unit.ALU, Unit.SHARED),
-        "global_chain": chain(Unit.ALU, Unit.GLOBAL),
+        "fma_chain": chain(ExecutionUnit.ALU),
+        "sfu_chain": chain(ExecutionUnit.SPECIAL),
+        "shared_chain": chain(ExecutionUnit.ALU, ExecutionUnit.SHARED),
+        "global_chain": chain(ExecutionUnit.ALU, ExecutionUnit.GLOBAL),
     }
     for row in measured("latency_hiding"):
         for name, trace in chains.items():
@@ -79,7 +79,9 @@ def test_the_model_alone_on_those_chains():
 
 def test_g80_needs_six_warps_and_issues_special_functions_beside_them():
     timing = ARCHITECTURES["sm_10"].timing
-    busy = [simulate(chain(Unit.ALU), timing, warps, 1).utilization for warps in (3, 6)]
+    busy = [simulate(chain(ExecutionUnit.ALU), timing, warps, 1).utilization for warps in (3, 6)]
     assert busy == pytest.approx([0.5, 1], abs=0.01)
-    both = [Instruction(unit) for unit in (*[Unit.ALU] * 4, Unit.SPECIAL) * 100]
+    both = [
+        TracedInstruction(unit) for unit in (*[ExecutionUnit.ALU] * 4, ExecutionUnit.SPECIAL) * 100
+    ]
     assert simulate(both, timing, 8, 1).cycles == pytest.approx(8 * 400 * 4, rel=0.05)

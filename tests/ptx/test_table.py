@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from anywarp.compiler.ir.llvm import Machine, Unit
+from anywarp.compiler.ir.llvm import LlvmModule, Machine
 from anywarp.compiler.ir.parser import parse_module
 from anywarp.compiler.ir.printer import print_module
 from anywarp.compiler.ptx.instructions import FORMS
@@ -44,7 +44,7 @@ ODD = (
 def translate(template, warp_size=32):
     module = parse_module(KERNEL.format(template))
     errors = translate_ptx(module, warp_size)
-    Unit(print_module(module), GPU)
+    LlvmModule(print_module(module), GPU)
     return [error.message for error in errors]
 
 

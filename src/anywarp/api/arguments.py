@@ -18,7 +18,7 @@ import numpy as np
 
 from anywarp.api import work_groups
 from anywarp.api.arrays import Array, address_of, as_array
-from anywarp.api.catalogue import Signature, Type
+from anywarp.api.catalogue import Signature, SourceType
 from anywarp.api.dtypes import dtype_name, dtype_of, is_run_of, is_same
 from anywarp.api.errors import ArgumentError
 
@@ -93,11 +93,11 @@ class Packer:
 class _Subject:
     """What is being written, for messages. `path` leaves its quotation open, for a field."""
 
-    type: Type
+    type: SourceType
     path: str
     owner: str
 
-    def part(self, type: Type, step: str) -> _Subject:
+    def part(self, type: SourceType, step: str) -> _Subject:
         return _Subject(type, self.path + step, self.owner)
 
     def refuse(self, reason: str) -> ArgumentError:
@@ -110,7 +110,7 @@ class _Subject:
         return self.refuse(f"so it needs {what}, not {given}")
 
 
-def writer_for(type: Type, path: str, owner: str = "") -> Writer:
+def writer_for(type: SourceType, path: str, owner: str = "") -> Writer:
     return _writer(_Subject(type, path, owner))
 
 
@@ -167,7 +167,7 @@ def _pointer(subject: _Subject) -> Writer:
     return write
 
 
-def _require_elements(subject: _Subject, target: Type, array: Array) -> None:
+def _require_elements(subject: _Subject, target: SourceType, array: Array) -> None:
     if array.dtype.hasobject or not (target.kind == "void" or is_run_of(target, array.dtype)):
         wanted = target.scalar if target.scalar not in ("", "char") else dtype_of(target).base
         raise subject.needs(f"an array of {wanted if target.size else 'numbers'}", array)

@@ -9,7 +9,7 @@ from typing import Literal, Protocol, TypeVar
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Type:
+class SourceType:
     """A union, or a struct with bit-fields, is `opaque`. An incomplete type is `void`.
 
     An OpenCL kernel's pointer to `local` memory is a kind of its own, since the host gives a size.
@@ -21,7 +21,7 @@ class Type:
     alignment: int = 1
     is_const: bool = False
     scalar: str = ""  # NumPy's name for it, or "char"
-    element: Type | None = None  # of a pointer or an array
+    element: SourceType | None = None  # of a pointer or an array
     count: int = 0  # of an array
     fields: tuple[Field, ...] = ()
 
@@ -37,7 +37,7 @@ class Field:
 
     name: str
     offset: int
-    type: Type
+    type: SourceType
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +53,10 @@ class Signature:
 
 
 @dataclass(frozen=True, slots=True)
-class Variable:
+class DeviceVariable:
     symbol: str
     name: str
-    type: Type
+    type: SourceType
     is_writable: bool
 
     def __str__(self) -> str:
@@ -67,7 +67,7 @@ class Variable:
 class Build:
     code: bytes  # a CPU image
     kernels: tuple[Signature, ...]
-    variables: tuple[Variable, ...]
+    variables: tuple[DeviceVariable, ...]
     warnings: str
     left_out: Mapping[str, str] = field(default_factory=dict)  # why, by a kernel's bare name
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Final
 
-from anywarp.api.catalogue import Build, Signature, Variable, bare_name
+from anywarp.api.catalogue import Build, DeviceVariable, Signature, bare_name
 from anywarp.api.conditionals import branches, changed_globals
 from anywarp.api.debug_info import DebugInfo, keep_line_tables
 from anywarp.api.declarations import declarations
@@ -23,7 +23,7 @@ from anywarp.frontend.clang import Frontend, Pass
 from anywarp.frontend.includes import read_with_includes
 from anywarp.frontend.language import settle_language
 from anywarp.frontend.messages import merge
-from anywarp.frontend.opencl.kernels import Declaration
+from anywarp.frontend.opencl.kernels import KernelDeclaration
 from anywarp.frontend.options import CompileOptions, Source, system_include_dirs
 from anywarp.support.cache.inputs import Inputs
 from anywarp.support.diagnostics import AnywarpError, Diagnostic
@@ -49,7 +49,7 @@ def compile_module(
         variables = tuple(variable for variable in info.variables() if variable.name != _WANTED)
         text = _keep_only_wanted(text, wanted) if wanted else text
         text = keep_line_tables(_export_variables(text, variables))
-        declared: dict[str, Declaration] = {}
+        declared: dict[str, KernelDeclaration] = {}
         try:
             if source.language == "opencl":
                 from anywarp.frontend.opencl.translate import translate
@@ -70,7 +70,9 @@ def compile_module(
     return build, frontend.trace.inputs(scratch, done.read)
 
 
-def _signature(info: DebugInfo, kernel: KernelReport, opencl: Declaration | None) -> Signature:
+def _signature(
+    info: DebugInfo, kernel: KernelReport, opencl: KernelDeclaration | None
+) -> Signature:
     signature = info.signature(kernel)
     if not opencl:
         return signature
@@ -182,7 +184,7 @@ def _keep_only_wanted(text: str, wanted: str) -> str:
     )
 
 
-def _export_variables(text: str, variables: Sequence[Variable]) -> str:
+def _export_variables(text: str, variables: Sequence[DeviceVariable]) -> str:
     """Python sets `static` ones too, and keeps them equal in all of a module's images."""
     writable = {variable.symbol for variable in variables if variable.is_writable}
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Final
 
-from anywarp.api.catalogue import Field, Signature, Type, Variable
+from anywarp.api.catalogue import DeviceVariable, Field, Signature, SourceType
 from anywarp.compiler.ir.tokens import unescape
 from anywarp.compiler.options import KernelReport
 from anywarp.support.diagnostics import AnywarpError
@@ -21,7 +21,7 @@ _DEFINITION: Final = re.compile(r'(?m)^define [^@]*@("[^"]*"|[\w.$]+)\(.* !dbg (
 _VARIABLE: Final = re.compile(
     r'(?m)^@("[^"]*"|[\w.$]+) = ([\w ]*)addrspace\([14]\) (\w+) .*, !dbg (!\d+)'
 )
-_VOID: Final = Type("void", "void")
+_VOID: Final = SourceType("void", "void")
 _TRANSPARENT: Final = ("typedef", "const_type", "volatile_type", "restrict_type", "atomic_type")
 _POINTERS: Final = ("pointer_type", "reference_type", "rvalue_reference_type")
 _ENCODINGS: Final = {
@@ -58,7 +58,7 @@ class DebugInfo:
         self._text = text
         self._nodes = {name: (kind, body) for name, kind, body in _NODE.findall(text)}
         self._functions = {_text(name): node for name, node in _DEFINITION.findall(text)}
-        self._types: dict[tuple[str, bool], Type] = {}
+        self._types: dict[tuple[str, bool], SourceType] = {}
         locals_ = (self._node(n) for n, node in self._nodes.items() if node[0] == "DILocalVariable")
         self._arguments = {(v["scope"], int(v["arg"])): _name(v) for v in locals_ if "arg" in v}
 
@@ -73,14 +73,14 @@ class DebugInfo:
         )
         return Signature(kernel.symbol, self._qualified(function), parameters)
 
-    def variables(self) -> Iterator[Variable]:
+    def variables(self) -> Iterator[DeviceVariable]:
         """Those in global and constant memory that the file defines."""
         for symbol, linkage, word, expression in _VARIABLE.findall(self._text):
             name = self._node(expression)["var"]
             if "name" in (node := self._node(name)) and "external" not in linkage.split():
                 type = self._type(node["type"])
                 is_fixed = type.is_const or (word == "constant" and "internal" not in linkage)
-                yield Variable(_text(symbol), self._qualified(name), type, not is_fixed)
+                yield DeviceVariable(_text(symbol), self._qualified(name), type, not is_fixed)
 
     def _node(self, name: str) -> _Node:
         kind, body = self._nodes.get(name, ("", ""))
@@ -97,28 +97,28 @@ class DebugInfo:
             name = node.get("scope", "")
         return "::".join(filter(None, reversed(parts)))
 
-    def _type(self, name: str, behind_pointer: bool = False) -> Type:
+    def _type(self, name: str, behind_pointer: bool = False) -> SourceType:
         """Only one pointer is followed, so a type that points to itself has an end."""
         if (key := (name, behind_pointer)) not in self._types:
             type = self._read_type(self._node(name), behind_pointer)
             if scalar := _SCALARS.get(type.name):
-                type = Type("scalar", type.name, type.size, type.size, scalar=scalar)
+                type = SourceType("scalar", type.name, type.size, type.size, scalar=scalar)
             self._types[key] = type
         return self._types[key]
 
-    def _read_type(self, node: _Node, behind_pointer: bool) -> Type:
+    def _read_type(self, node: _Node, behind_pointer: bool) -> SourceType:
         tag, name, size = node["tag"], _name(node), _bytes(node, "size")
         base = node.get("baseType", "null")
         if node["kind"] == "DIBasicType":
             family = _ENCODINGS.get(node.get("encoding", "").removeprefix("DW_ATE_"))
             if not family or (size > 8 and family != "complex"):
-                return Type("opaque", name, size, max(size, 1))
+                return SourceType("opaque", name, size, max(size, 1))
             alignment = size // 2 if family == "complex" else size
-            return Type("scalar", name, size, alignment, scalar=f"{family}{8 * size}")
+            return SourceType("scalar", name, size, alignment, scalar=f"{family}{8 * size}")
         if tag in _POINTERS:
             target = _VOID if behind_pointer else self._type(base, behind_pointer=True)
             spelled = self._spelling(base) if behind_pointer else target.name
-            return Type("pointer", f"{spelled}*", 8, 8, tag != "pointer_type", element=target)
+            return SourceType("pointer", f"{spelled}*", 8, 8, tag != "pointer_type", element=target)
         if tag in _TRANSPARENT or tag == "enumeration_type":
             inner = self._type(base, behind_pointer)
             if tag == "const_type":
@@ -142,18 +142,18 @@ class DebugInfo:
         is_const_value = node["tag"] == "const_type" and not spelled.endswith("*")
         return f"const {spelled}" if is_const_value else spelled
 
-    def _array(self, node: _Node, element: Type) -> Type:
+    def _array(self, node: _Node, element: SourceType) -> SourceType:
         counts = [self._node(part).get("count", "") for part in self._list(node["elements"])]
         name, suffix = element.name, ""
         for count in (int(text) if text.isdecimal() else 0 for text in reversed(counts)):
             suffix = f"[{count}]{suffix}"
             shape = count * element.size, element.alignment, element.is_const
-            element = Type("array", name + suffix, *shape, element=element, count=count)
+            element = SourceType("array", name + suffix, *shape, element=element, count=count)
         if "DIFlagVector" in node.get("flags", ""):
             return replace(element, size=_bytes(node, "size"), alignment=_bytes(node, "size"))
         return element
 
-    def _record(self, node: _Node, behind_pointer: bool) -> Type:
+    def _record(self, node: _Node, behind_pointer: bool) -> SourceType:
         name, size = _name(node) or "struct", _bytes(node, "size")
         members = [self._node(part) for part in self._list(node.get("elements", ""))]
         members = [
@@ -174,8 +174,8 @@ class DebugInfo:
             re.search("BitField|Virtual", member.get("flags", "")) for member in members
         )
         if node["tag"] == "union_type" or not is_plain:
-            return Type("opaque", name, size, alignment)
-        return Type("struct", name, size, alignment, fields=tuple(fields))
+            return SourceType("opaque", name, size, alignment)
+        return SourceType("struct", name, size, alignment, fields=tuple(fields))
 
 
 def _natural_alignment(fields: Sequence[Field], size: int) -> int:

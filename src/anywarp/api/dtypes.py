@@ -7,7 +7,7 @@ from typing import Any, Final
 
 import numpy as np
 
-from anywarp.api.catalogue import Type
+from anywarp.api.catalogue import SourceType
 
 DType = np.dtype[Any]
 
@@ -27,7 +27,7 @@ def dtype_name(dtype: DType) -> str:
     return dtype.name if dtype.isnative and not dtype.names else str(dtype)
 
 
-def dtype_of(type: Type) -> DType:
+def dtype_of(type: SourceType) -> DType:
     """A pointer is its address, and what has no fields to tell is so many bytes."""
     if type.kind == "scalar":
         return np.dtype(_ALSO.get(type.scalar, (type.scalar,))[0])
@@ -49,7 +49,7 @@ def dtype_of(type: Type) -> DType:
     )
 
 
-def is_same(type: Type, dtype: DType) -> bool:
+def is_same(type: SourceType, dtype: DType) -> bool:
     """Whether one element of `dtype` has the layout of `type`. Fields may have other names."""
     if dtype.hasobject or dtype.itemsize != type.size:
         return False
@@ -71,14 +71,14 @@ def is_same(type: Type, dtype: DType) -> bool:
     )
 
 
-def is_run_of(type: Type, dtype: DType) -> bool:
+def is_run_of(type: SourceType, dtype: DType) -> bool:
     """Whether some elements of `dtype` make up `type`, as four floats do a `float4`."""
     while type.kind == "array" and type.element:
         type = type.element
     return is_same(type, dtype) or (type.kind == "struct" and _is_made_of(type, dtype))
 
 
-def _is_made_of(type: Type, dtype: DType) -> bool:
+def _is_made_of(type: SourceType, dtype: DType) -> bool:
     if dtype.kind == "c" and dtype.isnative:
         dtype = np.dtype(f"f{dtype.itemsize // 2}")
     leaves = list(_leaves(type, 1))
@@ -86,7 +86,7 @@ def _is_made_of(type: Type, dtype: DType) -> bool:
     return is_dense and all(is_same(leaf, dtype) for leaf, _ in leaves)
 
 
-def _leaves(type: Type, count: int) -> Iterator[tuple[Type, int]]:
+def _leaves(type: SourceType, count: int) -> Iterator[tuple[SourceType, int]]:
     if type.kind == "array" and type.element:
         yield from _leaves(type.element, count * type.count)
     elif type.kind == "struct":

@@ -13,7 +13,7 @@ from anywarp.api.arguments import Pointers
 from anywarp.api.building import Recipe
 from anywarp.api.dtypes import DType, dtype_of
 from anywarp.api.errors import ArgumentError, FindingsError, KernelError
-from anywarp.api.program import Call, Function, Program, Shape, users_frame
+from anywarp.api.program import Call, LaunchShape, LoadedKernel, Program, users_frame
 from anywarp.api.subject import Subject
 from anywarp.support.diagnostics import Location
 
@@ -39,7 +39,7 @@ class Kernel:
     """What `module["name"]` gives. `kernel[grid, block]` makes a `Launch` of it."""
 
     def __init__(
-        self, program: Program, name: str, functions: list[Function], cooperative: bool = False
+        self, program: Program, name: str, functions: list[LoadedKernel], cooperative: bool = False
     ) -> None:
         self._program, self._functions, self._is_cooperative = program, functions, cooperative
         self.name: Final = name
@@ -54,7 +54,7 @@ class Kernel:
             return Launch(self, _usual_shape(shape[0], shape[1], self._is_cooperative))
         grid, block = _sizes(shape[0], "grid"), _sizes(shape[1], "block")
         shared = _number(shape[2], "size of shared memory") if len(shape) == 3 else 0
-        return Launch(self, Shape(grid, block, shared, self._is_cooperative))
+        return Launch(self, LaunchShape(grid, block, shared, self._is_cooperative))
 
     def __call__(self, /, *arguments: object, **named: object) -> None:
         raise ArgumentError(f"`{self.name}` needs a shape first, as in kernel[grid, block](...)")
@@ -78,7 +78,7 @@ class Kernel:
 
     def _bind(
         self, arguments: Sequence[object], named: Mapping[str, object]
-    ) -> tuple[Function, bytearray, Pointers]:
+    ) -> tuple[LoadedKernel, bytearray, Pointers]:
         """The one overload that takes the arguments, and their bytes."""
         if len(self._functions) == 1:
             only = self._functions[0]
@@ -96,7 +96,7 @@ class Kernel:
             raise self._ambiguous([function for function, *_ in fitting])
         return fitting[0]
 
-    def _ambiguous(self, functions: Sequence[Function]) -> ArgumentError:
+    def _ambiguous(self, functions: Sequence[LoadedKernel]) -> ArgumentError:
         names = "".join(f'\n  "{function.signature}"' for function in functions)
         return ArgumentError(f"`{self.name}` is ambiguous. Ask the module for one of:{names}")
 
@@ -106,7 +106,7 @@ class Launch(Subject):
 
     __slots__ = ("_kernel", "_shape")
 
-    def __init__(self, kernel: Kernel, shape: Shape) -> None:
+    def __init__(self, kernel: Kernel, shape: LaunchShape) -> None:
         self._kernel, self._shape = kernel, shape
 
     def __call__(self, /, *arguments: object, **named: object) -> None:
@@ -150,8 +150,8 @@ def _failure(name: str, news: native.News) -> Exception:
 
 
 @lru_cache(maxsize=256)
-def _usual_shape(blocks: int, threads: int, is_cooperative: bool) -> Shape:
-    return Shape(_sizes(blocks, "grid"), _sizes(threads, "block"), 0, is_cooperative)
+def _usual_shape(blocks: int, threads: int, is_cooperative: bool) -> LaunchShape:
+    return LaunchShape(_sizes(blocks, "grid"), _sizes(threads, "block"), 0, is_cooperative)
 
 
 def _sizes(value: Any, what: str) -> tuple[int, ...]:

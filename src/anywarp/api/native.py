@@ -51,7 +51,7 @@ class News(NamedTuple):
     report: str
 
 
-class Image:
+class LoadedImage:
     """It is unloaded with its last reference."""
 
     def __init__(self, build: Build) -> None:

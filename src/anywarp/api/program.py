@@ -20,7 +20,7 @@ from typing import NamedTuple
 from anywarp.api import native, work_groups
 from anywarp.api.arguments import Packer, Pointers
 from anywarp.api.building import Recipe
-from anywarp.api.catalogue import Signature, Variable, bare_name, find_by_name
+from anywarp.api.catalogue import DeviceVariable, Signature, bare_name, find_by_name
 from anywarp.api.errors import CompileError, CompileWarning, NotFoundError
 from anywarp.support.diagnostics import Location
 from anywarp.support.paths import PACKAGE_DIR
@@ -28,11 +28,11 @@ from anywarp.support.terminal import printable
 
 
 @dataclass(frozen=True)
-class Function:
+class LoadedKernel:
     """One compiled kernel."""
 
     signature: Signature
-    image: native.Image
+    image: native.LoadedImage
     wanted: str  # what its image was built for, as in `Recipe.build`
 
     @cached_property
@@ -44,13 +44,13 @@ class Function:
         return Packer(self.signature)
 
 
-class Shape(NamedTuple):
+class LaunchShape(NamedTuple):
     grid: tuple[int, ...]
     block: tuple[int, ...]
     shared_bytes: int
     is_cooperative: bool
 
-    def fitted(self, signature: Signature, data: bytearray) -> Shape:
+    def fitted(self, signature: Signature, data: bytearray) -> LaunchShape:
         """With room for the `local` buffers in `data`, whose sizes there become offsets."""
         if signature.block:
             work_groups.require_block(signature, self.block)
@@ -68,8 +68,8 @@ class Call(NamedTuple):
     """All that makes one launch."""
 
     program: Program
-    function: Function
-    shape: Shape
+    function: LoadedKernel
+    shape: LaunchShape
     data: bytearray  # the packed parameters
     pointers: Pointers
     caller: Location
@@ -89,21 +89,21 @@ class Main(NamedTuple):
 class Program:
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
-        self.variables: dict[str, Variable] = {}  # by symbol
+        self.variables: dict[str, DeviceVariable] = {}  # by symbol
         self.pointers: dict[str, Pointers] = {}  # the arrays that each was made to point to
-        self._holders: dict[str, native.Image] = {}  # the image that has each one's value
-        self._last_run: native.Image | None = None
+        self._holders: dict[str, native.LoadedImage] = {}  # the image that has each one's value
+        self._last_run: native.LoadedImage | None = None
         self._warned = ""
         self.base = self._load("")
 
-    def find(self, name: str) -> list[Function]:
+    def find(self, name: str) -> list[LoadedKernel]:
         """The overloads or instances that `name` stands for. It may take a new image."""
         build = self.base.build
         found = find_by_name(build.kernels, name)
         if len({re.sub(r"<.*", "", signature.name) for signature in found}) > 1:
             raise NotFoundError(f"`{name}` could be {' or '.join(f'`{s.name}`' for s in found)}")
         if found:
-            return [Function(signature, self.base, "") for signature in found]
+            return [LoadedKernel(signature, self.base, "") for signature in found]
         if reason := build.left_out.get(bare_name(name)):
             raise CompileError(reason)
         if self.recipe.source.language == "opencl":  # it has no templates
@@ -112,19 +112,19 @@ class Program:
             hint = f'\nhelp: a template needs its arguments: if this is one, ask for "{name}<...>"'
             raise missing("kernel", name, (signature.name for signature in build.kernels), hint)
         image = self._load(name.strip())
-        return [Function(signature, image, name.strip()) for signature in image.build.kernels]
+        return [LoadedKernel(signature, image, name.strip()) for signature in image.build.kernels]
 
-    def address(self, variable: Variable) -> int:
+    def address(self, variable: DeviceVariable) -> int:
         """Of its present value, for as long as the caller has the turn."""
         return self._holders[variable.symbol].addresses[variable.symbol]
 
-    def launch(self, image: native.Image, request: bytes) -> native.News | None:
+    def launch(self, image: native.LoadedImage, request: bytes) -> native.News | None:
         with native.turn:
             if image is not self._last_run:
                 self._move_variables(image)
             return image.launch(request)
 
-    def _move_variables(self, image: native.Image) -> None:
+    def _move_variables(self, image: native.LoadedImage) -> None:
         self._last_run = None
         for symbol, address in image.addresses.items():
             variable = self.variables[symbol]
@@ -133,13 +133,13 @@ class Program:
                 self._holders[symbol] = image
         self._last_run = image
 
-    def _load(self, wanted: str) -> native.Image:
+    def _load(self, wanted: str) -> native.LoadedImage:
         build = self.recipe.build(wanted)
         if build.warnings not in self._warned:
             self._warned += build.warnings
             text = printable(build.warnings.rstrip())
             warnings.warn(text, CompileWarning, stacklevel=users_frame()[1])
-        image = native.Image(build)
+        image = native.LoadedImage(build)
         with native.turn:
             for variable in (v for v in build.variables if v.symbol in image.addresses):
                 self.variables.setdefault(variable.symbol, variable)

@@ -31,10 +31,12 @@ _PLAYER: Final = NATIVE_DIR / "player.cpp"
 @contextmanager
 def as_command(call: Call, recipes: Sequence[Recipe]) -> Iterator[list[str]]:
     """The command runs the image of whichever of `recipes` ANYWARP_DEVICE names."""
-    kind, wanted = container.Kind.CPU_SHARED_OBJECT, call.function.wanted
+    kind, wanted = container.EntryKind.CPU_SHARED_OBJECT, call.function.wanted
     images = container.pack(
         [
-            container.Entry(r.device.name, kind, r.options.warp_size, r.build(wanted).code, ())
+            container.ContainerEntry(
+                r.device.name, kind, r.options.warp_size, r.build(wanted).code, ()
+            )
             for r in recipes
         ]
     )

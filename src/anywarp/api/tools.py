@@ -16,7 +16,7 @@ from anywarp.api.replay import as_command
 from anywarp.api.results import Findings, Profile
 from anywarp.driver.options import BuildOptions
 from anywarp.tools.profile import runs as profiling
-from anywarp.tools.profile.model import Request, architecture_for
+from anywarp.tools.profile.model import ProfileRequest, architecture_for
 from anywarp.tools.sanitize import verdict as sanitizing
 from anywarp.tools.sanitize.diff import verdict as diffing
 from anywarp.tools.sanitize.diff.elements import Tolerance
@@ -58,7 +58,7 @@ def diff(
 def profile(subject: Call | Main, arch: str | None, sweep: bool) -> Profile:
     recipe = subject.recipe
     with checking_options():
-        request = Request(recipe.device, architecture_for(recipe.device, arch), sweeps=sweep)
+        request = ProfileRequest(recipe.device, architecture_for(recipe.device, arch), sweeps=sweep)
     devices = profiling.devices_for(request, recipe.options.mode)
     recipes = [recipe.changed(counters=True, targets=(device,)) for device in devices]
     title = recipe.source.name if isinstance(subject, Main) else subject.function.signature.name
@@ -68,7 +68,7 @@ def profile(subject: Call | Main, arch: str | None, sweep: bool) -> Profile:
     return found
 
 
-def draw_profile(job: Job, request: Request, title: str) -> Profile:
+def draw_profile(job: Job, request: ProfileRequest, title: str) -> Profile:
     """At once, since the source may be edited before the profile is looked at."""
     from anywarp.tools.profile.document import to_document
     from anywarp.tools.profile.report import to_html

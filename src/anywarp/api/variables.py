@@ -10,7 +10,7 @@ import numpy as np
 
 from anywarp.api import native
 from anywarp.api.arguments import Pointers, writer_for
-from anywarp.api.catalogue import Variable, find_by_name
+from anywarp.api.catalogue import DeviceVariable, find_by_name
 from anywarp.api.dtypes import dtype_of
 from anywarp.api.errors import ArgumentError, NotFoundError
 from anywarp.api.program import Program, missing
@@ -45,7 +45,7 @@ class Variables(Mapping[str, Any]):
     def __len__(self) -> int:
         return len(self._program.variables)
 
-    def _find(self, name: str) -> Variable:
+    def _find(self, name: str) -> DeviceVariable:
         match find_by_name(self._program.variables.values(), str(name)):
             case [variable]:
                 return variable

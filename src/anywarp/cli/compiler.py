@@ -9,7 +9,7 @@ from typing import Final, NoReturn
 
 from anywarp import __version__
 from anywarp.cli import restore_signals, run_command
-from anywarp.driver import actions as goals
+from anywarp.driver import actions
 from anywarp.driver.flags.invocation import Compiler, Goal, Invocation, parse_invocation
 from anywarp.driver.toolkit import folder as toolkit
 from anywarp.frontend import hip
@@ -76,12 +76,12 @@ def _drive(arguments: list[str], compiler: Compiler) -> None:
         case Goal.NOTHING:
             pass
         case Goal.RUN:
-            goals.make(invocation)
-            program = os.path.join(".", goals.output_path(invocation, "a.out"))
+            actions.make(invocation)
+            program = os.path.join(".", actions.output_path(invocation, "a.out"))
             restore_signals()
             os.execv(program, [program, *invocation.run_arguments])
         case _ if invocation.files or not invocation.verbose:
-            goals.make(invocation)
+            actions.make(invocation)
 
 
 def _version(compiler: Compiler) -> str:

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from itertools import groupby
 
 from anywarp.cli.parser import Parser
-from anywarp.objects.inventory import Image, Kernel, list_images
+from anywarp.objects.inventory import ListedImage, ListedKernel, list_images
 
 
 def main(arguments: list[str]) -> None:
@@ -24,7 +24,7 @@ def main(arguments: list[str]) -> None:
         print("\n".join(_lines(images)) or f"{chosen.file}: no kernels or device variables")
 
 
-def _lines(images: Sequence[Image]) -> Iterator[str]:
+def _lines(images: Sequence[ListedImage]) -> Iterator[str]:
     for label, held in groupby(images, lambda image: image.object):
         yield f"{label}:"
         for image in held:
@@ -33,14 +33,14 @@ def _lines(images: Sequence[Image]) -> Iterator[str]:
                 yield f"    {_kernel(kernel, image.mode == 'mixed')}"
 
 
-def _summary(image: Image) -> str:
+def _summary(image: ListedImage) -> str:
     parts = ["mixed modes" if image.mode == "mixed" else _width(image)]
     parts += [image.form] * (image.form != "finished")
     parts += [f"for the processor {image.processor}"] * bool(image.processor)
     return ", ".join([*parts, f"{image.bytes:,} bytes"])
 
 
-def _kernel(kernel: Kernel, with_width: bool) -> str:
+def _kernel(kernel: ListedKernel, with_width: bool) -> str:
     parts = [_width(kernel)] * with_width
     if kernel.executor:
         why = ": ".join(str(part) for part in (kernel.location, kernel.reason) if part)
@@ -50,5 +50,5 @@ def _kernel(kernel: Kernel, with_width: bool) -> str:
     return f"kernel {kernel.name}" + (f": {', '.join(parts)}" if parts else "")
 
 
-def _width(owner: Image | Kernel) -> str:
+def _width(owner: ListedImage | ListedKernel) -> str:
     return f"warp size {owner.warp_size} ({owner.mode})"

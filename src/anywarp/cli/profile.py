@@ -18,7 +18,7 @@ from anywarp.support.outputs import check_output, protect, write_output
 from anywarp.targets.devices import DEFAULT_DEVICE, Device, find_device, require_cpu
 from anywarp.targets.gpus.architectures import Architecture, find_architecture
 from anywarp.tools.profile.document import to_document
-from anywarp.tools.profile.model import Request, architecture_for
+from anywarp.tools.profile.model import ProfileRequest, architecture_for
 from anywarp.tools.profile.runs import profile
 from anywarp.tools.profile.terminal import to_text
 from anywarp.tools.sanitize.runs import Job
@@ -46,7 +46,7 @@ def main(arguments: list[str]) -> NoReturn:
     is_json = chosen.format == "json"
     job = Job(files, options, command, chosen.timeout, chosen.kernel, chosen.max_launches, is_json)
     wants_detail = chosen.latency or bool(chosen.html)
-    request = Request(
+    request = ProfileRequest(
         device, gpu, chosen.sample, chosen.registers, chosen.sweep, wants_detail, chosen.regroup
     )
 

@@ -9,7 +9,7 @@ from typing import Final, NoReturn, get_args
 from anywarp.cli import restore_signals
 from anywarp.cli.parser import Parser
 from anywarp.compiler.options import ExecutorChoice, KernelReport
-from anywarp.driver.build import Program, build_program
+from anywarp.driver.build import BuiltProgram, build_program
 from anywarp.driver.flags.table import parse_flags
 from anywarp.driver.options import BuildOptions
 from anywarp.frontend.files import is_input_name
@@ -103,7 +103,7 @@ def _is_dashed_file(word: str) -> bool:
     return word.startswith("-") and is_input_name(word) and os.path.isfile(word)
 
 
-def _describe(program: Program, options: CompileOptions) -> None:
+def _describe(program: BuiltProgram, options: CompileOptions) -> None:
     (device,), size = options.targets, options.warp_size
     mode = "native" if size == device.width else "emulated"
     origin = "cached" if program.cached else "built"
@@ -121,7 +121,7 @@ def _executor(kernel: KernelReport) -> str:
     return f"threads ({why})" if why else "threads"
 
 
-def _become(program: Program, argv: list[str], path: str | None) -> NoReturn:
+def _become(program: BuiltProgram, argv: list[str], path: str | None) -> NoReturn:
     """Replace this process, so that stdio, signals and the exit status are the program's own.
 
     Unless it was kept at `path`, it runs from memory: there is then no file to clean up, and

@@ -21,7 +21,7 @@ from anywarp.compiler.instrument.sanitizer.hooks import instrument
 from anywarp.compiler.instrument.sanitizer.marks import mark
 from anywarp.compiler.ir.builder import DELETED, Builder, rewrite
 from anywarp.compiler.ir.interface import Interface, read_interface
-from anywarp.compiler.ir.llvm import Machine, Unit
+from anywarp.compiler.ir.llvm import LlvmModule, Machine
 from anywarp.compiler.ir.locations import locate
 from anywarp.compiler.ir.normalize import normalize
 from anywarp.compiler.ir.operations import OPERATIONS, TRAP
@@ -91,7 +91,7 @@ def lower(text: str, options: ImageOptions) -> tuple[Module, Interface]:
 @lru_cache(maxsize=1)  # the next target often shows the program the same width
 def _optimize(
     text: str, options: ImageOptions, may_spare: bool
-) -> tuple[Unit, Interface, list[Diagnostic]]:
+) -> tuple[LlvmModule, Interface, list[Diagnostic]]:
     module = parse(without_slots(text))
     for function in module.definitions if "x86_fp80" in text else ():
         rewrite(module, function, demote_long_double)
@@ -123,7 +123,7 @@ def _optimize(
         module = parse(unit.run(["global_dead_code_eliminate", "lower_switch"]))
         require_one_width(module, interface)
         instrument(module)
-        unit = Unit(print_module(module), _GPU)
+        unit = LlvmModule(print_module(module), _GPU)
     if options.counters:
         module = parse(unit.run(["global_dead_code_eliminate"]))
         prepare_for_counting(module, interface)
@@ -170,19 +170,19 @@ def _tidy(module: Module, function: Function, options: ImageOptions) -> None:
         weigh_branches(function)
 
 
-def _hand_over(module: Module, interface: Interface) -> Unit:
+def _hand_over(module: Module, interface: Interface) -> LlvmModule:
     """Parsing drops what a kernel's argument promises, so that is said again."""
     for kernel in interface.kernels:
         module.functions[kernel.symbol].arguments[0].attributes = packed_attributes(kernel)
-    return Unit(print_module(module), _GPU)
+    return LlvmModule(print_module(module), _GPU)
 
 
 def without_slots(text: str) -> str:
     """clang's IR with its local variables as values, and less what nothing uses."""
-    return str(Unit(text, _GPU).run(["global_dead_code_eliminate", "sroa"]))
+    return str(LlvmModule(text, _GPU).run(["global_dead_code_eliminate", "sroa"]))
 
 
-def parse(unit: Unit | str) -> Module:
+def parse(unit: LlvmModule | str) -> Module:
     """What our IR lacks is an error at the user's line."""
     try:
         return parse_module(str(unit))
@@ -211,13 +211,13 @@ def _isolate(module: Module, interface: Interface) -> None:
         variable.linkage = "" if variable in roots else "internal"
 
 
-def _obey_loop_hints(unit: Unit) -> Unit:
+def _obey_loop_hints(unit: LlvmModule) -> LlvmModule:
     """The standard pipeline would warn, past our messages, of each loop that it cannot unroll."""
     if not _UNROLL_HINT.search(str(unit)):
         return unit
     # An inner loop's bounds may become known only once the outer one is unrolled.
     unit.run(["instruction_combine", "simplify_cfg", "loop_rotate", "loop_unroll", "sroa"] * 2)
-    return Unit(_UNROLL_HINT.sub('!"obeyed"', str(unit)), _GPU)
+    return LlvmModule(_UNROLL_HINT.sub('!"obeyed"', str(unit)), _GPU)
 
 
 def _drop_loop_hint(_: Builder, inst: Instruction) -> None:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from anywarp.driver.build import Builder, link_parts
+from anywarp.driver.build import BuildSteps, link_parts
 from anywarp.driver.flags.invocation import Goal, Invocation
 from anywarp.driver.make_rules import format_rules
 from anywarp.driver.toolkit import folder as toolkit
@@ -53,7 +53,7 @@ class _Steps:
     def __init__(self, invocation: Invocation, files: Sequence[Source | str]) -> None:
         self._invocation, self._files = invocation, files
         self._sources = [file for file in files if isinstance(file, Source)]
-        self._builder = Builder(invocation, sys.stderr.write)
+        self._builder = BuildSteps(invocation, sys.stderr.write)
 
     def preprocess(self) -> None:
         from anywarp.driver.translation_unit import preprocess

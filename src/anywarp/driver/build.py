@@ -23,13 +23,13 @@ from anywarp.support.toolchain.fingerprint import setting
 
 
 @dataclass(frozen=True, slots=True)
-class Program:
+class BuiltProgram:
     executable: bytes
     kernels: tuple[KernelReport, ...]
     cached: bool  # no tool had to run
 
 
-class Builder:
+class BuildSteps:
     """The steps of one command. `warn` is given the tools' warnings, stored ones too."""
 
     def __init__(self, options: BuildOptions, warn: Callable[[str], object]) -> None:
@@ -91,11 +91,11 @@ def link_parts(files: Sequence[Source | str], objects: dict[Source, Product]) ->
 
 def build_program(
     names: Sequence[str], options: BuildOptions, warn: Callable[[str], object]
-) -> Program:
+) -> BuiltProgram:
     files = [classify(name, options.language) for name in names]
     options.expect_link()
-    builder = Builder(options, warn)
+    builder = BuildSteps(options, warn)
     objects = builder.objects(files)
     linked = builder.link(files, objects)
     kernels = (k for product in (*objects.values(), linked) for k in product.notes["kernels"])
-    return Program(linked.data, tuple(map(kernel_from_json, kernels)), not builder.ran_a_tool)
+    return BuiltProgram(linked.data, tuple(map(kernel_from_json, kernels)), not builder.ran_a_tool)

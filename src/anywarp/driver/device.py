@@ -17,9 +17,9 @@ from anywarp.support.toolchain import Toolchain
 # The back end is Python and LLVM under one lock each, so threads would only interleave.
 _BACK_END: Final = threading.Lock()
 _KINDS: Final = {
-    "cpu": container.Kind.CPU_SHARED_OBJECT,
-    "nvidia": container.Kind.NVIDIA,
-    "amd": container.Kind.AMD,
+    "cpu": container.EntryKind.CPU_SHARED_OBJECT,
+    "nvidia": container.EntryKind.NVIDIA,
+    "amd": container.EntryKind.AMD,
 }
 
 
@@ -32,7 +32,9 @@ def has_kernels(ir: Path) -> bool:
     return b" ptx_kernel " in ir.read_bytes()
 
 
-def compile_device(ir: Path, options: CompileOptions, toolchain: Toolchain) -> container.Entry:
+def compile_device(
+    ir: Path, options: CompileOptions, toolchain: Toolchain
+) -> container.ContainerEntry:
     """The image for the one target of `options`."""
     (target,) = options.targets
     with _BACK_END:
@@ -48,17 +50,17 @@ def compile_device(ir: Path, options: CompileOptions, toolchain: Toolchain) -> c
             image = gpu.compile_image(text, options.image_options(), target)
     code = link_image(image.code, ir.parent, toolchain) if target.kind == "cpu" else image.code
     kind, warnings = _KINDS[target.kind], tuple(f"{warning}\n" for warning in image.warnings)
-    return container.Entry(
+    return container.ContainerEntry(
         target.name, kind, options.warp_size, code, image.kernels, warnings=warnings
     )
 
 
-def warnings_of(entries: Sequence[container.Entry]) -> str:
+def warnings_of(entries: Sequence[container.ContainerEntry]) -> str:
     """Those that several targets share come once."""
     return "".join(dict.fromkeys(warning for entry in entries for warning in entry.warnings))
 
 
-def require_same_kernels(entries: Sequence[container.Entry], source: Source) -> None:
+def require_same_kernels(entries: Sequence[container.ContainerEntry], source: Source) -> None:
     """The host code is built once, at the widest width, and must be able to call every image."""
     widest = max(entries, key=lambda entry: entry.warp_size)
     for entry in entries:

@@ -71,8 +71,11 @@ def stands_alone(codes: Mapping[str, Code]) -> bool:
 
 
 def add_to_host(
-    frontend: Frontend, host_pass: Pass, codes: Mapping[str, Code], images: list[container.Entry]
-) -> list[container.Entry]:
+    frontend: Frontend,
+    host_pass: Pass,
+    codes: Mapping[str, Code],
+    images: list[container.ContainerEntry],
+) -> list[container.ContainerEntry]:
     """Put the code into `host.s`. Returns `images`, marked as this unit's."""
     options, assembly = frontend.options, (frontend.scratch / "host.s").read_bytes()
     manifest = Manifest(
@@ -91,9 +94,9 @@ def add_to_host(
     )
     contents = (name.encode() + relocatable.pack(manifest, code) for name, code in codes.items())
     manifest = replace(manifest, identity=digest(assembly + b"".join(contents))[:16])
-    kind = container.Kind.RELOCATABLE
+    kind = container.EntryKind.RELOCATABLE
     entries = [
-        container.Entry(name, kind, code.width, relocatable.pack(manifest, code), ())
+        container.ContainerEntry(name, kind, code.width, relocatable.pack(manifest, code), ())
         for name, code in codes.items()
     ]
     text = records.unit_assembly(manifest, container.pack(entries), host.CONTAINER_SYMBOL)

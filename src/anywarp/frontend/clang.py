@@ -13,7 +13,7 @@ from anywarp.compiler.ir.interface import CONVERGED, DIVIDES_APPROXIMATELY, FLUS
 from anywarp.frontend import hip, nvidia, openmp, precompiled, predefined
 from anywarp.frontend.attempts import Attempts
 from anywarp.frontend.dialect import Repairer, spaces
-from anywarp.frontend.dialect.reports import Context
+from anywarp.frontend.dialect.reports import RepairContext
 from anywarp.frontend.files import as_operand
 from anywarp.frontend.includes import read_with_includes
 from anywarp.frontend.opencl import flags as opencl
@@ -30,7 +30,7 @@ from anywarp.support.diagnostics import AnywarpError
 from anywarp.support.toolchain import Toolchain
 from anywarp.support.toolchain.depfiles import read_dependency_file
 from anywarp.support.toolchain.environment import holds_toolkit_headers
-from anywarp.support.toolchain.tracing import Trace
+from anywarp.support.toolchain.tracing import FileTrace
 
 # What nvcc and gcc let pass, and so what real programs do.
 _LENIENT: Final = (
@@ -124,7 +124,7 @@ class Frontend:
     toolchain: Toolchain
     scratch: Path
     editor: Editor | None = None
-    trace: Trace = field(default_factory=Trace)  # of every pass
+    trace: FileTrace = field(default_factory=FileTrace)  # of every pass
 
     def device_ir(self) -> Pass:
         """The device's side, for the one target of `options`."""
@@ -310,7 +310,9 @@ class Frontend:
         if is_hip and for_device:  # ahead of the error, which would cost a whole pass
             folders = [path for _, path in self._users_include_dirs()]
             hip.respell_constraints(read_with_includes([self.source.name], folders), overlay)
-        context = Context(overlay, system_include_dirs(self.toolchain), for_device, not is_hip)
+        context = RepairContext(
+            overlay, system_include_dirs(self.toolchain), for_device, not is_hip
+        )
         return Attempts(
             lambda flags: self.trace.run([*command, *flags], self.toolchain),
             overlay,

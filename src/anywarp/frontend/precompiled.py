@@ -17,10 +17,9 @@ from typing import Final
 
 from anywarp.support.cache import directories, inputs, store
 from anywarp.support.paths import INCLUDE_DIR
-from anywarp.support.toolchain import Toolchain
-from anywarp.support.toolchain import depfiles as dependencies
+from anywarp.support.toolchain import Toolchain, depfiles
 from anywarp.support.toolchain.environment import significant_variables
-from anywarp.support.toolchain.tracing import Trace, can_trace
+from anywarp.support.toolchain.tracing import FileTrace, can_trace
 
 _BUILD: Final = (
     *("-S", "-Xclang", "-emit-pch", "-fpch-instantiate-templates"),
@@ -104,7 +103,7 @@ def _load_or_build(flags: Sequence[str], toolchain: Toolchain) -> store.Product 
 
 
 def _build(flags: Sequence[str], key: str, toolchain: Toolchain) -> store.Product | None:
-    trace = Trace()
+    trace = FileTrace()
     system_dirs = [str(INCLUDE_DIR), *toolchain.include_dirs]
     command = [*toolchain.compiler, *flags, os.devnull]
     with tempfile.TemporaryDirectory(prefix="anywarp-") as name:
@@ -113,7 +112,7 @@ def _build(flags: Sequence[str], key: str, toolchain: Toolchain) -> store.Produc
             outcome = trace.run([*command, *action, "-fno-crash-diagnostics"], toolchain, scratch)
             if not outcome.ok or outcome.output:  # the pass itself has to say whatever this was
                 return None
-        read = dependencies.read_dependency_file(scratch / "read")
+        read = depfiles.read_dependency_file(scratch / "read")
         read = [file for file in read if file != os.devnull]
         data, expanded = (scratch / "header").read_bytes(), (scratch / "text").read_bytes()
     try:
@@ -127,7 +126,7 @@ def _build(flags: Sequence[str], key: str, toolchain: Toolchain) -> store.Produc
     notes = {
         "read": read,
         "words": b" ".join(sorted(words)).decode(),
-        "names": sorted(dependencies.names_within({*read, *sought}, set(system_dirs))),
+        "names": sorted(depfiles.names_within({*read, *sought}, set(system_dirs))),
         "sought": sorted(sought),
     }
     used = trace.inputs(scratch)

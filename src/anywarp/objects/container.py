@@ -28,7 +28,7 @@ _HEADER: Final = struct.Struct("<8sIIQ")
 _ENTRY: Final = struct.Struct("<32sII4Q")
 
 
-class Kind(IntEnum):
+class EntryKind(IntEnum):
     CPU_SHARED_OBJECT = 1
     NVIDIA = 2
     AMD = 3
@@ -36,9 +36,9 @@ class Kind(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ContainerEntry:
     device: str
-    kind: Kind
+    kind: EntryKind
     warp_size: int
     code: bytes
     kernels: tuple[KernelReport, ...]
@@ -47,7 +47,7 @@ class Entry:
     linked: tuple[str, ...] = ()  # the relocatable units that this was linked from
 
 
-def pack(entries: Sequence[Entry]) -> bytes:
+def pack(entries: Sequence[ContainerEntry]) -> bytes:
     data = bytearray(_HEADER.size + len(entries) * _ENTRY.size)
 
     def append(part: bytes) -> tuple[int, int]:
@@ -66,7 +66,7 @@ def pack(entries: Sequence[Entry]) -> bytes:
     return bytes(data)
 
 
-def unpack(data: bytes) -> list[Entry]:
+def unpack(data: bytes) -> list[ContainerEntry]:
     """The entries of the container that `data` starts with."""
     if not MAGIC.startswith(data[: len(MAGIC)]):
         raise AnywarpError("this is not a container of anywarp's device images")
@@ -84,7 +84,7 @@ def unpack(data: bytes) -> list[Entry]:
         raise AnywarpError("the container of device images is damaged") from error
 
 
-def unpack_all(section: bytes) -> list[list[Entry]]:
+def unpack_all(section: bytes) -> list[list[ContainerEntry]]:
     """The containers that a linker has put one after the other."""
     containers, start = [], 0
     while start < len(section):
@@ -98,12 +98,12 @@ def unpack_all(section: bytes) -> list[list[Entry]]:
     return containers
 
 
-def _unpack_entry(data: bytes, row: tuple[Any, ...]) -> Entry:
+def _unpack_entry(data: bytes, row: tuple[Any, ...]) -> ContainerEntry:
     device, kind, warp_size, code_offset, code_bytes, metadata_offset, metadata_bytes = row
     metadata = json.loads(_span(data, metadata_offset, metadata_bytes))
-    return Entry(
+    return ContainerEntry(
         device.rstrip(b"\0").decode(),
-        Kind(kind),
+        EntryKind(kind),
         warp_size,
         _span(data, code_offset, code_bytes),
         tuple(map(kernel_from_json, metadata["kernels"])),

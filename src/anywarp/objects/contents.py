@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
-from anywarp.objects import container, relocatable
-from anywarp.objects import host_symbols as host
+from anywarp.objects import container, host_symbols, relocatable
 from anywarp.objects.elf import ElfFile
 from anywarp.objects.relocatable import Code, Manifest
 from anywarp.objects.symbols import Symbol, Table
@@ -16,7 +15,7 @@ from anywarp.support.diagnostics import AnywarpError
 
 
 @dataclass(frozen=True, eq=False)
-class Unit:
+class RelocatableUnit:
     """The relocatable device code of one source file."""
 
     label: str  # of its object
@@ -41,19 +40,19 @@ class Object:
         self.file, self.label, self.archive = file, file.label, archive
 
     @cached_property
-    def containers(self) -> list[list[container.Entry]]:
+    def containers(self) -> list[list[container.ContainerEntry]]:
         """The finished images of each source file or device link."""
         return self._containers(container.SECTION)
 
     @cached_property
-    def units(self) -> list[Unit]:
+    def units(self) -> list[RelocatableUnit]:
         """One at most, unless `ld -r` has joined several objects."""
         units = []
         for entries in filter(None, self._containers(relocatable.SECTION)):
             with self._reading():
                 payloads = {entry.device: relocatable.unpack(entry.code) for entry in entries}
             targets = {device: code for device, (_, code) in payloads.items()}
-            units.append(Unit(self.label, payloads[entries[0].device][0], targets))
+            units.append(RelocatableUnit(self.label, payloads[entries[0].device][0], targets))
         return units
 
     @cached_property
@@ -63,9 +62,11 @@ class Object:
 
     @cached_property
     def host_tables(self) -> list[Table]:
-        sections = self.file.sections(host.SECTION)
+        sections = self.file.sections(host_symbols.SECTION)
         with self._reading():
-            return [table for data in sections for table in host.read_tables(self.label, data)]
+            return [
+                table for data in sections for table in host_symbols.read_tables(self.label, data)
+            ]
 
     def host_width(self, symbol: str) -> int | None:
         """The width that the host code with that symbol saw, if it had one and we can tell."""
@@ -75,7 +76,7 @@ class Object:
         }
         return widths.pop() if len(widths) == 1 else None
 
-    def _containers(self, section: str) -> list[list[container.Entry]]:
+    def _containers(self, section: str) -> list[list[container.ContainerEntry]]:
         sections = self.file.sections(section)
         with self._reading():
             return [entries for data in sections for entries in container.unpack_all(data)]

@@ -10,7 +10,7 @@ from typing import Literal
 
 from anywarp.compiler.options import KernelReport
 from anywarp.objects import container, elf
-from anywarp.objects.contents import Object, Unit
+from anywarp.objects.contents import Object, RelocatableUnit
 from anywarp.objects.names import SUFFIX, demangle
 from anywarp.support.diagnostics import AnywarpError, Location
 from anywarp.targets import processors
@@ -22,7 +22,7 @@ _NVIDIAS_SECTIONS = (".nv_fatbin", "__nv_relfatbin")
 
 
 @dataclass(frozen=True, slots=True)
-class Kernel:
+class ListedKernel:
     name: str
     symbol: str
     warp_size: int
@@ -34,7 +34,7 @@ class Kernel:
 
 
 @dataclass(frozen=True, slots=True)
-class Image:
+class ListedImage:
     object: str
     device: str
     width: int
@@ -42,12 +42,12 @@ class Image:
     mode: Mode | Literal["mixed"]
     form: Literal["finished", "linked", "relocatable"]
     bytes: int
-    kernels: tuple[Kernel, ...]
+    kernels: tuple[ListedKernel, ...]
     processor: str | None = None
     needs: tuple[str, ...] = ()  # the processor's features
 
 
-def list_images(path: str) -> list[Image]:
+def list_images(path: str) -> list[ListedImage]:
     objects = _open(path)
     taken = set().union(*(found.linked_units for found in objects))
     images = [image for found in objects for image in _images(found, taken)]
@@ -74,7 +74,7 @@ def _open(path: str) -> list[Object]:
     raise AnywarpError(f"'{path}' is not a program, a library or an object")
 
 
-def _images(found: Object, taken: set[str]) -> Iterator[Image]:
+def _images(found: Object, taken: set[str]) -> Iterator[ListedImage]:
     """A unit's own images are dead once a device link has `taken` it."""
     for entries in found.containers:
         yield from (_finished(found, entry) for entry in entries if entry.unit not in taken)
@@ -82,16 +82,16 @@ def _images(found: Object, taken: set[str]) -> Iterator[Image]:
         yield from (_relocatable(unit, device) for device in unit.targets)
 
 
-def _finished(found: Object, entry: container.Entry) -> Image:
+def _finished(found: Object, entry: container.ContainerEntry) -> ListedImage:
     width = find_device(entry.device).width
     kernels = tuple(_kernel(report, entry.warp_size, width) for report in entry.kernels)
     is_mixed = len({kernel.warp_size for kernel in kernels}) > 1
     words = None
-    if entry.kind == container.Kind.CPU_SHARED_OBJECT:
+    if entry.kind == container.EntryKind.CPU_SHARED_OBJECT:
         image = elf.ElfFile(f"{found.label}, image {entry.device}", memoryview(entry.code))
         words = image.variable(processors.SYMBOL)
     processor, *needs = (words or b"").rstrip(b"\0").decode(errors="replace").split(" ")
-    return Image(
+    return ListedImage(
         found.label,
         entry.device,
         width,
@@ -105,9 +105,9 @@ def _finished(found: Object, entry: container.Entry) -> Image:
     )
 
 
-def _kernel(report: KernelReport, usual_size: int, width: int) -> Kernel:
+def _kernel(report: KernelReport, usual_size: int, width: int) -> ListedKernel:
     size = report.warp_size or usual_size
-    return Kernel(
+    return ListedKernel(
         report.name,
         report.symbol.partition(SUFFIX)[0],
         size,
@@ -119,16 +119,16 @@ def _kernel(report: KernelReport, usual_size: int, width: int) -> Kernel:
     )
 
 
-def _relocatable(unit: Unit, device: str) -> Image:
+def _relocatable(unit: RelocatableUnit, device: str) -> ListedImage:
     code, width = unit.targets[device], find_device(device).width
     mode = _mode(code.width, width)
     kernels = tuple(
-        Kernel(_without_parameters(demangle(symbol.name)), symbol.name, code.width, mode)
+        ListedKernel(_without_parameters(demangle(symbol.name)), symbol.name, code.width, mode)
         for symbol in code.symbols
         if symbol.kind == "kernel" and symbol.binding != "undefined"
     )
     size = len(code.packed_bitcode)
-    return Image(unit.label, device, width, code.width, mode, "relocatable", size, kernels)
+    return ListedImage(unit.label, device, width, code.width, mode, "relocatable", size, kernels)
 
 
 def _mode(warp_size: int, width: int) -> Mode:

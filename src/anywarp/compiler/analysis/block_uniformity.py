@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import ClassVar
 
 from anywarp.compiler.analysis.shapes import UNIFORM, VARYING, Shape
-from anywarp.compiler.analysis.uniformity import Analysis
-from anywarp.compiler.analysis.variants import Form
+from anywarp.compiler.analysis.uniformity import Uniformity
+from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.addresses import constant_offset
 from anywarp.compiler.ir.cfg import reverse_postorder
@@ -14,7 +14,7 @@ from anywarp.compiler.ir.normalize import close_loops
 from anywarp.compiler.ir.values import Block, Function, Instruction
 
 
-class AcrossBlock(Analysis):
+class BlockUniformity(Uniformity):
     """Here a uniform value is the same in every thread of the block."""
 
     of_the_thread: ClassVar[tuple[ops.Operation, ...]] = (
@@ -36,7 +36,7 @@ def split_barrier(kernel: Function, width: int) -> Instruction | None:
     """A barrier at which some threads of a block may wait while others are bound for another."""
     function = kernel.copy()
     close_loops(function)
-    divergence = AcrossBlock([function], Form(width)).divergence
+    divergence = BlockUniformity([function], Variant(width)).divergence
     for block in function.blocks:
         if barrier := _first_barrier(block):
             for idle in divergence.idle_at(block):

@@ -2,32 +2,34 @@
 
 from __future__ import annotations
 
-from anywarp.compiler.analysis.uniformity import Analysis
-from anywarp.compiler.analysis.variants import Form, flatten_block
+from anywarp.compiler.analysis.uniformity import Uniformity
+from anywarp.compiler.analysis.variants import Variant, flatten_block
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.normalize import close_loops
 from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Module
 from anywarp.compiler.middle.warp_modes import lower_warps
 
 
-def analyse_warps(module: Module, kernel: Function, form: Form) -> tuple[Function, Analysis]:
+def analyse_warps(
+    module: Module, kernel: Function, variant: Variant
+) -> tuple[Function, Uniformity]:
     """A copy of a kernel that has logical warp operations, with `form`'s vector as the warp."""
     function = kernel.copy()
-    lower_warps(module, function, form.lanes)
-    if form.flat:
+    lower_warps(module, function, variant.lanes)
+    if variant.flat:
         flatten_block(module, function)
     close_loops(function)
-    return function, Analysis([function], form)
+    return function, Uniformity([function], variant)
 
 
-def reaches_partner(call: Instruction, starts: set[Block], analysis: Analysis) -> bool:
+def reaches_partner(call: Instruction, starts: set[Block], analysis: Uniformity) -> bool:
     """Whether lanes at `starts` can get to meet `call` before they must wait for its lanes."""
     seen, pending = set(starts), list(starts)
     while pending:
         block = pending.pop()
         for inst in block.body:
             operation = ops.operation(inst)
-            if operation in ops.COLLECTIVES and may_meet(call, inst):
+            if operation in ops.COLLECTIVES and may_reconverge(call, inst):
                 return True
             if operation is ops.BARRIER or (
                 operation in ops.COLLECTIVES and analysis.names_all(inst.arguments[1])
@@ -39,7 +41,7 @@ def reaches_partner(call: Instruction, starts: set[Block], analysis: Analysis) -
     return False
 
 
-def may_meet(one: Instruction, other: Instruction) -> bool:
+def may_reconverge(one: Instruction, other: Instruction) -> bool:
     """Lanes meet only in the same operation, of the same kind, with the same mask."""
     pairs = zip(one.arguments[:2], other.arguments[:2], strict=True)
     differ = any(isinstance(a, Int) and isinstance(b, Int) and a != b for a, b in pairs)

@@ -54,7 +54,7 @@ class CallGraph:
 
 
 @dataclass(frozen=True, slots=True)
-class Wait:
+class SpinLoop:
     """A loop whose end may depend on what another thread does."""
 
     loop: Loop
@@ -65,7 +65,7 @@ class Wait:
     attempts: tuple[Instruction, ...]
 
 
-def find_waits(function: Function, calls: CallGraph) -> Iterator[Wait]:
+def find_spin_loops(function: Function, calls: CallGraph) -> Iterator[SpinLoop]:
     """Needs a normalised function."""
     if loops := list(loop_nest(function).loops()):
         slicer = ExitSlicer(function)
@@ -76,7 +76,7 @@ def find_waits(function: Function, calls: CallGraph) -> Iterator[Wait]:
 
 
 def polling_loops(function: Function, calls: CallGraph) -> Iterator[tuple[Loop, Instruction]]:
-    return ((wait.loop, wait.read) for wait in find_waits(function, calls))
+    return ((wait.loop, wait.read) for wait in find_spin_loops(function, calls))
 
 
 class _LoopBody:
@@ -87,7 +87,7 @@ class _LoopBody:
         self._writes = [inst for inst in self._body if _may_write(inst)]
         self._has_barrier = any(operation(inst) is BARRIER for inst in self._body)
 
-    def wait(self, slicer: ExitSlicer) -> Wait | None:
+    def wait(self, slicer: ExitSlicer) -> SpinLoop | None:
         tests = list(exit_tests(self._loop))
         tickets = {_unextended(test.left) for test in tests if self._draws_tickets(test)}
         observations = [inst for inst in self._body if self._observes(inst) and inst not in tickets]
@@ -100,7 +100,7 @@ class _LoopBody:
             return None
         direct = slicer.slice(self._loop, lambda _: [], counted)
         spinning = [read for read in reads if read in direct and self._spins_on(read)]
-        return Wait(self._loop, (spinning or reads)[0], bool(spinning), self._attempts)
+        return SpinLoop(self._loop, (spinning or reads)[0], bool(spinning), self._attempts)
 
     # What the loop can see of other threads
 

@@ -11,7 +11,7 @@ from anywarp.compiler.analysis.shapes import (
     constant_shape,
     trailing_zeros,
 )
-from anywarp.compiler.analysis.variants import Form
+from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.opcodes import ATOMICS
@@ -19,21 +19,21 @@ from anywarp.compiler.ir.types import VOID, IntType, PointerType
 from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Value, is_undefined
 
 
-class Analysis:
+class Uniformity:
     """Climbs from "unknown" to a fixed point, so a loop's counter can keep its stride.
 
     `regions` are the parts of one kernel between its barriers, normalised, with closed loops.
     """
 
-    def __init__(self, regions: list[Function], form: Form, group: int = 0) -> None:
+    def __init__(self, regions: list[Function], variant: Variant, group: int = 0) -> None:
         """With `group`, the shapes are those within any aligned run of that many lanes."""
-        self.lanes = group or form.lanes
+        self.lanes = group or variant.lanes
         self.nests = [loop_nest(region) for region in regions]
         self.divergence = Divergence(self.nests)
         self.slots: dict[int, Shape] = {}
         self.parted = False  # the lanes of one vector may wait at different barriers
-        self._regions, self._form = regions, form
-        self._narrowed: dict[int, Analysis] = {}
+        self._regions, self._variant = regions, variant
+        self._narrowed: dict[int, Uniformity] = {}
         self._shapes: dict[Value, Shape] = {}
         self._addresses = _address_inputs(regions)
         changed = True
@@ -51,9 +51,9 @@ class Analysis:
             else constant_shape(value)
         )
 
-    def narrowed(self, group: int) -> Analysis:
+    def narrowed(self, group: int) -> Uniformity:
         if group not in self._narrowed:
-            self._narrowed[group] = Analysis(self._regions, self._form, group)
+            self._narrowed[group] = Uniformity(self._regions, self._variant, group)
         return self._narrowed[group]
 
     def names_active_lanes(self, members: Value) -> bool:
@@ -126,11 +126,11 @@ class Analysis:
         if op in (ops.LANE, ops.THREAD_INDEX[0]) and self.lanes == 1:
             return UNIFORM
         if op is ops.LANE:
-            return Shape(1, 64 if self.lanes == self._form.lanes else trailing_zeros(self.lanes))
+            return Shape(1, 64 if self.lanes == self._variant.lanes else trailing_zeros(self.lanes))
         if op is ops.THREAD_INDEX[0]:
             return Shape(1, trailing_zeros(self.lanes))
         if op is ops.BLOCK_SIZE[0]:
-            return Shape(0, trailing_zeros(self._form.length_multiple))
+            return Shape(0, trailing_zeros(self._variant.length_multiple))
         if op in (ops.BALLOT, ops.REDUCE, ops.PERMUTE):
             one_source = op is not ops.PERMUTE or arguments[3].uniform
             return UNIFORM if one_source and self.covers_callers(inst.arguments[1]) else VARYING

@@ -12,7 +12,7 @@ from anywarp.compiler.ir.values import Function, Int, Module, Value
 
 
 @dataclass(frozen=True, slots=True)
-class Form:
+class Variant:
     """One compiled form of a kernel, and the blocks that it is right for.
 
     Each row of the block is cut into vectors, so `threadIdx.x` counts up along a vector and `.y`
@@ -26,8 +26,8 @@ class Form:
     flat: bool = False
 
     @staticmethod
-    def of_whole_vectors(lanes: int) -> Form:
-        return Form(lanes, lanes, lanes)
+    def of_whole_vectors(lanes: int) -> Variant:
+        return Variant(lanes, lanes, lanes)
 
     @property
     def has_whole_vectors(self) -> bool:

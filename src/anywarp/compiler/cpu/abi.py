@@ -72,7 +72,7 @@ class Executor(IntEnum):
     SIMD_FIBER = 2
 
 
-class Space(IntEnum):
+class VariableSpace(IntEnum):
     GLOBAL = 0
     CONSTANT = 1
     MANAGED = 2

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 
 from anywarp.compiler.cpu import abi
 from anywarp.compiler.cpu.shared_memory import Footprint
-from anywarp.compiler.cpu.target import Target, needed_features
+from anywarp.compiler.cpu.target import CpuTarget, needed_features
 from anywarp.compiler.ir.builder import c_string
 from anywarp.compiler.ir.interface import AddressSpace, Kernel
 from anywarp.compiler.ir.types import PTR
@@ -16,7 +16,7 @@ from anywarp.targets import processors
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class EntryPoint:
     run: Function
     executor: abi.Executor = abi.Executor.THREADS
     row_multiple: int = 1
@@ -27,7 +27,7 @@ class Entry:
 
 
 def describe_kernel(
-    module: Module, kernel: Kernel, entries: list[Entry], footprint: Footprint
+    module: Module, kernel: Kernel, entries: list[EntryPoint], footprint: Footprint
 ) -> Aggregate:
     rows = [abi.ENTRY.constant(**{n: getattr(e, n) for n in abi.ENTRY.fields}) for e in entries]
     parameters = [abi.PARAMETER.constant(offset=at, size=size) for at, size in kernel.parameters]
@@ -47,17 +47,21 @@ def describe_kernel(
 
 def describe_variable(module: Module, variable: Variable, redirect: Variable | None) -> Aggregate:
     variable.constant, variable.set_by_host = False, True
-    space = abi.Space.CONSTANT if variable.type.space == AddressSpace.CONSTANT else abi.Space.GLOBAL
+    space = (
+        abi.VariableSpace.CONSTANT
+        if variable.type.space == AddressSpace.CONSTANT
+        else abi.VariableSpace.GLOBAL
+    )
     return abi.VARIABLE.constant(
         symbol=c_string(module, variable.name),
         address=Expression(PTR, "addrspacecast", (variable,)),
         redirect=redirect or zero(PTR),
         size=variable.content.size,
-        space=abi.Space.MANAGED if redirect else space,
+        space=abi.VariableSpace.MANAGED if redirect else space,
     )
 
 
-def describe_processor(module: Module, target: Target) -> None:
+def describe_processor(module: Module, target: CpuTarget) -> None:
     """The runtime reads this before it runs anything of the image."""
     words = c_string(module, " ".join([target.machine.processor, *needed_features(target.machine)]))
     words.name, words.linkage = processors.SYMBOL, ""

@@ -8,11 +8,11 @@ from itertools import takewhile
 
 from anywarp.compiler.analysis.block_uniformity import split_barrier
 from anywarp.compiler.analysis.reconvergence import analyse_warps, reaches_partner
-from anywarp.compiler.analysis.spin_loops import CallGraph, Wait, find_waits
-from anywarp.compiler.analysis.uniformity import Analysis
-from anywarp.compiler.analysis.variants import Form
-from anywarp.compiler.cpu.cost_model import free_forms, has_barrier
-from anywarp.compiler.cpu.target import Target
+from anywarp.compiler.analysis.spin_loops import CallGraph, SpinLoop, find_spin_loops
+from anywarp.compiler.analysis.uniformity import Uniformity
+from anywarp.compiler.analysis.variants import Variant
+from anywarp.compiler.cpu.cost_model import choose_variants, has_barrier
+from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.cpu.threads.lowering import shows_lockstep
 from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER
 from anywarp.compiler.ir import operations as ops
@@ -41,12 +41,12 @@ class Obstacle:
 class Plan:
     """A launch takes the first SIMD form that fits its block, else the threads executor."""
 
-    forms: tuple[Form, ...] = ()
+    variants: tuple[Variant, ...] = ()
     obstacle: Obstacle | None = None  # why there is no form
 
     @property
     def needs_threads(self) -> bool:
-        return not self.forms or not self.forms[-1].fits_every_block
+        return not self.variants or not self.variants[-1].fits_every_block
 
 
 _SPARED = Obstacle(
@@ -56,7 +56,7 @@ _SPARED = Obstacle(
 
 
 def plan_kernel(
-    module: Module, kernel: Kernel, calls: CallGraph, options: ImageOptions, target: Target
+    module: Module, kernel: Kernel, calls: CallGraph, options: ImageOptions, target: CpuTarget
 ) -> Plan:
     """Needs the logical warp operations: lockstep is judged at the width that the program sees."""
     if options.checks:
@@ -66,7 +66,7 @@ def plan_kernel(
     if kernel.spared:
         return Plan(obstacle=_SPARED)
     function = module.functions[kernel.symbol]
-    waits = list(find_waits(function, calls))
+    waits = list(find_spin_loops(function, calls))
     size = _lockstep_size(function, waits)
     # The counter follows one block of a worker at a time.
     spinning = _spinning(waits, target.tuning.spins_on_threads, at_all=options.counters)
@@ -74,7 +74,7 @@ def plan_kernel(
     obstacle = obstacle or _parted_tiles(function, waits, options.hardware_width)
     plan = Plan(obstacle=obstacle)
     if not obstacle:
-        plan = _forms(module, kernel, calls, size, options.hardware_width, target)
+        plan = _variants(module, kernel, calls, size, options.hardware_width, target)
     if plan.obstacle and options.executor == "simd":
         raise AnywarpError(
             f"`{kernel.name}` cannot run in lockstep: {plan.obstacle.reason}",
@@ -84,7 +84,7 @@ def plan_kernel(
     return plan
 
 
-def _spinning(waits: list[Wait], if_sure: bool, at_all: bool) -> Obstacle | None:
+def _spinning(waits: list[SpinLoop], if_sure: bool, at_all: bool) -> Obstacle | None:
     """A wait that is better left to threads. Lanes that back off in step would all try again."""
     for wait in waits:
         if wait.attempts or (wait.spins and if_sure) or at_all:
@@ -105,7 +105,7 @@ def _obstacles(function: Function, size: int, calls: CallGraph) -> Iterator[Obst
                 continue
             for callee in set(calls.reached_by(inst)) - checked:
                 checked.add(callee)
-                waits = any(find_waits(callee, calls))
+                waits = any(find_spin_loops(callee, calls))
                 if waits or any(map(_needs_scheduler, callee.instructions())):
                     yield Obstacle(
                         "a recursive, indirect or very large call may involve other threads",
@@ -113,7 +113,7 @@ def _obstacles(function: Function, size: int, calls: CallGraph) -> Iterator[Obst
                     )
 
 
-def _lockstep_size(function: Function, waits: list[Wait]) -> int:
+def _lockstep_size(function: Function, waits: list[SpinLoop]) -> int:
     """Code counts once for each barrier or yield that leads to it. Stops past the limit."""
     barriers = {
         block: sum(ops.operation(inst) is ops.BARRIER for inst in block.body)
@@ -148,7 +148,7 @@ def _is_tile_barrier(inst: Instruction) -> bool:
     return ops.operation(inst) is ops.BARRIER and inst.arguments[0] == ops.TILE_BARRIER
 
 
-def _parted_tiles(function: Function, waits: list[Wait], width: int) -> Obstacle | None:
+def _parted_tiles(function: Function, waits: list[SpinLoop], width: int) -> Obstacle | None:
     """SIMD has only the block's barrier, which serves a tile if all threads come to it together."""
     has_tiles = any(map(_is_tile_barrier, function.instructions()))
     if has_tiles and waits:  # perhaps for what another tile does after its own barrier
@@ -171,44 +171,44 @@ def _needs_scheduler(inst: Instruction) -> bool:
     return _observes_warp(inst) or ops.operation(inst) in (ops.BARRIER, ops.PAUSE)
 
 
-def _forms(
-    module: Module, kernel: Kernel, calls: CallGraph, size: int, width: int, target: Target
+def _variants(
+    module: Module, kernel: Kernel, calls: CallGraph, size: int, width: int, target: CpuTarget
 ) -> Plan:
     function = module.functions[kernel.symbol]
     instructions = list(function.instructions())
     has_rows = any(ops.operation(inst) in ops.THREAD_INDEX[1:] for inst in instructions)
     if not any(_observes_warp(inst) or inst.releases for inst in instructions):
-        return Plan(target.tuning.forms or free_forms(function, has_rows, size, target))
+        return Plan(target.tuning.variants or choose_variants(function, has_rows, size, target))
 
     warp = max([kernel.warp_size, *widths_used(function)])
     for length in (1, warp):
-        obstacle = _parting(module, kernel, calls, Form(warp, warp, length))
+        obstacle = _parting(module, kernel, calls, Variant(warp, warp, length))
         if obstacle is None:
             break
     else:
         return Plan(obstacle=obstacle)
-    forms = [Form(width, width, length)]
+    variants = [Variant(width, width, length)]
     if length < width and size <= target.tuning.small_kernel and has_barrier(function):
-        forms.insert(0, Form.of_whole_vectors(width))
+        variants.insert(0, Variant.of_whole_vectors(width))
     if has_rows:
-        flat = Form(width, flat=True)
+        flat = Variant(width, flat=True)
         if not _parting(module, kernel, calls, replace(flat, lanes=warp)):
-            forms.append(flat)
+            variants.append(flat)
         elif warp < width:
-            forms.append(replace(flat, row_multiple=warp, length_multiple=length))
-    return Plan(tuple(forms))
+            variants.append(replace(flat, row_multiple=warp, length_multiple=length))
+    return Plan(tuple(variants))
 
 
-def _parting(module: Module, kernel: Kernel, calls: CallGraph, form: Form) -> Obstacle | None:
+def _parting(module: Module, kernel: Kernel, calls: CallGraph, variant: Variant) -> Obstacle | None:
     """Where lanes that belong together would not be, if `form`'s vector is the warp."""
-    function, analysis = analyse_warps(module, module.functions[kernel.symbol], form)
+    function, analysis = analyse_warps(module, module.functions[kernel.symbol], variant)
     missed = None if kernel.converged else _missed_collective(function, analysis)
     return missed or _left_behind(function, analysis, calls)
 
 
-def _left_behind(function: Function, analysis: Analysis, calls: CallGraph) -> Obstacle | None:
+def _left_behind(function: Function, analysis: Uniformity, calls: CallGraph) -> Obstacle | None:
     """A yield from which lanes would come too late to what the rest of their warp does next."""
-    stops = [(wait.loop.header, wait.read, _WAITS) for wait in find_waits(function, calls)]
+    stops = [(wait.loop.header, wait.read, _WAITS) for wait in find_spin_loops(function, calls)]
     stops += [
         (block, inst, "part of a warp may have to wait for the block to read a shared value")
         for block in function.blocks
@@ -234,7 +234,7 @@ def _until_barriers(starts: Iterable[Block]) -> Iterator[Instruction]:
             seen.update(inst.blocks)
 
 
-def _missed_collective(function: Function, analysis: Analysis) -> Obstacle | None:
+def _missed_collective(function: Function, analysis: Uniformity) -> Obstacle | None:
     """A collective that lanes sitting idle may be bound for.
 
     On a GPU it waits for them, wherever they call it from. In lockstep it would go on without.

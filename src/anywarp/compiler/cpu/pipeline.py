@@ -7,7 +7,7 @@ from functools import partial
 
 from anywarp.compiler.analysis.spin_loops import CallGraph
 from anywarp.compiler.cpu.descriptor import (
-    Entry,
+    EntryPoint,
     describe_image,
     describe_kernel,
     describe_processor,
@@ -15,16 +15,19 @@ from anywarp.compiler.cpu.descriptor import (
 )
 from anywarp.compiler.cpu.executor_choice import Plan, plan_kernel
 from anywarp.compiler.cpu.halves import expand_half_fma
-from anywarp.compiler.cpu.implicit_barriers.in_block import guard_broadcasts
-from anywarp.compiler.cpu.implicit_barriers.in_warp import guard_handovers, mark_handovers
-from anywarp.compiler.cpu.profiling import Counting, Widen, choose_counting
+from anywarp.compiler.cpu.implicit_barriers.in_block import add_block_barriers
+from anywarp.compiler.cpu.implicit_barriers.in_warp import (
+    add_warp_barriers,
+    add_warp_barriers_for_threads,
+)
+from anywarp.compiler.cpu.profiling import Profiling, Widen, choose_profiling
 from anywarp.compiler.cpu.rsqrt import expand_roots, spell_estimates
 from anywarp.compiler.cpu.services import Services
 from anywarp.compiler.cpu.shared_memory import place_shared, widen_fence
 from anywarp.compiler.cpu.simd.pipeline import vectorize
 from anywarp.compiler.cpu.source import keep_source
 from anywarp.compiler.cpu.spaces import classify_pointers
-from anywarp.compiler.cpu.target import Target, find_target
+from anywarp.compiler.cpu.target import CpuTarget, find_target
 from anywarp.compiler.cpu.threads.lowering import lower_to_thread, mark_scheduling_points
 from anywarp.compiler.cpu.threads.mma_fragments import post_fragments
 from anywarp.compiler.cpu.tuning import Tuning
@@ -32,7 +35,7 @@ from anywarp.compiler.instrument.profiler.abi import SYMBOL as COUNTERS_SYMBOL
 from anywarp.compiler.instrument.sanitizer.abi import SYMBOL as CHECKS_SYMBOL
 from anywarp.compiler.ir.builder import rewrite
 from anywarp.compiler.ir.interface import Interface, Kernel
-from anywarp.compiler.ir.llvm import Unit, data_layout
+from anywarp.compiler.ir.llvm import LlvmModule, data_layout
 from anywarp.compiler.ir.locations import locate
 from anywarp.compiler.ir.operations import MATH_PREFIX
 from anywarp.compiler.ir.printer import print_module
@@ -55,20 +58,20 @@ def compile_image(text: str, options: ImageOptions) -> CompiledImage:
     return CompiledImage(generate_code(module, target), reports, warnings)
 
 
-def generate_code(module: Module, target: Target) -> bytes:
-    unit = Unit(print_module(module, debug=False), target.machine).optimize(unroll=False)
+def generate_code(module: Module, target: CpuTarget) -> bytes:
+    unit = LlvmModule(print_module(module, debug=False), target.machine).optimize(unroll=False)
     # LLVM would finish one register's chain of arithmetic before it starts on the next.
     return unit.object_code(reorder=False)
 
 
 @room_for_large_modules()
 def build_module(
-    text: str, options: ImageOptions, target: Target
+    text: str, options: ImageOptions, target: CpuTarget
 ) -> tuple[Module, tuple[KernelReport, ...], tuple[Diagnostic, ...]]:
     """The image as IR for `target`, not yet optimised for it."""
     module, interface = lower(text, options)
     _split_vectors(module, options)
-    counting = choose_counting(module, interface, options)
+    profiling = choose_profiling(module, interface, options)
     footprints = place_shared(module, interface)
     classify_pointers(module)
     redirects = redirect_managed(module, interface)
@@ -77,23 +80,25 @@ def build_module(
     warnings = () if options.checks else _guard_races(module)  # the checks report them instead
     calls, services, scalar = CallGraph(module), Services(module), module.definitions
     plans = {k: plan_kernel(module, k, calls, options, target) for k in interface.kernels}
-    plans |= counting.overruled_plans()
-    counting.describe()
+    plans |= profiling.overruled_plans()
+    profiling.describe()
     if not (options.checks or options.counters):
-        for function in _with_helpers(module, scalar, (k for k in plans if not plans[k].forms)):
+        for function in _with_helpers(module, scalar, (k for k in plans if not plans[k].variants)):
             post_fragments(module, function)
     _lower_primitives(module, scalar, options.hardware_width)
 
     widen = partial(vectorize, module, target=target, services=services, calls=calls)
     kernels = [
-        describe_kernel(module, k, _entries(module, k, plan, widen, counting), footprints[k.symbol])
+        describe_kernel(
+            module, k, _entries(module, k, plan, widen, profiling), footprints[k.symbol]
+        )
         for k, plan in plans.items()
     ]
     threaded = _with_helpers(module, scalar, (k for k in plans if plans[k].needs_threads))
     if not options.checks:
         for function in threaded:
-            mark_handovers(module, function)
-    _lower_threads(module, threaded, calls, services, counting, target.tuning)
+            add_warp_barriers_for_threads(module, function)
+    _lower_threads(module, threaded, calls, services, profiling, target.tuning)
     spell_estimates(module, target)
 
     variables = [
@@ -101,7 +106,7 @@ def build_module(
         for name in interface.variables
     ]
     image = describe_image(module, options, kernels, variables, services.table)
-    remove_unreachable(module, [image, *counting.exports()])
+    remove_unreachable(module, [image, *profiling.exports()])
     _seal(module, {image.name, CHECKS_SYMBOL, COUNTERS_SYMBOL}, target)
     _leave_spared_alone(module, interface)
     describe_processor(module, target)
@@ -118,8 +123,8 @@ def _split_vectors(module: Module, options: ImageOptions) -> None:
 
 def _guard_races(module: Module) -> tuple[Diagnostic, ...]:
     """Returns one warning for each line at which a race was shown."""
-    found = [w for function in module.definitions for w in guard_broadcasts(module, function)]
-    found += [w for kernel in module.kernels for w in guard_handovers(module, kernel)]
+    found = [w for function in module.definitions for w in add_block_barriers(module, function)]
+    found += [w for kernel in module.kernels for w in add_warp_barriers(module, kernel)]
     return tuple({warning.location: warning for warning in reversed(found)}.values())[::-1]
 
 
@@ -131,12 +136,12 @@ def _lower_primitives(module: Module, functions: Iterable[Function], width: int)
 
 
 def _entries(
-    module: Module, kernel: Kernel, plan: Plan, widen: Widen, counting: Counting
-) -> list[Entry]:
+    module: Module, kernel: Kernel, plan: Plan, widen: Widen, profiling: Profiling
+) -> list[EntryPoint]:
     """The SIMD forms, then the scalar code if some block may need it."""
     function = module.functions[kernel.symbol]
-    entries = counting.simd_entries(function, plan.forms, widen)
-    return [*entries, Entry(function)] if plan.needs_threads else entries
+    entries = profiling.simd_entries(function, plan.variants, widen)
+    return [*entries, EntryPoint(function)] if plan.needs_threads else entries
 
 
 def _with_helpers(
@@ -151,13 +156,13 @@ def _lower_threads(
     functions: Sequence[Function],
     calls: CallGraph,
     services: Services,
-    counting: Counting,
+    profiling: Profiling,
     tuning: Tuning,
 ) -> None:
     for function in functions:
         mark_scheduling_points(module, function, calls, tuning)
     for function in functions:
-        counting.hook_thread(function)
+        profiling.hook_thread(function)
         lower_to_thread(module, function, services)
 
 
@@ -168,7 +173,7 @@ def _leave_spared_alone(module: Module, interface: Interface) -> None:
             module.functions[kernel.symbol].attributes.add("optnone")
 
 
-def _seal(module: Module, exports: set[str], target: Target) -> None:
+def _seal(module: Module, exports: set[str], target: CpuTarget) -> None:
     """Hide all else, and keep the program's names clear of the C library's."""
     module.triple, module.layout = target.machine.triple, data_layout(target.machine)
     for function in module.functions.values():
@@ -185,8 +190,8 @@ def _seal(module: Module, exports: set[str], target: Target) -> None:
 
 def _report(module: Module, kernel: Kernel, plan: Plan) -> KernelReport:
     report = partial(KernelReport, kernel.symbol, kernel.name, parameters=kernel.parameters)
-    if plan.forms:
-        return report("simd", plan.forms[0].lanes)
+    if plan.variants:
+        return report("simd", plan.variants[0].lanes)
     assert plan.obstacle is not None
     location = locate(module, plan.obstacle.debug) or kernel.location
     return report("threads", 1, plan.obstacle.reason, location)

@@ -12,12 +12,12 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Final
 
-from anywarp.compiler.analysis.variants import Form
-from anywarp.compiler.cpu.descriptor import Entry
+from anywarp.compiler.analysis.variants import Variant
+from anywarp.compiler.cpu.descriptor import EntryPoint
 from anywarp.compiler.cpu.executor_choice import Obstacle, Plan
 from anywarp.compiler.cpu.simd.profiling import load_hook
 from anywarp.compiler.instrument.profiler import abi
-from anywarp.compiler.instrument.profiler.sites import Sites
+from anywarp.compiler.instrument.profiler.sites import CounterSites
 from anywarp.compiler.ir.builder import Builder, c_string, rewrite
 from anywarp.compiler.ir.interface import Interface, Kernel
 from anywarp.compiler.ir.operations import operation
@@ -40,10 +40,10 @@ from anywarp.compiler.options import ImageOptions
 _MOST_THREADS: Final = 1024
 _CALLS: Final = Obstacle("the profiler follows calls one thread at a time")
 
-Widen = Callable[[Function, Form], Entry]
+Widen = Callable[[Function, Variant], EntryPoint]
 
 
-class Counting:
+class Profiling:
     """The steps at which a counted build differs. This class takes them for any other build."""
 
     def overruled_plans(self) -> dict[Kernel, Plan]:
@@ -52,8 +52,10 @@ class Counting:
     def describe(self) -> None:
         """Add the table that the counter reads."""
 
-    def simd_entries(self, kernel: Function, forms: Sequence[Form], widen: Widen) -> list[Entry]:
-        return [widen(kernel, form) for form in forms]
+    def simd_entries(
+        self, kernel: Function, variants: Sequence[Variant], widen: Widen
+    ) -> list[EntryPoint]:
+        return [widen(kernel, variant) for variant in variants]
 
     def hook_thread(self, function: Function) -> None:
         """For a function that the threads executor will run."""
@@ -62,10 +64,10 @@ class Counting:
         return []
 
 
-class _WithHooks(Counting):
+class _WithHooks(Profiling):
     def __init__(self, module: Module, interface: Interface, width: int) -> None:
         self._module, self._kernels, self._width = module, interface.kernels, width
-        self._sites = Sites(module, interface)
+        self._sites = CounterSites(module, interface)
 
     def overruled_plans(self) -> dict[Kernel, Plan]:
         return {k: Plan(obstacle=_CALLS) for k in self._kernels if self._sites.makes_calls(k)}
@@ -73,10 +75,12 @@ class _WithHooks(Counting):
     def describe(self) -> None:
         _describe_counters(self._module, self._sites)
 
-    def simd_entries(self, kernel: Function, forms: Sequence[Form], widen: Widen) -> list[Entry]:
-        plain = {form: widen(kernel, form) for form in forms}
+    def simd_entries(
+        self, kernel: Function, variants: Sequence[Variant], widen: Widen
+    ) -> list[EntryPoint]:
+        plain = {variant: widen(kernel, variant) for variant in variants}
         self._sites.add_hooks(kernel)
-        return _add_counted_forms(self._module, kernel, plain, self._width, widen)
+        return _add_counted_variants(self._module, kernel, plain, self._width, widen)
 
     def hook_thread(self, function: Function) -> None:
         self._sites.add_hooks(function)
@@ -86,17 +90,19 @@ class _WithHooks(Counting):
         return [self._module.variables[abi.SYMBOL]]
 
 
-def choose_counting(module: Module, interface: Interface, options: ImageOptions) -> Counting:
+def choose_profiling(module: Module, interface: Interface, options: ImageOptions) -> Profiling:
     """Needs the module as `middle.lower` leaves it."""
-    return _WithHooks(module, interface, options.hardware_width) if options.counters else Counting()
+    return (
+        _WithHooks(module, interface, options.hardware_width) if options.counters else Profiling()
+    )
 
 
-def _describe_counters(module: Module, sites: Sites) -> None:
+def _describe_counters(module: Module, sites: CounterSites) -> None:
     """Until the counter fills in its hooks, the image runs as if it had none."""
     rows = sites.table()
     table = module.constant(Literal(ArrayType(I8, len(rows)), f'c"{escape(rows)}"'))
     table.align = 4
-    hooks = Aggregate(abi.COUNTERS.members[-1], (_idle_hook(module),) * len(abi.Hook))
+    hooks = Aggregate(abi.COUNTERS.members[-1], (_idle_hook(module),) * len(abi.CounterHook))
     count = Int(I32, len(rows) // abi.SITE.size)
     fields = (Int(I32, abi.VERSION), count, table, c_string(module, sites.description()), hooks)
     module.variables[abi.SYMBOL] = Variable(
@@ -104,9 +110,13 @@ def _describe_counters(module: Module, sites: Sites) -> None:
     )
 
 
-def _add_counted_forms(
-    module: Module, kernel: Function, entries: Mapping[Form, Entry], width: int, widen: Widen
-) -> list[Entry]:
+def _add_counted_variants(
+    module: Module,
+    kernel: Function,
+    entries: Mapping[Variant, EntryPoint],
+    width: int,
+    widen: Widen,
+) -> list[EntryPoint]:
     """Entries that offer each block to the counter. `kernel` has its hooks, and `entries` none."""
     hooked = kernel.copy()
     hooked.name += ".counted"
@@ -115,17 +125,20 @@ def _add_counted_forms(
         f for f in entries if f.lanes == width and (f.flat or f.row_multiple % width == 0)
     ]
 
-    def counted_form(form: Form) -> Form:
+    def counted_variant(variant: Variant) -> Variant:
         """The most general that will do. Only a kernel that cannot see its warp may have none."""
         fitting = (
             other
             for other in reversed(with_warps)
-            if form.row_multiple % other.row_multiple == 0
-            and form.length_multiple % other.length_multiple == 0
+            if variant.row_multiple % other.row_multiple == 0
+            and variant.length_multiple % other.length_multiple == 0
         )
-        return next(fitting, Form(width, flat=True))
+        return next(fitting, Variant(width, flat=True))
 
-    return [_offer(module, entry, compiled(counted_form(form))) for form, entry in entries.items()]
+    return [
+        _offer(module, entry, compiled(counted_variant(variant)))
+        for variant, entry in entries.items()
+    ]
 
 
 def _count_thread(builder: Builder, inst: Instruction) -> Value | None:
@@ -134,16 +147,16 @@ def _count_thread(builder: Builder, inst: Instruction) -> Value | None:
         return None
     site, value = inst.arguments
     number = builder.cast("ptrtoint", value, I64)
-    return builder.call(load_hook(builder, abi.Hook.THREAD), [site, number])
+    return builder.call(load_hook(builder, abi.CounterHook.THREAD), [site, number])
 
 
-def _offer(module: Module, plain: Entry, counted: Entry) -> Entry:
+def _offer(module: Module, plain: EntryPoint, counted: EntryPoint) -> EntryPoint:
     block = Argument(PTR)
     run = Function(f"{plain.run.name}.offered", VOID, [block])
     module.functions[run.name] = run
     builder = Builder(module, run, Block())
     builder.start(builder.block)
-    taken = builder.call(load_hook(builder, abi.Hook.BLOCK), [block, counted.run], I32)
+    taken = builder.call(load_hook(builder, abi.CounterHook.BLOCK), [block, counted.run], I32)
     with builder.when(builder.compare("eq", taken, 0)):
         builder.call(plain.run, [block])
     builder.finish()

@@ -9,7 +9,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Final
 
-from anywarp.compiler.cpu.target import Target
+from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.ir.builder import Builder, Rule, rewrite
 from anywarp.compiler.ir.operations import MATH_PREFIX
 from anywarp.compiler.ir.types import F32, I32, IntType, VectorType
@@ -20,12 +20,12 @@ ESTIMATE: Final = "anywarp.rsqrt"
 _ONE, _HALF = Int(I32, 0x3F800000), Int(I32, 0x3F000000)
 
 
-def expand_roots(module: Module, target: Target) -> None:
+def expand_roots(module: Module, target: CpuTarget) -> None:
     """For the scalar code, so that both executors take the same steps."""
     _replace_calls(module, f"{MATH_PREFIX}rsqrt.f32", partial(_expand, target))
 
 
-def spell_estimates(module: Module, target: Target) -> None:
+def spell_estimates(module: Module, target: CpuTarget) -> None:
     _replace_calls(module, f"llvm.{ESTIMATE}.", partial(_spell, target))
 
 
@@ -38,7 +38,7 @@ def _replace_calls(module: Module, prefix: str, build: Rule) -> None:
             rewrite(module, function, rule)
 
 
-def _expand(target: Target, builder: Builder, inst: Instruction) -> Value:
+def _expand(target: CpuTarget, builder: Builder, inst: Instruction) -> Value:
     (x,) = inst.arguments
     one, half = (builder.cast("bitcast", bits, F32) for bits in (_ONE, _HALF))
     if not target.root_estimates:
@@ -51,7 +51,7 @@ def _expand(target: Target, builder: Builder, inst: Instruction) -> Value:
     return builder.select(builder.compare("uno", error, error), guess, refined)
 
 
-def _spell(target: Target, builder: Builder, inst: Instruction) -> Value:
+def _spell(target: CpuTarget, builder: Builder, inst: Instruction) -> Value:
     """Use the narrowest instruction that holds all lanes, or the widest several times."""
     (x,), first = inst.arguments, Int(I32, 0)
     count = inst.type.count if isinstance(inst.type, VectorType) else 1

@@ -30,7 +30,7 @@ class Gather:
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class CpuTarget:
     machine: Machine
     register_bits: int
     masked_bits: frozenset[int] = frozenset()  # elements that have masked loads and stores
@@ -66,7 +66,7 @@ def needed_features(machine: Machine) -> tuple[str, ...]:
     return tuple(name for name in FEATURES if f"+{name}" in machine.features.split(","))
 
 
-def find_target(processor: str | None) -> Target:
+def find_target(processor: str | None) -> CpuTarget:
     machine = host_machine()
     if processor and processor != "native":
         if processor not in BASELINES or not machine.triple.startswith("x86_64"):
@@ -78,11 +78,11 @@ def find_target(processor: str | None) -> Target:
     return replace(_vector_unit(machine), streams=machine.processor.startswith("znver"))
 
 
-def _vector_unit(machine: Machine) -> Target:
+def _vector_unit(machine: Machine) -> CpuTarget:
     features = needed_features(machine)
     if "avx512bw" in features:
         masked, permutes = frozenset({8, 16, 32, 64}), (_AVX512_PERMUTE, _AVX2_PERMUTE)
-        return Target(machine, 512, masked, True, _AVX512_GATHERS, permutes, _AVX512_ROOTS)
+        return CpuTarget(machine, 512, masked, True, _AVX512_GATHERS, permutes, _AVX512_ROOTS)
     if "avx2" in features:
-        return Target(machine, 256, frozenset({32, 64}), permutes=(_AVX2_PERMUTE,))
-    return Target(machine, 128)
+        return CpuTarget(machine, 256, frozenset({32, 64}), permutes=(_AVX2_PERMUTE,))
+    return CpuTarget(machine, 128)

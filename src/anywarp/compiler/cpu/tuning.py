@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from anywarp.compiler.analysis.variants import Form
+from anywarp.compiler.analysis.variants import Variant
 
 
 class Optimization(Enum):
@@ -22,7 +22,7 @@ class Optimization(Enum):
 class Tuning:
     optimizations: frozenset[Optimization] = frozenset(Optimization)
     #: In place of the cost model's choice, for every kernel that cannot observe its warp.
-    forms: tuple[Form, ...] = ()
+    variants: tuple[Variant, ...] = ()
     #: In instructions. A kernel up to this size is worth a form for blocks of whole vectors.
     small_kernel: int = 600
     #: In instructions. Longer regions gain less from running in step, and are slow to compile.

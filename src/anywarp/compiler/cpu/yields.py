@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from anywarp.compiler.analysis.spin_loops import Wait
+from anywarp.compiler.analysis.spin_loops import SpinLoop
 from anywarp.compiler.ir.builder import Builder
 from anywarp.compiler.ir.cfg import blocks_in_order, predecessors, split_block
 from anywarp.compiler.ir.operations import Operation
@@ -19,7 +19,7 @@ IMPLICIT_BARRIER: Final = Operation("anywarp.barrier.implicit")
 
 
 def yield_when_overdue(
-    module: Module, function: Function, wait: Wait, patience: int, period: int
+    module: Module, function: Function, wait: SpinLoop, patience: int, period: int
 ) -> None:
     """Have a loop yield after `patience` iterations, and then after every `period`.
 

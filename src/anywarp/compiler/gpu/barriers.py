@@ -16,7 +16,7 @@ from typing import Final
 
 from anywarp.compiler.gpu.helpers import call_helper
 from anywarp.compiler.gpu.memory import shared_variable
-from anywarp.compiler.gpu.target import Target
+from anywarp.compiler.gpu.target import GpuTarget
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder, at_entry, rewrite
 from anywarp.compiler.ir.types import I1, I32, I64, VOID, ArrayType, StructType, Type
@@ -59,7 +59,7 @@ class _Barrier:
     size: Value
 
 
-def build_missing_barriers(module: Module, target: Target, warp_size: int) -> None:
+def build_missing_barriers(module: Module, target: GpuTarget, warp_size: int) -> None:
     """Leaves logical warp operations."""
 
     def is_missing(inst: Instruction) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from anywarp.compiler.analysis.reconvergence import analyse_warps
 from anywarp.compiler.analysis.spin_loops import CallGraph, polling_loops
-from anywarp.compiler.analysis.variants import Form
+from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.cfg import reverse_postorder
 from anywarp.compiler.ir.values import Function, Instruction, Int, Module
@@ -47,7 +47,7 @@ def _may_hold_one_warp(inst: Instruction) -> bool:
 
 def _all_come(module: Module, kernel: Function, width: int) -> bool:
     """Whether the lanes that sit out a collective or a barrier are all on their way out."""
-    function, analysis = analyse_warps(module, kernel, Form(width, flat=True))
+    function, analysis = analyse_warps(module, kernel, Variant(width, flat=True))
     waits = (*ops.COLLECTIVES, ops.BARRIER)
     waiting = {b for b in function.blocks if any(ops.operation(inst) in waits for inst in b.body)}
     idle = [start for block in waiting for start in analysis.divergence.idle_at(block)]

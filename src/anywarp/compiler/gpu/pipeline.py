@@ -20,10 +20,10 @@ from anywarp.compiler.gpu.memory import (
 from anywarp.compiler.gpu.nvidia.target import Nvidia
 from anywarp.compiler.gpu.restrict import mark_invariant_loads
 from anywarp.compiler.gpu.scratch import move_behind_dynamic_shared
-from anywarp.compiler.gpu.target import Schedule, Target
+from anywarp.compiler.gpu.target import GpuTarget, Schedule
 from anywarp.compiler.ir.builder import rewrite
 from anywarp.compiler.ir.interface import Interface, Kernel, plain_name
-from anywarp.compiler.ir.llvm import Unit, data_layout
+from anywarp.compiler.ir.llvm import LlvmModule, data_layout
 from anywarp.compiler.ir.operations import MATH_PREFIX
 from anywarp.compiler.ir.printer import print_module
 from anywarp.compiler.ir.references import remove_unreachable
@@ -76,7 +76,7 @@ def compile_image(text: str, options: ImageOptions, device: Device) -> CompiledI
     exports = [*interface.roots(module), *redirects.values()]
     remove_unreachable(module, exports)
     _seal(module, target, {item.name for item in exports})
-    unit = Unit(print_module(module, debug=False), target.machine)
+    unit = LlvmModule(print_module(module, debug=False), target.machine)
     for library in target.libraries({f.name for f in module.functions.values() if not f.blocks}):
         unit.link_library(library)
     code = target.emit(unit.optimize(unroll=True, partly=True))
@@ -85,7 +85,7 @@ def compile_image(text: str, options: ImageOptions, device: Device) -> CompiledI
     return CompiledImage(image, reports, schedule.hazards)
 
 
-def find_target(device: Device, options: PtxasOptions) -> Target:
+def find_target(device: Device, options: PtxasOptions) -> GpuTarget:
     return (Nvidia if device.kind == "nvidia" else Amd)(device, options)
 
 
@@ -105,7 +105,7 @@ def _report(kernel: Kernel, schedule: Schedule) -> KernelReport:
     )
 
 
-def _seal(module: Module, target: Target, exports: set[str]) -> None:
+def _seal(module: Module, target: GpuTarget, exports: set[str]) -> None:
     """Give everything a name that the GPU's tools take."""
     module.triple, module.layout = target.machine.triple, data_layout(target.machine)
     taken: set[str] = set()

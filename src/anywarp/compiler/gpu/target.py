@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from anywarp.compiler.ir.builder import Builder
 from anywarp.compiler.ir.interface import Kernel
-from anywarp.compiler.ir.llvm import Machine, Unit
+from anywarp.compiler.ir.llvm import LlvmModule, Machine
 from anywarp.compiler.ir.types import Type
 from anywarp.compiler.ir.values import Function, Instruction, Module, Value
 from anywarp.compiler.options import PtxasOptions
@@ -25,7 +25,7 @@ class Schedule:
     joint: frozenset[Instruction] = frozenset()  # emulated operations that need no masks
 
 
-class Target(ABC):
+class GpuTarget(ABC):
     #: LLVM's names for the scopes of atomics and fences, by those of `compiler/middle/scopes.py`.
     scopes: ClassVar[dict[str, str]]
     #: How the attributes start that `bounds` gives a kernel.
@@ -76,5 +76,5 @@ class Target(ABC):
         """The last changes to a function that has no primitives left."""
 
     @abstractmethod
-    def emit(self, unit: Unit) -> bytes:
+    def emit(self, unit: LlvmModule) -> bytes:
         """What the GPU's driver loads."""

@@ -23,7 +23,7 @@ class Machine:
     features: str = ""
 
 
-class Unit:
+class LlvmModule:
     """A module while LLVM holds it."""
 
     def __init__(self, text: str, machine: Machine) -> None:
@@ -35,7 +35,7 @@ class Unit:
     def __str__(self) -> str:
         return str(self._module)
 
-    def run(self, passes: Sequence[str]) -> Unit:
+    def run(self, passes: Sequence[str]) -> LlvmModule:
         """Run passes by llvmlite's names for them."""
         manager = binding.create_new_module_pass_manager()
         for name in passes:
@@ -43,7 +43,7 @@ class Unit:
         manager.run(self._module, self._pass_builder(unroll=False))
         return self
 
-    def optimize(self, *, unroll: bool, partly: bool = False, most_copies: int = 0) -> Unit:
+    def optimize(self, *, unroll: bool, partly: bool = False, most_copies: int = 0) -> LlvmModule:
         """Run the standard pipeline, without LLVM's own vectorizers.
 
         Unrolling a loop `partly` is for a GPU. It only multiplies code that is yet to be widened.

@@ -7,7 +7,7 @@ import struct
 from collections.abc import Callable, Mapping
 from typing import Any, Final, NamedTuple
 
-from anywarp.compiler.ptx.syntax import Compound, Integer, Name, Operand, Placeholder, Real
+from anywarp.compiler.ptx.syntax import Compound, Integer, Operand, Placeholder, PtxName, Real
 
 
 def evaluate(
@@ -57,7 +57,7 @@ def _evaluate(operand: Operand, known: Mapping[int | str, int]) -> _Number:
         case Real():
             layout = ">f" if operand.bits == 32 else ">d"
             return _Number(struct.unpack(layout, bytes.fromhex(operand.text))[0])
-        case Name(selector=""):
+        case PtxName(selector=""):
             return _Number(known[operand.text])
         case Placeholder(selector=""):
             return _Number(known[operand.key])

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 
-from anywarp.compiler.ptx.terms import Term
+from anywarp.compiler.ptx.terms import PtxValue
 from anywarp.compiler.ptx.types import TYPES, PtxType
 
 
-def widen(bits: Term, type: PtxType) -> Term:
+def widen(bits: PtxValue, type: PtxType) -> PtxValue:
     """The value of one element, as a float or a double."""
     if type.is_native_float:
         return bits.as_float()
@@ -26,7 +26,7 @@ def widen(bits: Term, type: PtxType) -> Term:
     return (value.as_bits() | word & 0x80000000).as_float()
 
 
-def narrow(value: Term, type: PtxType, rounding: str = "rn", finite: bool = False) -> Term:
+def narrow(value: PtxValue, type: PtxType, rounding: str = "rn", finite: bool = False) -> PtxValue:
     """The bits of a float or double, rounded once. With `finite`, an overflow saturates."""
     source = TYPES[f"f{value.width}"]
     bits = value.as_bits().as_signed()
@@ -53,7 +53,7 @@ def narrow(value: Term, type: PtxType, rounding: str = "rn", finite: bool = Fals
     return result << type.width - sign.bit_length()
 
 
-def flush(element: Term, type: PtxType) -> Term:
+def flush(element: PtxValue, type: PtxType) -> PtxValue:
     """A subnormal becomes a zero of its sign. Takes and gives a float, or an element's bits."""
     bits, sign = element.as_bits(), 1 << type.width - 1
     tiny = (bits & sign - (1 << type.fraction_bits)).equals(0)

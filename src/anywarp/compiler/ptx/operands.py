@@ -14,20 +14,20 @@ from anywarp.compiler.ir.operations import SHARED_WINDOW
 from anywarp.compiler.ir.types import I64, PTR, IntType, PointerType
 from anywarp.compiler.ir.values import Block, Int, Value
 from anywarp.compiler.ptx.constants import evaluate
-from anywarp.compiler.ptx.registers import VECTOR_LENGTHS, Binding, Frame, PtxError, Register
+from anywarp.compiler.ptx.registers import VECTOR_LENGTHS, Binding, PtxError, Register, RegisterFile
 from anywarp.compiler.ptx.special import SPECIAL_REGISTERS
 from anywarp.compiler.ptx.syntax import (
     Address,
     Compound,
-    Instruction,
-    Name,
     Operand,
     Pair,
     Placeholder,
+    PtxInstruction,
+    PtxName,
+    PtxVector,
     Real,
-    Vector,
 )
-from anywarp.compiler.ptx.terms import Term, join
+from anywarp.compiler.ptx.terms import PtxValue, join
 from anywarp.compiler.ptx.types import PRED, TYPES, U64, PtxType
 
 _COMPONENTS: Final = {letter: n for names in ("xyzw", "rgba") for n, letter in enumerate(names)}
@@ -43,11 +43,15 @@ class Asm:
     constants: Mapping[int | str, int]  # the immediates, signed as nvcc prints them
 
 
-class Use:
+class Operands:
     """An instruction where it stands. Methods take an operand, or its position."""
 
     def __init__(
-        self, frame: Frame, asm: Asm, labels: Mapping[str, Block], instruction: Instruction
+        self,
+        frame: RegisterFile,
+        asm: Asm,
+        labels: Mapping[str, Block],
+        instruction: PtxInstruction,
     ) -> None:
         self.frame, self.asm, self._labels = frame, asm, labels
         self.builder: Builder = frame.builder
@@ -77,10 +81,10 @@ class Use:
 
     # Sources
 
-    def number(self, value: int, width: int = 32) -> Term:
-        return Term(self.builder, Int(IntType(width), value))
+    def number(self, value: int, width: int = 32) -> PtxValue:
+        return PtxValue(self.builder, Int(IntType(width), value))
 
-    def read(self, which: int | Operand, type: PtxType | None = None) -> Term:
+    def read(self, which: int | Operand, type: PtxType | None = None) -> PtxValue:
         """A wider register is cut to `type`, which by default is the instruction's."""
         type, operand = type or self.type, self._operand(which)
         if isinstance(operand, Compound) and operand.operator == "!" and type is PRED:
@@ -97,10 +101,10 @@ class Use:
         bits = bits.to(type.bits)
         return bits.as_float() if type.is_native_float else bits.as_signed(type.signed)
 
-    def sources(self, type: PtxType | None = None) -> list[Term]:
+    def sources(self, type: PtxType | None = None) -> list[PtxValue]:
         return [self.read(operand, type) for operand in self.operands[1:]]
 
-    def whole(self, which: int | Operand) -> Term:
+    def whole(self, which: int | Operand) -> PtxValue:
         """All the bits of a register, or the address of a variable in its own space."""
         operand = self._operand(which)
         if reader := SPECIAL_REGISTERS.get(_dotted(operand)):
@@ -116,7 +120,7 @@ class Use:
         if isinstance(found, tuple):
             raise self.wrong(operand, "is a vector")
         generic = self.builder.cast("addrspacecast", found, PTR)
-        address = Term(self.builder, self.builder.cast("ptrtoint", generic, I64))
+        address = PtxValue(self.builder, self.builder.cast("ptrtoint", generic, I64))
         return self.shared_offset(address) if _is_shared(found) else address
 
     def mask(self, which: int | Operand) -> Value:
@@ -134,7 +138,7 @@ class Use:
 
     def is_predicate(self, which: int | Operand) -> bool:
         operand = self._operand(which)
-        found = self.frame.find(operand.text) if isinstance(operand, Name) else None
+        found = self.frame.find(operand.text) if isinstance(operand, PtxName) else None
         negated = isinstance(operand, Compound) and operand.operator == "!"
         return negated or (isinstance(found, Register) and found.width == 1)
 
@@ -152,11 +156,11 @@ class Use:
     def elements(self, which: int | Operand) -> tuple[Operand, ...]:
         """The elements of a vector, or nothing if the operand is not one."""
         operand = self._operand(which)
-        if isinstance(operand, Name) and not operand.selector:
+        if isinstance(operand, PtxName) and not operand.selector:
             found = self.frame.find(operand.text)
             letters = "xyzw"[: len(found)] if isinstance(found, tuple) else ""
             return tuple(replace(operand, selector=letter) for letter in letters)
-        return operand.elements if isinstance(operand, Vector) else ()
+        return operand.elements if isinstance(operand, PtxVector) else ()
 
     def vector(self, which: int, length: int) -> tuple[Operand, ...]:
         elements = self.elements(which) or (self.operands[which],)
@@ -164,7 +168,7 @@ class Use:
             raise self.wrong(self.operands[which], f"should have {length} elements")
         return elements
 
-    def write(self, which: int | Operand, term: Term) -> None:
+    def write(self, which: int | Operand, term: PtxValue) -> None:
         """A wider register is filled as the term's sign asks."""
         operand = self._operand(which)
         if parts := self.elements(operand):
@@ -177,7 +181,7 @@ class Use:
                 raise self.wrong(operand, "cannot be written")
             register.write(term)
 
-    def write_pair(self, first: Term, second: Term) -> None:
+    def write_pair(self, first: PtxValue, second: PtxValue) -> None:
         """Write `d|p`, or only `d`."""
         target = self.operands[0]
         self.write(target.first if isinstance(target, Pair) else target, first)
@@ -195,9 +199,9 @@ class Use:
         while isinstance(base, Compound) and base.operator in "+-" and len(base.operands) == 2:
             offset += self.immediate(base.operands[1]) * (1 if base.operator == "+" else -1)
             base = base.operands[0]
-        if isinstance(base, Name) and isinstance(found := self.frame.find(base.text), Value):
+        if isinstance(base, PtxName) and isinstance(found := self.frame.find(base.text), Value):
             return builder.offset(builder.cast("addrspacecast", found, PTR), offset)
-        is_register = isinstance(base, Name | Placeholder)
+        is_register = isinstance(base, PtxName | Placeholder)
         address = self.whole(base) if is_register else self.read(base, U64)
         if (space or self.space) == "shared":
             return self.shared_pointer(address + offset)
@@ -210,15 +214,15 @@ class Use:
         spaces = ("global", "local", "const", "shared", "shared::cta", "shared::cluster")
         return self.choice(spaces).partition("::")[0]
 
-    def shared_pointer(self, address: Term) -> Value:
+    def shared_pointer(self, address: PtxValue) -> Value:
         """A GPU reads only the low bits of `address`, so a generic one serves as well."""
         if address.width > 32:
             address = address.unless((address >> 32).nonzero(), self.shared_offset(address))
         return self.builder.offset(SHARED_WINDOW(self.builder), address.to(32).to(64).value)
 
-    def shared_offset(self, generic: Term) -> Term:
+    def shared_offset(self, generic: PtxValue) -> PtxValue:
         start = self.builder.cast("ptrtoint", SHARED_WINDOW(self.builder), I64)
-        return generic - Term(self.builder, start)
+        return generic - PtxValue(self.builder, start)
 
     def wrong(self, operand: Operand, complaint: str) -> PtxError:
         return PtxError(f"`{self.asm.template[slice(*operand.span)]}` {complaint}", help="")
@@ -230,7 +234,7 @@ class Use:
         return evaluate(operand, self.frame.warp_size, self.asm.constants)
 
     def _binding(self, operand: Operand) -> Binding:
-        if not isinstance(operand, Name | Placeholder):
+        if not isinstance(operand, PtxName | Placeholder):
             raise self.wrong(operand, "is not a register")
         if isinstance(operand, Placeholder):
             found: Binding | None = self.asm.registers.get(operand.key)
@@ -264,7 +268,7 @@ class Use:
 
 
 def _dotted(operand: Operand) -> str:
-    return f"{operand.text}.{operand.selector}".rstrip(".") if isinstance(operand, Name) else ""
+    return f"{operand.text}.{operand.selector}".rstrip(".") if isinstance(operand, PtxName) else ""
 
 
 def _is_shared(variable: Value) -> bool:

@@ -12,8 +12,8 @@ from anywarp.compiler.ir.interface import AddressSpace
 from anywarp.compiler.ir.types import I8, ArrayType, IntType, PointerType
 from anywarp.compiler.ir.values import Int, Value, Variable, poison
 from anywarp.compiler.ptx.routines import Routines
-from anywarp.compiler.ptx.syntax import Declaration
-from anywarp.compiler.ptx.terms import Term
+from anywarp.compiler.ptx.syntax import PtxDeclaration
+from anywarp.compiler.ptx.terms import PtxValue
 from anywarp.compiler.ptx.types import TYPES
 
 _USE_CUDA: Final = (
@@ -38,10 +38,10 @@ class Register:
     slot: Value
     width: int
 
-    def read(self) -> Term:
-        return Term(self.builder, self.builder.load(IntType(self.width), self.slot))
+    def read(self) -> PtxValue:
+        return PtxValue(self.builder, self.builder.load(IntType(self.width), self.slot))
 
-    def write(self, term: Term) -> None:
+    def write(self, term: PtxValue) -> None:
         self.builder.store(term.as_bits().to(self.width).value, self.slot)
 
 
@@ -49,7 +49,7 @@ class Register:
 Binding = Register | tuple[Register, ...] | Value
 
 
-class Frame:
+class RegisterFile:
     """Lasts from one `asm` statement to the next. `entry` builds what runs before them all."""
 
     def __init__(
@@ -76,7 +76,7 @@ class Frame:
             raise PtxError("this `}` closes no scope", help="")
         self._scopes.pop()
 
-    def declare(self, declaration: Declaration) -> None:
+    def declare(self, declaration: PtxDeclaration) -> None:
         *vector, name = declaration.modifiers or ("",)
         length = VECTOR_LENGTHS.get(vector[0], 0) if len(vector) == 1 else int(not vector)
         if name not in TYPES or not length or declaration.space not in ("reg", "local", "shared"):

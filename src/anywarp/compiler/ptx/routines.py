@@ -10,7 +10,7 @@ from typing import Final
 from anywarp.compiler.ir.parser import parse_module
 from anywarp.compiler.ir.types import FloatType
 from anywarp.compiler.ir.values import Module
-from anywarp.compiler.ptx.terms import Term
+from anywarp.compiler.ptx.terms import PtxValue
 from anywarp.support.toolchain.routines import compile_routines
 
 _PREFIX: Final = "anywarp_ptx_routine_"
@@ -26,14 +26,14 @@ class Routines:
         self._module = module
         self._names: dict[tuple[str, ...], str] = {}
 
-    def call(self, function: str, *arguments: Term, like: Term | None = None) -> Term:
+    def call(self, function: str, *arguments: PtxValue, like: PtxValue | None = None) -> PtxValue:
         """Call a C++ function. Its result has the type of `like`, or of the first argument."""
         result = arguments[0] if like is None else like
         signature = (function, *map(_c_type, (result, *arguments)))
         name = self._names.setdefault(signature, f"{_PREFIX}{len(self._names)}")
         values = [argument.value for argument in arguments]
         callee = self._module.declare(name, result.value.type, (value.type for value in values))
-        return Term(result.builder, result.builder.call(callee, values), result.signed)
+        return PtxValue(result.builder, result.builder.call(callee, values), result.signed)
 
     def define(self) -> None:
         """Give the module the body of each, marked for inlining."""
@@ -52,7 +52,7 @@ class Routines:
                 self._module.functions.setdefault(name, function)
 
 
-def _c_type(term: Term) -> str:
+def _c_type(term: PtxValue) -> str:
     if isinstance(term.value.type, FloatType):
         return term.value.type.name
     return ("" if term.signed else "unsigned ") + {32: "int", 64: "long long"}[term.width]

@@ -8,35 +8,35 @@ from typing import Final
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.types import I32, I64
 from anywarp.compiler.ir.values import Int
-from anywarp.compiler.ptx.registers import Frame
-from anywarp.compiler.ptx.terms import Term
+from anywarp.compiler.ptx.registers import RegisterFile
+from anywarp.compiler.ptx.terms import PtxValue
 
-_Reader = Callable[[Frame], Term]
+_Reader = Callable[[RegisterFile], PtxValue]
 
 _THREADS_PER_PROCESSOR: Final = 2048
 
 
-def lane(frame: Frame) -> Term:
-    return Term(frame.builder, ops.WARP_LANE(frame.builder, Int(I32, frame.warp_size)))
+def lane(frame: RegisterFile) -> PtxValue:
+    return PtxValue(frame.builder, ops.WARP_LANE(frame.builder, Int(I32, frame.warp_size)))
 
 
 def _ask(operation: ops.Operation) -> _Reader:
-    return lambda frame: Term(frame.builder, operation(frame.builder))
+    return lambda frame: PtxValue(frame.builder, operation(frame.builder))
 
 
 def _constant(number: Callable[[int], int]) -> _Reader:
-    return lambda frame: Term(frame.builder, Int(I32, number(frame.warp_size)))
+    return lambda frame: PtxValue(frame.builder, Int(I32, number(frame.warp_size)))
 
 
-def _lanes(from_own_bit: Callable[[Term], Term]) -> _Reader:
-    def read(frame: Frame) -> Term:
-        one = Term(frame.builder, Int(I64 if frame.warp_size > 32 else I32, 1))
+def _lanes(from_own_bit: Callable[[PtxValue], PtxValue]) -> _Reader:
+    def read(frame: RegisterFile) -> PtxValue:
+        one = PtxValue(frame.builder, Int(I64 if frame.warp_size > 32 else I32, 1))
         return from_own_bit(one << lane(frame)) & (1 << frame.warp_size) - 1
 
     return read
 
 
-def _warp_number(frame: Frame) -> Term:
+def _warp_number(frame: RegisterFile) -> PtxValue:
     x, y, z = (_ask(axis)(frame) for axis in ops.THREAD_INDEX)
     width, height = (_ask(axis)(frame) for axis in ops.BLOCK_SIZE[:2])
     return ((z * height + y) * width + x) / frame.warp_size

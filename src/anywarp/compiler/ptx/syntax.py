@@ -37,7 +37,7 @@ class Placeholder(Node):
 
 
 @dataclass(frozen=True, slots=True)
-class Name(Node):
+class PtxName(Node):
     """A register, a label, a variable, the sink `_` or `WARP_SZ`. `%%tid.x` is `%tid`, `x`."""
 
     text: str
@@ -67,7 +67,7 @@ class Compound(Node):
 
 
 @dataclass(frozen=True, slots=True)
-class Vector(Node):
+class PtxVector(Node):
     elements: tuple[Operand, ...]
 
 
@@ -86,11 +86,11 @@ class Address(Node):
     parts: tuple[Operand, ...]
 
 
-Operand = Placeholder | Name | Integer | Real | Compound | Vector | Pair | Address
+Operand = Placeholder | PtxName | Integer | Real | Compound | PtxVector | Pair | Address
 
 
 @dataclass(frozen=True, slots=True)
-class Instruction(Node):
+class PtxInstruction(Node):
     opcode: str
     modifiers: tuple[str, ...]  # without their dots
     operands: tuple[Operand, ...]
@@ -109,7 +109,7 @@ class Declarator(Node):
 
 
 @dataclass(frozen=True, slots=True)
-class Declaration(Node):
+class PtxDeclaration(Node):
     space: str  # reg, local, shared...
     modifiers: tuple[str, ...]
     declarators: tuple[Declarator, ...]
@@ -138,7 +138,7 @@ class Close(Node):
     pass
 
 
-Statement = Instruction | Declaration | Directive | Label | Open | Close
+Statement = PtxInstruction | PtxDeclaration | Directive | Label | Open | Close
 
 
 def parse(template: str, marker: Literal["%", "$"] = "%") -> tuple[Statement, ...]:
@@ -226,7 +226,7 @@ class _Parser:
             self._expect(";")
         return statement
 
-    def _instruction(self) -> Instruction:
+    def _instruction(self) -> PtxInstruction:
         first, self._nodes = self._next, 0
         guard = self._unary() if self._accept("@") else None
         opcode = self._take("name", "an instruction").text
@@ -234,9 +234,9 @@ class _Parser:
         operands = () if self._next.text in (";", "") else self._list(self._operand)
         if operands and isinstance(both := operands[0], Compound) and both.operator == "|":
             operands = (Pair(both.span, *both.operands), *operands[1:])
-        return Instruction(self._since(first), opcode, modifiers, operands, guard)
+        return PtxInstruction(self._since(first), opcode, modifiers, operands, guard)
 
-    def _directive(self) -> Declaration | Directive:
+    def _directive(self) -> PtxDeclaration | Directive:
         first = self._take("modifier")
         if first.text[1:] not in _SPACES:
             while self._next.text not in (";", ""):
@@ -247,7 +247,7 @@ class _Parser:
             align = self._integer().value
             modifiers = modifiers[:-1] + self._modifiers()
         declarators = self._list(self._declarator)
-        return Declaration(self._since(first), first.text[1:], modifiers, declarators, align)
+        return PtxDeclaration(self._since(first), first.text[1:], modifiers, declarators, align)
 
     def _declarator(self) -> Declarator:
         name, count, dimensions = self._take("name", "a name"), None, []
@@ -311,14 +311,14 @@ class _Parser:
                 self._expect(closing)
                 if opening == "(" and len(parts) == 1:
                     return parts[0]
-                return (Address if opening == "[" else Vector)(self._since(first), parts)
+                return (Address if opening == "[" else PtxVector)(self._since(first), parts)
         if first.kind == "placeholder":
             key = self._take("placeholder").text.strip("%$[]{}")
             selector = ".".join(self._modifiers())
             return Placeholder(self._since(first), int(key[:9]) if key.isdigit() else key, selector)
         self._take("name", "an operand")
         selector = ".".join(self._modifiers())
-        return Name(self._since(first), first.text, selector)
+        return PtxName(self._since(first), first.text, selector)
 
     def _integer(self) -> Integer:
         token = self._take("integer", "a number")

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Final, TypeVar
 
-from anywarp.compiler.ptx.operands import Use
+from anywarp.compiler.ptx.operands import Operands
 from anywarp.compiler.ptx.registers import PtxError
-from anywarp.compiler.ptx.terms import Term
+from anywarp.compiler.ptx.terms import PtxValue
 from anywarp.compiler.ptx.types import TYPES
 
 #: Emits an instruction's code. A term that it returns goes to the first operand.
-Meaning = Callable[[Use], Term | None]
+Meaning = Callable[[Operands], PtxValue | None]
 _M = TypeVar("_M", bound=Meaning)
 
 

@@ -19,10 +19,10 @@ from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Litera
 from anywarp.compiler.ptx import amdgcn, syntax
 from anywarp.compiler.ptx.calls import REFUSAL, pinned_origin, source_of
 from anywarp.compiler.ptx.instructions import find_form
-from anywarp.compiler.ptx.operands import Asm, Use
-from anywarp.compiler.ptx.registers import Frame, PtxError, Register
+from anywarp.compiler.ptx.operands import Asm, Operands
+from anywarp.compiler.ptx.registers import PtxError, Register, RegisterFile
 from anywarp.compiler.ptx.routines import Routines
-from anywarp.compiler.ptx.terms import Term
+from anywarp.compiler.ptx.terms import PtxValue
 from anywarp.compiler.ptx.types import PRED
 from anywarp.support.diagnostics import Diagnostic
 
@@ -56,7 +56,7 @@ class _Translator:
         self._blocks, function.blocks = function.blocks, [Block()]
         self._entry = Builder(module, function, function.blocks[0])
         self._builder = Builder(module, function, function.blocks[0])
-        self._frame = Frame(self._builder, self._entry, warp_size, routines)
+        self._frame = RegisterFile(self._builder, self._entry, warp_size, routines)
 
     def run(self) -> None:
         builder = self._builder
@@ -126,7 +126,7 @@ class _Translator:
                     constants[position] = value.signed if value.type.bits > 1 else value.value
             cast = "ptrtoint" if isinstance(value.type, PointerType) else "bitcast"
             bits = self._builder.cast(cast, value, IntType(_width(value.type)))
-            registers[position].write(Term(self._builder, bits))
+            registers[position].write(PtxValue(self._builder, bits))
         # An immediate may be part of a word, as in `.v%0`.
         template = re.sub(
             r"(?<=[\w:.])\$(\d+)",
@@ -135,7 +135,7 @@ class _Translator:
         )
         return Asm(template, volatile, registers, constants)
 
-    def _typed(self, bits: Term, type: Type) -> Value:
+    def _typed(self, bits: PtxValue, type: Type) -> Value:
         is_pointer = isinstance(type, PointerType)
         return self._builder.cast("inttoptr" if is_pointer else "bitcast", bits.value, type)
 
@@ -149,17 +149,17 @@ class _Translator:
                         frame.open_scope()
                     case syntax.Close():
                         frame.close_scope()
-                    case syntax.Declaration():
+                    case syntax.PtxDeclaration():
                         frame.declare(statement)
                     case syntax.Label():
                         builder.jump(labels[statement.name])
                         builder.start(labels[statement.name])
-                    case syntax.Instruction():
-                        self._instruction(Use(frame, asm, labels, statement), statement.guard)
+                    case syntax.PtxInstruction():
+                        self._instruction(Operands(frame, asm, labels, statement), statement.guard)
                     case syntax.Directive() if statement.name not in _IGNORED_DIRECTIVES:
                         raise PtxError(f"the directive `.{statement.name}` is not supported")
 
-    def _instruction(self, use: Use, guard: syntax.Operand | None) -> None:
+    def _instruction(self, use: Operands, guard: syntax.Operand | None) -> None:
         form = find_form(use.opcode, use.modifiers, len(use.operands))
         with self._builder.when(use.read(guard, PRED).value) if guard else nullcontext():
             if (result := form.meaning(use)) is not None:

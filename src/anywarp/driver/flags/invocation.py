@@ -11,7 +11,7 @@ from enum import IntEnum, auto
 from typing import Final, Literal, get_args
 
 from anywarp.compiler.options import ExecutorChoice
-from anywarp.driver.flags import table as flags
+from anywarp.driver.flags import table
 from anywarp.driver.flags.grammar import Flag, Grammar, both, choose, only, switch
 from anywarp.driver.options import BuildOptions
 from anywarp.support.diagnostics import AnywarpError
@@ -76,7 +76,7 @@ def parse_invocation(arguments: Sequence[str], compiler: Compiler) -> Invocation
         if not word.startswith("-"):
             invocation.files.append(invocation.link.place(word))
         elif invocation.forwards_unknown:
-            flags.host_and_link(invocation, word)
+            table.host_and_link(invocation, word)
         elif invocation.links_unknown:
             invocation.link.flags.append(word)
         else:
@@ -232,7 +232,7 @@ def _only_poses(invocation: Invocation, name: str) -> bool:
 
 
 def _architecture(invocation: Invocation, value: str) -> None:
-    act = _targets if value.startswith(("gfx", "cpu")) else flags.architecture
+    act = _targets if value.startswith(("gfx", "cpu")) else table.architecture
     act(invocation, value)
 
 
@@ -261,7 +261,7 @@ def _for_qnx(invocation: Invocation, value: str) -> None:
 
 
 _FLAGS: Final[tuple[Flag[Invocation], ...]] = (
-    *flags.FLAGS,
+    *table.FLAGS,
     Flag("-o --output-file", _output),
     Flag("-odir --output-directory", _output_dir),
     Flag("--offload-arch --amdgpu-target", _targets),
@@ -297,4 +297,4 @@ _FLAGS: Final[tuple[Flag[Invocation], ...]] = (
     switch("-S -emit-llvm --cuda-device-only", _no_such_output),
     switch("--cuda-host-only", _host_only),
 )
-_GRAMMAR: Final = Grammar(_FLAGS, flags.FAMILIES)
+_GRAMMAR: Final = Grammar(_FLAGS, table.FAMILIES)

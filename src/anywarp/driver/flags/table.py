@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Final
 
-from anywarp.driver.flags import harmless as harmless_flags
+from anywarp.driver.flags import harmless
 from anywarp.driver.flags.grammar import (
     BadValueError,
     Flag,
@@ -341,7 +341,7 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     switch("-pthread --coverage", host_and_link),
     switch("-rdynamic -s -pie -no-pie -static-libgcc -static-libstdc++", _link),
     switch("-mwavefrontsize64", lambda options, _: _warp_size(options, "64")),
-    *harmless_flags.FLAGS,
+    *harmless.FLAGS,
 )
 
 # These change what the source means or how its types are laid out, so both sides take them.
@@ -368,7 +368,7 @@ FAMILIES: Final[tuple[tuple[str, _Action], ...]] = (
     (r"-W[\w+=#-]*|-pedantic(?:-errors)?", _common()),
     (r"-O=?(\d*|[sgz]|fast)", _optimize),
     (r"-g(?:[0-3]|gdb\d?|dwarf(?:-\d)?|line-tables-only)?", _host()),
-    *((pattern, ignore) for pattern in harmless_flags.PATTERNS),
+    *((pattern, ignore) for pattern in harmless.PATTERNS),
     (r"-f(?:no-)?(?:gpu|cuda)-flush-denormals-to-zero", _clang_flush_subnormals),
     (_LANGUAGE, _common()),
     (r"--sysroot=.+|-stdlib=.+", _common_and_link),

@@ -16,7 +16,7 @@ from anywarp.objects import container
 from anywarp.objects.host_symbols import Separation, separate
 from anywarp.support.toolchain import Toolchain
 from anywarp.support.toolchain.process import ToolError, run_tool
-from anywarp.support.toolchain.tracing import Trace
+from anywarp.support.toolchain.tracing import FileTrace
 
 PLACEHOLDER: Final = b"anywarp: the device images go here"
 
@@ -33,7 +33,9 @@ _CONTAINER_ASSEMBLY: Final = f"""
 _BYTES_A_LINE: Final = 64
 
 
-def generate_assembly(ir: Path, flags: Sequence[str], toolchain: Toolchain, trace: Trace) -> str:
+def generate_assembly(
+    ir: Path, flags: Sequence[str], toolchain: Toolchain, trace: FileTrace
+) -> str:
     """Optimise the host IR into `host.s` beside it. Returns the warnings."""
     ir.write_bytes(_require_our_runtime(_register_early(_refer_to_container(ir.read_bytes()))))
     unwanted = ("pass-failed", "ignored-optimization-argument", "unknown-warning-option")

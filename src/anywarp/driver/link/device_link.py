@@ -15,7 +15,7 @@ from anywarp.driver.host import assembly as host
 from anywarp.driver.link import mismatches, resolution
 from anywarp.frontend.options import CompileOptions
 from anywarp.objects import container, records
-from anywarp.objects.contents import Object, Unit
+from anywarp.objects.contents import Object, RelocatableUnit
 from anywarp.objects.names import demangle
 from anywarp.objects.symbols import Symbol
 from anywarp.support.cache import inputs as cache_inputs
@@ -39,7 +39,10 @@ class DeviceLink:
 
 
 def link_units(
-    units: Sequence[Unit], inputs: Sequence[Object], processor: str | None, toolchain: Toolchain
+    units: Sequence[RelocatableUnit],
+    inputs: Sequence[Object],
+    processor: str | None,
+    toolchain: Toolchain,
 ) -> DeviceLink:
     """Link those of `units` that need it. `inputs` are all the objects that the link can see."""
     result, everything = DeviceLink(), [unit for found in inputs for unit in found.units]
@@ -88,7 +91,7 @@ def _is_asked_for(symbol: Symbol, names: dict[str, str]) -> bool:
     return symbol.kind != "function" and symbol.name in names
 
 
-def _check(group: Sequence[Unit], targets: Sequence[str]) -> list[Diagnostic]:
+def _check(group: Sequence[RelocatableUnit], targets: Sequence[str]) -> list[Diagnostic]:
     warnings = []
     for target in targets:
         tables = [unit.table(target) for unit in group]
@@ -105,9 +108,9 @@ def _check(group: Sequence[Unit], targets: Sequence[str]) -> list[Diagnostic]:
 
 @dataclass(frozen=True, slots=True)
 class _Linker:
-    group: Sequence[Unit]
+    group: Sequence[RelocatableUnit]
     names: Sequence[dict[str, str]]
-    everything: Sequence[Unit]  # where a missing symbol may be, under another name
+    everything: Sequence[RelocatableUnit]  # where a missing symbol may be, under another name
     processor: str | None
     toolchain: Toolchain
     scratch: Path
@@ -125,7 +128,7 @@ class _Linker:
         store.save(key, product, cache_inputs.NONE)
         return product
 
-    def _image(self, target: str) -> container.Entry:
+    def _image(self, target: str) -> container.ContainerEntry:
         from anywarp.driver.link.join import join
 
         widths = {

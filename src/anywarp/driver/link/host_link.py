@@ -22,7 +22,7 @@ from anywarp.support.cache.store import Product
 from anywarp.support.diagnostics import AnywarpError, Diagnostic
 from anywarp.support.toolchain import Toolchain, openblas
 from anywarp.support.toolchain.process import ToolError, run_tool
-from anywarp.support.toolchain.tracing import Trace
+from anywarp.support.toolchain.tracing import FileTrace
 
 _UNDEFINED: Final = re.compile(r"error: undefined (?:hidden |protected )?symbol: (.*)")
 _DRIVER_SUMMARY: Final = re.compile(r"^.*error: linker command failed.*\n?", re.MULTILINE)
@@ -51,12 +51,12 @@ def link_program(
     options: LinkOptions,
     toolchain: Toolchain,
     calls_cublas: bool = False,
-    trace: Trace | None = None,
+    trace: FileTrace | None = None,
 ) -> tuple[Product, Inputs | None]:
     """Link `files` with the runtime."""
     libraries = [str(openblas.install(toolchain))] if calls_cublas else []
     runtime = runtime_objects(toolchain) | (cublas.objects(toolchain) if calls_cublas else {})
-    trace = trace or Trace()
+    trace = trace or FileTrace()
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         labels: dict[str, str] = {}
         place = partial(_place, scratch, labels)

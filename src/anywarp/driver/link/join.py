@@ -11,11 +11,13 @@ from anywarp.compiler.ir import llvm
 from anywarp.compiler.ir.origins import Origin
 from anywarp.compiler.ir.outline import rename
 from anywarp.compiler.ir.tokens import escape
-from anywarp.objects.contents import Unit
+from anywarp.objects.contents import RelocatableUnit
 from anywarp.support.diagnostics import AnywarpError
 
 
-def join(units: Sequence[Unit], names: Sequence[dict[str, str]], device: str, headers: str) -> str:
+def join(
+    units: Sequence[RelocatableUnit], names: Sequence[dict[str, str]], device: str, headers: str
+) -> str:
     """The IR for `device`. Needs units that agree, and `headers` is where ours are now."""
     texts = [_text(unit, new, device, headers) for unit, new in zip(units, names, strict=True)]
     try:
@@ -25,7 +27,7 @@ def join(units: Sequence[Unit], names: Sequence[dict[str, str]], device: str, he
         raise AnywarpError(f"cannot link the device code of {labels}: {error}") from None
 
 
-def _text(unit: Unit, names: dict[str, str], device: str, headers: str) -> str:
+def _text(unit: RelocatableUnit, names: dict[str, str], device: str, headers: str) -> str:
     code = unit.targets[device]
     try:
         text = llvm.from_bitcode(code.bitcode())

@@ -8,14 +8,16 @@ from collections.abc import Iterable, Sequence
 from anywarp.compiler.ir.outline import closure
 from anywarp.compiler.middle.unsupported import is_provided
 from anywarp.driver.link.mismatches import check_agreement, check_duplicates
-from anywarp.objects.contents import Object, Unit
+from anywarp.objects.contents import Object, RelocatableUnit
 from anywarp.objects.names import SUFFIX
 from anywarp.support.diagnostics import AnywarpError
 
 
-def with_members(units: Iterable[Unit], members: Sequence[Unit]) -> list[Unit]:
+def with_members(
+    units: Iterable[RelocatableUnit], members: Sequence[RelocatableUnit]
+) -> list[RelocatableUnit]:
     """`units`, and for each symbol that they lack the first member of an archive that has it."""
-    providers: dict[str, Unit] = {}
+    providers: dict[str, RelocatableUnit] = {}
     for member in reversed(members):
         providers.update((symbol.name, member) for symbol in member.symbols if symbol.is_visible)
     taken = list(units)
@@ -30,8 +32,10 @@ def with_members(units: Iterable[Unit], members: Sequence[Unit]) -> list[Unit]:
 
 
 def with_possible_members(
-    units: Sequence[Unit], possible: Sequence[Unit], members: Sequence[Unit]
-) -> list[Unit]:
+    units: Sequence[RelocatableUnit],
+    possible: Sequence[RelocatableUnit],
+    members: Sequence[RelocatableUnit],
+) -> list[RelocatableUnit]:
     """Add the members that host code unknown to us may ask for, as far as they can be linked."""
     added = [member for member in possible if member.manifest.registers and member not in units]
     trial = with_members([*units, *added], members)
@@ -45,7 +49,7 @@ def with_possible_members(
     )
 
 
-def groups(units: Sequence[Unit]) -> list[list[Unit]]:
+def groups(units: Sequence[RelocatableUnit]) -> list[list[RelocatableUnit]]:
     """Units are together if they share a symbol, or might call one another through pointers."""
     shared = {s.name for unit in units for s in unit.symbols if s.binding in ("strong", "weak")}
     copied = _defined(units) - shared
@@ -58,7 +62,7 @@ def groups(units: Sequence[Unit]) -> list[list[Unit]]:
         for tie in ties:
             edges[f"({number})"].append(tie)
             edges[tie].append(f"({number})")
-    result: list[list[Unit]] = []
+    result: list[list[RelocatableUnit]] = []
     placed: set[str] = set()
     for number in range(len(units)):
         if f"({number})" not in placed:
@@ -68,8 +72,10 @@ def groups(units: Sequence[Unit]) -> list[list[Unit]]:
 
 
 def unfinished(
-    units: Sequence[Unit], everything: Sequence[Unit], earlier: Sequence[Object]
-) -> tuple[list[list[Unit]], list[Object]]:
+    units: Sequence[RelocatableUnit],
+    everything: Sequence[RelocatableUnit],
+    earlier: Sequence[Object],
+) -> tuple[list[list[RelocatableUnit]], list[Object]]:
     """The groups that need linking, and the `earlier` device links that they take the place of."""
     taken = _distinct(units)
     replaced: list[Object] = []
@@ -85,7 +91,7 @@ def unfinished(
         taken += _distinct(unit for unit in everything if unit.manifest.identity in orphans)
 
 
-def new_names(units: Sequence[Unit]) -> list[dict[str, str]]:
+def new_names(units: Sequence[RelocatableUnit]) -> list[dict[str, str]]:
     """For each unit, the symbols that must not meet their namesakes in another."""
     mentions = Counter(name for unit in units for name in {s.name for s in unit.symbols})
     single = {s.name for unit in units for s in unit.symbols if s.binding in ("strong", "weak")}
@@ -108,7 +114,7 @@ def new_names(units: Sequence[Unit]) -> list[dict[str, str]]:
     return result
 
 
-def common_targets(group: Sequence[Unit]) -> list[str]:
+def common_targets(group: Sequence[RelocatableUnit]) -> list[str]:
     """In the order of the first unit with kernels, since a program runs on its first image."""
     first = next((unit for unit in group if unit.manifest.registers), group[0])
     targets = list(first.targets)
@@ -123,26 +129,30 @@ def common_targets(group: Sequence[Unit]) -> list[str]:
     return targets
 
 
-def _distinct(units: Iterable[Unit]) -> list[Unit]:
+def _distinct(units: Iterable[RelocatableUnit]) -> list[RelocatableUnit]:
     """The same object may come twice, as a file and in an archive."""
-    first: dict[str, Unit] = {}
+    first: dict[str, RelocatableUnit] = {}
     for unit in units:
         first.setdefault(unit.manifest.identity, unit)
     return list(first.values())
 
 
-def _is_finished(group: Sequence[Unit], links: Iterable[Object]) -> bool:
+def _is_finished(group: Sequence[RelocatableUnit], links: Iterable[Object]) -> bool:
     if len(group) == 1 and group[0].manifest.has_images:
         return True
     identities = {unit.manifest.identity for unit in group}
     return any(identities <= link.linked_units for link in links)
 
 
-def _defined(units: Iterable[Unit]) -> set[str]:
+def _defined(units: Iterable[RelocatableUnit]) -> set[str]:
     return {symbol.name for unit in units for symbol in unit.symbols if symbol.is_visible}
 
 
-def _is_sound(units: Sequence[Unit], added: Sequence[Unit], helpers: Sequence[Unit]) -> bool:
+def _is_sound(
+    units: Sequence[RelocatableUnit],
+    added: Sequence[RelocatableUnit],
+    helpers: Sequence[RelocatableUnit],
+) -> bool:
     wanted = [symbol for member in added for symbol in member.symbols if symbol.needed]
     wanted += (s for helper in helpers for s in helper.symbols if s.binding == "undefined")
     defined = _defined(units)

@@ -25,13 +25,13 @@ from anywarp.support.cache.inputs import Inputs
 from anywarp.support.cache.store import Product
 from anywarp.support.toolchain import Toolchain
 from anywarp.support.toolchain.process import ToolError
-from anywarp.support.toolchain.tracing import Trace
+from anywarp.support.toolchain.tracing import FileTrace
 
 
 def link_everything(
     parts: Sequence[LinkPart], options: BuildOptions, toolchain: Toolchain
 ) -> tuple[Product, Inputs | None]:
-    trace = Trace()
+    trace = FileTrace()
     link = _Link(parts, options, toolchain)
     devices = link.devices(link.ambiguous) if options.link.links_devices else DeviceLink()
     warnings = devices.warnings + link.check_host()

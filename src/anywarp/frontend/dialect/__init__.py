@@ -12,10 +12,10 @@ from functools import partial
 from typing import Final
 
 from anywarp.frontend.dialect import long_double, shared_objects, spaces, statements, templates
-from anywarp.frontend.dialect.reports import Context, Edit, Report, read_reports
+from anywarp.frontend.dialect.reports import ClangError, Edit, RepairContext, read_reports
 from anywarp.support import sources
 
-Repair = Callable[[Report, Context], Iterable[Edit]]
+Repair = Callable[[ClangError, RepairContext], Iterable[Edit]]
 
 #: The error is sure to be about the construct.
 _REPAIRS: Final[Sequence[Repair]] = (
@@ -45,7 +45,7 @@ _FOR_COMPILING: Final = (templates.drop_unused_body, shared_objects.leave_uncons
 class Repairer:
     """The repairs for one pass over one source. Lines keep their numbers."""
 
-    def __init__(self, context: Context, *, for_reading: bool = False) -> None:
+    def __init__(self, context: RepairContext, *, for_reading: bool = False) -> None:
         self._context = context
         self._left_out = _FOR_COMPILING if for_reading else ()
         self._edits: list[Edit] = []  # in the order in which they were made
@@ -89,7 +89,7 @@ class Repairer:
             steps[edit.file].append(tuple(len(sources.encode(part)) for part in parts))
         return {file: partial(_origin, own) for file, own in steps.items()}
 
-    def _apply(self, repairs: Iterable[Repair], reports: Sequence[Report]) -> bool:
+    def _apply(self, repairs: Iterable[Repair], reports: Sequence[ClangError]) -> bool:
         usable = [repair for repair in repairs if repair not in self._left_out]
         edits = {
             e for report in reports for repair in usable for e in repair(report, self._context)

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
-from anywarp.frontend.dialect.reports import Context, Edit, Place, Report
+from anywarp.frontend.dialect.reports import ClangError, Edit, ErrorPlace, RepairContext
 from anywarp.frontend.dialect.syntax import function_around, scopes_around
 
 REFUSAL: Final = "type support, but target 'nvptx64"
@@ -24,7 +24,7 @@ _DEFINITION: Final = re.compile(r"(?m)^[ \t]*#[ \t]*define\b.*")
 _LAMBDA: Final = re.compile(r"\[[^][]*\][\w\s]*[({]")
 
 
-def treat_as_double(report: Report, context: Context) -> Iterator[Edit]:
+def treat_as_double(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     if REFUSAL not in report.message or "long double" not in report.message:
         return
     names = "|".join([r"long[ \t]+double", *_ALIAS.findall(report.message)])
@@ -46,7 +46,7 @@ def treat_as_double(report: Report, context: Context) -> Iterator[Edit]:
                     )
 
 
-def _spans(place: Place) -> Iterator[tuple[int, int]]:
+def _spans(place: ErrorPlace) -> Iterator[tuple[int, int]]:
     """The function or the declaration around `place`, as far as only the device has it."""
     text = place.text
     if function := function_around(text, place.offset):

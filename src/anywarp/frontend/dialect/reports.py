@@ -25,15 +25,17 @@ class Files(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class ClangError:
     """An error, or one of its notes."""
 
     file: str
     line: int
     column: int
     message: str
-    notes: list[Report] = field(default_factory=list)
-    expansions: list[Report] = field(default_factory=list)  # the places in macros, outermost first
+    notes: list[ClangError] = field(default_factory=list)
+    expansions: list[ClangError] = field(
+        default_factory=list
+    )  # the places in macros, outermost first
 
     def __str__(self) -> str:
         return f"{self.file}:{self.line}:{self.column}"
@@ -49,7 +51,7 @@ class Edit:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class ErrorPlace:
     file: str
     text: str  # of the whole file
     offset: int
@@ -60,34 +62,34 @@ class Place:
 
 
 @dataclass(slots=True)
-class Context:
+class RepairContext:
     files: Files
     system_dirs: Sequence[str]
     for_device: bool
     merges_spaces: bool  # as nvcc does, where clang's own dialect has overloads
 
-    def places(self, report: Report) -> Iterator[Place]:
+    def places(self, report: ClangError) -> Iterator[ErrorPlace]:
         """Where the text may be spelled: at the place reported, or in a macro used there."""
         for spot in report, *report.expansions:
             text = self.files.read(spot.file)
             if text and (offset := offset_of(text, spot.line, spot.column)) is not None:
-                yield Place(os.path.abspath(spot.file), text, offset)
+                yield ErrorPlace(os.path.abspath(spot.file), text, offset)
 
-    def find(self, report: Report, pattern: str = "") -> Place | None:
+    def find(self, report: ClangError, pattern: str = "") -> ErrorPlace | None:
         """The first of those places where the text starts with `pattern`."""
         matches = re.compile(pattern).match
         return next((p for p in self.places(report) if matches(p.text, p.offset)), None)
 
-    def is_users(self, report: Report) -> bool:
+    def is_users(self, report: ClangError) -> bool:
         return not report.file.startswith(tuple(f"{folder}/" for folder in self.system_dirs))
 
 
-def read_reports(messages: str) -> list[Report]:
+def read_reports(messages: str) -> list[ClangError]:
     """The errors in clang's output, and the warnings of redeclaration."""
-    reports: list[Report] = []
-    headline = last = Report("", 0, 0, "")
+    reports: list[ClangError] = []
+    headline = last = ClangError("", 0, 0, "")
     for file, line, column, severity, message in _LINE.findall(messages):
-        report = Report(file, int(line), int(column), message)
+        report = ClangError(file, int(line), int(column), message)
         if severity != "note":
             headline = last = report
             if severity == "error" or f"-W{REDECLARATION_WARNING}]" in message:

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
-from anywarp.frontend.dialect.reports import Context, Edit, Report
+from anywarp.frontend.dialect.reports import ClangError, Edit, RepairContext
 
 _REFUSAL: Final = "initialization is not supported for __shared__ variables"
 _WARNING: Final = "the constructor and destructor of a __shared__ variable are not run"
@@ -27,7 +27,7 @@ _STORAGE: Final = re.compile(r"\b(?:__shared__|__device__|static)\b")
 _SILENCED: Final = re.compile(r"diag_suppress\W+(?:static_var_with_dynamic_init|20054)")
 
 
-def leave_unconstructed(report: Report, context: Context) -> Iterator[Edit]:
+def leave_unconstructed(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     """Respell the declaration, unless it has an initialiser or comes from a macro."""
     if not (report.message.startswith(_REFUSAL) and (place := context.find(report))):
         return

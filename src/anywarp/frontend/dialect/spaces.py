@@ -10,7 +10,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Final
 
-from anywarp.frontend.dialect.reports import REDECLARATION_WARNING, Context, Edit, Place, Report
+from anywarp.frontend.dialect.reports import (
+    REDECLARATION_WARNING,
+    ClangError,
+    Edit,
+    ErrorPlace,
+    RepairContext,
+)
 from anywarp.frontend.dialect.syntax import function_around, scopes_around, start_of_name
 
 WARNING_FLAGS: Final = (f"-W{REDECLARATION_WARNING}", f"-Wno-error={REDECLARATION_WARNING}")
@@ -30,7 +36,7 @@ _DECLARATOR: Final = r"(?:operator\b|~?\s*\w+\s*(?:<[^;{}()]*>\s*)?\)?\s*\()"
 _PREAMBLE: Final = re.compile(r'(?:extern\s*"C"\s*|template\s*<\s*>\s*|\[\[.*?\]\]\s*)*')
 
 
-def merge_redeclaration(report: Report, context: Context) -> Iterator[Edit]:
+def merge_redeclaration(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     """Give each of two declarations the spaces of the other. One without any is for the host."""
     clash = _CLASH.match(report.message)
     previous = next((n for n in report.notes if n.message.startswith("previous decl")), None)
@@ -45,10 +51,10 @@ def merge_redeclaration(report: Report, context: Context) -> Iterator[Edit]:
         yield from _mark(lacking, _BOTH, context)
 
 
-def were_overloads(reports: Sequence[Report], context: Context) -> bool:
+def were_overloads(reports: Sequence[ClangError], context: RepairContext) -> bool:
     """Whether merging has joined overloads: it gave a function two bodies, or the host none."""
 
-    def is_merged(declaration: Report) -> bool:
+    def is_merged(declaration: ClangError) -> bool:
         place = _name(declaration, context)
         return bool(place and place.text.endswith((_DEVICE, _HOST), 0, _start(place)))
 
@@ -60,7 +66,7 @@ def were_overloads(reports: Sequence[Report], context: Context) -> bool:
     return False
 
 
-def inherit_from_template(report: Report, context: Context) -> Iterator[Edit]:
+def inherit_from_template(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     """A specialization or an instantiation need not repeat its template's spaces.
 
     clang does not say which those are, so the device comes first and the host on the next run.
@@ -72,7 +78,7 @@ def inherit_from_template(report: Report, context: Context) -> Iterator[Edit]:
         yield place.insert(_HOST if place.text.endswith(_DEVICE, 0, start) else _DEVICE, start)
 
 
-def merge_destructor(report: Report, context: Context) -> Iterator[Edit]:
+def merge_destructor(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     """A destructor's definition silently replaces the spaces that its declaration gave it."""
     name = re.search(r"'~(\w+)", report.message)
     callees = _wrong_callees(report, callee="__host__", caller=".*__(?:device|global)__")
@@ -83,14 +89,14 @@ def merge_destructor(report: Report, context: Context) -> Iterator[Edit]:
             yield place.insert(_BOTH, start_of_name(place.text, found.start(1)))
 
 
-def allow_call_on_other_side(report: Report, context: Context) -> Iterator[Edit]:
+def allow_call_on_other_side(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     """Let a function that this pass does not compile call one that is not for its side."""
     for callee in _wrong_callees(report, **(_FROM_HOST if context.for_device else _FROM_DEVICE)):
         if (place := _name(callee, context)) and not _may_be_virtual(place):
             yield from _mark(callee, _BOTH, context)
 
 
-def emit_only_if_used(report: Report, context: Context) -> Iterator[Edit]:
+def emit_only_if_used(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     """A function for both sides may call one for the host, as long as no kernel reaches it."""
     pattern = _REFERENCE.format(callee="__host__", caller="__host__ __device__")
     if not (context.for_device and re.match(pattern, report.message)):
@@ -103,30 +109,30 @@ def emit_only_if_used(report: Report, context: Context) -> Iterator[Edit]:
         yield place.insert("inline ", preamble.end() if preamble else root.start)
 
 
-def _wrong_callees(report: Report, **sides: str) -> list[Report]:
+def _wrong_callees(report: ClangError, **sides: str) -> list[ClangError]:
     """The declarations that an error says are not for the caller's side."""
     if re.match(_REFERENCE.format(**sides), report.message):
         return [note for note in report.notes if note.message.endswith("declared here")]
     return [note for note in report.notes if re.match(_NOT_VIABLE.format(**sides), note.message)]
 
 
-def _start(name: Place) -> int:
+def _start(name: ErrorPlace) -> int:
     return start_of_name(name.text, name.offset)
 
 
-def _name(declaration: Report, context: Context) -> Place | None:
+def _name(declaration: ClangError, context: RepairContext) -> ErrorPlace | None:
     """The innermost place, since the use of a macro looks like a declarator too."""
     is_declarator = re.compile(_DECLARATOR).match
     places = [p for p in context.places(declaration) if is_declarator(p.text, p.offset)]
     return places[-1] if places else None
 
 
-def _mark(declaration: Report, spaces: str, context: Context) -> Iterator[Edit]:
+def _mark(declaration: ClangError, spaces: str, context: RepairContext) -> Iterator[Edit]:
     if place := _name(declaration, context):
         yield place.insert(spaces, _start(place))
 
 
-def _may_be_virtual(place: Place) -> bool:
+def _may_be_virtual(place: ErrorPlace) -> bool:
     """To clang a function with other spaces overrides nothing, so calls would go astray."""
     classes = [scope for scope in scopes_around(place.text, place.offset) if scope.is_class]
     is_member = classes or _start(place) != place.offset

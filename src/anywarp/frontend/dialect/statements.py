@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
-from anywarp.frontend.dialect.reports import Context, Edit, Report
+from anywarp.frontend.dialect.reports import ClangError, Edit, RepairContext
 from anywarp.frontend.dialect.syntax import TOKEN
 
 _LAUNCH_TYPES: Final = ("::dim3", "::dim3", "::size_t", "::cudaStream_t")
@@ -14,7 +14,7 @@ _HINT: Final = r'\#[ \t]*pragma[ \t]+unroll\b[^\r\n]*|_Pragma\s*\(\s*"unroll\b[^
 _LAST_HINT: Final = re.compile(rf"({_HINT})(?:\s|\\|//[^\n]*|/\*.*?\*/)*\Z", re.DOTALL)
 
 
-def type_launch_braces(report: Report, context: Context) -> Iterator[Edit]:
+def type_launch_braces(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     """`kernel<<<{2, 2}, {8, 8}>>>` becomes `kernel<<<dim3{2, 2}, dim3{8, 8}>>>`."""
     if report.message != "expected expression" or not (place := context.find(report, r"\{")):
         return
@@ -32,7 +32,7 @@ def type_launch_braces(report: Report, context: Context) -> Iterator[Edit]:
         previous = previous if token["comment"] or token[0] == "\\" else token[0]
 
 
-def drop_unroll_hint(report: Report, context: Context) -> Iterator[Edit]:
+def drop_unroll_hint(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     """One that no loop follows, that comes twice, or whose count is no positive constant."""
     for place in context.places(report):
         line = place.text.rfind("\n", 0, place.offset) + 1

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
-from anywarp.frontend.dialect.reports import Context, Edit, Place, Report
+from anywarp.frontend.dialect.reports import ClangError, Edit, ErrorPlace, RepairContext
 from anywarp.frontend.dialect.syntax import blank, function_around, scopes_around
 
 # Without the keyword `<` compares, so clang may notice only that a function is not called.
@@ -25,7 +25,7 @@ _POSTFIX: Final = re.compile(r"(?:\w|->|\.|::|\([^()]*\)|\[[^][]*\])+\Z")
 _NEVER: Final = 'static_assert(false, "");'
 
 
-def supply_template_keyword(report: Report, context: Context) -> Iterator[Edit]:
+def supply_template_keyword(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     """For `Traits<T>::get<4>(x)`. clang points at the expression, or at the name behind `::`."""
     if not _LACKS_TEMPLATE.match(report.message):
         return
@@ -36,19 +36,19 @@ def supply_template_keyword(report: Report, context: Context) -> Iterator[Edit]:
             return
 
 
-def supply_typename(report: Report, context: Context) -> Iterator[Edit]:
+def supply_typename(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     if _LACKS_TYPENAME.match(report.message) and (place := context.find(report, _QUALIFIED)):
         yield place.insert("typename ")
 
 
-def qualify_base_member(report: Report, context: Context) -> Iterator[Edit]:
+def qualify_base_member(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     """Put `this->` before a member that clang has found in a dependent base."""
     found = re.match(r"explicit qualification required to use member '(\w+)'", report.message)
     if found and (place := context.find(report, rf"{found[1]}\b")):
         yield place.insert("this->")
 
 
-def guess_base_member(report: Report, context: Context) -> Iterator[Edit]:
+def guess_base_member(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     """The same for an unknown name in a template."""
     found = re.match(r"use of undeclared identifier '(\w+)'", report.message)
     use = context.find(report)
@@ -57,7 +57,7 @@ def guess_base_member(report: Report, context: Context) -> Iterator[Edit]:
         yield place.insert("this->")
 
 
-def defer_member_access(report: Report, context: Context) -> Iterator[Edit]:
+def defer_member_access(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     """Make an object depend on the template, if its class is defined only further down."""
     is_incomplete = report.message.startswith("member access into incomplete type")
     if not (is_incomplete and (place := context.find(report, r"->|\."))):
@@ -71,7 +71,7 @@ def defer_member_access(report: Report, context: Context) -> Iterator[Edit]:
         yield place.insert(")")
 
 
-def drop_unused_body(report: Report, context: Context) -> Iterator[Edit]:
+def drop_unused_body(report: ClangError, context: RepairContext) -> Iterator[Edit]:
     """nvcc checks less of a template than clang does. The new body fails if it is used."""
     is_used = any(note.message.startswith("in instantiation of") for note in report.notes)
     if is_used or not (place := context.find(report)) or not _is_in_template(place):
@@ -83,11 +83,11 @@ def drop_unused_body(report: Report, context: Context) -> Iterator[Edit]:
             yield Edit(place.file, start, end, _NEVER + blank(place.text[start:end]))
 
 
-def _is_in_template(place: Place) -> bool:
+def _is_in_template(place: ErrorPlace) -> bool:
     scopes = scopes_around(place.text, place.offset)
     return any(re.search(r"\btemplate < (?!>)", scope.head) for scope in scopes)
 
 
-def _is_in_member(place: Place) -> bool:
+def _is_in_member(place: ErrorPlace) -> bool:
     scopes = scopes_around(place.text, place.offset)
     return any(scope.is_class or "> : :" in scope.head for scope in scopes)

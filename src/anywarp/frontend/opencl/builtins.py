@@ -16,7 +16,7 @@ from anywarp.compiler.ir.types import PTR, Type, VectorType
 from anywarp.compiler.ir.values import Function, Module
 from anywarp.compiler.middle.unsupported import is_provided
 from anywarp.frontend.opencl.flags import lacking
-from anywarp.frontend.opencl.signatures import CType, Signature, demangle
+from anywarp.frontend.opencl.signatures import BuiltinSignature, CType, demangle
 from anywarp.support.diagnostics import AnywarpError, Location
 from anywarp.support.paths import INCLUDE_DIR
 from anywarp.support.toolchain.routines import RoutineError, compile_routines
@@ -78,9 +78,9 @@ def compile_builtins(module: Module, width: int, device: Device) -> str | None:
         raise _undefined(module, wanted[culprit], signatures[culprit].name) from None
 
 
-def _signature(module: Module, function: Function) -> Signature:
+def _signature(module: Module, function: Function) -> BuiltinSignature:
     if function.name in _SPACE_CASTS:
-        return Signature(function.name.lstrip("_"), (CType("void", pointer=True),))
+        return BuiltinSignature(function.name.lstrip("_"), (CType("void", pointer=True),))
     signature = demangle(function.name)
     if advice := lacking(function.name):
         name = f"`{signature.name}`" if signature else "this"
@@ -90,7 +90,7 @@ def _signature(module: Module, function: Function) -> Signature:
     return signature
 
 
-def _instance(function: Function, signature: Signature, family: _Family) -> str:
+def _instance(function: Function, signature: BuiltinSignature, family: _Family) -> str:
     """A definition under the built-in's own name, which is how the sanitizer will speak of it."""
     result, parameters = _result(function.result), signature.parameters
     callee = _callee(signature, result)
@@ -105,7 +105,7 @@ def _instance(function: Function, signature: Signature, family: _Family) -> str:
     return f'{head} __asm__("{function.name}"); {head} {{ return {value}; }}'
 
 
-def _callee(signature: Signature, result: CType) -> str:
+def _callee(signature: BuiltinSignature, result: CType) -> str:
     """What a symbol spells out, such as a rounding mode, is a template's argument."""
     name = signature.name
     if name == "async_work_group_strided_copy":

@@ -24,13 +24,13 @@ _LOCAL_MEMORY: Final = "local memory"
 
 
 @dataclass(frozen=True, slots=True)
-class Declaration:
+class KernelDeclaration:
     sub_group_size: int | None  # from `intel_reqd_sub_group_size`
     work_group_size: tuple[int, ...]  # from `reqd_work_group_size`, or empty
     local_parameters: tuple[int, ...]  # the positions of those that point to `local` memory
 
 
-def read_declarations(text: str, module: Module) -> dict[str, Declaration]:
+def read_declarations(text: str, module: Module) -> dict[str, KernelDeclaration]:
     """From `text`, since the parser keeps none of a function's attachments."""
 
     def numbers(header: str, attachment: str) -> tuple[int, ...]:
@@ -40,7 +40,7 @@ def read_declarations(text: str, module: Module) -> dict[str, Declaration]:
     declarations = {}
     for name, header in _DEFINITION.findall(text):
         spaces = numbers(header, "kernel_arg_addr_space")
-        declarations[unquote(name)] = Declaration(
+        declarations[unquote(name)] = KernelDeclaration(
             next(iter(numbers(header, "intel_reqd_sub_group_size")), None),
             numbers(header, "reqd_work_group_size"),
             tuple(n for n, space in enumerate(spaces) if space == AddressSpace.SHARED),
@@ -65,7 +65,7 @@ def require_width(module: Module, kernel: Function, width: int, device: Device) 
     )
 
 
-def prepare_entry(module: Module, kernel: Function, declaration: Declaration) -> None:
+def prepare_entry(module: Module, kernel: Function, declaration: KernelDeclaration) -> None:
     """A `local` pointer parameter becomes an offset into the launch's dynamic shared memory."""
     _adopt_body(module, kernel)
     kernel.attributes.add(CONVERGED)

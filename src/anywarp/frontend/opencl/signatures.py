@@ -39,12 +39,12 @@ class CType:
 
 
 @dataclass(frozen=True, slots=True)
-class Signature:
+class BuiltinSignature:
     name: str
     parameters: tuple[CType, ...]
 
 
-def demangle(symbol: str) -> Signature | None:
+def demangle(symbol: str) -> BuiltinSignature | None:
     """None for what no built-in looks like."""
     reader = _Reader(symbol)
     try:
@@ -54,7 +54,7 @@ def demangle(symbol: str) -> Signature | None:
             parameters.append(reader.type())
     except (ValueError, IndexError):
         return None
-    return Signature(name, () if parameters == [CType("void")] else tuple(parameters))
+    return BuiltinSignature(name, () if parameters == [CType("void")] else tuple(parameters))
 
 
 class _Reader:

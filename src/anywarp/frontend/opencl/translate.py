@@ -17,7 +17,7 @@ from anywarp.compiler.ir.values import Module, Variable
 from anywarp.compiler.lowering import parse, room_for_large_modules, without_slots
 from anywarp.frontend.opencl.builtins import compile_builtins
 from anywarp.frontend.opencl.kernels import (
-    Declaration,
+    KernelDeclaration,
     prepare_entry,
     read_declarations,
     require_width,
@@ -28,13 +28,13 @@ from anywarp.frontend.options import CompileOptions
 
 
 @room_for_large_modules()
-def translate(text: str, options: CompileOptions) -> tuple[str, dict[str, Declaration]]:
+def translate(text: str, options: CompileOptions) -> tuple[str, dict[str, KernelDeclaration]]:
     """For the one target of `options`. With the IR comes each kernel's declaration, by name."""
     (device,) = options.targets
     text = without_slots(text)
     parsed = [parse_generic(text)]
     declarations = read_declarations(text, parsed[0])
-    by_width: dict[int, dict[str, Declaration]] = {}
+    by_width: dict[int, dict[str, KernelDeclaration]] = {}
     for name, declaration in declarations.items():
         width = declaration.sub_group_size or options.warp_size
         require_width(parsed[0], parsed[0].functions[name], width, device)
@@ -52,7 +52,7 @@ def translate(text: str, options: CompileOptions) -> tuple[str, dict[str, Declar
     return llvm.link(parts), declarations
 
 
-def _keep(module: Module, kernels: dict[str, Declaration]) -> None:
+def _keep(module: Module, kernels: dict[str, KernelDeclaration]) -> None:
     """Leave these kernels, with what they call, and the variables that the host may ask for."""
     shared = list(filter(_is_shared, module.variables.values()))
     for variable in shared:

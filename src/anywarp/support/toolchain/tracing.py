@@ -27,7 +27,7 @@ _libraries: dict[str, int | None] = {}  # for each clang, the descriptor of its 
 _lock: Final = threading.Lock()
 
 
-class Trace:
+class FileTrace:
     """What the tools of one step have touched since it began. Threads may share it."""
 
     def __init__(self) -> None:
@@ -110,7 +110,7 @@ def _load(toolchain: Toolchain) -> int | None:
 def _build(ir: str, toolchain: Toolchain) -> store.Product | None:
     """The library, if it shows what clang opens and seeks in a trial."""
     with tempfile.TemporaryDirectory(prefix="anywarp-") as name:
-        scratch, trial = Path(name), Trace()
+        scratch, trial = Path(name), FileTrace()
         (scratch / "library.ll").write_text(ir)
         flags = ["-shared", "-fPIC", "-nostdlib++", "-w", "library.ll", "-ldl", "-o", "library"]
         if not run_tool([*toolchain.linker, *flags], scratch).ok:

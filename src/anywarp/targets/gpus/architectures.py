@@ -12,7 +12,7 @@ from anywarp.support.diagnostics import AnywarpError
 _KIB: Final = 1024
 
 
-class Unit(StrEnum):
+class ExecutionUnit(StrEnum):
     """Where an instruction goes."""
 
     ALU = "alu"
@@ -34,7 +34,7 @@ class Pipe:
 class Timing:
     schedulers: int
     issue_interval: int  # cycles between two instructions of one scheduler
-    pipes: Mapping[Unit, Pipe]
+    pipes: Mapping[ExecutionUnit, Pipe]
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,12 +83,12 @@ def _timing(
 ) -> Timing:
     """Each unit is a latency and an interval."""
     pipes = {
-        Unit.ALU: Pipe(*alu),
-        Unit.DOUBLE: Pipe(*double),
-        Unit.SPECIAL: Pipe(*special),
-        Unit.SHARED: Pipe(*shared, is_common=True),
-        Unit.GLOBAL: Pipe(*memory, is_common=True),
-        Unit.CONSTANT: Pipe(*shared, is_common=True),
+        ExecutionUnit.ALU: Pipe(*alu),
+        ExecutionUnit.DOUBLE: Pipe(*double),
+        ExecutionUnit.SPECIAL: Pipe(*special),
+        ExecutionUnit.SHARED: Pipe(*shared, is_common=True),
+        ExecutionUnit.GLOBAL: Pipe(*memory, is_common=True),
+        ExecutionUnit.CONSTANT: Pipe(*shared, is_common=True),
     }
     return Timing(schedulers, issue_interval, pipes)
 

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
-from anywarp.targets.gpus.architectures import Timing, Unit
+from anywarp.targets.gpus.architectures import ExecutionUnit, Timing
 
 #: What a warp can wait for, beside a result from one of the units.
 BUSY: Final = "busy"
@@ -22,15 +22,15 @@ BARRIER: Final = "barrier"
 ISSUE: Final = "issue"
 
 
-class Instruction(NamedTuple):
-    unit: Unit
+class TracedInstruction(NamedTuple):
+    unit: ExecutionUnit
     inputs: tuple[int, ...] = ()  # earlier instructions, by position in the trace
     rounds: int = 1  # how many times over it takes its unit
     is_barrier: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class Simulation:
     warps: int
     cycles: float
     waits: dict[str, float]  # the share of the warps' waiting time, by cause
@@ -38,7 +38,9 @@ class Outcome:
     utilization: float  # the share of the time for which it is busy
 
 
-def simulate(trace: Sequence[Instruction], timing: Timing, warps: int, block_warps: int) -> Outcome:
+def simulate(
+    trace: Sequence[TracedInstruction], timing: Timing, warps: int, block_warps: int
+) -> Simulation:
     own = -(-warps // timing.schedulers)
     team = min(own, -(-block_warps // timing.schedulers))  # those that meet at a barrier
     pipes = [timing.pipes[instruction.unit] for instruction in trace]
@@ -55,16 +57,16 @@ def simulate(trace: Sequence[Instruction], timing: Timing, warps: int, block_war
     for instruction, hold in zip(trace, holds, strict=True):
         busy[instruction.unit] = busy.get(instruction.unit, 0) + hold
     bottleneck = max(busy, key=busy.__getitem__)
-    is_common = bottleneck != ISSUE and timing.pipes[Unit(bottleneck)].is_common
+    is_common = bottleneck != ISSUE and timing.pipes[ExecutionUnit(bottleneck)].is_common
     # With few warps, some schedulers have none.
     in_use = own if is_common else warps / timing.schedulers
     waited = sum(waits.values())
     shares = {str(cause): time / waited for cause, time in waits.items() if time}
-    return Outcome(warps, cycles, shares, str(bottleneck), busy[bottleneck] * in_use / cycles)
+    return Simulation(warps, cycles, shares, str(bottleneck), busy[bottleneck] * in_use / cycles)
 
 
 def _run(
-    trace: Sequence[Instruction],
+    trace: Sequence[TracedInstruction],
     holds: Sequence[float],
     delays: Sequence[float],
     issue_interval: int,
@@ -73,8 +75,8 @@ def _run(
 ) -> tuple[float, dict[str, float]]:
     """The cycles until all the warps of one scheduler are done, and the time that they waited."""
     results: list[list[float]] = [[] for _ in range(warps)]
-    free = dict.fromkeys(Unit, 0.0)
-    waits = dict.fromkeys([*Unit, BUSY, BARRIER], 0.0)
+    free = dict.fromkeys(ExecutionUnit, 0.0)
+    waits = dict.fromkeys([*ExecutionUnit, BUSY, BARRIER], 0.0)
     arrived: dict[int, list[tuple[float, int]]] = {}
     queue = [(0.0, 0.0, warp) for warp in range(warps)]  # when to try, since when ready, and who
     clock = 0.0

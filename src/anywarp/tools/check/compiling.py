@@ -12,7 +12,7 @@ from typing import Final
 
 from anywarp.tools.check import symptoms
 from anywarp.tools.check.rules import RULES
-from anywarp.tools.check.unit import Setting, Unit, check_unit
+from anywarp.tools.check.unit import CheckedUnit, Setting, check_unit
 from anywarp.tools.findings.text import render
 
 _FLAG: Final = re.compile(r"-W(?P<no>no-)?(?P<error>error=)?(?P<name>.+)")
@@ -33,7 +33,7 @@ def _levels(flags: Sequence[str], rules: Sequence[str]) -> dict[str, str]:
 def _main() -> None:
     source, options, toolchain = pickle.load(sys.stdin.buffer)
     levels = _levels([*options.common_flags, *options.host_flags], list(RULES))
-    unit = Unit(os.path.realpath(source.name), options, source.language)
+    unit = CheckedUnit(os.path.realpath(source.name), options, source.language)
     outcome = check_unit(unit, Setting(toolchain, levels))
     text, fatal = "", False
     for members in symptoms.group(outcome.sightings):

@@ -19,7 +19,7 @@ from anywarp.frontend.includes import read_text
 from anywarp.support.diagnostics import AnywarpError
 from anywarp.support.sources import decode
 from anywarp.tools.check.config import Config
-from anywarp.tools.check.unit import Unit
+from anywarp.tools.check.unit import CheckedUnit
 from anywarp.tools.findings import Gap
 
 _HEADERS: Final = (".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc")
@@ -34,15 +34,17 @@ _MEANINGFUL: Final = re.compile(
 
 
 @dataclass(slots=True)
-class Inputs:
-    sources: list[Unit] = field(default_factory=list)
-    headers: list[Unit] = field(default_factory=list)  # checked alone if no source includes them
+class CheckInputs:
+    sources: list[CheckedUnit] = field(default_factory=list)
+    headers: list[CheckedUnit] = field(
+        default_factory=list
+    )  # checked alone if no source includes them
     known_headers: list[str] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
 
 
-def gather_inputs(names: Sequence[str], flags: Sequence[str], config: Config) -> Inputs:
-    inputs, seen = Inputs(), set()
+def gather_inputs(names: Sequence[str], flags: Sequence[str], config: Config) -> CheckInputs:
+    inputs, seen = CheckInputs(), set()
     unit_at = _units_with((config.folder, config.flags), (os.getcwd(), flags))
     for name in names:
         if not os.path.lexists(name):
@@ -63,7 +65,7 @@ def gather_inputs(names: Sequence[str], flags: Sequence[str], config: Config) ->
     return inputs
 
 
-def _units_with(*groups: tuple[str, Sequence[str]]) -> Callable[[str], Unit]:
+def _units_with(*groups: tuple[str, Sequence[str]]) -> Callable[[str], CheckedUnit]:
     """Makes units with these flags. Each group comes with the folder that its paths start from."""
     build = BuildOptions()
     options = build.compile
@@ -77,10 +79,10 @@ def _units_with(*groups: tuple[str, Sequence[str]]) -> Callable[[str], Unit]:
                 os.path.abspath(name) if os.path.exists(name) else name
                 for name in options.included_files
             ]
-    return lambda path: Unit(path, options, "hip" if build.language == "hip" else "cuda")
+    return lambda path: CheckedUnit(path, options, "hip" if build.language == "hip" else "cuda")
 
 
-def _walk(root: str, config: Config, inputs: Inputs) -> Iterator[str]:
+def _walk(root: str, config: Config, inputs: CheckInputs) -> Iterator[str]:
     def unreadable(error: OSError) -> None:
         inputs.gaps.append(Gap(error.filename, f"cannot read it: {error.strerror}", whole=True))
 
@@ -102,7 +104,7 @@ def _is_cuda(path: str) -> bool:
         return True
 
 
-def _database(name: str, flags: Sequence[str], config: Config) -> Iterator[Unit]:
+def _database(name: str, flags: Sequence[str], config: Config) -> Iterator[CheckedUnit]:
     try:
         for entry in json.loads(Path(name).read_bytes()):
             folder = os.path.join(os.path.dirname(os.path.abspath(name)), entry["directory"])

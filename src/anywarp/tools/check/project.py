@@ -13,10 +13,10 @@ from anywarp.frontend.includes import read_text
 from anywarp.support import outputs, sources
 from anywarp.support.diagnostics import AnywarpError
 from anywarp.tools.check import symptoms
-from anywarp.tools.check.inputs import Inputs
+from anywarp.tools.check.inputs import CheckInputs
 from anywarp.tools.check.rewriting import rewrite_file
 from anywarp.tools.check.symptoms import Replacement, Sighting
-from anywarp.tools.check.unit import Outcome, Setting, Unit
+from anywarp.tools.check.unit import CheckedUnit, Setting, UnitResult
 from anywarp.tools.check.workers import check_units
 from anywarp.tools.findings import Finding, Gap
 from anywarp.tools.findings.model import shown_path
@@ -35,12 +35,12 @@ class Project:
         self, setting: Setting, policy: Policy, jobs: int, tick: Callable[[], object]
     ) -> None:
         self._setting, self._policy, self._jobs, self._tick = setting, policy, jobs, tick
-        self._results: list[tuple[Unit, Outcome]] = []
+        self._results: list[tuple[CheckedUnit, UnitResult]] = []
         self._originals: dict[str, str] = {}
         self.texts: dict[str, str] = {}  # of the files that fixes have changed
         self.refused: list[str] = []  # units whose fixes would not compile
 
-    def check(self, inputs: Inputs) -> None:
+    def check(self, inputs: CheckInputs) -> None:
         self._results = self._run(inputs.sources, {})
         included = {file for _, outcome in self._results for file in outcome.files}
         self._results += self._run([u for u in inputs.headers if u.path not in included], {})
@@ -117,7 +117,9 @@ class Project:
             ):
                 yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
-    def _run(self, units: Sequence[Unit], texts: dict[str, str]) -> list[tuple[Unit, Outcome]]:
+    def _run(
+        self, units: Sequence[CheckedUnit], texts: dict[str, str]
+    ) -> list[tuple[CheckedUnit, UnitResult]]:
         outcomes = {}
         for unit, outcome in check_units(units, replace(self._setting, replaced=texts), self._jobs):
             outcomes[id(unit)] = outcome

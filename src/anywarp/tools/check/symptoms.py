@@ -10,7 +10,7 @@ from typing import Final, NamedTuple
 from anywarp.support.sources import legible
 from anywarp.tools.check.rules import RULES
 from anywarp.tools.check.rules.registry import Symptom
-from anywarp.tools.check.syntax.source import Span
+from anywarp.tools.check.syntax.source import SourceSpan
 from anywarp.tools.findings import Finding, Note, Place
 
 _WAIVER: Final = re.compile(
@@ -56,7 +56,7 @@ def sighting(rule: str, symptom: Symptom) -> Sighting:
     )
 
 
-def place_of(span: Span) -> Place:
+def place_of(span: SourceSpan) -> Place:
     where = span.location
     length = len(span.text.partition("\n")[0].rstrip())
     return Place(where.file, where.line, where.column, length, legible(span.file.line(where.line)))
@@ -115,15 +115,15 @@ def finding(members: list[Sighting]) -> Finding:
     return replace(found, fix="safe" if safe else "unsafe") if fixable else found
 
 
-def _causes(symptom: Symptom) -> list[Span]:
+def _causes(symptom: Symptom) -> list[SourceSpan]:
     return [span for span in dict.fromkeys(symptom.causes) if span.file.path] or [symptom.span]
 
 
-def _replacement(span: Span, text: str) -> Replacement:
+def _replacement(span: SourceSpan, text: str) -> Replacement:
     return Replacement(span.file.path, span.start, span.end, text)
 
 
-def _waives(rule: str, span: Span) -> bool:
+def _waives(rule: str, span: SourceSpan) -> bool:
     """By a comment on the line, alone on the line before, or anywhere for the whole file."""
     if b"anywarp:" not in span.file.data:
         return False

@@ -14,7 +14,7 @@ from typing import Final
 from anywarp.driver.warp_warnings import WARP_WORDS
 from anywarp.frontend.clang import Frontend
 from anywarp.frontend.dialect import Repairer
-from anywarp.frontend.dialect.reports import Context
+from anywarp.frontend.dialect.reports import RepairContext
 from anywarp.frontend.dialect.spaces import WARNING_FLAGS
 from anywarp.frontend.hip import CONSTANT_WARP_SIZE, plain_constraints
 from anywarp.frontend.includes import read_text, read_with_includes
@@ -25,8 +25,8 @@ from anywarp.support.diagnostics import AnywarpError
 from anywarp.support.toolchain import Toolchain
 from anywarp.targets.devices import find_device
 from anywarp.tools.check import hip, opencl
-from anywarp.tools.check.flow.events import Launch, Trace
-from anywarp.tools.check.flow.program import Program
+from anywarp.tools.check.flow.events import LaunchEvent, Trace
+from anywarp.tools.check.flow.program import TracedProgram
 from anywarp.tools.check.headers import HeaderSearch
 from anywarp.tools.check.rules import RULES
 from anywarp.tools.check.symptoms import Sighting, is_suppressed, place_of, sighting
@@ -54,7 +54,7 @@ _DEEPEST_RECURSION: Final = 20_000
 
 
 @dataclass(frozen=True, slots=True)
-class Unit:
+class CheckedUnit:
     path: str
     options: CompileOptions
     language: Language = "cuda"
@@ -71,33 +71,33 @@ class Setting:
 
 
 @dataclass(slots=True)
-class Outcome:
+class UnitResult:
     sightings: list[Sighting] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     files: set[str] = field(default_factory=set)  # the user's that it read
     errors: int = 0
 
 
-def check_unit(unit: Unit, setting: Setting) -> Outcome:
+def check_unit(unit: CheckedUnit, setting: Setting) -> UnitResult:
     sys.setrecursionlimit(_DEEPEST_RECURSION)
     try:
         read_text(unit.path)
         return _Check(unit, setting).run()
     except AnywarpError as error:
         return failure(unit, error.diagnostic.message)
-    except libclang.ParseError:
+    except libclang.LibclangError:
         return failure(unit, "clang could not parse it with these flags")
     except RecursionError:
         return failure(unit, "its code is nested too deeply")
 
 
-def failure(unit: Unit, reason: str) -> Outcome:
-    return Outcome(gaps=[Gap(unit.path, reason, whole=True)], errors=sys.maxsize)
+def failure(unit: CheckedUnit, reason: str) -> UnitResult:
+    return UnitResult(gaps=[Gap(unit.path, reason, whole=True)], errors=sys.maxsize)
 
 
 class _Check:
-    def __init__(self, unit: Unit, setting: Setting) -> None:
-        self.unit, self.setting, self.outcome = unit, setting, Outcome()
+    def __init__(self, unit: CheckedUnit, setting: Setting) -> None:
+        self.unit, self.setting, self.outcome = unit, setting, UnitResult()
         self.system_dirs = system_include_dirs(setting.toolchain)
         self.search = HeaderSearch(setting.headers, self.system_dirs)
         self.texts: dict[str, str] = {}
@@ -107,7 +107,7 @@ class _Check:
             Source(unit.path, language), unit.options, setting.toolchain
         )
 
-    def run(self) -> Outcome:
+    def run(self) -> UnitResult:
         """One parse serves both widths and both passes, unless a macro tells them apart."""
         apart = self._mentions(_WIDTH_MACRO)
         for width in (64, 32) if apart else (64,):
@@ -145,17 +145,19 @@ class _Check:
                     if not is_suppressed(name, symptom):
                         yield sighting(name, reword(symptom) if reword else symptom)
 
-    def _host_launches(self, width: int) -> dict[object, Launch]:
+    def _host_launches(self, width: int) -> dict[object, LaunchEvent]:
         traces = self._parse(width, for_device=False).traces()
         return {_key(trace.launch): trace.launch for trace in traces if trace.launch}
 
-    def _parse(self, width: int, *, for_device: bool) -> Program:
+    def _parse(self, width: int, *, for_device: bool) -> TracedProgram:
         clang = libclang.load(self.setting.toolchain.clang)
         plain = plain_constraints if for_device and self.source.language == "hip" else str
         copies = Copies(
             {path: _LONE_PERCENT.sub(r"\1%%", respell(plain(t))) for path, t in self.texts.items()}
         )
-        context = Context(copies, self.system_dirs, for_device, self.source.language == "cuda")
+        context = RepairContext(
+            copies, self.system_dirs, for_device, self.source.language == "cuda"
+        )
         repairer = Repairer(context, for_reading=True)
         with (
             tempfile.TemporaryDirectory(prefix="anywarp-") as scratch,
@@ -172,7 +174,7 @@ class _Check:
             texts = (file.data.decode(errors="replace") for file in reader.files.values())
             is_opencl = self.source.language == "opencl"
             matters = any(map(WARP_WORDS.search, texts))
-            return Program(lower(reader, is_opencl=is_opencl) if matters else [])
+            return TracedProgram(lower(reader, is_opencl=is_opencl) if matters else [])
 
     def _command(self, width: int, for_device: bool, scratch: Path) -> list[str]:
         toolchain = self.setting.toolchain
@@ -203,7 +205,7 @@ class _Check:
             self.outcome.gaps.append(Gap(self.unit.path, message, place))
 
 
-def _key(launch: Launch) -> object:
+def _key(launch: LaunchEvent) -> object:
     return launch.span.file.path, launch.span.start, launch.kernel.name
 
 

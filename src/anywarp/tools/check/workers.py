@@ -12,18 +12,18 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Final
 
-from anywarp.tools.check.unit import Outcome, Setting, Unit, check_unit, failure
+from anywarp.tools.check.unit import CheckedUnit, Setting, UnitResult, check_unit, failure
 
 _MOST_CPU_SECONDS: Final = 300
 
 
 def check_units(
-    units: Sequence[Unit], setting: Setting, jobs: int
-) -> Iterator[tuple[Unit, Outcome]]:
+    units: Sequence[CheckedUnit], setting: Setting, jobs: int
+) -> Iterator[tuple[CheckedUnit, UnitResult]]:
     """In the order in which they finish."""
     context = multiprocessing.get_context("fork")
     waiting = list(reversed(units))
-    running: dict[Connection, tuple[Unit, BaseProcess]] = {}
+    running: dict[Connection, tuple[CheckedUnit, BaseProcess]] = {}
     while waiting or running:
         while waiting and len(running) < jobs:
             unit = waiting.pop()
@@ -46,7 +46,7 @@ def check_units(
             yield unit, outcome
 
 
-def _work(unit: Unit, setting: Setting, pipe: Connection) -> None:
+def _work(unit: CheckedUnit, setting: Setting, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.setitimer(signal.ITIMER_VIRTUAL, _MOST_CPU_SECONDS)  # its signal ends the process
     try:

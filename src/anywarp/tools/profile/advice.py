@@ -9,7 +9,7 @@ from typing import Final
 from anywarp.targets.gpus.architectures import Architecture
 from anywarp.tools.profile.counters import Counters
 from anywarp.tools.profile.images import Line
-from anywarp.tools.profile.model import Kernel
+from anywarp.tools.profile.model import KernelProfile
 
 #: What a sector costs against an instruction or a pass: memory is the scarcer on every GPU.
 _SECTOR_WEIGHT: Final = 2
@@ -32,7 +32,7 @@ def cost(counters: Counters) -> int:
     return counters.instructions + requests + _SECTOR_WEIGHT * counters.sectors
 
 
-def advise(kernel: Kernel, gpu: Architecture) -> list[Advice]:
+def advise(kernel: KernelProfile, gpu: Architecture) -> list[Advice]:
     """The costliest first."""
     found = [*_idle_lanes(kernel)]
     for line, counters in kernel.lines.items():
@@ -43,7 +43,7 @@ def advise(kernel: Kernel, gpu: Architecture) -> list[Advice]:
     return sorted((advice for advice in found if advice.waste > least), key=lambda a: -a.waste)
 
 
-def _idle_lanes(kernel: Kernel) -> Iterator[Advice]:
+def _idle_lanes(kernel: KernelProfile) -> Iterator[Advice]:
     """Idle lanes show on the lines after a branch, but it is the branch that can be changed."""
     launch, whole = kernel.chief, kernel.counters
     idle = whole.idle_slots / launch.width

@@ -9,15 +9,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from anywarp.compiler.instrument.profiler.abi import Kind
-from anywarp.tools.profile.images import Image
+from anywarp.compiler.instrument.profiler.abi import SiteKind
+from anywarp.tools.profile.images import CountedImage
 
 _TIMES, _LANES, _DIVERGENT = range(3)
 
 
-def idled_slots(image: Image, counts: Mapping[int, Sequence[int]]) -> dict[int, float]:
+def idled_slots(image: CountedImage, counts: Mapping[int, Sequence[int]]) -> dict[int, float]:
     """Lane slots, by the site of each branch that has diverged."""
-    segments = [number for number in counts if image[number].kind < Kind.ENTER]
+    segments = [number for number in counts if image[number].kind < SiteKind.ENTER]
 
     def issues(number: int) -> int:
         issuer = image[number].issuer

@@ -8,9 +8,9 @@ from dataclasses import dataclass, fields
 from operator import attrgetter
 from typing import Final
 
-from anywarp.compiler.instrument.profiler.abi import Kind
+from anywarp.compiler.instrument.profiler.abi import SiteKind
 from anywarp.tools.profile.blame import idled_slots
-from anywarp.tools.profile.images import Image, Line
+from anywarp.tools.profile.images import CountedImage, Line
 
 
 @dataclass(slots=True)
@@ -103,12 +103,12 @@ def total(parts: Iterable[Counters]) -> Counters:
 
 
 def count_lines(
-    image: Image, counts: Mapping[int, Sequence[int]], width: int
+    image: CountedImage, counts: Mapping[int, Sequence[int]], width: int
 ) -> dict[Line, Counters]:
     lines: defaultdict[Line, Counters] = defaultdict(Counters)
     for number, row in counts.items():
         site = image[number]
-        if site.kind >= Kind.LOAD:
+        if site.kind >= SiteKind.LOAD:
             for column, count in zip(_COLUMNS, row, strict=True):
                 lines[site.line].add(column.format(site.kind.name.lower()), count)
             continue
@@ -125,7 +125,7 @@ def count_lines(
                 lines[line].add(
                     "barriers" if role == "barrier" else "local_requests", count * times
                 )
-        if site.kind == Kind.BRANCH and not site.is_library:
+        if site.kind == SiteKind.BRANCH and not site.is_library:
             lines[site.line].branches += times
             lines[site.line].divergent_branches += divergent
             lines[site.line].logical_warps_parted += parted

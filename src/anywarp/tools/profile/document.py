@@ -9,14 +9,14 @@ from anywarp.targets.gpus.occupancy import best_block_size
 from anywarp.tools.profile.advice import advise
 from anywarp.tools.profile.counters import Counters
 from anywarp.tools.profile.latency import Latency
-from anywarp.tools.profile.model import Kernel, Profile, Run
-from anywarp.tools.profile.records import Launch
+from anywarp.tools.profile.model import KernelProfile, ProfiledRun, ProgramProfile
+from anywarp.tools.profile.records import CountedLaunch
 from anywarp.tools.profile.regrouping import efficiencies
 
 Json = dict[str, Any]
 
 
-def to_document(profile: Profile) -> Json:
+def to_document(profile: ProgramProfile) -> Json:
     run, gpu = profile.run, profile.request.gpu
     document = {
         "device": run.device.name,
@@ -30,9 +30,9 @@ def to_document(profile: Profile) -> Json:
     return document
 
 
-def _launch(profile: Profile, launch: Launch) -> Json:
+def _launch(profile: ProgramProfile, launch: CountedLaunch) -> Json:
     gpu, registers = profile.request.gpu, profile.registers(launch)
-    alone = Kernel(launch.name, [launch])
+    alone = KernelProfile(launch.name, [launch])
     entry = {
         "name": launch.name,
         "grid": launch.grid,
@@ -75,7 +75,7 @@ def _counters(counters: Counters) -> Json:
     }
 
 
-def _lines(kernel: Kernel) -> list[Json]:
+def _lines(kernel: KernelProfile) -> list[Json]:
     """A line leaves out the counters that are zero."""
     return [
         {"file": line.file, "line": line.number}
@@ -94,7 +94,7 @@ def _latency(latency: Latency) -> Json:
     }
 
 
-def _width(run: Run) -> Json:
+def _width(run: ProfiledRun) -> Json:
     kernels = [
         {"name": name, "launches": len(kernel.launches), "sampled": kernel.is_sampled}
         | _counters(kernel.counters)

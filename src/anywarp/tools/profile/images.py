@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Final, NamedTuple
 
-from anywarp.compiler.instrument.profiler.abi import Kind
+from anywarp.compiler.instrument.profiler.abi import SiteKind
 from anywarp.support.toolchain import cccl
-from anywarp.targets.gpus.architectures import Unit
+from anywarp.targets.gpus.architectures import ExecutionUnit
 
 _STANDARD_HEADERS: Final = ("/include/c++/", "/lib/clang/", "/usr/include/")
 
@@ -25,9 +25,9 @@ class Line(NamedTuple):
 NOWHERE: Final = Line("<unknown>", 0)
 
 
-class Operation(NamedTuple):
+class CountedOperation(NamedTuple):
     number: int
-    units: tuple[Unit, ...]  # a chain of machine instructions, perhaps of none
+    units: tuple[ExecutionUnit, ...]  # a chain of machine instructions, perhaps of none
     inputs: list[int]
     role: str  # "phi", "barrier", "local" or nothing
     site: int | None  # of a request that is counted
@@ -35,11 +35,11 @@ class Operation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Site:
-    kind: Kind
+class CountedSite:
+    kind: SiteKind
     line: Line
     size: int  # of a request
-    code: tuple[Operation, ...]  # of a segment
+    code: tuple[CountedOperation, ...]  # of a segment
     issuer: int | None  # the segment whose whole warp issues this one, under a predicate
     arms: tuple[int, ...]  # the segments of which this is the issuer
     dominator: int | None  # the segment that lanes must have come through
@@ -55,24 +55,26 @@ class Site:
         return Counter((operation.role, operation.line) for operation in self.code)
 
 
-class Image:
+class CountedImage:
     """Sites are decoded when they are first asked for: most of a library's kernels never run."""
 
     def __init__(self, description: dict[str, Any]) -> None:
         self._description = description
         self._libraries = (*_STANDARD_HEADERS, str(cccl.include_dir()))
         self._lines = [self._users_line(chain) for chain in description["places"]]
-        self._sites: dict[int, Site] = {}
+        self._sites: dict[int, CountedSite] = {}
 
-    def __getitem__(self, number: int) -> Site:
+    def __getitem__(self, number: int) -> CountedSite:
         if number not in self._sites:
             facts = self._description["sites"][number]
             code = tuple(
-                Operation(own, tuple(map(Unit, units)), inputs, role, site, self._line(place))
+                CountedOperation(
+                    own, tuple(map(ExecutionUnit, units)), inputs, role, site, self._line(place)
+                )
                 for own, units, inputs, role, site, place in facts.get("code", ())
             )
-            self._sites[number] = Site(
-                Kind(facts["kind"]),
+            self._sites[number] = CountedSite(
+                SiteKind(facts["kind"]),
                 self._line(facts["place"]),
                 facts.get("size", 0),
                 code,

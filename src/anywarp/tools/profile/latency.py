@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Final
 
-from anywarp.compiler.instrument.profiler.abi import Kind, Space
-from anywarp.targets.gpus.architectures import Architecture, Unit
-from anywarp.targets.gpus.scheduler import Instruction, Outcome, simulate
-from anywarp.tools.profile.images import Image
-from anywarp.tools.profile.records import Launch, Step
+from anywarp.compiler.instrument.profiler.abi import MemorySpace, SiteKind
+from anywarp.targets.gpus.architectures import Architecture, ExecutionUnit
+from anywarp.targets.gpus.scheduler import Simulation, TracedInstruction, simulate
+from anywarp.tools.profile.images import CountedImage
+from anywarp.tools.profile.records import CountedLaunch, Step
 
 _WARP_COUNTS: Final = (1, 2, 4, 8, 12, 16, 24, 32, 48, 64)
 _SECTORS_PER_ROUND: Final = 4
@@ -22,13 +22,13 @@ _ENOUGH: Final = 0.9
 class Latency:
     instructions: int  # that were replayed
     is_whole: bool  # or only the start of the warp's run
-    points: list[Outcome]
+    points: list[Simulation]
     warps_needed: int
     is_hidden: bool  # some number of warps keeps a resource busy
-    resident: Outcome | None  # with as many warps as the launch can have
+    resident: Simulation | None  # with as many warps as the launch can have
 
 
-def model_latency(launch: Launch, gpu: Architecture, resident_warps: int) -> Latency:
+def model_latency(launch: CountedLaunch, gpu: Architecture, resident_warps: int) -> Latency:
     assert launch.detail
     trace = list(_instructions(launch.image, launch.detail.steps))
     counts = {count for count in _WARP_COUNTS if count < gpu.most_warps}
@@ -52,14 +52,14 @@ def model_latency(launch: Launch, gpu: Architecture, resident_warps: int) -> Lat
     )
 
 
-def _instructions(image: Image, steps: list[Step]) -> Iterator[Instruction]:
+def _instructions(image: CountedImage, steps: list[Step]) -> Iterator[TracedInstruction]:
     """A value that takes no instruction stands for the instructions that made its inputs."""
     makers: dict[int, tuple[int, ...]] = {}
     requests: dict[int, Step] = {}
     position = 0
     for step in steps:
         site = image[step.site]
-        if site.kind >= Kind.LOAD:
+        if site.kind >= SiteKind.LOAD:
             requests[step.site] = step
             continue
         for operation in site.code:
@@ -68,16 +68,16 @@ def _instructions(image: Image, steps: list[Step]) -> Iterator[Instruction]:
                 inputs = tuple(sorted(inputs)[-2:])
             for unit in operation.units:
                 if operation.site is None:
-                    yield Instruction(unit, inputs, is_barrier=operation.role == "barrier")
+                    yield TracedInstruction(unit, inputs, is_barrier=operation.role == "barrier")
                 else:
                     yield _request(requests.pop(operation.site, None), inputs)
                 inputs, position = (position,), position + 1
             makers[operation.number] = inputs
 
 
-def _request(step: Step | None, inputs: tuple[int, ...]) -> Instruction:
+def _request(step: Step | None, inputs: tuple[int, ...]) -> TracedInstruction:
     """Without a step, a generic pointer led into local or constant memory."""
-    if step and step.space == Space.SHARED:
-        return Instruction(Unit.SHARED, inputs, step.cost)
+    if step and step.space == MemorySpace.SHARED:
+        return TracedInstruction(ExecutionUnit.SHARED, inputs, step.cost)
     rounds = -(-step.cost // _SECTORS_PER_ROUND) if step else 1
-    return Instruction(Unit.GLOBAL, inputs, rounds)
+    return TracedInstruction(ExecutionUnit.GLOBAL, inputs, rounds)

@@ -12,7 +12,7 @@ from anywarp.targets.gpus.occupancy import Occupancy, occupancy
 from anywarp.tools.profile.counters import Counters, total
 from anywarp.tools.profile.images import Line
 from anywarp.tools.profile.latency import Latency, model_latency
-from anywarp.tools.profile.records import Launch, Records
+from anywarp.tools.profile.records import CountedLaunch, Records
 
 
 def architecture_for(device: Device, name: str | None) -> Architecture:
@@ -23,7 +23,7 @@ def architecture_for(device: Device, name: str | None) -> Architecture:
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ProfileRequest:
     device: Device
     gpu: Architecture
     stride: int = 0  # count one block in so many; 0 goes by cost
@@ -34,11 +34,11 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Kernel:
+class KernelProfile:
     """All the launches of one name."""
 
     name: str
-    launches: list[Launch]
+    launches: list[CountedLaunch]
 
     @cached_property
     def counters(self) -> Counters:
@@ -55,7 +55,7 @@ class Kernel:
         return {line: total(parts[line]) for line in sorted(parts)}
 
     @cached_property
-    def chief(self) -> Launch:
+    def chief(self) -> CountedLaunch:
         """The launch that stands for all: the largest, of those that have detail if any does."""
         return max(self.launches, key=lambda x: (x.detail is not None, x.counters.instructions))
 
@@ -65,7 +65,7 @@ class Kernel:
 
 
 @dataclass(frozen=True)
-class Run:
+class ProfiledRun:
     device: Device
     status: int | None  # negative for a signal, and None if it ran out of time
     records: Records
@@ -75,21 +75,21 @@ class Run:
         return self.status != 0 or "faulted" in self.records.others
 
     @cached_property
-    def kernels(self) -> dict[str, Kernel]:
-        found: dict[str, Kernel] = {}
+    def kernels(self) -> dict[str, KernelProfile]:
+        found: dict[str, KernelProfile] = {}
         for launch in self.records.launches:
-            found.setdefault(launch.name, Kernel(launch.name, [])).launches.append(launch)
+            found.setdefault(launch.name, KernelProfile(launch.name, [])).launches.append(launch)
         return found
 
 
 @dataclass(frozen=True)
-class Profile:
-    request: Request
-    run: Run
-    sweep: list[Run]  # narrowest first
+class ProgramProfile:
+    request: ProfileRequest
+    run: ProfiledRun
+    sweep: list[ProfiledRun]  # narrowest first
     remarks: list[str]
 
-    def registers(self, launch: Launch) -> int:
+    def registers(self, launch: CountedLaunch) -> int:
         """A compiler spills to memory what would keep the block from fitting."""
         gpu = self.request.gpu
         fitting = (
@@ -99,12 +99,12 @@ class Profile:
         )
         return self.request.registers or next(fitting)
 
-    def occupancy(self, launch: Launch) -> Occupancy:
+    def occupancy(self, launch: CountedLaunch) -> Occupancy:
         gpu = self.request.gpu
         return occupancy(gpu, launch.threads, self.registers(launch), launch.shared_bytes)
 
     @cached_property
-    def latencies(self) -> dict[Launch, Latency]:
+    def latencies(self) -> dict[CountedLaunch, Latency]:
         chiefs = (kernel.chief for kernel in self.run.kernels.values())
         return {
             launch: model_latency(launch, self.request.gpu, self.occupancy(launch).warps_per_sm)
@@ -112,6 +112,6 @@ class Profile:
             if launch.detail
         }
 
-    def widths(self, name: str) -> dict[int, Kernel]:
+    def widths(self, name: str) -> dict[int, KernelProfile]:
         """A kernel in each run of the sweep that launched it."""
         return {run.device.width: run.kernels[name] for run in self.sweep if name in run.kernels}

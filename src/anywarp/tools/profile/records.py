@@ -10,16 +10,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from anywarp.compiler.instrument.profiler.abi import Space
+from anywarp.compiler.instrument.profiler.abi import MemorySpace
 from anywarp.support.diagnostics import AnywarpError
 from anywarp.tools.profile.counters import Counters, count_lines, total
-from anywarp.tools.profile.images import Image, Line
+from anywarp.tools.profile.images import CountedImage, Line
 
 
 class Step(NamedTuple):
     site: int
     lanes: int
-    space: Space  # of a request
+    space: MemorySpace  # of a request
     cost: int  # its sectors or passes
 
 
@@ -29,7 +29,7 @@ class Example(NamedTuple):
     site: int
     block: int
     warp: int
-    space: Space
+    space: MemorySpace
     actual: int
     ideal: int
     phase_lanes: int
@@ -57,7 +57,7 @@ class Regrouping:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Launch:
+class CountedLaunch:
     name: str
     declaration: Line
     grid: tuple[int, ...]
@@ -69,7 +69,7 @@ class Launch:
     counted_blocks: int
     lines: dict[Line, Counters]
     counters: Counters
-    image: Image
+    image: CountedImage
     detail: Detail | None
     regrouping: Regrouping | None
 
@@ -88,12 +88,12 @@ class Launch:
 
 @dataclass(slots=True)
 class Records:
-    launches: list[Launch] = field(default_factory=list)
+    launches: list[CountedLaunch] = field(default_factory=list)
     #: The kernels' names, for launches that are `faulted`, `skipped`, `plain` or only `started`.
     others: dict[str, Counter[str]] = field(default_factory=dict)
 
     def read(self, path: Path) -> None:
-        images: dict[int, Image] = {}
+        images: dict[int, CountedImage] = {}
         latest: dict[int, dict[str, Any]] = {}
         # A process that is killed may leave half a line.
         for line in path.read_bytes().split(b"\n")[:-1]:
@@ -101,7 +101,7 @@ class Records:
             if event["event"] == "failure":
                 raise AnywarpError(f"cannot profile the program: {event['reason']}")
             if event["event"] == "image":
-                images[event["image"]] = Image(event["description"])
+                images[event["image"]] = CountedImage(event["description"])
             else:
                 latest[event["launch"]] = event
         for _, event in sorted(latest.items()):
@@ -113,26 +113,28 @@ class Records:
 
 @lru_cache(maxsize=256)
 def _count(
-    image: Image, rows: tuple[tuple[int, ...], ...], width: int
+    image: CountedImage, rows: tuple[tuple[int, ...], ...], width: int
 ) -> tuple[dict[Line, Counters], Counters]:
     """A program may make the same launch many thousands of times."""
     lines = count_lines(image, {row[0]: row[1:] for row in rows}, width)
     return lines, total(lines.values())
 
 
-def _launch(event: dict[str, Any], image: Image, folder: Path) -> Launch:
+def _launch(event: dict[str, Any], image: CountedImage, folder: Path) -> CountedLaunch:
     lines, counters = _count(image, tuple(map(tuple, event["counts"])), event["width"])
     detail = regrouping = None
     if "traced" in event:
-        steps = [Step(site, mask, Space(space), cost) for site, mask, space, cost in event["steps"]]
+        steps = [
+            Step(site, mask, MemorySpace(space), cost) for site, mask, space, cost in event["steps"]
+        ]
         block, warp, instructions = event["traced"]
-        examples = [Example(*row)._replace(space=Space(row[3])) for row in event["examples"]]
+        examples = [Example(*row)._replace(space=MemorySpace(row[3])) for row in event["examples"]]
         detail = Detail(block, warp, instructions, steps, examples)
     if "regrouping" in event:
         order = folder / event["order"] if "order" in event else None
         threads, worked, issued, issued_regrouped = event["regrouping"]
         regrouping = Regrouping(threads, worked, issued, issued_regrouped, order)
-    return Launch(
+    return CountedLaunch(
         event["name"],
         image.declaration(event["symbol"]),
         tuple(event["grid"]),

@@ -6,10 +6,10 @@ from array import array
 from collections.abc import Sequence
 
 from anywarp.support.outputs import write_output
-from anywarp.tools.profile.records import Launch
+from anywarp.tools.profile.records import CountedLaunch
 
 
-def efficiencies(launch: Launch) -> tuple[float, float] | None:
+def efficiencies(launch: CountedLaunch) -> tuple[float, float] | None:
     """The SIMT efficiency of the threads whose paths were kept: as they ran, and regrouped."""
     found = launch.regrouping
     if not found or not found.instructions:
@@ -18,7 +18,7 @@ def efficiencies(launch: Launch) -> tuple[float, float] | None:
     return useful / found.instructions, useful / found.instructions_regrouped
 
 
-def export_order(launches: Sequence[Launch], path: str) -> str:
+def export_order(launches: Sequence[CountedLaunch], path: str) -> str:
     """Write the order of the launch that has most to gain. Returns a remark that says which."""
     offers = [
         (found.instructions - found.instructions_regrouped, -number, found.order)

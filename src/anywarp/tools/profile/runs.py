@@ -12,7 +12,7 @@ from typing import Final
 from anywarp.support.diagnostics import AnywarpError
 from anywarp.support.paths import NATIVE_DIR
 from anywarp.targets.devices import CPU_DEVICES, Device, WarpSizeChoice
-from anywarp.tools.profile.model import Profile, Request, Run
+from anywarp.tools.profile.model import ProfiledRun, ProfileRequest, ProgramProfile
 from anywarp.tools.profile.records import Records
 from anywarp.tools.profile.regrouping import export_order
 from anywarp.tools.sanitize.runs import Job, Runner, Tool, open_runner
@@ -21,7 +21,7 @@ from anywarp.tools.sanitize.wording import counted, listed
 _COUNTER: Final = Tool(NATIVE_DIR / "profiler", "counters")
 
 
-def profile(job: Job, request: Request) -> Profile:
+def profile(job: Job, request: ProfileRequest) -> ProgramProfile:
     mode = job.options.compile.mode
     widths, others = _sweep(request, None), _sweep(request, mode)
     devices = devices_for(request, mode)
@@ -36,19 +36,19 @@ def profile(job: Job, request: Request) -> Profile:
         remarks.append(f"the sweep leaves out {listed(narrow)}: too narrow to emulate {mode} lanes")
     for device in others:
         remarks += _sweep_remarks(job, runs[device], main)
-    return Profile(request, main, [runs[device] for device in others], remarks)
+    return ProgramProfile(request, main, [runs[device] for device in others], remarks)
 
 
-def devices_for(request: Request, mode: WarpSizeChoice | None) -> list[Device]:
+def devices_for(request: ProfileRequest, mode: WarpSizeChoice | None) -> list[Device]:
     return list(dict.fromkeys([request.device, *_sweep(request, mode)]))
 
 
-def _sweep(request: Request, mode: WarpSizeChoice | None) -> list[Device]:
+def _sweep(request: ProfileRequest, mode: WarpSizeChoice | None) -> list[Device]:
     widths = sorted(CPU_DEVICES, key=lambda device: device.width) if request.sweeps else []
     return [device for device in widths if not isinstance(mode, int) or device.width >= mode]
 
 
-def _run(runner: Runner, request: Request, device: Device) -> Run:
+def _run(runner: Runner, request: ProfileRequest, device: Device) -> ProfiledRun:
     is_main = device == request.device
     settings = {name: int(value) for name, value in asdict(request.gpu.memory).items()}
     settings["stride"] = request.stride or int(is_main and bool(request.order_file))
@@ -58,10 +58,10 @@ def _run(runner: Runner, request: Request, device: Device) -> Run:
     records = Records()
     for path in paths:
         records.read(path)
-    return Run(device, status, records)
+    return ProfiledRun(device, status, records)
 
 
-def _require_counted_launch(job: Job, run: Run) -> None:
+def _require_counted_launch(job: Job, run: ProfiledRun) -> None:
     others = run.records.others
     if run.records.launches or others.keys() & {"faulted", "started"}:
         return
@@ -74,7 +74,7 @@ def _require_counted_launch(job: Job, run: Run) -> None:
         )
 
 
-def _remarks(job: Job, run: Run) -> Iterator[str]:
+def _remarks(job: Job, run: ProfiledRun) -> Iterator[str]:
     others = run.records.others
     for event, cause in (
         ("faulted", "that faulted"),
@@ -98,7 +98,7 @@ def _remarks(job: Job, run: Run) -> Iterator[str]:
         )
 
 
-def _sweep_remarks(job: Job, run: Run, main: Run) -> Iterator[str]:
+def _sweep_remarks(job: Job, run: ProfiledRun, main: ProfiledRun) -> Iterator[str]:
     where = f"at width {run.device.width}"
     if run is main:
         return
@@ -115,7 +115,7 @@ def _launches(names: Counter[str]) -> str:
     return counted(names.total(), "launch", "launches")
 
 
-def _ending(job: Job, run: Run) -> str:
+def _ending(job: Job, run: ProfiledRun) -> str:
     if run.status is None:
         return f"was stopped after {job.timeout:g} seconds"
     if run.status < 0:

@@ -7,8 +7,8 @@ from typing import Final
 
 from anywarp.targets.gpus.occupancy import best_block_size, occupancy
 from anywarp.tools.profile.latency import Latency
-from anywarp.tools.profile.model import Kernel, Profile
-from anywarp.tools.profile.records import Launch
+from anywarp.tools.profile.model import KernelProfile, ProgramProfile
+from anywarp.tools.profile.records import CountedLaunch
 from anywarp.tools.profile.regrouping import efficiencies
 from anywarp.tools.sanitize.wording import counted, listed
 
@@ -33,7 +33,7 @@ RESOURCES: Final = {
 }
 
 
-def about_occupancy(profile: Profile, launch: Launch) -> str:
+def about_occupancy(profile: ProgramProfile, launch: CountedLaunch) -> str:
     gpu, found, registers = (
         profile.request.gpu,
         profile.occupancy(launch),
@@ -66,7 +66,7 @@ def about_latency(latency: Latency) -> str:
     return text
 
 
-def about_widths(widths: Mapping[int, Kernel]) -> Iterator[str]:
+def about_widths(widths: Mapping[int, KernelProfile]) -> Iterator[str]:
     """For each doubling of the width: the instructions that it saves, and the lanes it idles."""
     for narrow, wide in zip(widths, list(widths)[1:], strict=False):
         before, after = widths[narrow].counters, widths[wide].counters
@@ -80,7 +80,7 @@ def about_widths(widths: Mapping[int, Kernel]) -> Iterator[str]:
             )
 
 
-def about_parting(widths: Mapping[int, Kernel]) -> Iterator[str]:
+def about_parting(widths: Mapping[int, KernelProfile]) -> Iterator[str]:
     for width, kernel in widths.items():
         lines = sorted(kernel.lines.items(), key=lambda pair: -pair[1].logical_warps_parted)
         for line, counters in lines[:3]:
@@ -91,7 +91,7 @@ def about_parting(widths: Mapping[int, Kernel]) -> Iterator[str]:
                 )
 
 
-def about_regrouping(kernel: Kernel) -> str | None:
+def about_regrouping(kernel: KernelProfile) -> str | None:
     launch = max(kernel.launches, key=lambda launch: launch.counters.idle_slots)
     if not launch.regrouping or not (both := efficiencies(launch)):
         return None

@@ -9,7 +9,7 @@ from typing import Final
 from anywarp.support.terminal import printable
 from anywarp.tools.profile import sentences
 from anywarp.tools.profile.advice import advise, cost
-from anywarp.tools.profile.model import Kernel, Profile
+from anywarp.tools.profile.model import KernelProfile, ProgramProfile
 from anywarp.tools.profile.sources import source_text
 
 _MOST_KERNELS: Final = 40
@@ -18,7 +18,7 @@ _LONGEST_NAME: Final = 36
 _COLUMNS: Final = 100
 
 
-def to_text(profile: Profile) -> str:
+def to_text(profile: ProgramProfile) -> str:
     kernels = list(profile.run.kernels.values())
     if not kernels:
         return ""
@@ -33,7 +33,7 @@ def to_text(profile: Profile) -> str:
     return printable(text.replace("\t", " ")) + "\n"
 
 
-def _summary(profile: Profile, kernels: list[Kernel], hidden: int) -> Iterator[str]:
+def _summary(profile: ProgramProfile, kernels: list[KernelProfile], hidden: int) -> Iterator[str]:
     gpu, device = profile.request.gpu, profile.run.device
     yield f"{device.name}, with the memory rules and limits of {gpu.name} ({gpu.origin})"
     yield ""
@@ -67,7 +67,7 @@ def _summary(profile: Profile, kernels: list[Kernel], hidden: int) -> Iterator[s
     )
 
 
-def _costliest(profile: Profile, kernels: list[Kernel]) -> Iterator[str]:
+def _costliest(profile: ProgramProfile, kernels: list[KernelProfile]) -> Iterator[str]:
     found = [(advice, k) for k in kernels for advice in advise(k, profile.request.gpu)]
     found.sort(key=lambda pair: -pair[0].waste)
     if not found:
@@ -81,7 +81,7 @@ def _costliest(profile: Profile, kernels: list[Kernel]) -> Iterator[str]:
         yield from _wrapped([advice.finding, f"help: {advice.remedy}" * is_new])
 
 
-def _details(profile: Profile, kernel: Kernel) -> list[str]:
+def _details(profile: ProgramProfile, kernel: KernelProfile) -> list[str]:
     lines: list[str] = []
     latency = profile.latencies.get(kernel.chief)
     if latency or profile.occupancy(kernel.chief).occupancy <= 1 / 3:

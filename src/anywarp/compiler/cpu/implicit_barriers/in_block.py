@@ -40,7 +40,7 @@ _THREADS: Final = (*_WRITERS, _OF_ANOTHER_WARP)
 _MOST_READS: Final = 64  # that are compared with one write
 
 
-def guard_broadcasts(module: Module, kernel: Function) -> list[Diagnostic]:
+def add_block_barriers(module: Module, kernel: Function) -> list[Diagnostic]:
     """Adds at most one implicit barrier on any path between two barriers."""
     barriers = list(filter(_is_barrier, kernel.instructions()))
     if not barriers:

@@ -25,7 +25,7 @@ _FEWEST_THREADS: Final = range(4)
 _MOST_COMPARED: Final = 16  # earlier accesses, with each later one
 
 
-def guard_handovers(module: Module, kernel: Function) -> list[Diagnostic]:
+def add_warp_barriers(module: Module, kernel: Function) -> list[Diagnostic]:
     """Regroup the warp at each handover that sample threads show. Needs logical warp operations.
 
     The kernel then observes its warp, and is vectorized at that width.
@@ -51,7 +51,7 @@ def guard_handovers(module: Module, kernel: Function) -> list[Diagnostic]:
     return warnings
 
 
-def mark_handovers(module: Module, function: Function) -> None:
+def add_warp_barriers_for_threads(module: Module, function: Function) -> None:
     """For the threads executor: regroup at whatever may be one. Needs hardware primitives."""
     found = _candidates(function, _regroups)
     # One regrouping serves all the accesses that follow it.

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from typing import Final
 
 from anywarp.compiler.cpu.simd.gathers import index_briefly
-from anywarp.compiler.cpu.simd.nontemporal_stores import Streams
-from anywarp.compiler.cpu.simd.segmented_access import Groups, find_groups
+from anywarp.compiler.cpu.simd.nontemporal_stores import NontemporalStores
+from anywarp.compiler.cpu.simd.segmented_access import Segments, find_segments
 from anywarp.compiler.cpu.simd.transposes import load_records, store_records
 from anywarp.compiler.cpu.simd.vectors import as_integer
 from anywarp.compiler.cpu.simd.widening import Lanes
-from anywarp.compiler.cpu.target import Target
+from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.ir.types import I8, I32, I64, PTR, VOID, ArrayType, IntType, Type, VectorType
 from anywarp.compiler.ir.values import Instruction, Int, Value, int_vector, poison, zero
 
@@ -51,10 +51,10 @@ class _Transfer:
         return bool(is_scalar and element.bits == 8 * element.size) and not self.inst.ordering
 
 
-class Access:
+class WideAccess:
     """Methods return the vector that a load gives in a list, which for a store is empty."""
 
-    def __init__(self, lanes: Lanes, target: Target, streams: Streams) -> None:
+    def __init__(self, lanes: Lanes, target: CpuTarget, streams: NontemporalStores) -> None:
         self._lanes = lanes
         self._builder = lanes.builder
         self._target = target
@@ -169,7 +169,7 @@ class Access:
             return self._streams.store(stored(), start, mask, plainly)
         return plainly()
 
-    def _groups(self, transfer: _Transfer, mask: Value) -> Groups | None:
+    def _groups(self, transfer: _Transfer, mask: Value) -> Segments | None:
         address, element = transfer.inst.address, transfer.element
         if (
             not transfer.packs
@@ -178,9 +178,9 @@ class Access:
         ):
             return None
         strides = (element.size, 0) if transfer.loads else (element.size,)
-        return find_groups(self._lanes, address, strides, mask)
+        return find_segments(self._lanes, address, strides, mask)
 
-    def _grouped(self, transfer: _Transfer, groups: Groups, mask: Value) -> list[Value]:
+    def _grouped(self, transfer: _Transfer, groups: Segments, mask: Value) -> list[Value]:
         builder, type = self._builder, VectorType(as_integer(transfer.element), groups.size)
         loaded = []
         for number, start in enumerate(groups.bases):
@@ -256,8 +256,8 @@ class Access:
         address, element, loaded = transfer.inst.address, transfer.element, []
         type = VectorType(as_integer(element), self._builder.lanes)
         values = [] if transfer.loads else self._split(transfer)
-        form = self._target.gathers.get(element.bits)
-        indexed = index_briefly(self._lanes, form, address, mask) if form else None
+        variant = self._target.gathers.get(element.bits)
+        indexed = index_briefly(self._lanes, variant, address, mask) if variant else None
         for field in range(transfer.fields):
             distance = field * element.size
             if indexed and transfer.loads:

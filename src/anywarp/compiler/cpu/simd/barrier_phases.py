@@ -12,7 +12,7 @@ from functools import partial
 
 from anywarp.compiler.cpu.services import Services
 from anywarp.compiler.cpu.simd.regions import Regions
-from anywarp.compiler.cpu.simd.work_item_loop import Sweep, Vector
+from anywarp.compiler.cpu.simd.work_item_loop import WorkItemLoop, WorkItemVector
 from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER, YIELD
 from anywarp.compiler.ir.operations import BARRIER
 from anywarp.compiler.ir.types import I8, I32, I64, PTR, VOID
@@ -23,32 +23,32 @@ _ZERO = Int(I32, 0)
 _UNFINISHED = {IMPLICIT_BARRIER: 1, YIELD: 2}
 
 
-class Rounds:
-    def __init__(self, sweep: Sweep, regions: Regions, services: Services) -> None:
-        self.sweep, self.regions, self._services = sweep, regions, services
-        builder = self._builder = sweep.builder
-        scratch = sweep.scratch
+class BarrierPhases:
+    def __init__(self, work_items: WorkItemLoop, regions: Regions, services: Services) -> None:
+        self.work_items, self.regions, self._services = work_items, regions, services
+        builder = self._builder = work_items.builder
+        scratch = work_items.scratch
         # The lanes that wait at each barrier are in one table, and the other is empty.
-        self._masks = sweep.scaled(sweep.memory, sweep.vectors, scratch.record_bytes)
-        self._spare = sweep.scaled(self._masks, sweep.vectors, scratch.round_bytes)
+        self._masks = work_items.scaled(work_items.memory, work_items.vectors, scratch.record_bytes)
+        self._spare = work_items.scaled(self._masks, work_items.vectors, scratch.round_bytes)
         # Variables about the coming round: its masks, its first and last regions, and the votes.
         self._next_masks = builder.alloca(PTR)
         self.first, self.last, self.votes = (builder.alloca(I32) for _ in range(3))
         self._unfinished = builder.alloca(I32)
 
-    def first_round(self) -> None:
+    def first_phase(self) -> None:
         self.clear_tables(2)
         self.open()
 
-        def start(vector: Vector) -> None:
-            present = self.sweep.present(vector)
-            self.sweep.run(0, vector, present, _ZERO, partial(self.suspend, vector))
+        def start(vector: WorkItemVector) -> None:
+            present = self.work_items.present(vector)
+            self.work_items.run(0, vector, present, _ZERO, partial(self.suspend, vector))
 
-        self.sweep.each_vector(0, start)
+        self.work_items.each_vector(0, start)
 
-    def later_rounds(self) -> None:
+    def later_phases(self) -> None:
         builder = self._builder
-        if not self.sweep.scratch.round_bytes:
+        if not self.work_items.scratch.round_bytes:
             return
         before, top, body, after = builder.block, Block(), Block(), Block()
         builder.jump(top)
@@ -103,22 +103,22 @@ class Rounds:
         builder.start(done)
 
     def clear_tables(self, count: int) -> None:
-        if bytes_each := count * self.sweep.scratch.round_bytes:
-            size = self._builder.resize(self._builder.mul(self.sweep.vectors, bytes_each), I64)
+        if bytes_each := count * self.work_items.scratch.round_bytes:
+            size = self._builder.resize(self._builder.mul(self.work_items.vectors, bytes_each), I64)
             arguments = [self._masks, Int(I8, 0), size, FALSE]
             self._builder.intrinsic("memset", VOID, arguments, overloads=[PTR, I64], pure=False)
 
     def open(self, masks: Value | None = None) -> None:
         self._builder.store(masks or self._masks, self._next_masks)
-        self._builder.store(Int(I32, len(self.sweep.regions)), self.first)
+        self._builder.store(Int(I32, len(self.work_items.regions)), self.first)
         for variable in (self.last, self.votes, self._unfinished):
             self._builder.store(_ZERO, variable)
 
-    def suspend(self, vector: Vector, stop: Instruction, mask: Value) -> None:
+    def suspend(self, vector: WorkItemVector, stop: Instruction, mask: Value) -> None:
         builder, (region,) = self._builder, stop.indices
         place = self._mask_place(builder.load(PTR, self._next_masks), vector, region)
         waiting = builder.bits(mask)
-        if self.sweep.lanes.shapes.parted:  # lanes from two regions may come to one barrier
+        if self.work_items.lanes.shapes.parted:  # lanes from two regions may come to one barrier
             waiting = builder.binary("or", waiting, builder.load(builder.bits_type, place))
         builder.store(waiting, place)
         for variable, bound in ((self.first, "umin"), (self.last, "umax")):
@@ -132,7 +132,7 @@ class Rounds:
     def count_votes(self, stop: Instruction, mask: Value) -> None:
         builder = self._builder
         if stop.operands[0] != _ZERO:
-            yes = builder.compare("ne", self.sweep.lanes.vector(stop.operands[0]), 0)
+            yes = builder.compare("ne", self.work_items.lanes.vector(stop.operands[0]), 0)
             voted = builder.bits(builder.both(mask, yes))
             count = builder.resize(builder.intrinsic("ctpop", builder.bits_type, [voted]), I32)
             builder.store(builder.add(builder.load(I32, self.votes), count), self.votes)
@@ -140,16 +140,16 @@ class Rounds:
     def _resume(self, region: int, masks: Value, votes: Value) -> None:
         builder = self._builder
 
-        def resume(vector: Vector) -> None:
+        def resume(vector: WorkItemVector) -> None:
             place = self._mask_place(masks, vector, region)
             waiting = builder.load(builder.bits_type, place)
             with builder.when(builder.compare("ne", waiting, 0)):
                 builder.store(Int(builder.bits_type, 0), place)
                 suspend = partial(self.suspend, vector)
-                self.sweep.run(region, vector, builder.mask(waiting), votes, suspend)
+                self.work_items.run(region, vector, builder.mask(waiting), votes, suspend)
 
-        self.sweep.each_vector(region, resume)
+        self.work_items.each_vector(region, resume)
 
-    def _mask_place(self, masks: Value, vector: Vector, region: int) -> Value:
-        row = self.sweep.scaled(masks, vector.number, self.sweep.scratch.round_bytes)
+    def _mask_place(self, masks: Value, vector: WorkItemVector, region: int) -> Value:
+        row = self.work_items.scaled(masks, vector.number, self.work_items.scratch.round_bytes)
         return self._builder.offset(row, region - 1, self._builder.bits_type)

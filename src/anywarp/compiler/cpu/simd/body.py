@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 from anywarp.compiler.cpu import abi
 from anywarp.compiler.cpu.services import Services, needs_thread
-from anywarp.compiler.cpu.simd.access import Access
+from anywarp.compiler.cpu.simd.access import WideAccess
 from anywarp.compiler.cpu.simd.atomics import emit_atomic
 from anywarp.compiler.cpu.simd.collectives import Collectives
 from anywarp.compiler.cpu.simd.deadlock import DeadlockWatch
-from anywarp.compiler.cpu.simd.nontemporal_stores import Streams
+from anywarp.compiler.cpu.simd.nontemporal_stores import NontemporalStores
 from anywarp.compiler.cpu.simd.profiling import count_warp
 from anywarp.compiler.cpu.simd.scratch import Scratch
 from anywarp.compiler.cpu.simd.widening import Lanes, has_vector_form
-from anywarp.compiler.cpu.target import Target
+from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.instrument.profiler.abi import ACCESS, PASS
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder
@@ -31,7 +31,7 @@ class Surroundings:
     block: Value
     record: Value  # the vector's scratch memory
     answers: dict[ops.Operation, Value]  # the bases of the operations that stay fixed
-    streams: Streams
+    streams: NontemporalStores
     votes: Value
     suspend: Callable[[Instruction, Value], None]
     #: For each slot that all vectors share, its value and the variable for its next one.
@@ -51,12 +51,12 @@ class Body:
         lanes: Lanes,
         scratch: Scratch,
         around: Surroundings,
-        target: Target,
+        target: CpuTarget,
         services: Services,
     ) -> None:
         self._lanes, self._builder = lanes, lanes.builder
         self._scratch, self._around, self._services = scratch, around, services
-        self._access = Access(lanes, target, around.streams)
+        self._access = WideAccess(lanes, target, around.streams)
         self._collectives = Collectives(lanes, target)
         self.watch = DeadlockWatch(region, lanes, services)
         self._used = {operand for inst in region.instructions() for operand in inst.operands}

@@ -9,14 +9,14 @@ from collections.abc import Callable
 
 from anywarp.compiler.cpu.simd.lane_constants import Patterns
 from anywarp.compiler.cpu.simd.widening import Lanes
-from anywarp.compiler.cpu.target import Target
+from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.types import I1, I32, I64
 from anywarp.compiler.ir.values import Block, Instruction, Int, Value, int_vector, poison
 
 
 class Collectives:
-    def __init__(self, lanes: Lanes, target: Target) -> None:
+    def __init__(self, lanes: Lanes, target: CpuTarget) -> None:
         self._target = target
         self._lanes = lanes
         self._builder = lanes.builder

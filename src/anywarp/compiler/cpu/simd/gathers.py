@@ -25,17 +25,17 @@ class Indexed:
     """The addresses `base + scale * indices`, in the lanes of `mask`."""
 
     builder: VectorBuilder
-    form: Gather
+    variant: Gather
     base: Value
     indices: Value
     scale: int
     mask: Value
 
     def load(self, type: VectorType, distance: int) -> Value:
-        builder, part = self.builder, VectorType(IntType(type.element.bits), self.form.lanes)
+        builder, part = self.builder, VectorType(IntType(type.element.bits), self.variant.lanes)
         base, scale = builder.offset(self.base, distance), Int(I32, self.scale)
         parts = [
-            self._call(self.form.load, part, [Int(part, 0), base, indices, mask, scale])
+            self._call(self.variant.load, part, [Int(part, 0), base, indices, mask, scale])
             for indices, mask in self._pieces(self.indices, self.mask)
         ]
         return builder.cast("bitcast", builder.concatenate(parts), type)
@@ -45,20 +45,22 @@ class Indexed:
         base, scale = builder.offset(self.base, distance), Int(I32, self.scale)
         bits = builder.cast("bitcast", values, builder.wide(IntType(values.type.scalar.bits)))
         for piece in self._pieces(self.mask, self.indices, bits):
-            self._call(self.form.store, VOID, [base, *piece, scale])
+            self._call(self.variant.store, VOID, [base, *piece, scale])
 
     def _pieces(self, *vectors: Value) -> Iterator[list[Value]]:
-        for first in range(0, self.builder.lanes, self.form.lanes):
-            yield [self.builder.shuffle(v, range(first, first + self.form.lanes)) for v in vectors]
+        for first in range(0, self.builder.lanes, self.variant.lanes):
+            yield [
+                self.builder.shuffle(v, range(first, first + self.variant.lanes)) for v in vectors
+            ]
 
     def _call(self, name: str, result: Type, arguments: list[Value]) -> Value:
         return self.builder.intrinsic(name, result, arguments, overloads=[], pure=False)
 
 
-def index_briefly(lanes: Lanes, form: Gather, address: Value, mask: Value) -> Indexed | None:
+def index_briefly(lanes: Lanes, variant: Gather, address: Value, mask: Value) -> Indexed | None:
     """`address`, if its lanes are sure to lie within a 32-bit index of one base."""
     builder = lanes.builder
-    if builder.lanes < form.lanes:
+    if builder.lanes < variant.lanes:
         return None
     base, terms = lanes.split_address(address)
     if not terms:
@@ -74,7 +76,7 @@ def index_briefly(lanes: Lanes, form: Gather, address: Value, mask: Value) -> In
         indices = builder.resize(offsets, I32)
     else:
         return None
-    return Indexed(builder, form, builder.cast("addrspacecast", base, PTR), indices, scale, mask)
+    return Indexed(builder, variant, builder.cast("addrspacecast", base, PTR), indices, scale, mask)
 
 
 def _source(index: Value) -> tuple[Value, str]:

@@ -26,7 +26,7 @@ from anywarp.compiler.ir.types import I32
 from anywarp.compiler.ir.values import FALSE, Block, Function, Instruction, Int, Module, Value
 
 
-def take_rounds_together(module: Module, function: Function) -> None:
+def interchange_grid_stride_loops(module: Module, function: Function) -> None:
     nest = loop_nest(function)
     for header in [loop.header for loop in nest.inner]:
         loop = next(loop for loop in nest.loops() if loop.header is header)

@@ -19,7 +19,7 @@ _MOST_FIELDS = 8
 _Run = list[Instruction]
 
 
-def join_fields(module: Module, function: Function) -> None:
+def group_interleaved_accesses(module: Module, function: Function) -> None:
     """A run of loads happens at its earliest member, and a run of stores at its latest."""
     runs = {inst: run for block in function.blocks for run in _runs(block) for inst in run}
     loaded: dict[Instruction, Value] = {}

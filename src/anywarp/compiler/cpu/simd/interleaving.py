@@ -13,7 +13,7 @@ _LONG_CHAIN: Final = 8
 _LONGEST_CODE: Final = 400
 
 
-def waits_on_itself(code: list[Instruction]) -> bool:
+def is_latency_bound(code: list[Instruction]) -> bool:
     """Whether straight code is mostly one chain of float operations, and may be interleaved."""
     depths: dict[Value, int] = {}
     operations = 0

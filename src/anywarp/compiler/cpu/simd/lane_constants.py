@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from anywarp.compiler.analysis.sample_folding import Column, Columns
-from anywarp.compiler.analysis.uniformity import Analysis
+from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.ir.values import Instruction
 
 
 class Patterns(Columns):
-    def __init__(self, shapes: Analysis) -> None:
+    def __init__(self, shapes: Uniformity) -> None:
         super().__init__(shapes.lanes)
         self._shapes = shapes
 

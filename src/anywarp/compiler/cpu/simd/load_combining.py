@@ -10,8 +10,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Final
 
-from anywarp.compiler.analysis.uniformity import Analysis
-from anywarp.compiler.analysis.variants import Form
+from anywarp.compiler.analysis.uniformity import Uniformity
+from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.cpu.simd.interleaved_groups import plain_size
 from anywarp.compiler.ir.addresses import offset_terms
 from anywarp.compiler.ir.builder import Builder
@@ -42,15 +42,15 @@ class _Count:
         return builder.both(before_end, builder.compare("uge", left, rounds))
 
 
-def join_rounds(module: Module, function: Function, form: Form) -> None:
+def combine_loads(module: Module, function: Function, variant: Variant) -> None:
     headers = [loop.header for loop in loop_nest(function).loops() if _walks(loop)]
-    if not headers or form.lanes < _MOST_ROUNDS:
+    if not headers or variant.lanes < _MOST_ROUNDS:
         return
     close_loops(function)
-    shapes = Analysis([function], form)
+    shapes = Uniformity([function], variant)
     for header in headers:
         loop = next(loop for loop in loop_nest(function).loops() if loop.header is header)
-        loads = spread_walks(loop, shapes)
+        loads = row_walks(loop, shapes)
         rounds = min(_RECORD_BYTES // max(map(plain_size, loads), default=1), _MOST_ROUNDS)
         size = rounds * sum(len(block.body) for block in loop.blocks)
         if loads and size <= _LONGEST_COPY and (count := _count(loop)):
@@ -61,7 +61,7 @@ def join_rounds(module: Module, function: Function, form: Form) -> None:
     remove_dead_code(function)
 
 
-def spread_walks(loop: Loop, shapes: Analysis) -> list[Instruction]:
+def row_walks(loop: Loop, shapes: Uniformity) -> list[Instruction]:
     """The loads that walk, in rows that lie too far apart for one access to serve all lanes."""
     strides = {load: shapes[load.address].stride for load in _walks(loop)}
     return [load for load, step in strides.items() if step is None or abs(step) > _RECORD_BYTES]

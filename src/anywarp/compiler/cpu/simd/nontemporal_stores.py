@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Final
 
 from anywarp.compiler.cpu.services import Services
-from anywarp.compiler.cpu.simd.interleaving import waits_on_itself
+from anywarp.compiler.cpu.simd.interleaving import is_latency_bound
 from anywarp.compiler.cpu.simd.vectors import VectorBuilder
 from anywarp.compiler.ir.addresses import constant_offset, origins
 from anywarp.compiler.ir.loops import loop_nest
@@ -24,10 +24,10 @@ _CACHE_LINE: Final = 64
 _LONGEST: Final = 160
 
 
-def find_streams(regions: list[Function]) -> list[Instruction]:
+def find_nontemporal_stores(regions: list[Function]) -> list[Instruction]:
     """The stores that each thread makes once, to a parameter's array that nothing reads."""
     code = [(region, inst) for region in regions for inst in region.instructions()]
-    computes = len(code) > _LONGEST or waits_on_itself([inst for _, inst in code])
+    computes = len(code) > _LONGEST or is_latency_bound([inst for _, inst in code])
     if computes or any(_synchronises(inst) for _, inst in code):
         return []
     read = {_parameter(region, inst.address) for region, inst in code if inst.op == "load"}
@@ -42,7 +42,7 @@ def find_streams(regions: list[Function]) -> list[Instruction]:
     ]
 
 
-class Streams:
+class NontemporalStores:
     """Decides once for a block whether the launch writes enough."""
 
     def __init__(

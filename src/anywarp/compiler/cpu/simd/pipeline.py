@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-from anywarp.compiler.analysis.spin_loops import CallGraph, find_waits
-from anywarp.compiler.analysis.uniformity import Analysis
-from anywarp.compiler.analysis.variants import Form, flatten_block
+from anywarp.compiler.analysis.spin_loops import CallGraph, find_spin_loops
+from anywarp.compiler.analysis.uniformity import Uniformity
+from anywarp.compiler.analysis.variants import Variant, flatten_block
 from anywarp.compiler.cpu import abi
-from anywarp.compiler.cpu.descriptor import Entry
+from anywarp.compiler.cpu.descriptor import EntryPoint
 from anywarp.compiler.cpu.services import Services
-from anywarp.compiler.cpu.simd.barrier_phases import Rounds
+from anywarp.compiler.cpu.simd.barrier_phases import BarrierPhases
 from anywarp.compiler.cpu.simd.body import pass_thread_index
 from anywarp.compiler.cpu.simd.copies import expand_copy
-from anywarp.compiler.cpu.simd.grid_stride_interchange import take_rounds_together
-from anywarp.compiler.cpu.simd.interleaved_groups import join_fields
-from anywarp.compiler.cpu.simd.load_combining import join_rounds
+from anywarp.compiler.cpu.simd.grid_stride_interchange import interchange_grid_stride_loops
+from anywarp.compiler.cpu.simd.interleaved_groups import group_interleaved_accesses
+from anywarp.compiler.cpu.simd.load_combining import combine_loads
 from anywarp.compiler.cpu.simd.prefetch import add_prefetches
 from anywarp.compiler.cpu.simd.private_arrays import place_private_arrays
 from anywarp.compiler.cpu.simd.regions import split_at_barriers
 from anywarp.compiler.cpu.simd.scratch import Scratch
-from anywarp.compiler.cpu.simd.uniform_barriers import InStep
+from anywarp.compiler.cpu.simd.uniform_barriers import UniformPhases
 from anywarp.compiler.cpu.simd.vectors import VectorBuilder
 from anywarp.compiler.cpu.simd.widening import Lanes
-from anywarp.compiler.cpu.simd.work_item_loop import Sweep
-from anywarp.compiler.cpu.target import Target
+from anywarp.compiler.cpu.simd.work_item_loop import WorkItemLoop
+from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.cpu.tuning import Optimization
 from anywarp.compiler.cpu.yields import yield_when_overdue
 from anywarp.compiler.ir.builder import Builder, rewrite
@@ -33,55 +33,55 @@ from anywarp.compiler.ir.values import Argument, Block, Function, Instruction, M
 def vectorize(
     module: Module,
     kernel: Function,
-    form: Form,
-    target: Target,
+    variant: Variant,
+    target: CpuTarget,
     services: Services,
     calls: CallGraph,
-) -> Entry:
+) -> EntryPoint:
     """Needs hardware primitives, and a kernel that `cpu.choice` has passed. Leaves it unchanged."""
     function, tuning = kernel.copy(), target.tuning
-    waits = list(find_waits(function, calls))
+    waits = list(find_spin_loops(function, calls))
     for wait in waits:
         yield_when_overdue(module, function, wait, tuning.patience, tuning.yield_period)
     rewrite(module, function, expand_copy)
     rewrite(module, function, _prefer_sign_extension)
     rewrite(module, function, pass_thread_index)
-    if form.flat:
+    if variant.flat:
         flatten_block(module, function)
-    private_bytes = place_private_arrays(module, function, form.lanes)
+    private_bytes = place_private_arrays(module, function, variant.lanes)
     if Optimization.JOIN_FIELDS in tuning.optimizations:
-        join_fields(module, function)
+        group_interleaved_accesses(module, function)
     if Optimization.JOIN_ITERATIONS in tuning.optimizations:
-        join_rounds(module, function, form)
+        combine_loads(module, function, variant)
     if Optimization.PREFETCH in tuning.optimizations:
         add_prefetches(module, function)
     # It adds a barrier, at which the thread that a loop waits for would be held up.
-    may_interchange = form.has_whole_vectors and form.lanes > 1 and not waits
+    may_interchange = variant.has_whole_vectors and variant.lanes > 1 and not waits
     if may_interchange and Optimization.INTERCHANGE_GRID_STRIDE in tuning.optimizations:
-        take_rounds_together(module, function)
+        interchange_grid_stride_loops(module, function)
     regions = split_at_barriers(function)
-    shapes = Analysis(regions.functions, form)
+    shapes = Uniformity(regions.functions, variant)
 
-    name = f"{kernel.name}.{'flat' if form.flat else 'rows'}.{form.lanes}.{form.length_multiple}"
+    name = f"{kernel.name}.{'flat' if variant.flat else 'rows'}.{variant.lanes}.{variant.length_multiple}"
     run = Function(name, VOID, [Argument(PTR), Argument(PTR, "noalias")])
-    lanes = Lanes(VectorBuilder(module, run, form.lanes), shapes)
+    lanes = Lanes(VectorBuilder(module, run, variant.lanes), shapes)
     scratch = Scratch(lanes, regions.slot_types, private_bytes, len(regions.functions) - 1)
-    sweep = Sweep(regions.functions, lanes, scratch, form, target, services)
-    rounds = Rounds(sweep, regions, services)
+    work_items = WorkItemLoop(regions.functions, lanes, scratch, variant, target, services)
+    phases = BarrierPhases(work_items, regions, services)
     size = sum(len(block.body) for region in regions.functions for block in region.blocks)
-    in_step = InStep(rounds, form) if form.has_whole_vectors else None
-    if in_step and (in_step.is_certain or size <= tuning.largest_written_twice):
-        in_step.emit()
+    uniform = UniformPhases(phases, variant) if variant.has_whole_vectors else None
+    if uniform and (uniform.is_certain or size <= tuning.largest_written_twice):
+        uniform.emit()
     else:
-        rounds.first_round()
-        rounds.later_rounds()
+        phases.first_phase()
+        phases.later_phases()
     lanes.builder.finish()
-    return Entry(
+    return EntryPoint(
         _entry_for(module, run),
         abi.Executor.SIMD_FIBER if waits else abi.Executor.SIMD,
-        form.row_multiple,
-        form.length_multiple,
-        form.lanes,
+        variant.row_multiple,
+        variant.length_multiple,
+        variant.lanes,
         scratch.fixed_bytes,
         scratch.bytes_per_vector,
     )

@@ -26,14 +26,14 @@ def add_prefetches(module: Module, function: Function) -> None:
     wanted: dict[Instruction, list[_Term]] = {}
     for loop in loop_nest(function).loops():
         own = [inst for b in loop.blocks if loop.node(b) in (b, None) for inst in b.body]
-        rounds = 1 if any(operation(inst) is BARRIER for inst in own) else _ROUNDS_AHEAD
-        short = _SHORT_STEP if rounds > 1 else 0  # with a barrier, each row is a stream of its own
+        phases = 1 if any(operation(inst) is BARRIER for inst in own) else _ROUNDS_AHEAD
+        short = _SHORT_STEP if phases > 1 else 0  # with a barrier, each row is a stream of its own
         steps, found = _Steps(loop), {}
         for inst in own:
             if inst.op == "load" and inst.address.type == PTR and not is_shared(inst.address):
                 terms = steps.of(inst.address) or []
                 if any(factors or abs(scale) > short for scale, factors in terms):
-                    found[inst] = _times(terms, rounds)
+                    found[inst] = _times(terms, phases)
         wanted |= found if len(found) <= _MOST_LOADS else {}
 
     def rule(builder: Builder, inst: Instruction) -> None:

@@ -12,7 +12,7 @@ from anywarp.compiler.ir.types import I64, PTR
 from anywarp.compiler.ir.values import Instruction, Int, Value
 
 
-def load_hook(builder: Builder, hook: abi.Hook) -> Value:
+def load_hook(builder: Builder, hook: abi.CounterHook) -> Value:
     offset = abi.COUNTERS.offsets[abi.COUNTERS_HOOKS] + hook * PTR.size
     return builder.load_invariant(PTR, builder.offset(builder.module.variables[abi.SYMBOL], offset))
 
@@ -27,11 +27,11 @@ def count_warp(
     if ops.operation(inst) is abi.ACCESS:
         addresses = builder.buffer(I64, "addresses")
         addresses.write(lanes.vector(value))
-        hook, payload = abi.Hook.WARP_ACCESSED, addresses.address
+        hook, payload = abi.CounterHook.WARP_ACCESSED, addresses.address
     elif isinstance(value, Int):
-        hook, payload = abi.Hook.WARP_PASSED, value
+        hook, payload = abi.CounterHook.WARP_PASSED, value
     else:
         taken = builder.both(mask, builder.compare("ne", lanes.vector(value), 0))
-        hook, payload = abi.Hook.WARP_PASSED, builder.resize(builder.bits(taken), I64)
+        hook, payload = abi.CounterHook.WARP_PASSED, builder.resize(builder.bits(taken), I64)
     active = builder.resize(builder.bits(mask), I64)
     builder.call(load_hook(builder, hook), [site, first_thread, active, payload])

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from anywarp.compiler.analysis.uniformity import Analysis
+from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.cpu.simd.widening import Lanes
 from anywarp.compiler.ir.types import I1, I32, I64, PTR
 from anywarp.compiler.ir.values import TRUE, Instruction, Int, Value, int_vector
@@ -17,16 +17,16 @@ _SMALLEST = 8
 
 
 @dataclass(frozen=True, slots=True)
-class Groups:
+class Segments:
     size: int
     stride: int
     bases: list[Value]  # the address of each group's first lane
     holds: Value
 
 
-def find_groups(
+def find_segments(
     lanes: Lanes, address: Value, strides: tuple[int, ...], mask: Value
-) -> Groups | None:
+) -> Segments | None:
     """The largest groups in which `address` is likely to have one of `strides`."""
     size = lanes.builder.lanes // 2
     while size >= _SMALLEST and _may_repeat(address, lanes.shapes):
@@ -37,7 +37,7 @@ def find_groups(
     return None
 
 
-def _may_repeat(address: Value, shapes: Analysis) -> bool:
+def _may_repeat(address: Value, shapes: Uniformity) -> bool:
     """Whether a pattern is lost to a division or a mask on the way. Saves analysing in vain."""
     seen, pending = {address}, [address]
     while pending:
@@ -52,7 +52,7 @@ def _may_repeat(address: Value, shapes: Analysis) -> bool:
     return False
 
 
-def _confirm(lanes: Lanes, address: Value, narrow: Analysis, mask: Value) -> Groups | None:
+def _confirm(lanes: Lanes, address: Value, narrow: Uniformity, mask: Value) -> Segments | None:
     builder, size = lanes.builder, narrow.lanes
     base, terms = lanes.split_address(address)
     firsts = range(0, builder.lanes, size)
@@ -79,5 +79,5 @@ def _confirm(lanes: Lanes, address: Value, narrow: Analysis, mask: Value) -> Gro
             distance = builder.mul(builder.resize(leader, I64, extension), scale)
             bases[group] = builder.advance(bases[group], distance)
     cast = "inttoptr" if base.type == I64 else "addrspacecast"
-    groups = Groups(size, total, [builder.cast(cast, start, PTR) for start in bases], holds)
+    groups = Segments(size, total, [builder.cast(cast, start, PTR) for start in bases], holds)
     return groups if total == narrow[address].stride else None

@@ -9,12 +9,12 @@ from __future__ import annotations
 
 from functools import partial
 
-from anywarp.compiler.analysis.block_uniformity import AcrossBlock
+from anywarp.compiler.analysis.block_uniformity import BlockUniformity
 from anywarp.compiler.analysis.shapes import VARYING
-from anywarp.compiler.analysis.variants import Form
-from anywarp.compiler.cpu.simd.barrier_phases import Rounds
+from anywarp.compiler.analysis.variants import Variant
+from anywarp.compiler.cpu.simd.barrier_phases import BarrierPhases
 from anywarp.compiler.cpu.simd.private_arrays import PRIVATE
-from anywarp.compiler.cpu.simd.work_item_loop import Vector
+from anywarp.compiler.cpu.simd.work_item_loop import WorkItemVector
 from anywarp.compiler.cpu.yields import YIELD
 from anywarp.compiler.ir.types import I32
 from anywarp.compiler.ir.values import Block, Instruction, Int, Value
@@ -22,8 +22,8 @@ from anywarp.compiler.ir.values import Block, Instruction, Int, Value
 _ZERO = Int(I32, 0)
 
 
-class _AcrossRegions(AcrossBlock):
-    of_the_thread = (*AcrossBlock.of_the_thread, PRIVATE)
+class _AcrossRegions(BlockUniformity):
+    of_the_thread = (*BlockUniformity.of_the_thread, PRIVATE)
 
     def stays_together(self, region: int) -> bool:
         """Whether threads that start a region together all end it at one barrier, or all exit."""
@@ -33,70 +33,71 @@ class _AcrossRegions(AcrossBlock):
         return not (suspensions and parts)
 
 
-class InStep:
-    def __init__(self, rounds: Rounds, form: Form) -> None:
-        self._rounds, sweep = rounds, rounds.sweep
-        self._sweep, self._builder = sweep, sweep.builder
-        across = _AcrossRegions(sweep.regions, form)
-        self._sure = [across.stays_together(number) for number in range(len(sweep.regions))]
+class UniformPhases:
+    def __init__(self, phases: BarrierPhases, variant: Variant) -> None:
+        self._phases, work_items = phases, phases.work_items
+        self._work_items, self._builder = work_items, work_items.builder
+        across = _AcrossRegions(work_items.regions, variant)
+        self._sure = [across.stays_together(number) for number in range(len(work_items.regions))]
         self.is_certain = all(self._sure)
         self._common = {
-            slot: (parts[0][0], sweep.builder.alloca(parts[0][0]))
-            for slot, parts in sweep.scratch.slots.items()
+            slot: (parts[0][0], work_items.builder.alloca(parts[0][0]))
+            for slot, parts in work_items.scratch.slots.items()
             if self.is_certain
             and across.slots.get(slot, VARYING).uniform
-            and sweep.lanes.shapes.slots[slot].uniform
+            and work_items.lanes.shapes.slots[slot].uniform
         }
-        self._arrived = sweep.builder.alloca(I32)
+        self._arrived = work_items.builder.alloca(I32)
 
     def emit(self) -> None:
-        builder, rounds = self._builder, self._rounds
+        builder, phases = self._builder, self._phases
         top, step, after = Block(), Block(), Block()
-        rounds.clear_tables(0 if self.is_certain else 2)
+        phases.clear_tables(0 if self.is_certain else 2)
         self._round(0, _ZERO, after)
         builder.jump(top)
         builder.start(top)
-        number, votes = builder.load(I32, rounds.last), builder.load(I32, rounds.votes)
+        number, votes = builder.load(I32, phases.last), builder.load(I32, phases.votes)
         builder.branch(builder.compare("ne", number, 0), step, after)
         builder.start(step)
-        rounds.switch(
-            number, rounds.regions.causes, lambda region: self._round(region, votes, after)
+        phases.switch(
+            number, phases.regions.causes, lambda region: self._round(region, votes, after)
         )
         builder.jump(top)
         builder.start(after)
         if not self.is_certain:
-            rounds.later_rounds()
+            phases.later_phases()
 
     def _round(self, region: int, votes: Value, out_of_step: Block) -> None:
-        builder, rounds, sweep = self._builder, self._rounds, self._sweep
+        builder, phases, work_items = self._builder, self._phases, self._work_items
         sure = self._sure[region]
 
-        def suspend(vector: Vector, stop: Instruction, mask: Value) -> None:
+        def suspend(vector: WorkItemVector, stop: Instruction, mask: Value) -> None:
             if sure:
-                builder.store(Int(I32, stop.indices[0]), rounds.last)
-                return rounds.count_votes(stop, mask)
-            rounds.suspend(vector, stop, mask)
+                builder.store(Int(I32, stop.indices[0]), phases.last)
+                return phases.count_votes(stop, mask)
+            phases.suspend(vector, stop, mask)
             is_whole = builder.resize(builder.all(mask), I32)
             builder.store(builder.add(builder.load(I32, self._arrived), is_whole), self._arrived)
             return None
 
-        if rounds.regions.causes.get(region) is YIELD:
-            rounds.yield_block()
-        rounds.open()
+        if phases.regions.causes.get(region) is YIELD:
+            phases.yield_block()
+        phases.open()
         builder.store(_ZERO, self._arrived)
         common = {
             n: (builder.load(type, place), place) for n, (type, place) in self._common.items()
         }
         everyone = Int(builder.mask_type, 1)
-        sweep.each_vector(
-            region, lambda v: sweep.run(region, v, everyone, votes, partial(suspend, v), common)
+        work_items.each_vector(
+            region,
+            lambda v: work_items.run(region, v, everyone, votes, partial(suspend, v), common),
         )
         if not sure:
-            first, last = builder.load(I32, rounds.first), builder.load(I32, rounds.last)
-            all_came = builder.compare("eq", builder.load(I32, self._arrived), sweep.vectors)
+            first, last = builder.load(I32, phases.first), builder.load(I32, phases.last)
+            all_came = builder.compare("eq", builder.load(I32, self._arrived), work_items.vectors)
             together = Block()
             builder.branch(
                 builder.both(all_came, builder.compare("eq", first, last)), together, out_of_step
             )
             builder.start(together)
-            rounds.clear_tables(1)
+            phases.clear_tables(1)

@@ -161,20 +161,22 @@ class VectorBuilder(Builder):
         self.branch(self.compare("ne", left.operands[-1], 0), loop, after)
         self.start(after)
 
-    def buffer(self, type: Type, purpose: object) -> Buffer:
+    def buffer(self, type: Type, purpose: object) -> SpillBuffer:
         """Stack for one value of `type` in each lane. Equal requests share it."""
         if isinstance(type, ArrayType | StructType):
             parts = [self.buffer(field, (purpose, n)) for n, field in enumerate(type.fields)]
-            return Buffer(self, type, parts)
+            return SpillBuffer(self, type, parts)
         if (type, purpose) not in self._buffers:
             self._buffers[type, purpose] = self.alloca(self.wide(_stored(type)))
-        return Buffer(self, type, self._buffers[type, purpose])
+        return SpillBuffer(self, type, self._buffers[type, purpose])
 
 
-class Buffer:
+class SpillBuffer:
     """A vector in memory, where a loop can index its lanes."""
 
-    def __init__(self, builder: VectorBuilder, type: Type, place: Value | list[Buffer]) -> None:
+    def __init__(
+        self, builder: VectorBuilder, type: Type, place: Value | list[SpillBuffer]
+    ) -> None:
         self._builder, self._type, self._place = builder, type, place
 
     @property

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from anywarp.compiler.analysis.shapes import Shape, own_shape
-from anywarp.compiler.analysis.uniformity import Analysis
+from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.cpu.rsqrt import ESTIMATE
 from anywarp.compiler.cpu.simd.vectors import VectorBuilder, as_integer
 from anywarp.compiler.ir.addresses import offset_terms
@@ -37,7 +37,7 @@ def has_vector_form(inst: Instruction) -> bool:
 
 
 class Lanes:
-    def __init__(self, builder: VectorBuilder, shapes: Analysis) -> None:
+    def __init__(self, builder: VectorBuilder, shapes: Uniformity) -> None:
         self.builder = builder
         self.shapes = shapes
         self.bases: dict[Value, Value] = {}

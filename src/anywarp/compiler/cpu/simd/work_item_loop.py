@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from anywarp.compiler.analysis.variants import Form
+from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.cpu import abi
 from anywarp.compiler.cpu.services import BLOCK_FIELDS, Services
 from anywarp.compiler.cpu.simd.body import Body, Surroundings
-from anywarp.compiler.cpu.simd.interleaving import CHAINS, interleave, waits_on_itself
+from anywarp.compiler.cpu.simd.interleaving import CHAINS, interleave, is_latency_bound
 from anywarp.compiler.cpu.simd.linearize import Linearizer
-from anywarp.compiler.cpu.simd.nontemporal_stores import Streams, find_streams
+from anywarp.compiler.cpu.simd.nontemporal_stores import NontemporalStores, find_nontemporal_stores
 from anywarp.compiler.cpu.simd.private_arrays import PRIVATE
 from anywarp.compiler.cpu.simd.scratch import Scratch
 from anywarp.compiler.cpu.simd.widening import Lanes
-from anywarp.compiler.cpu.target import Target
+from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.cpu.tuning import Optimization
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.opcodes import ATOMICS
@@ -26,12 +26,12 @@ _ZERO, _ONE = Int(I32, 0), Int(I32, 1)
 
 
 @dataclass(frozen=True, slots=True)
-class Vector:
+class WorkItemVector:
     number: Value
     index: tuple[Value, Value, Value]  # of the thread in its lane 0
 
 
-class Sweep:
+class WorkItemLoop:
     """The function's arguments are the block, and a pointer to its scratch that has no alias."""
 
     def __init__(
@@ -39,8 +39,8 @@ class Sweep:
         regions: list[Function],
         lanes: Lanes,
         scratch: Scratch,
-        form: Form,
-        target: Target,
+        variant: Variant,
+        target: CpuTarget,
         services: Services,
     ) -> None:
         self.regions, self.lanes, self.scratch = regions, lanes, scratch
@@ -55,18 +55,22 @@ class Sweep:
         lanes.bases[regions[0].arguments[0]] = abi.BLOCK.read(builder, self._block, "params")
 
         self.width, self._height, self._depth = (self._answers[size] for size in ops.BLOCK_SIZE)
-        if form.flat:
+        if variant.flat:
             self.width = builder.mul(builder.mul(self.width, self._height), self._depth)
             self._height = self._depth = _ONE
-        self._per_row = builder.binary("udiv", builder.add(self.width, form.lanes - 1), form.lanes)
+        self._per_row = builder.binary(
+            "udiv", builder.add(self.width, variant.lanes - 1), variant.lanes
+        )
         self.vectors = builder.mul(builder.mul(self._per_row, self._height), self._depth)
         instructions = (inst for region in regions for inst in region.instructions())
         self._has_rows = any(ops.operation(inst) is ops.THREAD_INDEX[1] for inst in instructions)
         launch = [self._answers[size] for size in (*ops.GRID_SIZE, *ops.BLOCK_SIZE)]
-        stores = find_streams(regions) if target.streams else []
-        self._streams = Streams(stores, builder, launch, services, target.tuning.streamed_bytes)
+        stores = find_nontemporal_stores(regions) if target.streams else []
+        self._streams = NontemporalStores(
+            stores, builder, launch, services, target.tuning.streamed_bytes
+        )
 
-    def each_vector(self, region: int, build: Callable[[Vector], None]) -> None:
+    def each_vector(self, region: int, build: Callable[[WorkItemVector], None]) -> None:
         """Run what `build` makes for each vector: in the order of the threads, if that can show.
 
         Otherwise a block of rows is swept by columns. A row is seldom more than a vector or two,
@@ -83,7 +87,11 @@ class Sweep:
             row = self._small("add", self._small("mul", z, self._height), y)
             number = self._small("add", self._small("mul", row, self._per_row), column)
             with builder.scope():
-                build(Vector(number, (self._small("mul", column, Int(I32, builder.lanes)), y, z)))
+                build(
+                    WorkItemVector(
+                        number, (self._small("mul", column, Int(I32, builder.lanes)), y, z)
+                    )
+                )
             return builder.block.body[start:]
 
         with builder.count(_ZERO, self._depth) as z, builder.count(_ZERO, counts[0]) as outer:
@@ -103,7 +111,7 @@ class Sweep:
         group = CHAINS // -(-32 * builder.lanes // self._target.register_bits)
         may_mix = independent and is_straight and not self.scratch.fixed_bytes
         is_wanted = Optimization.INTERLEAVE_VECTORS in self._target.tuning.optimizations
-        if may_mix and is_wanted and group > 1 and waits_on_itself(code):
+        if may_mix and is_wanted and group > 1 and is_latency_bound(code):
             groups, rest = Block(), Block()
             builder.block = before
             before.body.pop()
@@ -130,7 +138,7 @@ class Sweep:
         """Arithmetic that cannot wrap, so that LLVM may count in pointers instead."""
         return self.builder.emit(Instruction(op, I32, [left, right], flags=("nuw", "nsw")))
 
-    def present(self, vector: Vector) -> Value:
+    def present(self, vector: WorkItemVector) -> Value:
         """The lanes that have a thread."""
         threads_left = self.builder.binary("sub", self.width, vector.index[0])
         lane = self.builder.series(_ZERO, 1)
@@ -139,7 +147,7 @@ class Sweep:
     def run(
         self,
         region: int,
-        vector: Vector,
+        vector: WorkItemVector,
         mask: Value,
         votes: Value,
         suspend: Callable[[Instruction, Value], None],

@@ -6,7 +6,7 @@ runtime's scheduler. Nothing here is shared with the vectorizer, so each can jud
 
 from __future__ import annotations
 
-from anywarp.compiler.analysis.spin_loops import CallGraph, find_waits
+from anywarp.compiler.analysis.spin_loops import CallGraph, find_spin_loops
 from anywarp.compiler.cpu import abi
 from anywarp.compiler.cpu.services import BLOCK_FIELDS, Services
 from anywarp.compiler.cpu.tuning import Tuning
@@ -49,7 +49,7 @@ def mark_scheduling_points(
     A thread that backs off from an attempt must not be stopped halfway, or it keeps what the others
     need. We cannot tell where an attempt starts, so the scheduler gets a yield before each write.
     """
-    waits = list(find_waits(function, calls))
+    waits = list(find_spin_loops(function, calls))
     eager = [wait for wait in waits if wait.spins or wait.attempts]
     ends = {wait.loop.latches[0].terminator: wait for wait in eager}
     yields = {write: wait for wait in reversed(eager) for write in wait.attempts} | ends

@@ -12,8 +12,8 @@ from functools import cache
 from anywarp.compiler.analysis.divergence import Divergence
 from anywarp.compiler.analysis.reconvergence import reaches_partner
 from anywarp.compiler.analysis.spin_loops import CallGraph, polling_loops
-from anywarp.compiler.analysis.uniformity import Analysis
-from anywarp.compiler.analysis.variants import Form, flatten_block
+from anywarp.compiler.analysis.uniformity import Uniformity
+from anywarp.compiler.analysis.variants import Variant, flatten_block
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.addresses import origins
 from anywarp.compiler.ir.builder import at_entry
@@ -49,7 +49,7 @@ class _Wave:
                 ]
             function.replace_uses(dict(zip(function.arguments, varying, strict=True)))
         close_loops(function)
-        self.analysis = Analysis([function], Form(lanes, flat=True))
+        self.analysis = Uniformity([function], Variant(lanes, flat=True))
         # LLVM is free to run either side of a branch first.
         for block in function.blocks:
             block.successors.reverse()

@@ -10,7 +10,7 @@ from anywarp.compiler.analysis.spin_loops import CallGraph, polling_loops
 from anywarp.compiler.gpu.amd import services
 from anywarp.compiler.gpu.amd.hazards import Hazard, Hazards
 from anywarp.compiler.gpu.amd.phases import isolate_barriers, phases_around
-from anywarp.compiler.gpu.amd.software_scheduling import take_turns
+from anywarp.compiler.gpu.amd.software_scheduling import schedule_in_software
 from anywarp.compiler.gpu.helpers import inline_helpers
 from anywarp.compiler.gpu.memory import shared_variable
 from anywarp.compiler.gpu.target import Schedule
@@ -48,7 +48,7 @@ def schedule_lanes(module: Module, device: Device) -> Schedule:
         _check_in_loops(module, function, calls)
     for function in causes:
         lower_warps(module, function, device.width)
-        take_turns(module, function, phases[function], calls)
+        schedule_in_software(module, function, phases[function], calls)
     turns = {f.name: (c.reason, locate(module, c.debug)) for f, (c, *_) in causes.items()}
     return Schedule(turns, tuple(dict.fromkeys(unmended)))
 

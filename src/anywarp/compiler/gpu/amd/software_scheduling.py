@@ -13,7 +13,7 @@ from typing import Final
 
 from anywarp.compiler.analysis.spin_loops import CallGraph, polling_loops
 from anywarp.compiler.gpu.amd.services import DEADLOCK
-from anywarp.compiler.gpu.amd.spilling import keep_across
+from anywarp.compiler.gpu.amd.spilling import spill_across
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder
 from anywarp.compiler.ir.cfg import split_block
@@ -44,7 +44,7 @@ class _Request:
         return [self.place, self.wish, self.members, self.value, self.source]
 
 
-def take_turns(
+def schedule_in_software(
     module: Module, function: Function, phases: list[list[Block]], calls: CallGraph
 ) -> None:
     """Needs a normalised function with hardware primitives, and leaves one."""
@@ -82,7 +82,7 @@ class _Turns:
                 if _meets(block.body[position]):
                     self._wait_for_members(block, position)
         pauses = [(leave, leave.successors[0]) for _, leave in self._arrivals]
-        keep_across(self._builder, pauses, outside)
+        spill_across(self._builder, pauses, outside)
         self._build_hub([edge for edge in edges if edge[0] in outside and edge[1] in inside])
 
     def _leave(self, request: _Request, resume: Block) -> None:

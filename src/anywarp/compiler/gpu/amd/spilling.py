@@ -17,7 +17,7 @@ from anywarp.compiler.ir.types import I8, ArrayType, align_up
 from anywarp.compiler.ir.values import Block, Instruction, Value
 
 
-def keep_across(builder: Builder, pauses: Sequence[Edge], outside: set[Block]) -> None:
+def spill_across(builder: Builder, pauses: Sequence[Edge], outside: set[Block]) -> None:
     """Only values made `outside` still cross these edges. Each is its blocks' only one."""
     function = builder.function
     home, sources = homes(function), predecessors(function.blocks)

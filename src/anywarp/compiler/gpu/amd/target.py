@@ -16,10 +16,10 @@ from anywarp.compiler.gpu.amd.memory import (
     split_wide_access,
 )
 from anywarp.compiler.gpu.amd.schedule import schedule_lanes
-from anywarp.compiler.gpu.target import Schedule, Target
+from anywarp.compiler.gpu.target import GpuTarget, Schedule
 from anywarp.compiler.ir.builder import Builder, at_entry
 from anywarp.compiler.ir.interface import AddressSpace, Kernel
-from anywarp.compiler.ir.llvm import Machine, Unit
+from anywarp.compiler.ir.llvm import LlvmModule, Machine
 from anywarp.compiler.ir.locations import locate
 from anywarp.compiler.ir.types import I8, I32, PTR, ArrayType, PointerType, Type
 from anywarp.compiler.ir.values import Argument, Function, Instruction, Int, Module, Value
@@ -30,7 +30,7 @@ from anywarp.targets.devices import Device
 _SIMDS_OF_A_PROCESSOR: Final = 4
 
 
-class Amd(Target):
+class Amd(GpuTarget):
     scopes: ClassVar = {"singlethread": "workgroup", "device": "agent"}
     own_attributes: ClassVar = ('"amdgpu-', '"uniform-work-group-size"')
     export_linkage: ClassVar = "protected"
@@ -92,5 +92,5 @@ class Amd(Target):
         self._places[function.name] = locate(module, function.debug)
         move_to_private(function)
 
-    def emit(self, unit: Unit) -> bytes:
+    def emit(self, unit: LlvmModule) -> bytes:
         return make_code_object(str(unit), self.device, self._places)

@@ -9,11 +9,11 @@ from typing import ClassVar, Final
 from anywarp.compiler.gpu import collectives
 from anywarp.compiler.gpu.convergence import joint_operations
 from anywarp.compiler.gpu.memory import may_be_global, order_by_fences
-from anywarp.compiler.gpu.target import Schedule, Target
+from anywarp.compiler.gpu.target import GpuTarget, Schedule
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.interface import Kernel
-from anywarp.compiler.ir.llvm import Machine, Unit
+from anywarp.compiler.ir.llvm import LlvmModule, Machine
 from anywarp.compiler.ir.types import (
     F32,
     F64,
@@ -77,7 +77,7 @@ _UPDATES: Final[dict[tuple[str, Type], str]] = {
 _ZERO: Final = Int(I32, 0)
 
 
-class Nvidia(Target):
+class Nvidia(GpuTarget):
     scopes: ClassVar = {"singlethread": "block"}
     own_attributes: ClassVar = ('"nvvm.',)
     flushing: ClassVar = {
@@ -150,7 +150,7 @@ class Nvidia(Target):
         rewrite(module, function, order_by_fences)
         rewrite(module, function, _spell_system_update)
 
-    def emit(self, unit: Unit) -> bytes:
+    def emit(self, unit: LlvmModule) -> bytes:
         text = unit.assembly()
         for opcode, operator in (("ld", self.options.load_cache), ("st", self.options.store_cache)):
             text = _with_cache_operator(text, opcode, operator) if operator else text

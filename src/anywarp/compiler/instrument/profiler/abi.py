@@ -17,7 +17,7 @@ PASS: Final = Operation("anywarp.count.pass", VOID, (I32, I64))
 ACCESS: Final = Operation("anywarp.count.access", VOID, (I32, PTR))
 
 
-class Kind(IntEnum):
+class SiteKind(IntEnum):
     RUN = 0
     BRANCH = 1
     RETURN = 2
@@ -27,7 +27,7 @@ class Kind(IntEnum):
     ATOMIC = 6
 
 
-class Space(IntEnum):
+class MemorySpace(IntEnum):
     """The counter sees the first three. It looks at the address to tell what a GENERIC one is."""
 
     GENERIC = 0
@@ -38,7 +38,7 @@ class Space(IntEnum):
     PARAMETER = 5
 
 
-class Hook(IntEnum):
+class CounterHook(IntEnum):
     BLOCK = 0
     WARP_PASSED = 1
     WARP_ACCESSED = 2
@@ -46,5 +46,5 @@ class Hook(IntEnum):
 
 
 SITE: Final = Struct("<BBHII")
-COUNTERS: Final = StructType((I32, I32, PTR, PTR, ArrayType(PTR, len(Hook))))
+COUNTERS: Final = StructType((I32, I32, PTR, PTR, ArrayType(PTR, len(CounterHook))))
 COUNTERS_HOOKS: Final = 4

@@ -18,14 +18,14 @@ from anywarp.compiler.ir.types import F32, F64, I32, I64, FloatType, IntType, Ty
 from anywarp.compiler.ir.values import Constant, Function, Instruction, Int, Value
 from anywarp.compiler.middle.subnormals import FLUSH
 from anywarp.compiler.ptx.calls import source_of
-from anywarp.targets.gpus.architectures import Unit
+from anywarp.targets.gpus.architectures import ExecutionUnit
 
-Cost = tuple[Unit, ...]
+Cost = tuple[ExecutionUnit, ...]
 
 FREE: Final[Cost] = ()
-ALU: Final[Cost] = (Unit.ALU,)
-_DOUBLE: Final[Cost] = (Unit.DOUBLE,)
-_SPECIAL: Final[Cost] = (Unit.SPECIAL,)
+ALU: Final[Cost] = (ExecutionUnit.ALU,)
+_DOUBLE: Final[Cost] = (ExecutionUnit.DOUBLE,)
+_SPECIAL: Final[Cost] = (ExecutionUnit.SPECIAL,)
 
 #: Functions for `float`, as instructions on the special unit and on the ALU.
 _FAMILIES: Final = {
@@ -135,6 +135,6 @@ def _of_call(inst: Instruction) -> Cost:
     if operation is ops.SHARED_WINDOW or inst.callee.startswith(("llvm.fabs.", FLUSH)):
         return FREE
     if operation and ops.WARP_COLLECTIVES.get(operation) is ops.PERMUTE:
-        return (Unit.SHARED,)
+        return (ExecutionUnit.SHARED,)
     step = _DOUBLE if inst.type == F64 else ALU
     return _SPECIAL + step * 7 if inst.callee.startswith("llvm.sqrt.") else step

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from functools import cache
 from typing import Final
 
-from anywarp.compiler.instrument.profiler.abi import Kind, Space
+from anywarp.compiler.instrument.profiler.abi import MemorySpace, SiteKind
 from anywarp.compiler.instrument.profiler.addresses import Alignments, Base
 from anywarp.compiler.instrument.profiler.costs import (
     ALU,
@@ -16,25 +16,25 @@ from anywarp.compiler.instrument.profiler.costs import (
     is_costed_whole,
     is_mark,
 )
-from anywarp.compiler.instrument.profiler.requests import Request, find_requests, is_access
+from anywarp.compiler.instrument.profiler.requests import MemoryRequest, find_requests, is_access
 from anywarp.compiler.instrument.profiler.spaces import Spaces
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.locations import call_chain, is_in_headers
 from anywarp.compiler.ir.values import Function, Instruction, Module, Value
 from anywarp.compiler.middle.footprint import pack, shared_variables
-from anywarp.targets.gpus.architectures import Unit
+from anywarp.targets.gpus.architectures import ExecutionUnit
 
 #: What a GPU issues for: a memory request, or any other instruction.
-Step = Request | Instruction
+Step = MemoryRequest | Instruction
 
 _UNITS: Final = {
-    Space.SHARED: Unit.SHARED,
-    Space.CONSTANT: Unit.CONSTANT,
-    Space.PARAMETER: Unit.ALU,
+    MemorySpace.SHARED: ExecutionUnit.SHARED,
+    MemorySpace.CONSTANT: ExecutionUnit.CONSTANT,
+    MemorySpace.PARAMETER: ExecutionUnit.ALU,
 }
 
 
-class Machine:
+class MachineFunction:
     def __init__(self, module: Module, function: Function, restricted: frozenset[int]) -> None:
         self.function, self.spaces = function, Spaces(function, restricted)
         self._is_hidden = cache(
@@ -43,9 +43,9 @@ class Machine:
             )
         )
         #: The requests that are made at an instruction, and those that do its work.
-        self.made_at: defaultdict[Instruction, list[Request]] = defaultdict(list)
-        self._serving: defaultdict[Instruction, list[Request]] = defaultdict(list)
-        self._pointers: dict[Request, Value] = {}
+        self.made_at: defaultdict[Instruction, list[MemoryRequest]] = defaultdict(list)
+        self._serving: defaultdict[Instruction, list[MemoryRequest]] = defaultdict(list)
+        self._pointers: dict[MemoryRequest, Value] = {}
         self._find_requests()
         self.inputs: dict[Step, list[Step]] = {}
         self._find_live_steps()
@@ -56,8 +56,8 @@ class Machine:
         return [step for step in steps if step in self.inputs]
 
     def cost(self, step: Step) -> Cost:
-        if isinstance(step, Request):
-            return (_UNITS.get(step.space, Unit.GLOBAL),)
+        if isinstance(step, MemoryRequest):
+            return (_UNITS.get(step.space, ExecutionUnit.GLOBAL),)
         if step in self._folded or self._is_hidden(step.debug):
             return FREE
         return ALU if step.op == "ret" else cost_of(step)
@@ -69,7 +69,7 @@ class Machine:
             firsts: dict[Base, Value] = {}
             for request in find_requests(block, self.spaces, alignments):
                 if self._is_hidden(request.at.debug):
-                    request.space = Space.PARAMETER
+                    request.space = MemorySpace.PARAMETER
                 self._pointers[request] = firsts.setdefault(request.base, request.pointer)
                 self.made_at[request.at].append(request)
                 for inst in request.serves:
@@ -81,7 +81,7 @@ class Machine:
         pending: list[Step] = []
         for inst in self.function.instructions():
             if is_access(inst):
-                pending += [r for r in self.made_at[inst] if r.space != Space.PARAMETER]
+                pending += [r for r in self.made_at[inst] if r.space != MemorySpace.PARAMETER]
             elif not inst.is_pure and inst.op not in ("phi", "alloca"):
                 pending.append(inst)
         while pending:
@@ -90,9 +90,9 @@ class Machine:
                 pending += self.inputs[step]
 
     def _inputs_of(self, step: Step) -> list[Step]:
-        if isinstance(step, Request):
+        if isinstance(step, MemoryRequest):
             values = [self._pointers[step]]
-            for inst in step.serves if step.kind != Kind.LOAD else ():
+            for inst in step.serves if step.kind != SiteKind.LOAD else ():
                 if inst.op == "call":  # a copy, whose stores wait for its loads
                     values.append(inst)
                 else:
@@ -109,7 +109,7 @@ class Machine:
             for value in values
             if isinstance(value, Instruction)
             for source in (self._serving[value] if is_access(value) else [value])
-            if not (isinstance(source, Request) and source.kind == Kind.STORE)
+            if not (isinstance(source, MemoryRequest) and source.kind == SiteKind.STORE)
         ]
 
     def _find_folded(self) -> set[Instruction]:

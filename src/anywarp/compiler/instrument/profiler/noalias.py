@@ -9,7 +9,7 @@ from __future__ import annotations
 from functools import cache
 from itertools import count
 
-from anywarp.compiler.instrument.profiler.abi import Space
+from anywarp.compiler.instrument.profiler.abi import MemorySpace
 from anywarp.compiler.instrument.profiler.spaces import Spaces
 from anywarp.compiler.ir.addresses import origins
 from anywarp.compiler.ir.interface import Interface, Kernel
@@ -34,7 +34,9 @@ def separate_accesses(module: Module, interface: Interface) -> None:
         for inst in function.instructions():
             if inst.op in ("load", "store") or inst.op in ATOMICS:
                 found = frozenset(origins(inst.address))
-                if all(spaces.of_origin(o) in (Space.GLOBAL, Space.SHARED) for o in found):
+                if all(
+                    spaces.of_origin(o) in (MemorySpace.GLOBAL, MemorySpace.SHARED) for o in found
+                ):
                     sources[inst] = found
                     for origin in found - scopes.keys():
                         scopes[origin] = add_node(f"distinct !{{self, {domain}}}")

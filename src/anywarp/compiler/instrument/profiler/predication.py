@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from anywarp.compiler.instrument.profiler.machine import Machine
+from anywarp.compiler.instrument.profiler.machine import MachineFunction
 from anywarp.compiler.instrument.profiler.requests import is_access
 from anywarp.compiler.ir.cfg import predecessors
 from anywarp.compiler.ir.values import Block
@@ -15,7 +15,7 @@ from anywarp.compiler.ir.values import Block
 _LONGEST_ARM: Final = 7
 
 
-def predicated_arms(machine: Machine) -> dict[Block, list[Block]]:
+def predicated_arms(machine: MachineFunction) -> dict[Block, list[Block]]:
     """By the block that ends in the branch."""
     sources = predecessors(machine.function.blocks)
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Final
 
-from anywarp.compiler.instrument.profiler.abi import Kind, Space
-from anywarp.compiler.instrument.profiler.machine import Machine, Step
-from anywarp.compiler.instrument.profiler.requests import Request
+from anywarp.compiler.instrument.profiler.abi import MemorySpace, SiteKind
+from anywarp.compiler.instrument.profiler.machine import MachineFunction, Step
+from anywarp.compiler.instrument.profiler.requests import MemoryRequest
 from anywarp.compiler.ir.cfg import predecessors
 from anywarp.compiler.ir.ssa import homes
 from anywarp.compiler.ir.types import I1, VOID
@@ -17,7 +17,7 @@ _RESERVED: Final = 8
 _FEWEST: Final = 16
 
 
-def estimate_registers(machine: Machine) -> int:
+def estimate_registers(machine: MachineFunction) -> int:
     live_out = _live_out(machine)
     most = 0
     for block in machine.function.blocks:
@@ -31,18 +31,18 @@ def estimate_registers(machine: Machine) -> int:
     return max(_FEWEST, most + _RESERVED)
 
 
-def _live_out(machine: Machine) -> dict[Block, set[Step]]:
+def _live_out(machine: MachineFunction) -> dict[Block, set[Step]]:
     blocks = machine.function.blocks
     home, sources = homes(machine.function), predecessors(blocks)
     live: dict[Block, set[Step]] = {block: set() for block in blocks}
 
     def home_of(step: Step) -> Block:
-        return home[step.at if isinstance(step, Request) else step]
+        return home[step.at if isinstance(step, MemoryRequest) else step]
 
     for step, inputs in machine.inputs.items():
         for value in inputs:
             if isinstance(step, Instruction) and step.op == "phi":
-                given = value.serves if isinstance(value, Request) else [value]
+                given = value.serves if isinstance(value, MemoryRequest) else [value]
                 edges = zip(step.operands, step.blocks, strict=True)
                 pending = [block for operand, block in edges if operand in given]
             else:
@@ -55,8 +55,8 @@ def _live_out(machine: Machine) -> dict[Block, set[Step]]:
 
 
 def _words(step: Step) -> int:
-    if isinstance(step, Request):
-        is_held = step.kind != Kind.STORE and step.space != Space.PARAMETER
+    if isinstance(step, MemoryRequest):
+        is_held = step.kind != SiteKind.STORE and step.space != MemorySpace.PARAMETER
         return -(-step.size // 4) * is_held
     if step.type in (VOID, I1) or step.op == "alloca":
         return 0

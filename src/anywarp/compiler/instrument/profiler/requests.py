@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Final
 
-from anywarp.compiler.instrument.profiler.abi import Kind, Space
+from anywarp.compiler.instrument.profiler.abi import MemorySpace, SiteKind
 from anywarp.compiler.instrument.profiler.addresses import (
     WIDEST_ACCESS,
     Alignments,
@@ -29,9 +29,9 @@ _WORD: Final = 4
 
 
 @dataclass(eq=False, slots=True)
-class Request:
-    kind: Kind
-    space: Space
+class MemoryRequest:
+    kind: SiteKind
+    space: MemorySpace
     at: Instruction  # it is made here, at `offset` from the address in operand `position`
     position: int
     offset: int
@@ -48,11 +48,13 @@ class Request:
 class _Run:
     """Accesses of one kind from one base, which nothing stands between."""
 
-    kind: Kind
-    space: Space
+    kind: SiteKind
+    space: MemorySpace
     base: Base
     origins: set[Value]
-    pieces: list[tuple[int, Request]] = field(default_factory=list)  # with distances from the base
+    pieces: list[tuple[int, MemoryRequest]] = field(
+        default_factory=list
+    )  # with distances from the base
     promise: tuple[int, int] = (1, 0)  # a modulus, and the base's remainder
 
 
@@ -64,9 +66,9 @@ def is_access(inst: Instruction) -> bool:
     return inst.op in ("load", "store") or inst.op in ATOMICS or is_copy(inst)
 
 
-def find_requests(block: Block, spaces: Spaces, alignments: Alignments) -> list[Request]:
+def find_requests(block: Block, spaces: Spaces, alignments: Alignments) -> list[MemoryRequest]:
     finished: list[_Run] = []
-    runs: dict[tuple[Kind, Base], _Run] = {}
+    runs: dict[tuple[SiteKind, Base], _Run] = {}
     for inst in block.body:
         is_ordered = bool(inst.flags or inst.ordering) or inst.op in ATOMICS
         if is_ordered if is_access(inst) else not inst.is_pure:
@@ -88,7 +90,7 @@ def find_requests(block: Block, spaces: Spaces, alignments: Alignments) -> list[
             offset = 0
             while offset < size:
                 width = min(align, 1 << (size - offset).bit_length() - 1)
-                piece = Request(kind, own.space, inst, position, offset, width, base, [inst])
+                piece = MemoryRequest(kind, own.space, inst, position, offset, width, base, [inst])
                 own.pieces.append((start + offset, piece))
                 offset += width
         if is_ordered and is_access(inst):
@@ -96,18 +98,18 @@ def find_requests(block: Block, spaces: Spaces, alignments: Alignments) -> list[
     return [request for run in finished for request in _join(run, alignments)]
 
 
-def _sides(inst: Instruction) -> Iterator[tuple[Kind, int, int]]:
+def _sides(inst: Instruction) -> Iterator[tuple[SiteKind, int, int]]:
     """Each access of `inst`: its kind, the operand that holds its address, and its size."""
     if inst.op == "load":
-        yield Kind.LOAD, 0, inst.type.size
+        yield SiteKind.LOAD, 0, inst.type.size
     elif inst.op == "store":
-        yield Kind.STORE, 1, inst.operands[0].type.size
+        yield SiteKind.STORE, 1, inst.operands[0].type.size
     elif inst.op in ATOMICS:
-        yield Kind.ATOMIC, 0, inst.operands[-1].type.size
+        yield SiteKind.ATOMIC, 0, inst.operands[-1].type.size
     elif is_copy(inst) and isinstance(length := inst.arguments[2], Int):
         if "memset" not in inst.callee:
-            yield Kind.LOAD, 2, length.value
-        yield Kind.STORE, 1, length.value
+            yield SiteKind.LOAD, 2, length.value
+        yield SiteKind.STORE, 1, length.value
 
 
 def _stands_between(access: _Run, span: range, run: _Run, spaces: Spaces) -> bool:
@@ -117,23 +119,29 @@ def _stands_between(access: _Run, span: range, run: _Run, spaces: Spaces) -> boo
         return access.kind == run.kind and any(overlaps)
     # Different fields of two aligned vectors cannot meet.
     are_vectors = min(access.promise[0], run.promise[0]) > len(span)
-    if access.kind == run.kind == Kind.LOAD or are_vectors:
+    if access.kind == run.kind == SiteKind.LOAD or are_vectors:
         return False
     return not all(spaces.are_apart(a, b) for a in access.origins for b in run.origins)
 
 
-def _join(run: _Run, alignments: Alignments) -> list[Request]:
+def _join(run: _Run, alignments: Alignments) -> list[MemoryRequest]:
     modulus, remainder = run.promise
-    if run.space in (Space.SHARED, Space.LOCAL) and all(p.size >= _WORD for _, p in run.pieces):
+    if run.space in (MemorySpace.SHARED, MemorySpace.LOCAL) and all(
+        p.size >= _WORD for _, p in run.pieces
+    ):
         modulus, remainder = max(run.promise, alignments.of_base(run.base))
 
-    def cover(start: int, size: int, pieces: list[tuple[int, Request]]) -> list[Request]:
+    def cover(
+        start: int, size: int, pieces: list[tuple[int, MemoryRequest]]
+    ) -> list[MemoryRequest]:
         """`pieces` are those that begin in an aligned range."""
         touched = {byte for at, piece in pieces for byte in range(at, at + piece.size)}
         if len(pieces) < 2 or size == 1 or max(touched) >= start + size:
             return [piece for _, piece in pieces]
-        if len(touched) == size or (run.kind == Kind.LOAD and _is_worth_a_gap(len(touched), size)):
-            at, chosen = pieces[0 if run.kind == Kind.LOAD else -1]
+        if len(touched) == size or (
+            run.kind == SiteKind.LOAD and _is_worth_a_gap(len(touched), size)
+        ):
+            at, chosen = pieces[0 if run.kind == SiteKind.LOAD else -1]
             chosen.serves = list(dict.fromkeys(piece.at for _, piece in pieces))
             chosen.offset, chosen.size = chosen.offset + start - at, size
             return [chosen]
@@ -145,7 +153,7 @@ def _join(run: _Run, alignments: Alignments) -> list[Request]:
         ]
 
     size = min(modulus, WIDEST_ACCESS)
-    ranges: dict[int, list[tuple[int, Request]]] = {}
+    ranges: dict[int, list[tuple[int, MemoryRequest]]] = {}
     for at, piece in run.pieces:
         ranges.setdefault(at - (at + remainder) % size, []).append((at, piece))
     return [request for start, pieces in ranges.items() for request in cover(start, size, pieces)]

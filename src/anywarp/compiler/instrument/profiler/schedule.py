@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Final
 
-from anywarp.compiler.instrument.profiler.abi import Kind
-from anywarp.compiler.instrument.profiler.machine import Machine, Step
-from anywarp.compiler.instrument.profiler.requests import Request
+from anywarp.compiler.instrument.profiler.abi import SiteKind
+from anywarp.compiler.instrument.profiler.machine import MachineFunction, Step
+from anywarp.compiler.instrument.profiler.requests import MemoryRequest
 from anywarp.compiler.ir.addresses import origins
 from anywarp.compiler.ir.values import Instruction, Value
 from anywarp.targets.gpus.architectures import ARCHITECTURES
@@ -15,7 +15,7 @@ from anywarp.targets.gpus.architectures import ARCHITECTURES
 _PIPES: Final = ARCHITECTURES["sm_90"].timing.pipes
 
 
-def schedule(machine: Machine, steps: list[Step]) -> list[Step]:
+def schedule(machine: MachineFunction, steps: list[Step]) -> list[Step]:
     """Each step as early as its inputs allow, so that independent loads go out together."""
     start: dict[Step, int] = {}
     done: dict[Step, int] = {}
@@ -24,8 +24,8 @@ def schedule(machine: Machine, steps: list[Step]) -> list[Step]:
     for step in steps:
         is_phi = isinstance(step, Instruction) and step.op == "phi"
         time = 0 if is_phi else max([floor, *(done.get(s, 0) for s in machine.inputs[step])])
-        if isinstance(step, Request):
-            own, writes = origins(step.pointer), step.kind != Kind.LOAD
+        if isinstance(step, MemoryRequest):
+            own, writes = origins(step.pointer), step.kind != SiteKind.LOAD
             for (origin, wrote), then in last.items():
                 if (writes or wrote) and not all(machine.spaces.are_apart(origin, o) for o in own):
                     time = max(time, then)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from anywarp.compiler.instrument.profiler.abi import Space
+from anywarp.compiler.instrument.profiler.abi import MemorySpace
 from anywarp.compiler.instrument.profiler.costs import cost_of
 from anywarp.compiler.instrument.profiler.spaces import Spaces
 from anywarp.compiler.ir.addresses import origins
@@ -49,7 +49,7 @@ def _sink_stores(join: Block, arms: list[Block], spaces: Spaces) -> None:
     pairs = list(zip(one.operands, other.operands, strict=True))
     is_one_array = origins(one.address) == origins(other.address)
     are_alike = not one.flags and not other.flags and all(a.type == b.type for a, b in pairs)
-    if is_one_array and are_alike and spaces.of(one.address) == Space.GLOBAL:
+    if is_one_array and are_alike and spaces.of(one.address) == MemorySpace.GLOBAL:
         del arms[0].body[-2], arms[1].body[-2]
         phis = [Instruction("phi", a.type, [a, b], list(arms)) for a, b in pairs]
         one.operands, one.align = list(phis), min(one.align, other.align)

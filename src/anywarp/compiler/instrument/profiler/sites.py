@@ -14,12 +14,12 @@ from functools import cache
 from typing import Any, Final
 
 from anywarp.compiler.instrument.profiler import abi
-from anywarp.compiler.instrument.profiler.abi import Kind, Space
+from anywarp.compiler.instrument.profiler.abi import MemorySpace, SiteKind
 from anywarp.compiler.instrument.profiler.costs import is_mark
-from anywarp.compiler.instrument.profiler.machine import Machine, Step
+from anywarp.compiler.instrument.profiler.machine import MachineFunction, Step
 from anywarp.compiler.instrument.profiler.predication import predicated_arms
 from anywarp.compiler.instrument.profiler.registers import estimate_registers
-from anywarp.compiler.instrument.profiler.requests import Request
+from anywarp.compiler.instrument.profiler.requests import MemoryRequest
 from anywarp.compiler.instrument.profiler.schedule import schedule
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder, at_entry, rewrite
@@ -32,20 +32,20 @@ from anywarp.compiler.ir.types import I32, I64, PTR
 from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Module
 from anywarp.compiler.middle.footprint import functions_of
 
-_SEEN_SPACES: Final = (Space.GENERIC, Space.GLOBAL, Space.SHARED)
+_SEEN_SPACES: Final = (MemorySpace.GENERIC, MemorySpace.GLOBAL, MemorySpace.SHARED)
 
 
 @dataclass(eq=False, slots=True)
 class _Site:
     number: int
-    kind: Kind
+    kind: SiteKind
     facts: dict[str, Any]
-    request: Request | None = None
+    request: MemoryRequest | None = None
     issued: int = 0  # instructions of the warp, those of predicated arms included
     worked: int = 0  # instructions that the lanes here take part in
 
 
-class Sites:
+class CounterSites:
     """Made from the optimised module, which loses its marks. Hooks are added later, on request."""
 
     def __init__(self, module: Module, interface: Interface) -> None:
@@ -60,7 +60,7 @@ class Sites:
         restricted = {kernel.symbol: kernel.restricted for kernel in interface.kernels}
         registers = {}
         for function in self._counted:
-            machine = Machine(module, function, restricted.get(function.name, frozenset()))
+            machine = MachineFunction(module, function, restricted.get(function.name, frozenset()))
             registers[function] = estimate_registers(machine)
             self._add_function(machine)
         for function in module.definitions:
@@ -91,7 +91,7 @@ class Sites:
                     pointer = builder.cast("addrspacecast", request.pointer, PTR)
                     abi.ACCESS(builder, number, builder.offset(pointer, request.offset))
                 else:
-                    way = inst.operands[0] if site.kind == Kind.BRANCH else Int(I64, 0)
+                    way = inst.operands[0] if site.kind == SiteKind.BRANCH else Int(I64, 0)
                     abi.PASS(builder, number, builder.resize(way, I64))
 
         if entry := self._entries.pop(function, None):
@@ -111,14 +111,14 @@ class Sites:
         whole = {"places": list(self._places), "kernels": self._kernels, "sites": sites}
         return json.dumps(whole, separators=(",", ":"))
 
-    def _add(self, kind: Kind, request: Request | None = None, **facts: object) -> _Site:
+    def _add(self, kind: SiteKind, request: MemoryRequest | None = None, **facts: object) -> _Site:
         self._sites.append(_Site(len(self._sites), kind, facts, request))
         return self._sites[-1]
 
-    def _add_function(self, machine: Machine) -> None:
+    def _add_function(self, machine: MachineFunction) -> None:
         function = machine.function
         place = self._place(function.debug)
-        self._entries[function] = self._add(Kind.ENTER, place=place)
+        self._entries[function] = self._add(SiteKind.ENTER, place=place)
         arms, ends = predicated_arms(machine), dict[Block, _Site]()
         nest, tree, starts = loop_nest(function), dominators(function), dict[Block, _Site]()
         for block in nest.blocks_in_lockstep_order():
@@ -148,20 +148,22 @@ class Sites:
                 ends[block].facts.setdefault("arms", []).append(ends[arm].number)
 
     def _add_request(self, step: Step, place: int | None) -> _Site | None:
-        if not isinstance(step, Request) or step.space not in _SEEN_SPACES:
+        if not isinstance(step, MemoryRequest) or step.space not in _SEEN_SPACES:
             return None
         self._before[step.at].append(self._add(step.kind, step, place=place, size=step.size))
         return self._sites[-1]
 
     def _add_segment(
         self,
-        machine: Machine,
+        machine: MachineFunction,
         end: Instruction,
         place: int | None,
         steps: dict[Step, tuple[int | None, _Site | None]],
     ) -> _Site:
         is_branch = end.op == "br" and bool(end.operands)
-        kind = Kind.BRANCH if is_branch else Kind.RETURN if end.op == "ret" else Kind.RUN
+        kind = (
+            SiteKind.BRANCH if is_branch else SiteKind.RETURN if end.op == "ret" else SiteKind.RUN
+        )
         costs: Counter[int | None] = Counter()
         code = []
         for step in schedule(machine, list(steps)):
@@ -192,8 +194,8 @@ class Sites:
 
 
 def _role(step: Step) -> str:
-    if isinstance(step, Request):
-        return "local" if step.space == Space.LOCAL else ""
+    if isinstance(step, MemoryRequest):
+        return "local" if step.space == MemorySpace.LOCAL else ""
     if ops.operation(step) is ops.BARRIER:
         return "barrier"
     return "phi" if step.op == "phi" else ""

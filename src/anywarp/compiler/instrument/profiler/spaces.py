@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Final
 
-from anywarp.compiler.instrument.profiler.abi import Space
+from anywarp.compiler.instrument.profiler.abi import MemorySpace
 from anywarp.compiler.ir.addresses import constant_offset, origins
 from anywarp.compiler.ir.interface import AddressSpace
 from anywarp.compiler.ir.operations import SHARED_WINDOW, operation
 from anywarp.compiler.ir.values import Function, Instruction, Value, Variable, is_undefined
 
-_OF_VARIABLES: Final[dict[int, Space]] = {
-    AddressSpace.GLOBAL: Space.GLOBAL,
-    AddressSpace.SHARED: Space.SHARED,
+_OF_VARIABLES: Final[dict[int, MemorySpace]] = {
+    AddressSpace.GLOBAL: MemorySpace.GLOBAL,
+    AddressSpace.SHARED: MemorySpace.SHARED,
 }
 
 
@@ -22,21 +22,23 @@ class Spaces:
         self._parameters = function.arguments[0] if function.is_kernel else None
         self._restricted = restricted
 
-    def of(self, pointer: Value) -> Space:
+    def of(self, pointer: Value) -> MemorySpace:
         found = {self.of_origin(origin) for origin in origins(pointer) if not is_undefined(origin)}
-        return found.pop() if len(found) == 1 else Space.GENERIC
+        return found.pop() if len(found) == 1 else MemorySpace.GENERIC
 
-    def of_origin(self, origin: Value) -> Space:
+    def of_origin(self, origin: Value) -> MemorySpace:
         if origin is self._parameters:
-            return Space.PARAMETER
+            return MemorySpace.PARAMETER
         if isinstance(origin, Variable):
-            other = Space.CONSTANT if origin.constant or origin.type.space else Space.GLOBAL
+            other = (
+                MemorySpace.CONSTANT if origin.constant or origin.type.space else MemorySpace.GLOBAL
+            )
             return _OF_VARIABLES.get(origin.type.space, other)
         if isinstance(origin, Instruction) and origin.op == "alloca":
-            return Space.LOCAL
+            return MemorySpace.LOCAL
         if operation(origin) is SHARED_WINDOW:
-            return Space.SHARED
-        return Space.GENERIC if self.parameter_offset(origin) is None else Space.GLOBAL
+            return MemorySpace.SHARED
+        return MemorySpace.GENERIC if self.parameter_offset(origin) is None else MemorySpace.GLOBAL
 
     def parameter_offset(self, value: Value) -> int | None:
         """Where `value` lies among the kernel's parameters, if it is one."""
@@ -48,7 +50,7 @@ class Spaces:
     def are_apart(self, one: Value, other: Value) -> bool:
         """Whether two origins surely name different memory."""
         spaces = {self.of_origin(one), self.of_origin(other)}
-        if one is other or Space.GENERIC in spaces:
+        if one is other or MemorySpace.GENERIC in spaces:
             return False
         if len(spaces) > 1:
             return True

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Final
 
-from anywarp.compiler.instrument.profiler.abi import Space
+from anywarp.compiler.instrument.profiler.abi import MemorySpace
 from anywarp.compiler.instrument.profiler.spaces import Spaces
 from anywarp.compiler.ir.addresses import constant_offset
 from anywarp.compiler.ir.builder import Builder, rewrite
@@ -58,11 +58,15 @@ def _vectors(block: Block, spaces: Spaces) -> Iterator[list[Instruction]]:
         is_access = inst.op in ("load", "store") and not inst.flags
         space = spaces.of(inst.address) if is_access else None
         # A generic pointer may lead to the very array that a local store writes.
-        is_generic = any(spaces.of(load.address) == Space.GENERIC for load in runs[-1][:1])
-        if inst.is_pure or (space == Space.LOCAL and not is_generic):
+        is_generic = any(spaces.of(load.address) == MemorySpace.GENERIC for load in runs[-1][:1])
+        if inst.is_pure or (space == MemorySpace.LOCAL and not is_generic):
             continue
         is_field = inst.op == "load" and inst.type in _FIELD and bool(inst.debug)
-        if not is_field or space not in (Space.GENERIC, Space.GLOBAL, Space.SHARED):
+        if not is_field or space not in (
+            MemorySpace.GENERIC,
+            MemorySpace.GLOBAL,
+            MemorySpace.SHARED,
+        ):
             runs.append([])
         elif runs[-1] and _are_of_one_copy(runs[-1][0], inst):
             runs[-1].append(inst)

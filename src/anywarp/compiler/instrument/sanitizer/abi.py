@@ -15,7 +15,7 @@ SYMBOL: Final = "anywarp_checks"
 COMPUTED: Final = 1 << 31
 
 
-class Flag(IntFlag):
+class SiteFlag(IntFlag):
     NONE = 0
     ATOMIC = 1
     VOLATILE = 2
@@ -28,7 +28,7 @@ class Flag(IntFlag):
     LISTS_WRITES = 256
 
 
-class Hook(IntEnum):
+class CheckHook(IntEnum):
     ENTER = 0
     LEAVE = 1
     LOAD = 2
@@ -60,5 +60,5 @@ ANSWER: Final = StructType((PTR, I32))
 #: A table of these is kept as plain bytes, which no pass has to look through.
 SITE: Final = Struct("<8xQ4xIIII4x")
 SITE_WINDOW: Final = 36
-CHECKS: Final = StructType((I32, I32, PTR, PTR, PTR, ArrayType(PTR, len(Hook))))
+CHECKS: Final = StructType((I32, I32, PTR, PTR, PTR, ArrayType(PTR, len(CheckHook))))
 CHECKS_HOOKS: Final = 5

@@ -47,7 +47,7 @@ class Reach(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class AccessTarget:
     reach: Reach
     base: Value  # what the address is an offset from
     extent: int = 0  # of the variable at `base`, or 0 if only the checker knows
@@ -70,27 +70,27 @@ def is_opaque(inst: Instruction) -> bool:
     return not inst.callee.startswith("llvm.") and operation(inst) in (None, RELEASE)
 
 
-def find_target(function: Function, address: Value) -> Target:
+def find_target(function: Function, address: Value) -> AccessTarget:
     found = origins(address)
     if len(found) > 1:
         is_private = all(isinstance(o, Instruction) and o.op == "alloca" for o in found)
-        return Target(Reach.NONE if is_private else Reach.ANY, _without_offsets(address))
+        return AccessTarget(Reach.NONE if is_private else Reach.ANY, _without_offsets(address))
     (base,) = found
     if isinstance(base, Argument) and function.is_kernel:
-        return Target(Reach.NONE, base)
+        return AccessTarget(Reach.NONE, base)
     if isinstance(base, Instruction) and base.op == "alloca":
         if base.operands or base.subject is None:
-            return Target(Reach.NONE, base)
-        return Target(Reach.BOUNDS, base, base.subject.size)
+            return AccessTarget(Reach.NONE, base)
+        return AccessTarget(Reach.BOUNDS, base, base.subject.size)
     if not isinstance(base, Variable):
-        return Target(Reach.ANY, base)
+        return AccessTarget(Reach.ANY, base)
     extent = 0 if base.initializer is None else base.content.size
     name = _variable_name(base.name)
     if base.type.space == AddressSpace.SHARED:
-        return Target(Reach.SHARED, base, extent, name)
+        return AccessTarget(Reach.SHARED, base, extent, name)
     if base.constant or base.type.space == AddressSpace.CONSTANT:
-        return Target(Reach.BOUNDS if extent else Reach.NONE, base, extent, name)
-    return Target(Reach.ANY, base, extent, name)
+        return AccessTarget(Reach.BOUNDS if extent else Reach.NONE, base, extent, name)
+    return AccessTarget(Reach.ANY, base, extent, name)
 
 
 def element_type(module: Module, address: Value, value: Value | None) -> str:

@@ -12,9 +12,9 @@ from functools import cache
 from typing import Final
 
 from anywarp.compiler.instrument.sanitizer.accesses import addresses
-from anywarp.compiler.instrument.sanitizer.control_dependence import Control
+from anywarp.compiler.instrument.sanitizer.control_dependence import ControlDependence
 from anywarp.compiler.instrument.sanitizer.marks import WIDTH
-from anywarp.compiler.instrument.sanitizer.sites import Site
+from anywarp.compiler.instrument.sanitizer.sites import CheckSite
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.addresses import origins
 from anywarp.compiler.ir.locations import is_in_headers
@@ -93,11 +93,14 @@ def _fixed_loops(function: Function) -> Iterator[tuple[Instruction, int]]:
                         yield test, end.value
 
 
-class Influence:
+class BackwardSlices:
     """Looks at the whole function first, since checking an instruction changes its operands."""
 
     def __init__(
-        self, function: Function, control: Control, suspects: Mapping[Instruction, Site]
+        self,
+        function: Function,
+        control: ControlDependence,
+        suspects: Mapping[Instruction, CheckSite],
     ) -> None:
         self._sites = list(dict.fromkeys(suspects.values()))
         bits = {site: 1 << number for number, site in enumerate(self._sites)}
@@ -105,12 +108,12 @@ class Influence:
         self._bits = _slice(function, control, own) if own else {}
         self._listed = cache(self._list)
 
-    def feeders(self, inst: Instruction) -> list[Site]:
+    def feeders(self, inst: Instruction) -> list[CheckSite]:
         """The suspects that feed `inst` or decide whether it runs, in the function's order."""
         return self._listed(self._bits.get(inst, 0))
 
-    def _list(self, bits: int) -> list[Site]:
-        by_kind: defaultdict[str, list[Site]] = defaultdict(list)
+    def _list(self, bits: int) -> list[CheckSite]:
+        by_kind: defaultdict[str, list[CheckSite]] = defaultdict(list)
         for number, site in enumerate(self._sites):
             if bits >> number & 1:
                 by_kind[site.facts["kind"]].append(site)
@@ -123,7 +126,7 @@ class Influence:
 
 
 def _slice(
-    function: Function, control: Control, own: Mapping[Instruction, int]
+    function: Function, control: ControlDependence, own: Mapping[Instruction, int]
 ) -> dict[Instruction, int]:
     values: defaultdict[Value, int] = defaultdict(int)
     blocks: defaultdict[Block, int] = defaultdict(int)

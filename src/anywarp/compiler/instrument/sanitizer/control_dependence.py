@@ -17,7 +17,7 @@ from anywarp.compiler.ir.values import Block, Function, Instruction, Value
 _LARGEST_CHOICE = 64
 
 
-class Control:
+class ControlDependence:
     def __init__(self, function: Function) -> None:
         self._function = function
         self.tree = dominators(function)

@@ -8,16 +8,20 @@ from __future__ import annotations
 
 from typing import Final
 
-from anywarp.compiler.instrument.sanitizer.abi import Flag, Hook
+from anywarp.compiler.instrument.sanitizer.abi import CheckHook, SiteFlag
 from anywarp.compiler.instrument.sanitizer.accesses import addresses, is_opaque
-from anywarp.compiler.instrument.sanitizer.backward_slice import COLLECTIVES, Influence, suspicions
+from anywarp.compiler.instrument.sanitizer.backward_slice import (
+    COLLECTIVES,
+    BackwardSlices,
+    suspicions,
+)
 from anywarp.compiler.instrument.sanitizer.cold_paths import rarely
-from anywarp.compiler.instrument.sanitizer.control_dependence import Control
+from anywarp.compiler.instrument.sanitizer.control_dependence import ControlDependence
 from anywarp.compiler.instrument.sanitizer.marks import SHIFT_AMOUNT, WIDTH
 from anywarp.compiler.instrument.sanitizer.memory import Accesses, use
 from anywarp.compiler.instrument.sanitizer.race_check_elision import Root
-from anywarp.compiler.instrument.sanitizer.sites import Site, Sites
-from anywarp.compiler.instrument.sanitizer.taint import CLEAN, Labels
+from anywarp.compiler.instrument.sanitizer.sites import CheckSite, CheckSites
+from anywarp.compiler.instrument.sanitizer.taint import CLEAN, Taint
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder
 from anywarp.compiler.ir.interface import AddressSpace
@@ -34,7 +38,7 @@ _TRACED: Final = ("read", "write", "update", "shift", "trap", "barrier", "collec
 
 
 def instrument(module: Module) -> None:
-    sites, plain = Sites(module), _plain_barriers(module)
+    sites, plain = CheckSites(module), _plain_barriers(module)
     for function in module.definitions:
         normalize(function)
         _Instrumenter(module, function, sites, plain).run()
@@ -61,19 +65,19 @@ def _plain_barriers(module: Module) -> set[Instruction]:
 
 class _Instrumenter:
     def __init__(
-        self, module: Module, function: Function, sites: Sites, plain: set[Instruction]
+        self, module: Module, function: Function, sites: CheckSites, plain: set[Instruction]
     ) -> None:
         self._module, self._function, self._sites, self._plain = module, function, sites, plain
         self._builder = Builder(module, function, function.blocks[0])
-        self._control = Control(function)
+        self._control = ControlDependence(function)
         self._accesses = Accesses(module, function, self._control, sites, plain)
-        self._labels = Labels(function, self._control, self._is_source)
+        self._taint = Taint(function, self._control, self._is_source)
         self._suspects = self._find_suspects()
         self._unmarked: dict[Value, Value] = {}
 
     def run(self) -> None:
         function, builder = self._function, self._builder
-        influence = Influence(function, self._control, self._suspects)
+        slices = BackwardSlices(function, self._control, self._suspects)
         kernel = self._sites.add("kernel", function.debug) if function.is_kernel else None
         barriers, bypasses = self._find_barriers()
         may_wait = bool(barriers) or any(
@@ -84,7 +88,7 @@ class _Instrumenter:
         for block in originals:
             body, block.body = block.body, []
             builder.start(block)
-            self._labels.open_phis(block)
+            self._taint.open_phis(block)
             builder.debug = body[0].debug or builder.debug
             if block is originals[0]:  # a stack slot must stay ahead of every branch
                 block.body = [inst for inst in body if inst.op == "alloca" and not inst.operands]
@@ -92,34 +96,34 @@ class _Instrumenter:
                 if kernel:
                     self._enter(kernel)
             for site in bypasses.get(block, ()):
-                self._call(Hook.BYPASS, site)
+                self._call(CheckHook.BYPASS, site)
             for inst in body:
                 builder.debug = inst.debug
                 if inst.op == "ret" and kernel and may_wait:
-                    self._call(Hook.LEAVE, kernel)
+                    self._call(CheckHook.LEAVE, kernel)
                 count = len(self._sites)
                 self._instruction(inst, barriers.get(inst))
                 earlier = filter(None, (barriers.get(inst), self._suspects.get(inst)))
                 for site in (*self._sites.since(count), *earlier):
                     if site.facts["kind"] in _TRACED:
-                        site.fed_by = influence.feeders(inst)
+                        site.fed_by = slices.feeders(inst)
             ends[block] = builder.block
-        self._labels.close_phis(builder, ends)
+        self._taint.close_phis(builder, ends)
         for phi in (phi for block in originals for phi in block.phis):
             phi.blocks = [ends[source] for source in phi.blocks]
         function.replace_uses(self._unmarked)
         if kernel:
             kernel.fed_by = list(dict.fromkeys(self._suspects.values()))
 
-    def _enter(self, kernel: Site) -> None:
+    def _enter(self, kernel: CheckSite) -> None:
         """In any order of warps, a block's first thread to run is a lane 0."""
-        builder, written = self._builder, self._accesses.quiet.written
-        kernel.flags = Flag.NONE if written is None else Flag.LISTS_WRITES
+        builder, written = self._builder, self._accesses.race_free.written
+        kernel.flags = SiteFlag.NONE if written is None else SiteFlag.LISTS_WRITES
         with rarely(builder, builder.compare("eq", ops.LANE(builder), 0)):
-            is_first = builder.field(self._sites.call(builder, Hook.ENTER, kernel), 1)
+            is_first = builder.field(self._sites.call(builder, CheckHook.ENTER, kernel), 1)
             with builder.when(builder.compare("ne", is_first, 0)):
                 for root in written or ():
-                    self._call(Hook.MAY_WRITE, kernel, self._pointer(root))
+                    self._call(CheckHook.MAY_WRITE, kernel, self._pointer(root))
 
     def _pointer(self, root: Root) -> Value:
         builder = self._builder
@@ -127,10 +131,10 @@ class _Instrumenter:
             return builder.load(PTR, builder.offset(self._function.arguments[0], root), 1)
         return builder.cast("addrspacecast", root, PTR)
 
-    def _instruction(self, inst: Instruction, barrier: Site | None) -> None:
-        builder, labels, operation = self._builder, self._labels, ops.operation(inst)
+    def _instruction(self, inst: Instruction, barrier: CheckSite | None) -> None:
+        builder, taint, operation = self._builder, self._taint, ops.operation(inst)
         if addresses(inst):
-            self._accesses.check(builder, inst, labels)
+            self._accesses.check(builder, inst, taint)
         elif operation in COLLECTIVES:
             self._collective(inst)
         elif operation is SHIFT_AMOUNT:
@@ -138,33 +142,37 @@ class _Instrumenter:
         elif operation is WIDTH:
             self._unmarked[inst] = inst.arguments[0]
         elif barrier:
-            self._call(Hook.ARRIVE, barrier, *inst.arguments[:2])
+            self._call(CheckHook.ARRIVE, barrier, *inst.arguments[:2])
             builder.emit(inst)
             if inst not in self._plain:  # the checker can tell when the others open
-                self._call(Hook.DEPART, barrier)
+                self._call(CheckHook.DEPART, barrier)
         elif operation is ops.ALLOCATE:
             builder.emit(inst)
-            self._call(Hook.ALLOCATED, self._sites.add("malloc", inst.debug), inst, *inst.arguments)
+            self._call(
+                CheckHook.ALLOCATED, self._sites.add("malloc", inst.debug), inst, *inst.arguments
+            )
         else:
             if operation is ops.RELEASE:
-                self._call(Hook.RELEASING, self._sites.add("free", inst.debug), *inst.arguments)
+                self._call(
+                    CheckHook.RELEASING, self._sites.add("free", inst.debug), *inst.arguments
+                )
             elif operation in (ops.TRAP, ops.ASSERTION_FAILED):
-                self._call(Hook.TRAP, self._sites.add("trap", inst.debug))
+                self._call(CheckHook.TRAP, self._sites.add("trap", inst.debug))
             elif inst.op == "fence":
                 beyond_block = Int(I32, "singlethread" not in inst.ordering)
-                self._call(Hook.FENCE, self._sites.add("fence", inst.debug), beyond_block)
+                self._call(CheckHook.FENCE, self._sites.add("fence", inst.debug), beyond_block)
             elif inst.op == "br" and inst.operands and self._decides(inst):
-                use(builder, self._sites, labels[inst.operands[0]], inst, "branch")
+                use(builder, self._sites, taint[inst.operands[0]], inst, "branch")
             elif inst.is_pure:
-                labels.carry(builder, inst)
+                taint.carry(builder, inst)
             builder.emit(inst)
 
     def _decides(self, branch: Instruction) -> bool:
         """The device library's own branches are steps of arithmetic, as far as users know."""
-        return branch not in self._labels.choosers and not is_in_headers(self._module, branch.debug)
+        return branch not in self._taint.choosers and not is_in_headers(self._module, branch.debug)
 
     def _collective(self, inst: Instruction) -> None:
-        builder, labels, site = self._builder, self._labels, self._suspects[inst]
+        builder, taint, site = self._builder, self._taint, self._suspects[inst]
         logical = ops.operation(inst)
         assert logical is not None
         primitive = ops.WARP_COLLECTIVES.get(logical, ops.SYNC)
@@ -173,25 +181,25 @@ class _Instrumenter:
         )
         kind, members, *values = arguments
         site.facts["primitive"] = primitive.name.removeprefix("anywarp.")
-        use(builder, self._sites, labels[members], inst, "mask")
+        use(builder, self._sites, taint[members], inst, "mask")
         source = values[1] if primitive is ops.PERMUTE else Int(I32, 0)
         meeting = builder.binary("or", kind, _PRIMITIVES.index(primitive) << 16)
         self._call(
-            Hook.MEET, site, members, meeting, source, labels[values[0]] if values else CLEAN
+            CheckHook.MEET, site, members, meeting, source, taint[values[0]] if values else CLEAN
         )
         builder.emit(inst)
-        label = builder.field(self._sites.call(builder, Hook.MET, site), 1)
+        label = builder.field(self._sites.call(builder, CheckHook.MET, site), 1)
         if self._is_source(inst):
-            labels.define(inst, labels.join(builder, [label, labels[source]]))
+            taint.define(inst, taint.join(builder, [label, taint[source]]))
 
     def _shift(self, inst: Instruction) -> None:
         builder, (amount, bits) = self._builder, inst.arguments
         assert isinstance(bits, Int)
         site, before = self._sites.add("shift", inst.debug, bits=bits.value), builder.block
         with rarely(builder, builder.compare("uge", amount, Int(I64, bits.value))):
-            answer = self._sites.call(builder, Hook.OVERSHIFT, site, amount)
-            incoming = [(builder.field(answer, 1), builder.block), (self._labels[amount], before)]
-        self._labels.define(inst, builder.phi(incoming))
+            answer = self._sites.call(builder, CheckHook.OVERSHIFT, site, amount)
+            incoming = [(builder.field(answer, 1), builder.block), (self._taint[amount], before)]
+        self._taint.define(inst, builder.phi(incoming))
         self._unmarked[inst] = amount
 
     def _is_source(self, inst: Instruction) -> bool:
@@ -201,9 +209,9 @@ class _Instrumenter:
             return inst.type == I32
         return operation is SHIFT_AMOUNT or self._accesses.may_be_undefined(inst)
 
-    def _find_suspects(self) -> dict[Instruction, Site]:
+    def _find_suspects(self) -> dict[Instruction, CheckSite]:
         """Sites with no hook only name a line, so the copies of one share a site."""
-        suspects, named = {}, dict[tuple[object, ...], Site]()
+        suspects, named = {}, dict[tuple[object, ...], CheckSite]()
         for inst, kind, number in suspicions(self._module, self._function):
             key = (inst,) if kind == "collective" else (kind, number, inst.debug)
             if key not in named:
@@ -211,9 +219,9 @@ class _Instrumenter:
             suspects[inst] = named[key]
         return suspects
 
-    def _find_barriers(self) -> tuple[dict[Instruction, Site], dict[Block, list[Site]]]:
-        barriers: dict[Instruction, Site] = {}
-        bypasses: dict[Block, list[Site]] = {}
+    def _find_barriers(self) -> tuple[dict[Instruction, CheckSite], dict[Block, list[CheckSite]]]:
+        barriers: dict[Instruction, CheckSite] = {}
+        bypasses: dict[Block, list[CheckSite]] = {}
         for block in self._function.blocks:
             for inst in block.body:
                 if ops.operation(inst) is ops.BARRIER:
@@ -222,5 +230,5 @@ class _Instrumenter:
                         bypasses.setdefault(join, []).append(site)
         return barriers, bypasses
 
-    def _call(self, hook: Hook, site: Site, *arguments: Value) -> None:
+    def _call(self, hook: CheckHook, site: CheckSite, *arguments: Value) -> None:
         self._sites.call(self._builder, hook, site, *arguments)

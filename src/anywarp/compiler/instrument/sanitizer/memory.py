@@ -8,19 +8,19 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from anywarp.compiler.instrument.sanitizer.abi import Flag, Hook
+from anywarp.compiler.instrument.sanitizer.abi import CheckHook, SiteFlag
 from anywarp.compiler.instrument.sanitizer.accesses import (
+    AccessTarget,
     Reach,
-    Target,
     addresses,
     element_type,
     find_target,
 )
 from anywarp.compiler.instrument.sanitizer.cold_paths import rarely
-from anywarp.compiler.instrument.sanitizer.control_dependence import Control
-from anywarp.compiler.instrument.sanitizer.race_check_elision import Quiet
-from anywarp.compiler.instrument.sanitizer.sites import Site, Sites
-from anywarp.compiler.instrument.sanitizer.taint import CLEAN, Labels
+from anywarp.compiler.instrument.sanitizer.control_dependence import ControlDependence
+from anywarp.compiler.instrument.sanitizer.race_check_elision import RaceFreeReads
+from anywarp.compiler.instrument.sanitizer.sites import CheckSite, CheckSites
+from anywarp.compiler.instrument.sanitizer.taint import CLEAN, Taint
 from anywarp.compiler.ir.addresses import constant_offset, origins
 from anywarp.compiler.ir.builder import Builder
 from anywarp.compiler.ir.opcodes import ATOMICS
@@ -39,8 +39,8 @@ class Accesses:
         self,
         module: Module,
         function: Function,
-        control: Control,
-        sites: Sites,
+        control: ControlDependence,
+        sites: CheckSites,
         barriers: Collection[Instruction],
     ) -> None:
         self._sites, self._control = sites, control
@@ -50,7 +50,7 @@ class Accesses:
             for inst in instructions
             for address in addresses(inst)
         }
-        self.quiet = Quiet(function, self._targets, barriers)
+        self.race_free = RaceFreeReads(function, self._targets, barriers)
         self._used = {operand for inst in instructions for operand in inst.operands}
         self._printed = {i.arguments[1] for i in instructions if operation(i) is PRINT}
         self._signals = self._find_signals(instructions)
@@ -62,38 +62,38 @@ class Accesses:
         reads = inst.op in ("load", "atomicrmw") and not inst.type.fields
         return reads and self._targets[inst.address].reach in (Reach.SHARED, Reach.ANY)
 
-    def check(self, builder: Builder, inst: Instruction, labels: Labels) -> None:
+    def check(self, builder: Builder, inst: Instruction, taint: Taint) -> None:
         """Emits `inst` too."""
         if inst.op == "call":
-            self._range(builder, inst, labels)
+            self._range(builder, inst, taint)
             return
         target, position = self._targets[inst.address], int(inst.op == "store")
         value = None if inst.op == "load" else inst.operands[0 if position else -1]
         size = (value or inst).type.size
         if target.reach in (Reach.NONE, Reach.BOUNDS):
             if value is None:
-                labels.define(inst, labels[inst.address])
+                taint.define(inst, taint[inst.address])
             elif target.base in self._printed:
-                use(builder, self._sites, labels[value], inst, "output")
+                use(builder, self._sites, taint[value], inst, "output")
             inst.operands[position] = self._bound(
                 builder, inst, inst.address, Int(I64, size), value
             )
             builder.emit(inst)
             return
 
-        use(builder, self._sites, labels[inst.address], inst, "address")
+        use(builder, self._sites, taint[inst.address], inst, "address")
         site = self._site(inst, target, writes=value is not None)
         site.size, site.align = size, min(inst.align or 1, _WIDEST_ALIGNMENT)
-        site.flags |= self._flags(inst, value, labels)
+        site.flags |= self._flags(inst, value, taint)
         address, base = _generic(builder, inst.address), _generic(builder, target.base)
         is_shared = target.reach is Reach.SHARED
         if value is None:
-            hook, more = Hook.LOAD_SHARED if is_shared else Hook.LOAD, []
+            hook, more = CheckHook.LOAD_SHARED if is_shared else CheckHook.LOAD, []
         else:
-            hook = Hook.STORE_SHARED if is_shared else Hook.STORE
-            hook = Hook.UPDATE if inst.op in ATOMICS else hook
-            more = [_bits(builder, value) or Int(I64, 0), labels[value]]
-        if inst in self.quiet.reads:
+            hook = CheckHook.STORE_SHARED if is_shared else CheckHook.STORE
+            hook = CheckHook.UPDATE if inst.op in ATOMICS else hook
+            more = [_bits(builder, value) or Int(I64, 0), taint[value]]
+        if inst in self.race_free.reads:
             safe, label = self._check_outside_window(builder, hook, site, address, base)
         else:
             answer = self._sites.call(builder, hook, site, address, base, *more)
@@ -108,16 +108,20 @@ class Accesses:
             return
         builder.emit(inst)
         if inst.op != "store" and not inst.type.fields:
-            labels.define(inst, label)
+            taint.define(inst, label)
         # Other lanes may run between a volatile read's hook and the read itself.
-        if inst.op != "store" and site.flags & (Flag.ATOMIC | Flag.VOLATILE) and inst in self._used:
-            self._sites.call(builder, Hook.ACQUIRE, site, address)
+        if (
+            inst.op != "store"
+            and site.flags & (SiteFlag.ATOMIC | SiteFlag.VOLATILE)
+            and inst in self._used
+        ):
+            self._sites.call(builder, CheckHook.ACQUIRE, site, address)
 
     def _check_outside_window(
-        self, builder: Builder, hook: Hook, site: Site, address: Value, base: Value
+        self, builder: Builder, hook: CheckHook, site: CheckSite, address: Value, base: Value
     ) -> tuple[Value, Value]:
         """The hook opens a window on what is initialised, for as long as nothing can write it."""
-        site.flags |= Flag.QUIET
+        site.flags |= SiteFlag.QUIET
         distance = _distance(builder, base, address)
         inside = builder.compare("ult", distance, self._sites.window(builder, site))
         passes = builder.binary("and", inside, _is_multiple(builder, distance, site.align))
@@ -130,20 +134,20 @@ class Accesses:
             builder.phi([(CLEAN, before), (label, after)]),
         )
 
-    def _flags(self, inst: Instruction, value: Value | None, labels: Labels) -> Flag:
+    def _flags(self, inst: Instruction, value: Value | None, taint: Taint) -> SiteFlag:
         is_plain_store = inst.op == "store" and value is not None
         wanted = {
-            Flag.ATOMIC: bool(inst.ordering),
-            Flag.VOLATILE: "volatile" in inst.flags,
-            Flag.SIGNAL: inst in self._signals,
-            Flag.RELEASES: inst.releases,
-            Flag.COPIES: (is_plain_store or inst.predicate == "xchg")
-            and not labels.is_computed(value or inst),
-            Flag.KNOWS_VALUE: is_plain_store and _fits_a_word(value or inst),
+            SiteFlag.ATOMIC: bool(inst.ordering),
+            SiteFlag.VOLATILE: "volatile" in inst.flags,
+            SiteFlag.SIGNAL: inst in self._signals,
+            SiteFlag.RELEASES: inst.releases,
+            SiteFlag.COPIES: (is_plain_store or inst.predicate == "xchg")
+            and not taint.is_computed(value or inst),
+            SiteFlag.KNOWS_VALUE: is_plain_store and _fits_a_word(value or inst),
         }
-        return Flag(sum(flag for flag, holds in wanted.items() if holds))
+        return SiteFlag(sum(flag for flag, holds in wanted.items() if holds))
 
-    def _range(self, builder: Builder, inst: Instruction, labels: Labels) -> None:
+    def _range(self, builder: Builder, inst: Instruction, taint: Taint) -> None:
         ends, length = addresses(inst), builder.resize(inst.arguments[2], I64)
         for position, address in reversed(list(enumerate(ends, 1))):
             target, writes = self._targets[address], position == 1
@@ -151,11 +155,11 @@ class Accesses:
                 safe = self._bound(builder, inst, address, length, inst if writes else None)
                 inst.operands[position] = safe
                 continue
-            use(builder, self._sites, labels[address], inst, "address")
+            use(builder, self._sites, taint[address], inst, "address")
             site = self._site(inst, target, writes)
             if len(ends) == 2 and self._targets[ends[1]].reach in (Reach.SHARED, Reach.ANY):
-                site.flags |= Flag.COPIES
-            hook = Hook.WRITE_RANGE if writes else Hook.READ_RANGE
+                site.flags |= SiteFlag.COPIES
+            hook = CheckHook.WRITE_RANGE if writes else CheckHook.READ_RANGE
             places = _generic(builder, address), _generic(builder, target.base)
             answer = builder.field(self._sites.call(builder, hook, site, *places, length), 0)
             length = builder.select(builder.compare("ne", answer, zero(PTR)), length, 0)
@@ -181,18 +185,18 @@ class Accesses:
         site = self._site(inst, target, writes=value is not None)
         site.size, site.align = known, align
         with rarely(builder, builder.invert(builder.binary("and", inside, aligned))):
-            self._sites.call(builder, Hook.OVERRUN, site, distance)
+            self._sites.call(builder, CheckHook.OVERRUN, site, distance)
         safe = builder.offset(start, builder.select(inside, distance, 0))
         return builder.cast("addrspacecast", safe, address.type)
 
-    def _site(self, inst: Instruction, target: Target, writes: bool) -> Site:
+    def _site(self, inst: Instruction, target: AccessTarget, writes: bool) -> CheckSite:
         kind = "update" if inst.op in ATOMICS else "write" if writes else "read"
         is_local = isinstance(target.base, Instruction) and target.base.op == "alloca"
         space = {Reach.SHARED: "shared", Reach.BOUNDS: "private" if is_local else "constant"}
         site = self._sites.add(
             kind, inst.debug, variable=target.name, space=space.get(target.reach)
         )
-        site.extent, site.flags = target.extent, Flag.WRITES if writes else Flag.NONE
+        site.extent, site.flags = target.extent, SiteFlag.WRITES if writes else SiteFlag.NONE
         if writes and target.reach is Reach.ANY:
             site.facts["type"] = self._types[inst]
         return site
@@ -219,12 +223,12 @@ class Accesses:
         return signals
 
 
-def use(builder: Builder, sites: Sites, label: Value, inst: Instruction, purpose: str) -> None:
+def use(builder: Builder, sites: CheckSites, label: Value, inst: Instruction, purpose: str) -> None:
     """Report `label`, unless it is zero."""
     if label != CLEAN:
         site = sites.add("use", inst.debug, purpose=purpose)
         with rarely(builder, builder.compare("ne", label, 0)):
-            sites.call(builder, Hook.USE, site, label)
+            sites.call(builder, CheckHook.USE, site, label)
 
 
 def _stored_type(module: Module, inst: Instruction) -> str:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from anywarp.compiler.instrument.sanitizer.accesses import Reach, Target, addresses, is_opaque
+from anywarp.compiler.instrument.sanitizer.accesses import AccessTarget, Reach, addresses, is_opaque
 from anywarp.compiler.ir.addresses import constant_offset
 from anywarp.compiler.ir.values import Block, Function, Instruction, Value, Variable
 
@@ -20,11 +20,11 @@ Root = Variable | int
 _EVERY_VARIABLE = -1
 
 
-class Quiet:
+class RaceFreeReads:
     def __init__(
         self,
         function: Function,
-        targets: Mapping[Value, Target],
+        targets: Mapping[Value, AccessTarget],
         barriers: Collection[Instruction],
     ) -> None:
         """All the threads of a block come out of one of `barriers` together."""
@@ -56,7 +56,7 @@ class Quiet:
             if is_quiet:
                 self.reads.add(inst)
 
-    def _root(self, target: Target) -> Root | None:
+    def _root(self, target: AccessTarget) -> Root | None:
         base = target.base
         if target.reach is not Reach.ANY:
             return None
@@ -65,7 +65,7 @@ class Quiet:
             return offset if holder is self._function.arguments[0] else None
         return base if isinstance(base, Variable) else None
 
-    def _shared_bits(self, target: Target) -> int:
+    def _shared_bits(self, target: AccessTarget) -> int:
         """A bit for each shared variable that an access may reach. Dynamic arrays are all one."""
         if target.reach is Reach.SHARED:
             variable = target.base if target.extent else None

@@ -33,20 +33,20 @@ from anywarp.compiler.ir.values import (
 
 
 @dataclass(eq=False, slots=True)
-class Site:
+class CheckSite:
     number: int
     facts: dict[str, Any]
     size: int = 0  # of an access, in bytes
     extent: int = 0  # of the variable that it is within, if that is known
     align: int = 1
-    flags: abi.Flag = abi.Flag.NONE
-    fed_by: list[Site] = field(default_factory=list)
+    flags: abi.SiteFlag = abi.SiteFlag.NONE
+    fed_by: list[CheckSite] = field(default_factory=list)
 
 
-class Sites:
+class CheckSites:
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._sites: list[Site] = []
+        self._sites: list[CheckSite] = []
         self._places: dict[tuple[str, int, int, str], int] = {}
         self._chain = cache(self._number_chain)
         self._table = Variable("anywarp.sites", ArrayType(I8, 0), set_by_host=True, align=8)
@@ -55,23 +55,25 @@ class Sites:
     def __len__(self) -> int:
         return len(self._sites)
 
-    def since(self, count: int) -> list[Site]:
+    def since(self, count: int) -> list[CheckSite]:
         return self._sites[count:]
 
-    def add(self, kind: str, debug: str, **facts: object) -> Site:
+    def add(self, kind: str, debug: str, **facts: object) -> CheckSite:
         chain, function = self._chain(debug)
         facts = {"kind": kind, "chain": chain, "function": function, **facts}
-        self._sites.append(Site(len(self._sites), {k: v for k, v in facts.items() if v}))
+        self._sites.append(CheckSite(len(self._sites), {k: v for k, v in facts.items() if v}))
         return self._sites[-1]
 
-    def call(self, builder: Builder, hook: abi.Hook, site: Site, *arguments: Value) -> Value:
+    def call(
+        self, builder: Builder, hook: abi.CheckHook, site: CheckSite, *arguments: Value
+    ) -> Value:
         """Back ends pass the running thread to every call through a pointer."""
         offset = abi.CHECKS.offsets[abi.CHECKS_HOOKS] + hook * PTR.size
         callee = builder.load_invariant(PTR, builder.offset(self.checks, offset))
         place = builder.offset(self._table, site.number * abi.SITE.size)
         return builder.call(callee, [place, *arguments], abi.ANSWER)
 
-    def window(self, builder: Builder, site: Site) -> Value:
+    def window(self, builder: Builder, site: CheckSite) -> Value:
         """How far from its base the site may read without calling its hook."""
         place = builder.offset(self._table, site.number * abi.SITE.size + abi.SITE_WINDOW)
         return builder.resize(builder.load(I32, place), I64)
@@ -89,7 +91,7 @@ class Sites:
             ],
         }
         text = c_string(module, json.dumps(description, separators=(",", ":")))
-        hooks = Aggregate(abi.CHECKS.members[-1], (_idle_hook(module),) * len(abi.Hook))
+        hooks = Aggregate(abi.CHECKS.members[-1], (_idle_hook(module),) * len(abi.CheckHook))
         fields = (
             Int(I32, abi.VERSION),
             Int(I32, len(self._sites)),
@@ -107,7 +109,7 @@ class Sites:
         return [self._places.setdefault(key, len(self._places)) for key in keys], function
 
 
-def _row(site: Site) -> bytes:
+def _row(site: CheckSite) -> bytes:
     place = site.facts.get("chain", [0])[0]
     return abi.SITE.pack(site.extent, site.size, site.align - 1, site.flags, place)
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from typing import Final
 
 from anywarp.compiler.instrument.sanitizer.abi import COMPUTED
-from anywarp.compiler.instrument.sanitizer.control_dependence import Control
+from anywarp.compiler.instrument.sanitizer.control_dependence import ControlDependence
 from anywarp.compiler.ir.builder import Builder
 from anywarp.compiler.ir.types import I32, IntType, VectorType
 from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Value
@@ -27,13 +27,16 @@ _MOVES: Final = frozenset(
 )
 
 
-class Labels:
+class Taint:
     def __init__(
-        self, function: Function, control: Control, is_source: Callable[[Instruction], bool]
+        self,
+        function: Function,
+        control: ControlDependence,
+        is_source: Callable[[Instruction], bool],
     ) -> None:
         """The caller gives each instruction that `is_source` its label, with `define`."""
         self._control = control
-        self._labels: dict[Value, Value] = {}
+        self._taint: dict[Value, Value] = {}
         self._parts: dict[Value, frozenset[Value]] = {}  # the labels that one is the join of
         self._phis: list[tuple[Instruction, Instruction, Block]] = []
         self._carriers: set[Value] = set()
@@ -49,19 +52,19 @@ class Labels:
         self._spread(function, is_source)
 
     def __getitem__(self, value: Value) -> Value:
-        return self._labels.get(value, CLEAN)
+        return self._taint.get(value, CLEAN)
 
     def is_computed(self, value: Value) -> bool:
         return value in self._computed
 
     def define(self, value: Value, label: Value) -> None:
-        self._labels[value] = label
+        self._taint[value] = label
 
-    def join(self, builder: Builder, labels: Iterable[Value]) -> Value:
+    def join(self, builder: Builder, taint: Iterable[Value]) -> Value:
         """Leaves out a label that another already includes."""
         result: Value = CLEAN
         covered: frozenset[Value] = frozenset({CLEAN})
-        parts = {label: self._parts.get(label, frozenset({label})) for label in labels}
+        parts = {label: self._parts.get(label, frozenset({label})) for label in taint}
         for label in sorted(parts, key=lambda label: -len(parts[label])):
             if not parts[label] <= covered:
                 covered |= parts[label]
@@ -73,7 +76,7 @@ class Labels:
 
     def open_phis(self, block: Block) -> None:
         for phi in [phi for phi in block.phis if phi in self._carriers]:
-            self._labels[phi] = label = Instruction("phi", I32)
+            self._taint[phi] = label = Instruction("phi", I32)
             self._phis.append((phi, label, block))
             block.phis.append(label)
 
@@ -95,18 +98,18 @@ class Labels:
         if inst not in self._carriers:
             return
         operands = _inputs(inst)
-        labels = [self[operand] for operand in operands]
+        taint = [self[operand] for operand in operands]
         if inst.op == "select" and not isinstance(operands[0].type, VectorType):
-            labels = [labels[0], builder.select(operands[0], labels[1], labels[2])]
+            taint = [taint[0], builder.select(operands[0], taint[1], taint[2])]
         elif inst.op == "or" and any(map(_makes_room, operands)):
-            self._labels[inst] = self._insertion(builder, *labels)
+            self._taint[inst] = self._insertion(builder, *taint)
             return
         elif inst.op in ("and", "or", "mul", "fmul"):
-            labels = [
+            taint = [
                 self._unless_absorbed(builder, inst, label, other)
-                for label, other in zip(labels, reversed(operands), strict=True)
+                for label, other in zip(taint, reversed(operands), strict=True)
             ]
-        self._labels[inst] = self.join(builder, labels)
+        self._taint[inst] = self.join(builder, taint)
 
     def _insertion(self, builder: Builder, left: Value, right: Value) -> Value:
         """A word with one field set is no longer uninitialised as a whole."""

@@ -11,14 +11,15 @@ from anywarp.compiler.ptx.instructions import (
     integer,
     matrix,
     memory,
+    shfl_vote_match,
     video,
 )
-from anywarp.compiler.ptx.instructions import shfl_vote_match as warp
 from anywarp.compiler.ptx.table import FORMS, find_form
 
 #: In the manual's order.
 FAMILIES = (
-    integer, bits, floating, comparison, conversion, memory, atomic, control, warp, barrier,
+    integer, bits, floating, comparison, conversion, memory, atomic, control,
+    shfl_vote_match, barrier,
     matrix, video,
 )  # fmt: skip
 

@@ -10,9 +10,9 @@ from anywarp.compiler.ir.types import I1, VOID, StructType
 from anywarp.compiler.ir.values import Block, Instruction, Value
 from anywarp.compiler.ptx.instructions.floating import BRAIN_HALVES, HALVES, pack, unpack
 from anywarp.compiler.ptx.instructions.memory import ORDERINGS, SCOPE, SHARED, atomic_load, scope
-from anywarp.compiler.ptx.operands import Use
+from anywarp.compiler.ptx.operands import Operands
 from anywarp.compiler.ptx.table import Meaning, form
-from anywarp.compiler.ptx.terms import Term
+from anywarp.compiler.ptx.terms import PtxValue
 
 _WHERE: Final = f"{'|'.join(ORDERINGS)}? {SCOPE}? global|{SHARED}?"
 _UPDATES: Final = {
@@ -21,10 +21,10 @@ _UPDATES: Final = {
     "inc": "uinc_wrap",
     "dec": "udec_wrap",
 }
-_ON_HALVES: Final[dict[str, Callable[[Term, Term], Term]]] = {
+_ON_HALVES: Final[dict[str, Callable[[PtxValue, PtxValue], PtxValue]]] = {
     "add": operator.add,
-    "min": Term.min,
-    "max": Term.max,
+    "min": PtxValue.min,
+    "max": PtxValue.max,
 }
 
 
@@ -47,7 +47,7 @@ def _atom_and_red(*rows: str) -> Callable[[Meaning], Meaning]:
     f"add|min|max noftz v2|v4|v8? {HALVES}|{BRAIN_HALVES}",
 )
 @form("atom", f"{_WHERE} L2::cache_hint? exch b32|b64|b128", "d [a] b policy?")
-def read_and_update(use: Use) -> None:
+def read_and_update(use: Operands) -> None:
     returns, length = use.opcode == "atom", use.vector_length
     pointer = use.pointer(int(returns))
     values = [use.read(source) for source in use.vector(returns + 1, length)]
@@ -58,14 +58,14 @@ def read_and_update(use: Use) -> None:
 
 
 @form("atom", f"{_WHERE} cas b16|b32|b64|b128", "d [a] expected new")
-def compare_and_swap(use: Use) -> Term:
+def compare_and_swap(use: Operands) -> PtxValue:
     swap = _swap(use, use.pointer(1), use.read(2), use.read(3), _ordering(use))
-    return Term(use.builder, use.builder.field(swap, 0))
+    return PtxValue(use.builder, use.builder.field(swap, 0))
 
 
 @form("membar", "cta|gl|sys")
 @form("fence", f"sc|acq_rel|acquire|release? {SCOPE}")
-def fence(use: Use) -> None:
+def fence(use: Operands) -> None:
     ordering = "seq_cst" if use.opcode == "membar" or use.has("sc") else "acq_rel"
     use.builder.emit(Instruction("fence", VOID, ordering=scope(use) + ordering))
 
@@ -73,20 +73,20 @@ def fence(use: Use) -> None:
 @form("fence|membar", "proxy alias")
 @form("fence", f"proxy async global|{SHARED}?")
 @form("fence", "mbarrier_init release cluster")
-def proxy_fence(use: Use) -> None:
+def proxy_fence(use: Operands) -> None:
     """Memory is reached in only one way, so there is nothing to order."""
 
 
 def update(
-    use: Use, pointer: Value, width: int, change: Callable[[Term], Term], order: str
-) -> Term:
+    use: Operands, pointer: Value, width: int, change: Callable[[PtxValue], PtxValue], order: str
+) -> PtxValue:
     """Apply `change` atomically, by compare-and-swap. Returns the old bits."""
     builder, loop, after = use.builder, Block(), Block()
     first, before = atomic_load(use, pointer, width, "monotonic"), builder.block
     builder.jump(loop)
     builder.start(loop)
     phi = builder.phi([(first.value, before)])
-    old = Term(builder, phi)
+    old = PtxValue(builder, phi)
     swap = _swap(use, pointer, old, change(old), order)
     phi.operands.append(builder.field(swap, 0))
     phi.blocks.append(builder.block)
@@ -95,11 +95,11 @@ def update(
     return old
 
 
-def _update_element(use: Use, pointer: Value, value: Term) -> Term:
+def _update_element(use: Operands, pointer: Value, value: PtxValue) -> PtxValue:
     type, name = use.type, use.choice(_UPDATES)
     if type.is_float and not type.is_native_float:
 
-        def change(old: Term) -> Term:
+        def change(old: PtxValue) -> PtxValue:
             return pack(list(map(_ON_HALVES[name], unpack(old, type), unpack(value, type))), type)
 
         return update(use, pointer, type.bits, change, _ordering(use))
@@ -107,10 +107,10 @@ def _update_element(use: Use, pointer: Value, value: Term) -> Term:
     inst = Instruction("atomicrmw", value.value.type, [pointer, value.value])
     inst.predicate, inst.ordering = prefix + _UPDATES[name], _ordering(use)
     inst.align = type.bits // 8
-    return Term(use.builder, use.builder.emit(inst), type.signed)
+    return PtxValue(use.builder, use.builder.emit(inst), type.signed)
 
 
-def _swap(use: Use, pointer: Value, expected: Term, new: Term, ordering: str) -> Value:
+def _swap(use: Operands, pointer: Value, expected: PtxValue, new: PtxValue, ordering: str) -> Value:
     type = StructType((new.value.type, I1))
     on_failure = "acquire" if "acq" in ordering else "monotonic"
     inst = Instruction("cmpxchg", type, [pointer, expected.value, new.value], align=new.width // 8)
@@ -118,5 +118,5 @@ def _swap(use: Use, pointer: Value, expected: Term, new: Term, ordering: str) ->
     return use.builder.emit(inst)
 
 
-def _ordering(use: Use) -> str:
+def _ordering(use: Operands) -> str:
     return scope(use) + ORDERINGS[use.choice(ORDERINGS) or "relaxed"]

@@ -7,9 +7,9 @@ from typing import Final
 
 from anywarp.compiler.ptx.instructions.bits import LOGIC
 from anywarp.compiler.ptx.instructions.floating import BRAIN_HALVES, HALVES, pack, unpack
-from anywarp.compiler.ptx.operands import Use
+from anywarp.compiler.ptx.operands import Operands
 from anywarp.compiler.ptx.table import form
-from anywarp.compiler.ptx.terms import Term, join
+from anywarp.compiler.ptx.terms import PtxValue, join
 from anywarp.compiler.ptx.types import PRED, PtxType
 
 _UNSIGNED: Final = {"lo": "lt", "ls": "le", "hi": "gt", "hs": "ge"}
@@ -26,14 +26,14 @@ _ANSWERS: Final = f"u16|s16|u32|s32|f32|{HALVES}|{BRAIN_HALVES}"
 
 @form("setp", f"{_OF_INTEGERS} and|or|xor? {_INTEGERS}", "p|q a b c?")
 @form("setp", f"{_OF_FLOATS} and|or|xor? ftz? {_FLOATS}", "p|q a b c?")
-def set_predicate(use: Use) -> None:
+def set_predicate(use: Operands) -> None:
     first, *second = _compare(use, use.type)
     use.write_pair(_combine(use, first), _combine(use, second[0] if second else ~first))
 
 
 @form("set", f"{_OF_INTEGERS} and|or|xor? {_ANSWERS} {_INTEGERS}", "d a b c?")
 @form("set", f"{_OF_FLOATS} and|or|xor? ftz? {_ANSWERS} {_FLOATS}", "d a b c?")
-def set_value(use: Use) -> Term:
+def set_value(use: Operands) -> PtxValue:
     target, source = use.types
     answers = [_combine(use, answer) for answer in _compare(use, source)]
     if target.is_float:
@@ -43,18 +43,18 @@ def set_value(use: Use) -> Term:
 
 
 @form("selp", f"{_INTEGERS}|f32|f64", "d a b p")
-def select(use: Use) -> Term:
+def select(use: Operands) -> PtxValue:
     return use.read(3, PRED).choose(use.read(1), use.read(2))
 
 
 @form("slct", f"ftz? {_INTEGERS}|f32|f64 s32|f32", "d a b c")
-def select_by_sign(use: Use) -> Term:
+def select_by_sign(use: Operands) -> PtxValue:
     (tested,) = _values(use, 3, use.types[1])
     return (tested >= 0).choose(use.read(1), use.read(2))
 
 
 @form("testp", "finite|infinite|number|notanumber|normal|subnormal f32|f64", "p a")
-def classify(use: Use) -> Term:
+def classify(use: Operands) -> PtxValue:
     size = abs(use.read(1))
     subnormal = (size > 0) & (size < 2.0 ** (1 - use.type.bias))
     classes = {
@@ -68,15 +68,15 @@ def classify(use: Use) -> Term:
     return classes[use.choice(classes)]
 
 
-def _values(use: Use, position: int, type: PtxType) -> list[Term]:
+def _values(use: Operands, position: int, type: PtxType) -> list[PtxValue]:
     bits = use.read(position, type)
     return unpack(bits, type, use.has("ftz") and type.name != "f64") if type.is_float else [bits]
 
 
-def _compare(use: Use, type: PtxType) -> list[Term]:
+def _compare(use: Operands, type: PtxType) -> list[PtxValue]:
     relation = use.choice(_RELATIONS)
 
-    def holds(a: Term, b: Term) -> Term:
+    def holds(a: PtxValue, b: PtxValue) -> PtxValue:
         if relation in ("num", "nan"):
             return (a.is_nan() | b.is_nan()) ^ (relation == "num")
         if relation in _UNSIGNED:
@@ -88,7 +88,7 @@ def _compare(use: Use, type: PtxType) -> list[Term]:
     return list(map(holds, _values(use, 1, type), _values(use, 2, type)))
 
 
-def _combine(use: Use, answer: Term) -> Term:
+def _combine(use: Operands, answer: PtxValue) -> PtxValue:
     combine = use.choice(LOGIC)
     use.expect_operands(4 if combine else 3)
     return LOGIC[combine](answer, use.read(3, PRED)) if combine else answer

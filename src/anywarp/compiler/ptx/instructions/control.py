@@ -5,20 +5,20 @@ from __future__ import annotations
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.types import VOID
 from anywarp.compiler.ir.values import Block, Instruction
-from anywarp.compiler.ptx.operands import Use
+from anywarp.compiler.ptx.operands import Operands
 from anywarp.compiler.ptx.registers import PtxError
 from anywarp.compiler.ptx.table import form
 
 
 @form("bra", "uni?", "label")
-def branch(use: Use) -> None:
+def branch(use: Operands) -> None:
     """The label must be in the same `asm` statement."""
     use.builder.jump(use.label(0))
     use.builder.start(Block())
 
 
 @form("exit")
-def leave(use: Use) -> None:
+def leave(use: Operands) -> None:
     if not use.builder.function.is_kernel:
         raise PtxError(
             "a thread cannot exit from a recursive, indirect or very large call",
@@ -29,14 +29,14 @@ def leave(use: Use) -> None:
 
 
 @form("trap|brkpt")
-def trap(use: Use) -> None:
+def trap(use: Operands) -> None:
     ops.TRAP(use.builder)
     use.builder.emit(Instruction("unreachable", VOID))
     use.builder.start(Block())
 
 
 @form("nanosleep", "u32", "time")
-def sleep(use: Use) -> None:
+def sleep(use: Operands) -> None:
     """Other threads get a turn, and no time need pass."""
     ops.PAUSE(use.builder)
 
@@ -44,5 +44,5 @@ def sleep(use: Use) -> None:
 @form("pmevent", "mask?", "event")
 @form("griddepcontrol", "launch_dependents|wait")
 @form("setmaxnreg", "inc|dec sync aligned u32", "count")
-def advise(use: Use) -> None:
+def advise(use: Operands) -> None:
     pass

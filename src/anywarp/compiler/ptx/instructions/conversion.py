@@ -7,9 +7,9 @@ from typing import Final
 
 from anywarp.compiler.ptx.formats import flush, narrow
 from anywarp.compiler.ptx.instructions.floating import DIRECTED, ROUNDING, clamp, unpack
-from anywarp.compiler.ptx.operands import Use
+from anywarp.compiler.ptx.operands import Operands
 from anywarp.compiler.ptx.table import form
-from anywarp.compiler.ptx.terms import Term, join
+from anywarp.compiler.ptx.terms import PtxValue, join
 from anywarp.compiler.ptx.types import S32, TYPES, U32
 
 _INTEGERS: Final = "u8|u16|u32|u64|s8|s16|s32|s64"
@@ -20,20 +20,20 @@ _WHOLE_ROUNDING: Final = "|".join(_TO_WHOLE)
 
 
 @form("mov", f"pred|b128|{_MOVED}", "d a")
-def move(use: Use) -> Term:
+def move(use: Operands) -> PtxValue:
     """Either side may be a vector in braces, to pack or unpack."""
     return use.whole(1) if use.is_lane_mask(1) else use.read(1)
 
 
 @form("mov", f"v2|v4 {_MOVED}", "d a")
-def move_vector(use: Use) -> None:
+def move_vector(use: Operands) -> None:
     values = [use.read(source) for source in use.vector(1, use.vector_length)]
     for target, value in zip(use.vector(0, use.vector_length), values, strict=True):
         use.write(target, value)
 
 
 @form("cvt", f"sat? {_INTEGERS} {_INTEGERS}", "d a")
-def between_integers(use: Use) -> Term:
+def between_integers(use: Operands) -> PtxValue:
     target, source = use.types
     value = use.read(1, source)
     value = value.saturate(target.bits, target.signed) if use.has("sat") else value
@@ -41,7 +41,7 @@ def between_integers(use: Use) -> Term:
 
 
 @form("cvt", f"{_WHOLE_ROUNDING} ftz? sat? {_INTEGERS} {_FLOATS}", "d a")
-def float_to_integer(use: Use) -> Term:
+def float_to_integer(use: Operands) -> PtxValue:
     target, source = use.types
     value = _float_source(use).call(_TO_WHOLE[use.choice(_TO_WHOLE)])
     result = value.to_integer(max(target.bits, 32), target.signed)
@@ -50,7 +50,7 @@ def float_to_integer(use: Use) -> Term:
 
 
 @form("cvt", f"{ROUNDING} ftz? sat? {_FLOATS} {_INTEGERS}", "d a")
-def integer_to_float(use: Use) -> Term:
+def integer_to_float(use: Operands) -> PtxValue:
     target, source = use.types
     value = use.read(1, source).to(max(source.bits, 32))
     if not target.is_native_float:
@@ -66,7 +66,7 @@ def integer_to_float(use: Use) -> Term:
 
 
 @form("cvt", f"{ROUNDING}|{_WHOLE_ROUNDING}? ftz? sat? {_FLOATS} {_FLOATS}", "d a")
-def between_floats(use: Use) -> Term:
+def between_floats(use: Operands) -> PtxValue:
     value = _float_source(use)
     result = _rounded(use, value.call(_TO_WHOLE[how]) if (how := use.choice(_TO_WHOLE)) else value)
     if value.width == 64 and result.width == 16 and not use.has("sat"):  # a NaN keeps its sign
@@ -80,14 +80,14 @@ def between_floats(use: Use) -> Term:
 @form("cvt", "rn relu? satfinite e4m3x2|e5m2x2 f32", "d a b")
 @form("cvt", "rn relu? satfinite e4m3x2|e5m2x2 f16x2", "d a")
 @form("cvt", "rn relu? f16x2 e4m3x2|e5m2x2", "d a")
-def to_small_floats(use: Use) -> Term:
+def to_small_floats(use: Operands) -> PtxValue:
     source = use.types[1]
     values = [value for bits in reversed(use.sources(source)) for value in unpack(bits, source)]
     return join([_rounded(use, value) for value in values])
 
 
 @form("cvt", "rna satfinite? tf32 f32", "d a")
-def to_tf32_ties_away(use: Use) -> Term:
+def to_tf32_ties_away(use: Operands) -> PtxValue:
     bits = use.read(1, U32)
     rounded = bits.unless(abs(bits.as_float()) < math.inf, bits + 0x1000) & -0x2000
     if use.has("satfinite"):
@@ -97,20 +97,20 @@ def to_tf32_ties_away(use: Use) -> Term:
 
 @form("cvt", "pack sat u16|s16 s32", "d a b")
 @form("cvt", "pack sat u2|s2|u4|s4|u8|s8 s32 b32", "d a b c")
-def pack_integers(use: Use) -> Term:
+def pack_integers(use: Operands) -> PtxValue:
     width, signed = use.type.bits, use.type.signed
     high, low = (use.read(n, S32).saturate(width, signed) & (1 << width) - 1 for n in (1, 2))
     packed = (high << width | low).as_unsigned()
     return packed if width == 16 else packed | use.read(3, U32) << 2 * width
 
 
-def _float_source(use: Use) -> Term:
+def _float_source(use: Operands) -> PtxValue:
     target, source = use.types
     ftz = use.has("ftz") and source.name == "f32" and target.name != "f16"
     return unpack(use.read(1, source), source, ftz)[0]
 
 
-def _rounded(use: Use, value: Term) -> Term:
+def _rounded(use: Operands, value: PtxValue) -> PtxValue:
     """`value` as one element of the instruction's result."""
     target, value = use.type.element, clamp(use, value)
     if not target.is_native_float:

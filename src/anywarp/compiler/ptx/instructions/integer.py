@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Final
 
-from anywarp.compiler.ptx.operands import Use
+from anywarp.compiler.ptx.operands import Operands
 from anywarp.compiler.ptx.registers import PtxError
 from anywarp.compiler.ptx.table import form
-from anywarp.compiler.ptx.terms import Term, join
+from anywarp.compiler.ptx.terms import PtxValue, join
 from anywarp.compiler.ptx.types import TYPES
 
 INTEGERS: Final = "u16|u32|u64|s16|s32|s64"
@@ -16,19 +16,19 @@ _WORDS: Final = "u32|u64|s32|s64"
 
 
 @form("add|sub", INTEGERS, "d a b")
-def add(use: Use) -> Term:
+def add(use: Operands) -> PtxValue:
     a, b = use.sources()
     return a + b if use.opcode == "add" else a - b
 
 
 @form("add|sub", "sat s32", "d a b")
-def add_saturating(use: Use) -> Term:
+def add_saturating(use: Operands) -> PtxValue:
     a, b = use.sources()
     return a.call(f"s{use.opcode}.sat", b)
 
 
 @form("add", "u16x2|s16x2", "d a b")
-def add_halves(use: Use) -> Term:
+def add_halves(use: Operands) -> PtxValue:
     a, b = (source.split(16) for source in use.sources())
     return join([x + y for x, y in zip(a, b, strict=True)])
 
@@ -36,7 +36,7 @@ def add_halves(use: Use) -> Term:
 @form("mul", f"hi|lo {INTEGERS}", "d a b")
 @form("mul", "wide u16|u32|s16|s32", "d a b")
 @form("mul24", "hi|lo u32|s32", "d a b")
-def multiply(use: Use) -> Term:
+def multiply(use: Operands) -> PtxValue:
     a, b = use.read(1), use.read(2)
     if use.opcode.endswith("24"):
         product = (a << 8 >> 8).to(64) * (b << 8 >> 8).to(64)
@@ -53,7 +53,7 @@ def multiply(use: Use) -> Term:
 @form("mad", "wide u16|u32|s16|s32", "d a b c")
 @form("mad24", "hi|lo u32|s32", "d a b c")
 @form("mad|mad24", "hi sat s32", "d a b c")
-def multiply_add(use: Use) -> Term:
+def multiply_add(use: Operands) -> PtxValue:
     product = multiply(use)
     addend = use.read(3, TYPES[f"{use.type.name[0]}{product.width}"])
     return product.call("sadd.sat", addend) if use.has("sat") else product + addend
@@ -63,7 +63,7 @@ def multiply_add(use: Use) -> Term:
 @form("addc|subc", f"cc? {_WORDS}", "d a b")
 @form("mad", f"hi|lo cc {_WORDS}", "d a b c")
 @form("madc", f"hi|lo cc? {_WORDS}", "d a b c")
-def with_carry(use: Use) -> Term:
+def with_carry(use: Operands) -> PtxValue:
     """The carry flag lasts from one `asm` statement to the next, through inlined calls too."""
     frame, subtracts = use.frame, use.opcode.startswith("sub")
     a, b = (multiply(use), use.read(3)) if use.has("hi", "lo") else use.sources()
@@ -87,45 +87,45 @@ def with_carry(use: Use) -> Term:
 
 
 @form("div|rem", INTEGERS, "d a b")
-def divide(use: Use) -> Term:
+def divide(use: Operands) -> PtxValue:
     a, b = use.sources()
     return b.nonzero().choose(a / b if use.opcode == "div" else a % b, -1)
 
 
 @form("abs|neg", "s16|s32|s64", "d a")
-def change_sign(use: Use) -> Term:
+def change_sign(use: Operands) -> PtxValue:
     return abs(use.read(1)) if use.opcode == "abs" else -use.read(1)
 
 
 @form("min|max", f"{INTEGERS}|u16x2|s16x2", "d a b")
 @form("min|max", "relu s32|s16x2", "d a b")
-def extreme(use: Use) -> Term:
+def extreme(use: Operands) -> PtxValue:
     a, b = (source.split(use.type.width) for source in use.sources())
-    results = list(map(Term.min if use.opcode == "min" else Term.max, a, b))
+    results = list(map(PtxValue.min if use.opcode == "min" else PtxValue.max, a, b))
     return join([result.max(0) if use.has("relu") else result for result in results])
 
 
 @form("sad", INTEGERS, "d a b c")
-def add_distance(use: Use) -> Term:
+def add_distance(use: Operands) -> PtxValue:
     a, b, c = use.sources()
     return c + (a.max(b) - a.min(b))
 
 
 @form("dp4a", "u32|s32 u32|s32", "d a b c")
 @form("dp2a", "lo|hi u32|s32 u32|s32", "d a b c")
-def packed_dot(use: Use) -> Term:
+def packed_dot(use: Operands) -> PtxValue:
     a = use.read(1, use.types[0]).split(8 if use.opcode == "dp4a" else 16)
     b = use.read(2, use.types[1]).split(8)
     return dot(a, b[2:] if use.has("hi") else b[: len(a)], use.read(3))
 
 
-def dot(left: Sequence[Term], right: Sequence[Term], total: Term) -> Term:
+def dot(left: Sequence[PtxValue], right: Sequence[PtxValue], total: PtxValue) -> PtxValue:
     for x, y in zip(left, right, strict=True):
         total += x.to(total.width) * y.to(total.width)
     return total
 
 
-def _high_product(a: Term, b: Term) -> Term:
+def _high_product(a: PtxValue, b: PtxValue) -> PtxValue:
     """By halves, because vector units have no 128-bit product."""
     (a_low, a_high), (b_low, b_high) = (
         [half.to(64) for half in term.as_unsigned().split(32)] for term in (a, b)

@@ -18,11 +18,11 @@ from anywarp.compiler.ptx.instructions.bits import LOGIC
 from anywarp.compiler.ptx.instructions.floating import pack, unpack
 from anywarp.compiler.ptx.instructions.integer import dot
 from anywarp.compiler.ptx.instructions.shfl_vote_match import collective, synchronize
-from anywarp.compiler.ptx.operands import Use
+from anywarp.compiler.ptx.operands import Operands
 from anywarp.compiler.ptx.registers import PtxError
 from anywarp.compiler.ptx.special import lane
 from anywarp.compiler.ptx.table import form
-from anywarp.compiler.ptx.terms import Term, join
+from anywarp.compiler.ptx.terms import PtxValue, join
 from anywarp.compiler.ptx.types import TYPES, U32, PtxType
 
 _WHOLE_WARP: Final = Int(I64, 2**32 - 1)
@@ -32,16 +32,16 @@ _MMA: Final = "sync aligned row col"
 
 
 @form("ldmatrix", _TRANSFER, "d [a]")
-def load_matrices(use: Use) -> None:
+def load_matrices(use: Operands) -> None:
     builder, count = use.builder, _COUNTS[use.choice(_COUNTS)]
     for target, places in zip(use.vector(0, count), _places(use, 1, count), strict=True):
         type = IntType(32 // len(places))
-        use.write(target, join([Term(builder, builder.load(type, place)) for place in places]))
+        use.write(target, join([PtxValue(builder, builder.load(type, place)) for place in places]))
     synchronize(use, _WHOLE_WARP)
 
 
 @form("stmatrix", _TRANSFER, "[a] b")
-def store_matrices(use: Use) -> None:
+def store_matrices(use: Operands) -> None:
     count = _COUNTS[use.choice(_COUNTS)]
     for source, places in zip(use.vector(1, count), _places(use, 0, count), strict=True):
         for part, place in zip(use.read(source, U32).split(32 // len(places)), places, strict=True):
@@ -50,7 +50,7 @@ def store_matrices(use: Use) -> None:
 
 
 @form("movmatrix", "sync aligned m8n8 trans b16", "d a")
-def transpose(use: Use) -> Term:
+def transpose(use: Operands) -> PtxValue:
     (group, member), word = _position(use), use.read(1, U32)
     rows = [_fetch(use, word, (member * 2 + n) * 4 + (group >> 1)) for n in range(2)]
     return join([(row >> (group & 1) * 16).to(16) for row in rows])
@@ -64,7 +64,7 @@ def transpose(use: Use) -> Term:
 @form("mma", f"{_MMA} m8n8k16|m16n8k16|m16n8k32 satfinite? s32 u8|s8 u8|s8 s32", "d a b c")
 @form("mma", f"{_MMA} m8n8k32|m16n8k32|m16n8k64 satfinite? s32 u4|s4 u4|s4 s32", "d a b c")
 @form("mma", f"{_MMA} m8n8k128|m16n8k128|m16n8k256 s32 b1 b1 s32 xor|and popc", "d a b c")
-def multiply_accumulate(use: Use) -> None:
+def multiply_accumulate(use: Operands) -> None:
     """Floats are summed by fused multiply-adds, so the last bits of an inexact sum may differ."""
     result_type, a_type, b_type, addend_type = use.types
     if use.modifiers.index("col") < use.modifiers.index("row"):
@@ -86,7 +86,7 @@ def multiply_accumulate(use: Use) -> None:
         use.write(target, result)
 
 
-def _position(use: Use) -> tuple[Term, Term]:
+def _position(use: Operands) -> tuple[PtxValue, PtxValue]:
     if use.frame.warp_size != 32:
         raise PtxError(
             f"a fragment is spread over 32 lanes, and the warp size is {use.frame.warp_size}",
@@ -96,16 +96,16 @@ def _position(use: Use) -> tuple[Term, Term]:
     return own >> 2, own & 3
 
 
-def _fetch(use: Use, value: Term, source: Term) -> Term:
+def _fetch(use: Operands, value: PtxValue, source: PtxValue) -> PtxValue:
     permute = partial(collective, use, ops.PERMUTE, ops.FRAGMENT_KIND, _WHOLE_WARP)
     bits = join([permute(word, source) for word in value.as_bits().split(32)])
     return bits.as_float() if value.is_float else bits.as_signed(value.signed)
 
 
-def _places(use: Use, operand: int, count: int) -> list[list[Value]]:
+def _places(use: Operands, operand: int, count: int) -> list[list[Value]]:
     """Where this lane's word of each matrix lies: in one piece, or in two if transposed."""
     group, member = _position(use)
-    own = Term(use.builder, use.builder.cast("ptrtoint", use.pointer(operand), I64))
+    own = PtxValue(use.builder, use.builder.cast("ptrtoint", use.pointer(operand), I64))
     own_row = use.shared_offset(own).to(32)
     cells = [(group, member * 4)]
     if use.has("trans"):
@@ -116,25 +116,25 @@ def _places(use: Use, operand: int, count: int) -> list[list[Value]]:
     ]
 
 
-def _words(use: Use, operand: int, count: int, type: PtxType) -> list[Term]:
+def _words(use: Operands, operand: int, count: int, type: PtxType) -> list[PtxValue]:
     word = TYPES[f"b{max(type.bits, 32)}"]
     return [use.read(element, word) for element in use.vector(operand, count)]
 
 
-def _items(word: Term, type: PtxType) -> list[Term]:
+def _items(word: PtxValue, type: PtxType) -> list[PtxValue]:
     """Floats are widened before they travel, which does it once. Integers travel packed."""
     if type.is_float:
         return [unpack(part, type)[0] for part in word.split(type.bits)]
     return [word.as_signed(type.signed)]
 
 
-def _line(use: Use, tiles: Sequence[list[Term]], group: Term) -> list[Term]:
+def _line(use: Operands, tiles: Sequence[list[PtxValue]], group: PtxValue) -> list[PtxValue]:
     """A whole row of A or column of B, from the four lanes of a group."""
     sources = [group * 4 + member for member in range(4)]
     return [_fetch(use, item, source) for tile in tiles for source in sources for item in tile]
 
 
-def _dot(use: Use, row: list[Term], column: list[Term], total: Term) -> Term:
+def _dot(use: Operands, row: list[PtxValue], column: list[PtxValue], total: PtxValue) -> PtxValue:
     width = use.types[1].bits
     total = total.to(64) if use.has("satfinite") else total
     for a, b in zip(row, column, strict=True):

@@ -9,10 +9,10 @@ from anywarp.compiler.ir.types import I64, PTR, VOID, IntType
 from anywarp.compiler.ir.values import FALSE, Instruction, Value
 from anywarp.compiler.middle import scopes
 from anywarp.compiler.options import PAST_CACHE
-from anywarp.compiler.ptx.operands import Use
+from anywarp.compiler.ptx.operands import Operands
 from anywarp.compiler.ptx.registers import PtxError
 from anywarp.compiler.ptx.table import form
-from anywarp.compiler.ptx.terms import Term, join
+from anywarp.compiler.ptx.terms import PtxValue, join
 from anywarp.compiler.ptx.types import PRED, U32, U64
 
 SHARED: Final = "shared|shared::cta|shared::cluster"
@@ -48,7 +48,7 @@ _WIDEST_ATOMIC: Final = 128
     "d [a] policy?",
 )
 @form("ldu", f"global? {_DATA}", "d [a]")
-def load(use: Use) -> None:
+def load(use: Operands) -> None:
     """`.cg` and `.cv` see what other blocks write; `.ca`, `.cs` and `.lu` what this one does."""
     pointer, targets = use.pointer(1), use.vector(0, use.vector_length)
     width, values = _access_width(use), []
@@ -56,14 +56,14 @@ def load(use: Use) -> None:
         align = _alignment(offset // 8, use.type.bits * len(targets) // 8)
         inst = use.builder.load(IntType(width), use.builder.offset(pointer, offset // 8), align)
         _strengthen(use, inst, width)
-        values += Term(use.builder, inst, use.type.signed).split(use.type.bits)
+        values += PtxValue(use.builder, inst, use.type.signed).split(use.type.bits)
     for target, value in zip(targets, values, strict=True):
         use.write(target, value)
 
 
 @form("st", f"weak|volatile? {_WRITABLE} wb|cg|cs|wt? {_EVICTION} {_DATA}", "[a] b policy?")
 @form("st", f"mmio? relaxed|release {SCOPE} {_WRITABLE} {_EVICTION} {_DATA}", "[a] b policy?")
-def store(use: Use) -> None:
+def store(use: Operands) -> None:
     """`.cg` and `.wt` are volatile."""
     pointer, width = use.pointer(0), _access_width(use)
     values = [use.read(source) for source in use.vector(1, use.vector_length)]
@@ -81,7 +81,7 @@ def store(use: Use) -> None:
     f"async ca|cg shared|shared::cta global L2::cache_hint? {_PREFETCH}",
     "[to] [from] size filled? policy?",
 )
-def copy(use: Use) -> None:
+def copy(use: Operands) -> None:
     """The copy is made at once, so there is never one to wait for."""
     builder, size = use.builder, use.immediate(2)
     if size not in (4, 8, 16):
@@ -96,14 +96,14 @@ def copy(use: Use) -> None:
     with builder.when(filled.nonzero().value):
         for n, word in enumerate(words):
             place = builder.offset(source, 4 * n)
-            loaded = Term(builder, builder.load(IntType(32), place, _alignment(4 * n, size)))
+            loaded = PtxValue(builder, builder.load(IntType(32), place, _alignment(4 * n, size)))
             word.write(loaded & ~(loaded.like(-1) << (filled.max(4 * n) - 4 * n) * 8))
     for n, word in enumerate(words):
         builder.store(word.read().value, builder.offset(target, 4 * n), _alignment(4 * n, size))
 
 
 @form("cp", "async bulk global shared::cta bulk_group L2::cache_hint?", "[to] [from] size policy?")
-def copy_to_global(use: Use) -> None:
+def copy_to_global(use: Operands) -> None:
     copy_bytes(use, "global", "shared")
 
 
@@ -115,7 +115,7 @@ def copy_to_global(use: Use) -> None:
 @form("prefetchu", "L1", "[a]")
 @form("applypriority", "global? L2::evict_normal", "[a] size")
 @form("discard", "global? L2", "[a] size")
-def hint(use: Use) -> None:
+def hint(use: Operands) -> None:
     pass
 
 
@@ -126,34 +126,34 @@ def hint(use: Use) -> None:
     "d a? b? c?",
 )
 @form("createpolicy", "cvt L2 b64", "d a")
-def create_policy(use: Use) -> Term:
+def create_policy(use: Operands) -> PtxValue:
     return use.number(0, 64)
 
 
 @form("cvta", f"to? global|local|const|{SHARED} u64", "d a")
-def convert_address(use: Use) -> Term:
+def convert_address(use: Operands) -> PtxValue:
     """A shared address is an offset into the block's window. Any other is its generic address."""
     address = use.read(1)
     if use.space != "shared":
         return address
     if use.has("to"):
         return use.shared_offset(address)
-    return Term(use.builder, use.builder.cast("ptrtoint", use.shared_pointer(address), I64))
+    return PtxValue(use.builder, use.builder.cast("ptrtoint", use.shared_pointer(address), I64))
 
 
 @form("isspacep", f"global|local|const|{SHARED}", "p a")
-def is_in_space(use: Use) -> Term:
+def is_in_space(use: Operands) -> PtxValue:
     pointer = use.builder.cast("inttoptr", use.read(1, U64).value, PTR)
 
-    def test(space: str) -> Term:
-        return Term(use.builder, _TESTS[space](use.builder, pointer)).nonzero()
+    def test(space: str) -> PtxValue:
+        return PtxValue(use.builder, _TESTS[space](use.builder, pointer)).nonzero()
 
     if use.space == "global":
         return ~(test("shared") | test("local") | test("const"))
     return test(use.space)
 
 
-def copy_bytes(use: Use, to: str, source: str) -> Term:
+def copy_bytes(use: Operands, to: str, source: str) -> PtxValue:
     """Copy between two spaces, as the first three operands say. Returns the size."""
     size = use.read(2, U32).to(64)
     arguments = [use.pointer(0, to), use.pointer(1, source), size.value, FALSE]
@@ -161,15 +161,15 @@ def copy_bytes(use: Use, to: str, source: str) -> Term:
     return size
 
 
-def scope(use: Use) -> str:
+def scope(use: Operands) -> str:
     """The device's is the default, and serves for a cluster."""
     return scopes.BLOCK if use.has("cta") else scopes.SYSTEM if use.has("sys") else scopes.DEVICE
 
 
-def atomic_load(use: Use, pointer: Value, width: int, ordering: str) -> Term:
+def atomic_load(use: Operands, pointer: Value, width: int, ordering: str) -> PtxValue:
     inst = use.builder.load(IntType(width), pointer)
     inst.flags, inst.ordering = ("atomic",), ordering
-    return Term(use.builder, inst)
+    return PtxValue(use.builder, inst)
 
 
 def _alignment(offset: int, vector_bytes: int) -> int:
@@ -177,16 +177,16 @@ def _alignment(offset: int, vector_bytes: int) -> int:
     return min(offset & -offset or vector_bytes, _WIDEST_ATOMIC // 8)
 
 
-def _is_volatile(use: Use) -> bool:
+def _is_volatile(use: Operands) -> bool:
     return use.has("volatile", "mmio", *PAST_CACHE) and not use.has("nc")
 
 
-def _loads_again(use: Use) -> bool:
+def _loads_again(use: Operands) -> bool:
     """Whether this load may hit the processor's cache, but must not reuse an earlier value."""
     return use.opcode == "ld" and use.has("ca", "cs", "lu") and not use.has("nc")
 
 
-def _access_width(use: Use) -> int:
+def _access_width(use: Operands) -> int:
     """Programs count on a GPU moving a whole vector at once, as when a flag rides with its data."""
     whole = use.type.bits * use.vector_length
     if whole > 2 * _WIDEST_ATOMIC:
@@ -195,7 +195,7 @@ def _access_width(use: Use) -> int:
     return min(whole, _WIDEST_ATOMIC) if strong else use.type.bits
 
 
-def _strengthen(use: Use, access: Instruction, width: int) -> None:
+def _strengthen(use: Operands, access: Instruction, width: int) -> None:
     volatile = _is_volatile(use)
     if order := use.choice(ORDERINGS):
         access.ordering = scope(use) + ORDERINGS[order]

@@ -8,32 +8,32 @@ from typing import Final
 
 from anywarp.compiler.ptx import syntax as ptx
 from anywarp.tools.check.flow import library, terms
-from anywarp.tools.check.flow.events import Collective, Narrowing, Operand, Operation
+from anywarp.tools.check.flow.events import Collective, Narrowing, Operand, OperatorEvent
 from anywarp.tools.check.flow.recorder import Recorder
 from anywarp.tools.check.flow.terms import Term
-from anywarp.tools.check.syntax.model import INT, Assembly, Number, Type
-from anywarp.tools.check.syntax.source import Span
+from anywarp.tools.check.syntax.model import INT, Assembly, ExprType, Number
+from anywarp.tools.check.syntax.source import SourceSpan
 
 _SHUFFLES: Final = {
-    "idx": Operation.INDEX,
-    "up": Operation.UP,
-    "down": Operation.DOWN,
-    "bfly": Operation.XOR,
+    "idx": OperatorEvent.INDEX,
+    "up": OperatorEvent.UP,
+    "down": OperatorEvent.DOWN,
+    "bfly": OperatorEvent.XOR,
 }
 _ARITHMETIC: Final = {
     "add": "+", "sub": "-", "mul": "*", "div": "/", "rem": "%", "min": "min", "max": "max",
     "and": "&", "or": "|", "xor": "^", "shl": "<<", "shr": ">>",
 }  # fmt: skip
-_LITERAL: Final = Type("integer", 64, signed=True)
+_LITERAL: Final = ExprType("integer", 64, signed=True)
 
 
 def run(recorder: Recorder, statement: Assembly, inputs: Sequence[Term]) -> list[Term]:
     """The values of the statement's outputs. Raises PtxSyntaxError."""
     machine = _Machine(recorder, statement, inputs)
     for parsed in ptx.parse(statement.template, "$"):
-        if isinstance(parsed, ptx.Instruction):
+        if isinstance(parsed, ptx.PtxInstruction):
             machine.execute(parsed)
-        elif isinstance(parsed, ptx.Declaration) and parsed.modifiers[-1:] != ():
+        elif isinstance(parsed, ptx.PtxDeclaration) and parsed.modifiers[-1:] != ():
             narrow = parsed.modifiers[-1] in {"b32", "u32", "s32"}
             machine.narrow.update(d.name for d in parsed.declarators if narrow)
     return [machine.registers[number] for number in range(statement.outputs)]
@@ -46,13 +46,13 @@ class _Machine:
         self.registers: dict[int | str, Term] = dict(enumerate(inputs))
         self.narrow: set[str] = set()
 
-    def execute(self, instruction: ptx.Instruction) -> None:
+    def execute(self, instruction: ptx.PtxInstruction) -> None:
         opcode, modifiers = instruction.opcode, instruction.modifiers
         span = self._span(instruction.span)
         if opcode in {"bar", "barrier"}:
             if "warp" in modifiers and instruction.operands:
                 mask = self._operand(instruction.operands[0])
-                self._collective(instruction, Operation.SYNC, mask)
+                self._collective(instruction, OperatorEvent.SYNC, mask)
             else:
                 self.recorder.barriers += 1
             return
@@ -67,10 +67,10 @@ class _Machine:
             result = self._collective(instruction, shuffle, members, *sources)
         elif opcode in {"vote", "match", "redux"} and sources:
             gives_mask = opcode == "match" or "ballot" in modifiers
-            operation = Operation.BALLOT if gives_mask else Operation.VOTE
+            operation = OperatorEvent.BALLOT if gives_mask else OperatorEvent.VOTE
             result = self._collective(instruction, operation, members, sources[0])
         elif opcode == "activemask":
-            result = self._collective(instruction, Operation.LANES, None)
+            result = self._collective(instruction, OperatorEvent.LANES, None)
         elif opcode in {"mov", "cvt"} and len(values) == 1:
             result = values[0]
         elif opcode in _ARITHMETIC and len(values) == 2:
@@ -81,8 +81,8 @@ class _Machine:
 
     def _collective(
         self,
-        instruction: ptx.Instruction,
-        operation: Operation,
+        instruction: ptx.PtxInstruction,
+        operation: OperatorEvent,
         members: Operand | None,
         *sources: Operand,
     ) -> Term:
@@ -101,16 +101,16 @@ class _Machine:
         event = Collective(span, self.recorder.context, name, operation, *operands, ptx=True)
         return library.collective(self.recorder, event)
 
-    def _write(self, destination: ptx.Operand, value: Term, span: Span) -> None:
+    def _write(self, destination: ptx.Operand, value: Term, span: SourceSpan) -> None:
         match destination:
             case ptx.Pair(first=first):
                 self._write(first, value, span)
-            case ptx.Vector(elements=elements):
+            case ptx.PtxVector(elements=elements):
                 for element in elements:
                     self._write(element, terms.unknown([value]), span)
             case ptx.Placeholder(key=key):
                 self.registers[key] = value
-            case ptx.Name(text=name):
+            case ptx.PtxName(text=name):
                 if name in self.narrow and isinstance(value.mask, Collective):
                     event = Narrowing(span, self.recorder.context, value, ptx=True)
                     value = replace(value, mask=self.recorder.record(event))
@@ -124,7 +124,7 @@ class _Machine:
             case ptx.Integer(value=value):
                 written = Number(span, _LITERAL, value, span)
                 return Operand(terms.number(value, written, _LITERAL), span)
-            case ptx.Name(text=name, selector=selector):
+            case ptx.PtxName(text=name, selector=selector):
                 return Operand(self._register(name, selector, span), span)
             case ptx.Compound(operator=operator, operands=parts):
                 values = tuple(self._operand(part).term for part in parts)
@@ -132,7 +132,7 @@ class _Machine:
                 return Operand(terms.apply("negate" if unary_minus else operator, values), span)
         return Operand(terms.UNKNOWN, span)
 
-    def _register(self, name: str, selector: str, span: Span) -> Term:
+    def _register(self, name: str, selector: str, span: SourceSpan) -> Term:
         recorder = self.recorder
         if name == "WARP_SZ":
             return terms.WIDTH
@@ -142,11 +142,11 @@ class _Machine:
         if name in {"%tid", "%ntid"}:
             return recorder.builtin("threadIdx" if name == "%tid" else "blockDim", selector)
         if name.startswith("%lanemask_"):
-            event = Collective(span, recorder.context, name, Operation.LANES, ptx=True)
+            event = Collective(span, recorder.context, name, OperatorEvent.LANES, ptx=True)
             return library.collective(recorder, event)
         return self.registers.get(name) or terms.unknown((), INT)
 
-    def _span(self, within: ptx.Span) -> Span:
+    def _span(self, within: ptx.Span) -> SourceSpan:
         """Where that part of the template is written, or failing that the whole statement."""
         template, whole = self.statement.template, self.statement.span
         part = template[within.start : within.end].encode()
@@ -155,4 +155,4 @@ class _Machine:
         if len(pieces) - 1 < template.encode().count(part):
             return whole
         start = whole.start + len(part.join(pieces[: earlier + 1]))
-        return Span(whole.file, start, start + len(part))
+        return SourceSpan(whole.file, start, start + len(part))

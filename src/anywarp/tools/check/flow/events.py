@@ -8,15 +8,15 @@ from enum import Enum, auto
 from typing import Final, TypeVar
 
 from anywarp.tools.check.flow.terms import WARP, WIDTHS, Buffer, ByWidth, Term, may_be
-from anywarp.tools.check.syntax.model import Binary, Call, Expression, Function, Variable
-from anywarp.tools.check.syntax.source import Span
+from anywarp.tools.check.syntax.model import Binary, CallExpression, Expr, FunctionDecl, VarDecl
+from anywarp.tools.check.syntax.source import SourceSpan
 
 E = TypeVar("E", bound="Event")
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
-    function: Function
+class CallContext:
+    function: FunctionDecl
     guards: tuple[Term, ...]  # a thread gets here if all of them hold
     order: int
     barriers: int  # how many block-wide barriers came before
@@ -29,8 +29,8 @@ class Context:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Event:
-    span: Span
-    context: Context
+    span: SourceSpan
+    context: CallContext
 
 
 class Role(Enum):
@@ -67,7 +67,7 @@ class Election:
     grouping: Grouping
 
 
-class Operation(Enum):
+class OperatorEvent(Enum):
     INDEX = auto()
     UP = auto()
     DOWN = auto()
@@ -79,26 +79,28 @@ class Operation(Enum):
     SYNC = auto()
 
 
-SHUFFLES: Final = frozenset({Operation.INDEX, Operation.UP, Operation.DOWN, Operation.XOR})
+SHUFFLES: Final = frozenset(
+    {OperatorEvent.INDEX, OperatorEvent.UP, OperatorEvent.DOWN, OperatorEvent.XOR}
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Operand:
     term: Term
-    span: Span
+    span: SourceSpan
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Collective(Event):
     name: str
-    operation: Operation
+    operation: OperatorEvent
     members: Operand | None = None
     value: Operand | None = None
     lane: Operand | None = None  # a shuffle's source lane or offset
     width: Operand | None = None
     control: Operand | None = None  # the `c` operand of PTX's shuffle
     ptx: bool = False
-    written: Call | None = None
+    written: CallExpression | None = None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -106,8 +108,8 @@ class Narrowing(Event):
     """A lane mask goes into 32 bits or fewer."""
 
     value: Term
-    holder: Variable | None = None
-    written: Expression | None = None
+    holder: VarDecl | None = None
+    written: Expr | None = None
     ptx: bool = False
 
 
@@ -118,7 +120,7 @@ class MaskUse(Event):
     operator: str
     mask: Term
     other: Term | None = None
-    written: Binary | Call | None = None
+    written: Binary | CallExpression | None = None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -145,11 +147,11 @@ class Use(Event):
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Launch(Event):
-    kernel: Function
+class LaunchEvent(Event):
+    kernel: FunctionDecl
     grid: tuple[Term, ...]
     block: tuple[Term, ...]
-    block_span: Span
+    block_span: SourceSpan
     shared_bytes: Term
     arguments: tuple[Term, ...]
     template_arguments: tuple[Term, ...]
@@ -164,26 +166,26 @@ class Launch(Event):
 class Trace:
     """The events of one kernel under one launch, or of a function that nothing calls."""
 
-    function: Function
-    launch: Launch | None = None
+    function: FunctionDecl
+    launch: LaunchEvent | None = None
     host: Trace | None = None  # of the code that launches it
-    host_launch: Launch | None = None  # the same launch, if the host's pass reads it differently
+    host_launch: LaunchEvent | None = (
+        None  # the same launch, if the host's pass reads it differently
+    )
     events: list[Event] = field(default_factory=list)
-    holders: dict[Term, Variable] = field(
-        default_factory=dict
-    )  # the variable that a term is put in
+    holders: dict[Term, VarDecl] = field(default_factory=dict)  # the variable that a term is put in
     uses_grid_size: bool = False
 
     def all(self, kind: type[E]) -> list[E]:
         return [event for event in self.events if isinstance(event, kind)]
 
-    def avoids(self, span: Span, width: int) -> bool:
+    def avoids(self, span: SourceSpan, width: int) -> bool:
         """Whether a test of the warp size keeps the code at `span` from running at `width`.
 
         The host has to launch something else then: to refuse a width is not to be portable.
         """
         if self.launch and self.host and width not in self.launch.context.widths:
-            return any(other.context.widths == {width} for other in self.host.all(Launch))
+            return any(other.context.widths == {width} for other in self.host.all(LaunchEvent))
         here = [event for event in self.events if event.span == span]
         return bool(here) and not any(width in event.context.widths for event in here)
 

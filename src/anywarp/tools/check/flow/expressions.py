@@ -11,31 +11,31 @@ from anywarp.tools.check.flow.events import Access, Trace
 from anywarp.tools.check.flow.recorder import Recorder
 from anywarp.tools.check.flow.terms import UNKNOWN, Buffer, Term
 from anywarp.tools.check.syntax import model
-from anywarp.tools.check.syntax.model import Expression, Variable, without_implicit_casts
-from anywarp.tools.check.syntax.source import Span
+from anywarp.tools.check.syntax.model import Expr, VarDecl, without_implicit_casts
+from anywarp.tools.check.syntax.source import SourceSpan
 
 
 @dataclass(frozen=True, slots=True)
 class Slot:
     """A variable, or a field within one."""
 
-    variable: Variable
+    variable: VarDecl
     path: tuple[str, ...] = ()
-    field: Variable | None = None
+    field: VarDecl | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Memory:
     address: Term
     subscripts: tuple[Term, ...] = ()
-    field: Variable | None = None
+    field: VarDecl | None = None
 
 
 Place = Slot | Memory
 
 
 @dataclass(slots=True)
-class Frame:
+class CallFrame:
     this: Place | None = None
     template_arguments: tuple[Term, ...] = ()
     outer_guards: int = 0
@@ -46,17 +46,17 @@ class Evaluator(ABC):
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.recorder = Recorder(trace)
-        self.state: dict[Variable, Term] = {}  # nothing recurses, so a variable has one instance
-        self.references: dict[Variable, Place] = {}
-        self.frame = Frame()
+        self.state: dict[VarDecl, Term] = {}  # nothing recurses, so a variable has one instance
+        self.references: dict[VarDecl, Place] = {}
+        self.frame = CallFrame()
         self.steps = 0
-        self._buffers: dict[Variable, Buffer] = {}
-        self._constants: dict[Variable, Term] = {}
+        self._buffers: dict[VarDecl, Buffer] = {}
+        self._constants: dict[VarDecl, Term] = {}
 
     @abstractmethod
-    def call(self, call: model.Call) -> Term: ...
+    def call(self, call: model.CallExpression) -> Term: ...
 
-    def evaluate(self, expression: Expression) -> Term:
+    def evaluate(self, expression: Expr) -> Term:
         self.steps += 1
         span, type_ = expression.span, expression.type
         match expression:
@@ -73,7 +73,7 @@ class Evaluator(ABC):
                 return terms.WIDTH
             case model.Member(base=base) if base.type.kind == "vector":
                 return opencl.component(self.recorder, self.evaluate(base), expression)
-            case model.Name() | model.Member() | model.Index() | model.Unary(operator="*"):
+            case model.DeclRef() | model.Member() | model.Index() | model.Unary(operator="*"):
                 return self.read(self.place(expression), span, type_)
             case model.Unary(operator="&", operand=operand):
                 place = self.place(operand)
@@ -96,23 +96,23 @@ class Evaluator(ABC):
                 if type_.kind == "pointer" and isinstance(value.detail, Buffer):
                     value.detail.size = None  # offsets may now count other elements
                 return self.recorder.convert(value, type_, span, written=expression)
-            case model.Call():
+            case model.CallExpression():
                 return self.call(expression)
-            case model.Aggregate(fields=fields, elements=elements):
+            case model.InitList(fields=fields, elements=elements):
                 pairs = zip(fields, elements, strict=False)
                 return terms.record({f.name: self.initial(f, element) for f, element in pairs})
             case model.Opaque(operands=operands):
                 return terms.unknown([self.evaluate(operand) for operand in operands], type_)
         return UNKNOWN
 
-    def initial(self, variable: Variable, expression: Expression) -> Term:
+    def initial(self, variable: VarDecl, expression: Expr) -> Term:
         """The value of `expression` as `variable` holds it."""
         value = self.evaluate(without_implicit_casts(expression))
         return self.recorder.convert(value, variable.type, expression.span, variable, expression)
 
-    def place(self, expression: Expression) -> Place:
+    def place(self, expression: Expr) -> Place:
         match expression:
-            case model.Name(variable=variable):
+            case model.DeclRef(variable=variable):
                 return self.references.get(variable) or Slot(variable)
             case model.This() | model.Unary(operator="*", operand=model.This()):
                 return self.frame.this or Memory(UNKNOWN)
@@ -126,11 +126,11 @@ class Evaluator(ABC):
                 return address.detail if isinstance(address.detail, Slot) else Memory(address)
             case model.Index():
                 return self._element(expression)
-        temporary = Variable("", expression.type, expression.span)
+        temporary = VarDecl("", expression.type, expression.span)
         self.state[temporary] = self.evaluate(expression)
         return Slot(temporary)
 
-    def read(self, place: Place, span: Span, type_: model.Type = model.OTHER) -> Term:
+    def read(self, place: Place, span: SourceSpan, type_: model.ExprType = model.OTHER) -> Term:
         declared = place.field or (place.variable if isinstance(place, Slot) else None)
         if declared and declared.type.kind == "array":
             shared = isinstance(place, Slot) and place.variable.shared
@@ -155,7 +155,7 @@ class Evaluator(ABC):
             else value
         )
 
-    def write(self, place: Place, value: Term, span: Span) -> None:
+    def write(self, place: Place, value: Term, span: SourceSpan) -> None:
         if isinstance(place, Memory):
             self._access(place, span, value)
         elif place.variable.shared:
@@ -164,9 +164,7 @@ class Evaluator(ABC):
             whole = self.state.get(place.variable, UNKNOWN)
             self.state[place.variable] = _with_field(whole, place.path, value)
 
-    def store(
-        self, target: Expression, place: Place, value: Term, source: Expression | None
-    ) -> Term:
+    def store(self, target: Expr, place: Place, value: Term, source: Expr | None) -> Term:
         holder = place.field or (place.variable if isinstance(place, Slot) else None)
         value = self.recorder.convert(value, target.type, target.span, holder, source)
         self.write(place, value, target.span)
@@ -192,7 +190,7 @@ class Evaluator(ABC):
             value = self.recorder.binary(operator, old, value, span, written)
         return self.store(target, place, value, assignment.value)
 
-    def _guarded(self, condition: Term, expression: Expression) -> Term:
+    def _guarded(self, condition: Term, expression: Expr) -> Term:
         outer = self.recorder.guards
         self.recorder.guards = (*outer, condition)
         value = self.evaluate(expression)
@@ -215,7 +213,7 @@ class Evaluator(ABC):
             address = terms.unknown((address, offset))
         return Memory(address, (*subscripts, index) if base.type.kind == "array" else ())
 
-    def _access(self, place: Memory, span: Span, stored: Term | None) -> Term:
+    def _access(self, place: Memory, span: SourceSpan, stored: Term | None) -> Term:
         address = place.address
         buffer = address.detail if isinstance(address.detail, Buffer) else None
         offset = address.operands[0] if buffer else address
@@ -226,10 +224,10 @@ class Evaluator(ABC):
             return buffer.contents
         return UNKNOWN.with_marks(event) if buffer and buffer.shared else UNKNOWN
 
-    def declare_array(self, variable: Variable) -> None:
+    def declare_array(self, variable: VarDecl) -> None:
         self._buffer(variable, False).contents = None if variable.shared else UNKNOWN
 
-    def _buffer(self, variable: Variable, shared: bool) -> Buffer:
+    def _buffer(self, variable: VarDecl, shared: bool) -> Buffer:
         if variable not in self._buffers:
             type_, launch = variable.type, self.trace.launch
             buffer = self._buffers[variable] = Buffer(
@@ -242,7 +240,7 @@ class Evaluator(ABC):
                 buffer.size = terms.apply("/", (launch.shared_bytes, element))
         return self._buffers[variable]
 
-    def _global(self, variable: Variable) -> Term:
+    def _global(self, variable: VarDecl) -> Term:
         """The value of what was declared outside the code that has run."""
         if variable not in self._constants:
             self._constants[variable] = terms.unknown((), variable.type)

@@ -9,13 +9,13 @@ from typing import Final
 from anywarp.compiler.ptx import amdgcn
 from anywarp.compiler.ptx.syntax import PtxSyntaxError
 from anywarp.tools.check.flow import assembly, library, terms
-from anywarp.tools.check.flow.events import AXES, Access, Grouping, Launch, Role, Trace, Use
-from anywarp.tools.check.flow.expressions import Evaluator, Frame, Place, Slot
+from anywarp.tools.check.flow.events import AXES, Access, Grouping, LaunchEvent, Role, Trace, Use
+from anywarp.tools.check.flow.expressions import CallFrame, Evaluator, Place, Slot
 from anywarp.tools.check.flow.recorder import SIZES, conjunction
-from anywarp.tools.check.flow.terms import UNKNOWN, Buffer, Counter, Iterations, Source, Term
+from anywarp.tools.check.flow.terms import UNKNOWN, Buffer, Counter, Input, Iterations, Term
 from anywarp.tools.check.syntax import model
-from anywarp.tools.check.syntax.model import Expression, Function, Statement, Variable
-from anywarp.tools.check.syntax.source import Span
+from anywarp.tools.check.syntax.model import Expr, FunctionDecl, Statement, VarDecl
+from anywarp.tools.check.syntax.source import SourceSpan
 
 _SMALL_FUNCTION: Final = 80  # nodes; a larger one is entered only if warps can matter to it
 _MOST_STEPS: Final = 150_000
@@ -27,16 +27,16 @@ _WARP_SIZE_ATTRIBUTES: Final = ("AttrWarpSize", "ATTRIBUTE_WARP_SIZE", "Attribut
 class Progress:
     """What the interpreters of one translation unit share."""
 
-    relevant: Collection[Function]
-    entered: set[Span] = field(default_factory=set)
-    skipped: dict[Span, str] = field(default_factory=dict)  # with the reason
+    relevant: Collection[FunctionDecl]
+    entered: set[SourceSpan] = field(default_factory=set)
+    skipped: dict[SourceSpan, str] = field(default_factory=dict)  # with the reason
 
 
 class Interpreter(Evaluator):
     def __init__(self, trace: Trace, progress: Progress) -> None:
         super().__init__(trace)
         self._progress = progress
-        self._stack: list[Function] = []
+        self._stack: list[FunctionDecl] = []
         self._loops = 0
 
     def run(self) -> None:
@@ -47,11 +47,11 @@ class Interpreter(Evaluator):
             if not launch and parameter.initializer:
                 value = self.initial(parameter, parameter.initializer)
             self.state[parameter] = self._input(parameter, value)
-        frame = Frame(template_arguments=launch.template_arguments if launch else ())
+        frame = CallFrame(template_arguments=launch.template_arguments if launch else ())
         result = self._enter(function, frame)
         self.recorder.record(Access(function.span, self.recorder.context, None, UNKNOWN, result))
 
-    def _input(self, parameter: Variable, value: Term) -> Term:
+    def _input(self, parameter: VarDecl, value: Term) -> Term:
         if parameter.type.kind == "pointer" and not isinstance(value.detail, Buffer):
             buffer = Buffer(parameter, parameter.shared, parameter.volatile)
             return terms.pointer(buffer, terms.number(0))
@@ -60,7 +60,7 @@ class Interpreter(Evaluator):
             self.trace.holders[value] = parameter
         return value
 
-    def call(self, call: model.Call) -> Term:
+    def call(self, call: model.CallExpression) -> Term:
         callee = call.callee
         if call.configuration:
             self._launch(call)
@@ -71,7 +71,7 @@ class Interpreter(Evaluator):
         if call.receiver and call.receiver.type.kind == "pointer":
             this = self.place(model.Unary(call.span, model.OTHER, "*", call.receiver))
         if call.constructs:
-            this = Slot(Variable("", call.type, call.span))
+            this = Slot(VarDecl("", call.type, call.span))
         templated = tuple(map(self.evaluate, call.template_arguments))
         given = [
             *call.arguments,
@@ -80,10 +80,10 @@ class Interpreter(Evaluator):
         bound = [(p, self._argument(p, a)) for p, a in zip(callee.parameters, given, strict=False)]
         for parameter, value in bound:
             self._bind(parameter, value)
-        result = self._enter(callee, Frame(this, templated or self.frame.template_arguments))
+        result = self._enter(callee, CallFrame(this, templated or self.frame.template_arguments))
         return self.read(this, call.span) if this and call.constructs else result
 
-    def _should_enter(self, callee: Function) -> bool:
+    def _should_enter(self, callee: FunctionDecl) -> bool:
         if callee in self._stack:
             return False
         relevant = callee in self._progress.relevant
@@ -96,16 +96,16 @@ class Interpreter(Evaluator):
         passes_memory = callee.device and any(p.volatile for p in callee.parameters)
         return relevant or passes_memory or callee.size <= _SMALL_FUNCTION * (1 + 4 * callee.device)
 
-    def _argument(self, parameter: Variable, given: Expression | None) -> Term | Place:
+    def _argument(self, parameter: VarDecl, given: Expr | None) -> Term | Place:
         if given is None:
             return UNKNOWN
-        is_place = isinstance(given, model.Name | model.Member | model.Index)
+        is_place = isinstance(given, model.DeclRef | model.Member | model.Index)
         builtin = isinstance(given, model.Member) and isinstance(given.base, model.Builtin)
         if parameter.type.reference and is_place and not builtin:
             return self.place(given)
         return self.initial(parameter, given)
 
-    def _bind(self, variable: Variable, value: Term | Place) -> None:
+    def _bind(self, variable: VarDecl, value: Term | Place) -> None:
         if isinstance(value, Term):
             self.references.pop(variable, None)
             self.state[variable] = value
@@ -114,7 +114,7 @@ class Interpreter(Evaluator):
         else:
             self.references[variable] = value
 
-    def _enter(self, function: Function, frame: Frame) -> Term:
+    def _enter(self, function: FunctionDecl, frame: CallFrame) -> Term:
         recorder = self.recorder
         self._progress.entered.add(function.span)
         outer = self.frame, recorder.function, recorder.guards
@@ -129,7 +129,7 @@ class Interpreter(Evaluator):
             result = terms.select(condition, value, result)
         return result
 
-    def _opaque_call(self, call: model.Call) -> Term:
+    def _opaque_call(self, call: model.CallExpression) -> Term:
         arguments = [self.evaluate(argument) for argument in call.arguments]
         for argument, written in zip(arguments, call.arguments, strict=True):
             if isinstance(argument.detail, Slot):
@@ -143,13 +143,13 @@ class Interpreter(Evaluator):
             return terms.WIDTH
         return library.call(self.recorder, call, arguments)
 
-    def _launch(self, call: model.Call) -> None:
+    def _launch(self, call: model.CallExpression) -> None:
         kernel, configuration = call.callee, call.configuration
         if kernel is None or len(configuration) < 2:
             return
         grid, block, shared = [*map(self.evaluate, configuration), UNKNOWN][:3]
         pairs = zip(kernel.parameters, call.arguments, strict=False)
-        launch = Launch(
+        launch = LaunchEvent(
             call.span,
             self.recorder.context,
             kernel,
@@ -165,7 +165,7 @@ class Interpreter(Evaluator):
     def _execute(self, statement: Statement) -> bool:
         """Returns whether control can go on to the next statement."""
         match statement:
-            case model.Block(statements=statements):
+            case model.CompoundStatement(statements=statements):
                 return all(self._execute(inner) for inner in statements)
             case model.Declare(variable=variable) if variable.type.kind == "array":
                 self.declare_array(variable)
@@ -174,7 +174,7 @@ class Interpreter(Evaluator):
                 self._bind(variable, self._argument(variable, value))
             case model.If():
                 return self._branch(statement)
-            case model.Loop():
+            case model.LoopStatement():
                 self._loop(statement)
             case model.Return(value=value):
                 if value:
@@ -214,7 +214,7 @@ class Interpreter(Evaluator):
                 self.state, recorder.guards = state, guards
         return bool(survivors)
 
-    def _loop(self, loop: model.Loop) -> None:
+    def _loop(self, loop: model.LoopStatement) -> None:
         recorder, outer = self.recorder, self.recorder.guards
         self._loops += 1
         iterations = Iterations(self._loops, loop)
@@ -240,7 +240,7 @@ class Interpreter(Evaluator):
                 )
 
     def _counter(
-        self, variable: Variable, iterations: Iterations, loop: model.Loop
+        self, variable: VarDecl, iterations: Iterations, loop: model.LoopStatement
     ) -> tuple[Counter, Term]:
         first, counter = self.state[variable], Counter(variable, iterations)
         if first.operator == "record":
@@ -251,8 +251,8 @@ class Interpreter(Evaluator):
         term = Term("counter", (start,), start.type, start.marks, None, start.mask, counter)
         if step := _step(loop, variable):
             amount = self.evaluate(step.value)
-            term = term.with_marks(*(amount.marks & {*Source}))
-            if amount.constant in SIZES and Source.BLOCK_SIZE not in amount.marks:
+            term = term.with_marks(*(amount.marks & {*Input}))
+            if amount.constant in SIZES and Input.BLOCK_SIZE not in amount.marks:
                 written = model.Binary(step.span, step.type, "+", step.target, step.value)
                 context, size = self.recorder.context, amount.constant
                 stride = Grouping(step.span, context, Role.STRIDE, size, start, amount, written)
@@ -275,17 +275,19 @@ class Interpreter(Evaluator):
             self.store(output, self.place(output), result, None)
 
 
-def _step(loop: model.Loop, variable: Variable) -> model.Assignment | None:
+def _step(loop: model.LoopStatement, variable: VarDecl) -> model.Assignment | None:
     """The `variable += amount` that ends each iteration."""
     pending: list[Statement | None] = [loop.step]
-    if isinstance(loop.body, model.Block):
+    if isinstance(loop.body, model.CompoundStatement):
         pending += loop.body.statements[-2:]
     for statement in pending:
         match statement:
             case model.Binary(operator=",", left=left, right=right):
                 pending += (left, right)
-            case model.Assignment(operator="+", target=model.Name(variable=target), value=amount):
-                simple = model.Number | model.Name | model.Builtin | model.Member | model.Binary
+            case model.Assignment(
+                operator="+", target=model.DeclRef(variable=target), value=amount
+            ):
+                simple = model.Number | model.DeclRef | model.Builtin | model.Member | model.Binary
                 if target is variable and isinstance(
                     model.without_implicit_casts(amount), simple | model.TemplateParameter
                 ):
@@ -298,7 +300,7 @@ def _extents(shape: Term) -> tuple[Term, ...]:
     return tuple(fields.get(axis) or terms.unknown([shape]) for axis in AXES)
 
 
-def _output(call: model.Call, arguments: Sequence[Term]) -> Term:
+def _output(call: model.CallExpression, arguments: Sequence[Term]) -> Term:
     """What a library function leaves in a variable whose address it is given."""
     if any(given.span.text.endswith(_WARP_SIZE_ATTRIBUTES) for given in call.arguments):
         return terms.WIDTH

@@ -14,45 +14,49 @@ from anywarp.tools.check.flow.events import (
     Collective,
     MaskUse,
     Operand,
-    Operation,
+    OperatorEvent,
     Use,
 )
 from anywarp.tools.check.flow.recorder import Recorder
 from anywarp.tools.check.flow.terms import Buffer, Term
-from anywarp.tools.check.syntax.model import INT, LANE_MASK, Call
+from anywarp.tools.check.syntax.model import INT, LANE_MASK, CallExpression
 
 _SHUFFLES: Final = {
-    "shfl": Operation.INDEX,
-    "shfl_up": Operation.UP,
-    "shfl_down": Operation.DOWN,
-    "shfl_xor": Operation.XOR,
+    "shfl": OperatorEvent.INDEX,
+    "shfl_up": OperatorEvent.UP,
+    "shfl_down": OperatorEvent.DOWN,
+    "shfl_xor": OperatorEvent.XOR,
 }
-_VOTES: Final = {"any": Operation.VOTE, "all": Operation.VOTE, "ballot": Operation.BALLOT}
+_VOTES: Final = {
+    "any": OperatorEvent.VOTE,
+    "all": OperatorEvent.VOTE,
+    "ballot": OperatorEvent.BALLOT,
+}
 
 # The operation, and the field of `Collective` that each argument goes to.
-_COLLECTIVES: Final[Mapping[str, tuple[Operation, str]]] = {
+_COLLECTIVES: Final[Mapping[str, tuple[OperatorEvent, str]]] = {
     **{f"__{name}_sync": (kind, "members value lane width") for name, kind in _SHUFFLES.items()},
     **{f"__{name}": (kind, "value lane width") for name, kind in _SHUFFLES.items()},
     **{f"__{name}_sync": (kind, "members value") for name, kind in _VOTES.items()},
     **{f"__{name}": (kind, "value") for name, kind in _VOTES.items()},
     **{
-        f"__reduce_{name}_sync": (Operation.REDUCE, "members value")
+        f"__reduce_{name}_sync": (OperatorEvent.REDUCE, "members value")
         for name in ("add", "min", "max", "and", "or", "xor")
     },
-    "__uni_sync": (Operation.VOTE, "members value"),
-    "__match_any_sync": (Operation.BALLOT, "members value"),
-    "__match_all_sync": (Operation.BALLOT, "members value"),
-    "__activemask": (Operation.LANES, ""),
-    "__syncwarp": (Operation.SYNC, "members"),
+    "__uni_sync": (OperatorEvent.VOTE, "members value"),
+    "__match_any_sync": (OperatorEvent.BALLOT, "members value"),
+    "__match_all_sync": (OperatorEvent.BALLOT, "members value"),
+    "__activemask": (OperatorEvent.LANES, ""),
+    "__syncwarp": (OperatorEvent.SYNC, "members"),
     # HIP's own, and AMD's built-ins.
     **dict.fromkeys(
         ("__ballot64", "__match_any", "__match_all", "__builtin_amdgcn_ballot_w64"),
-        (Operation.BALLOT, "value"),
+        (OperatorEvent.BALLOT, "value"),
     ),
-    **{f"__lanemask_{name}": (Operation.LANES, "") for name in ("lt", "gt", "eq")},
-    "__builtin_amdgcn_read_exec": (Operation.LANES, ""),
-    "__builtin_amdgcn_readlane": (Operation.INDEX, "value lane"),
-    "__builtin_amdgcn_wave_barrier": (Operation.SYNC, ""),
+    **{f"__lanemask_{name}": (OperatorEvent.LANES, "") for name in ("lt", "gt", "eq")},
+    "__builtin_amdgcn_read_exec": (OperatorEvent.LANES, ""),
+    "__builtin_amdgcn_readlane": (OperatorEvent.INDEX, "value lane"),
+    "__builtin_amdgcn_wave_barrier": (OperatorEvent.SYNC, ""),
 }
 _BIT_FUNCTION: Final = re.compile(r"__(?:builtin_)?(popc|popcount|ffs|clz|ctz|brev|fns)(ll?)?")
 _ARITHMETIC: Final = {"min": "min", "max": "max", "umin": "min", "umax": "max"} | dict.fromkeys(
@@ -65,7 +69,7 @@ _BARRIER: Final = re.compile(
 _TILE: Final = re.compile(r"thread_block_tile<(\d+)")
 
 
-def call(recorder: Recorder, syntax: Call, arguments: Sequence[Term]) -> Term:
+def call(recorder: Recorder, syntax: CallExpression, arguments: Sequence[Term]) -> Term:
     name = syntax.name
     operands = [
         Operand(t, given.span) for t, given in zip(arguments, syntax.arguments, strict=True)
@@ -113,7 +117,7 @@ def collective(recorder: Recorder, event: Collective) -> Term:
     recorder.record(event)
     inherited = event.value.term.marked(Collective) if event.value else []
     result = terms.UNKNOWN.with_marks(event, *inherited)
-    if event.operation in {Operation.BALLOT, Operation.LANES} and not event.width:
+    if event.operation in {OperatorEvent.BALLOT, OperatorEvent.LANES} and not event.width:
         return replace(result, type=LANE_MASK, mask=event)
     return replace(result, mask=event.value.term.mask if event.value and event.lane else None)
 
@@ -125,7 +129,7 @@ def dim3(extents: Sequence[Term]) -> Term:
     return terms.record(dict(zip(AXES, [*extents, one, one, one], strict=False)))
 
 
-def _atomic(recorder: Recorder, syntax: Call, arguments: Sequence[Term]) -> Term:
+def _atomic(recorder: Recorder, syntax: CallExpression, arguments: Sequence[Term]) -> Term:
     address, *values = arguments
     buffer = address.detail if isinstance(address.detail, Buffer) else None
     offset = address.operands[0] if buffer else address
@@ -133,7 +137,9 @@ def _atomic(recorder: Recorder, syntax: Call, arguments: Sequence[Term]) -> Term
     return terms.unknown((), syntax.type)
 
 
-def _method(recorder: Recorder, syntax: Call, owner: str, operands: Sequence[Operand]) -> Term:
+def _method(
+    recorder: Recorder, syntax: CallExpression, owner: str, operands: Sequence[Operand]
+) -> Term:
     """Those of cooperative groups. A tile is an explicit group of its own size."""
     name, span = syntax.name, syntax.span
     if name == "sync":

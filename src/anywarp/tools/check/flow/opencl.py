@@ -8,23 +8,23 @@ from dataclasses import replace
 from typing import Final
 
 from anywarp.tools.check.flow import terms
-from anywarp.tools.check.flow.events import AXES, Operation
+from anywarp.tools.check.flow.events import AXES, OperatorEvent
 from anywarp.tools.check.flow.recorder import Recorder
 from anywarp.tools.check.flow.terms import WIDTH, Term
-from anywarp.tools.check.syntax.model import Call, Member, Type
+from anywarp.tools.check.syntax.model import CallExpression, ExprType, Member
 
 # By a pattern for the rest of the name: the operation, and where each argument goes.
-_COLLECTIVES: Final[Mapping[str, tuple[Operation, str]]] = {
-    r"sub_group_(shuffle|(non_uniform_)?broadcast)": (Operation.INDEX, "value lane"),
-    r"sub_group_shuffle_up": (Operation.UP, "value lane"),
-    r"sub_group_shuffle_down": (Operation.DOWN, "value lane"),
-    r"sub_group_shuffle_xor": (Operation.XOR, "value lane"),
-    r"sub_group_(non_uniform_)?(all|any|all_equal)": (Operation.VOTE, "value"),
-    r"sub_group_ballot": (Operation.BALLOT, "value"),
-    r"sub_group_(non_uniform_)?(reduce|scan)_\w+": (Operation.REDUCE, "value"),
-    r"sub_group_clustered_reduce_\w+": (Operation.REDUCE, "value width"),
-    r"get_sub_group_\w\w_mask": (Operation.LANES, ""),
-    r"sub_group_barrier": (Operation.SYNC, ""),
+_COLLECTIVES: Final[Mapping[str, tuple[OperatorEvent, str]]] = {
+    r"sub_group_(shuffle|(non_uniform_)?broadcast)": (OperatorEvent.INDEX, "value lane"),
+    r"sub_group_shuffle_up": (OperatorEvent.UP, "value lane"),
+    r"sub_group_shuffle_down": (OperatorEvent.DOWN, "value lane"),
+    r"sub_group_shuffle_xor": (OperatorEvent.XOR, "value lane"),
+    r"sub_group_(non_uniform_)?(all|any|all_equal)": (OperatorEvent.VOTE, "value"),
+    r"sub_group_ballot": (OperatorEvent.BALLOT, "value"),
+    r"sub_group_(non_uniform_)?(reduce|scan)_\w+": (OperatorEvent.REDUCE, "value"),
+    r"sub_group_clustered_reduce_\w+": (OperatorEvent.REDUCE, "value width"),
+    r"get_sub_group_\w\w_mask": (OperatorEvent.LANES, ""),
+    r"sub_group_barrier": (OperatorEvent.SYNC, ""),
 }
 _PER_AXIS: Final = {
     "get_local_id": "threadIdx",
@@ -34,10 +34,10 @@ _PER_AXIS: Final = {
     "get_num_groups": "gridDim",
 }
 _WORDS: Final = {"x": 0, "s0": 0, "y": 1, "s1": 1}
-_BITS_64: Final = Type("integer", 64)
+_BITS_64: Final = ExprType("integer", 64)
 
 
-def collective_of(name: str, count: int) -> tuple[Operation, str] | None:
+def collective_of(name: str, count: int) -> tuple[OperatorEvent, str] | None:
     """Intel's shuffles by a distance take a second value, which comes before the distance."""
     plain = name.removeprefix("intel_")
     for pattern, (operation, roles) in _COLLECTIVES.items():
@@ -46,7 +46,7 @@ def collective_of(name: str, count: int) -> tuple[Operation, str] | None:
     return None
 
 
-def work_item(recorder: Recorder, syntax: Call, arguments: Sequence[Term]) -> Term | None:
+def work_item(recorder: Recorder, syntax: CallExpression, arguments: Sequence[Term]) -> Term | None:
     """The functions that say where a work-item is, as CUDA would spell them."""
 
     def binary(operator: str, left: Term, right: Term) -> Term:

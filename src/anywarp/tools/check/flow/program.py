@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from anywarp.tools.check.flow.events import Launch, Trace
+from anywarp.tools.check.flow.events import LaunchEvent, Trace
 from anywarp.tools.check.flow.interpreter import Interpreter, Progress
 from anywarp.tools.check.flow.terms import Buffer
-from anywarp.tools.check.syntax.model import Function
+from anywarp.tools.check.syntax.model import FunctionDecl
 
 
-class Program:
-    def __init__(self, functions: Sequence[Function]) -> None:
+class TracedProgram:
+    def __init__(self, functions: Sequence[FunctionDecl]) -> None:
         self._functions = functions
         self.progress = Progress(_relevant(functions))
         self._launched: set[object] = set()
@@ -28,21 +28,21 @@ class Program:
         Interpreter(trace, self.progress).run()
         if not trace.function.has_own_width:
             yield trace
-        for launch in trace.all(Launch):
+        for launch in trace.all(LaunchEvent):
             if (identity := _identity(launch)) not in self._launched:
                 self._launched.add(identity)
                 yield from self._follow(Trace(launch.kernel, launch, trace))
 
 
-def _identity(launch: Launch) -> object:
+def _identity(launch: LaunchEvent) -> object:
     inputs = (*launch.block, *launch.arguments)
     known = (None if isinstance(term.detail, Buffer) else term.constant for term in inputs)
     return launch.span, launch.kernel, launch.context.widths, *known
 
 
-def _relevant(functions: Sequence[Function]) -> set[Function]:
+def _relevant(functions: Sequence[FunctionDecl]) -> set[FunctionDecl]:
     relevant = {function for function in functions if function.uses_threads}
-    callers: dict[Function, list[Function]] = {}
+    callers: dict[FunctionDecl, list[FunctionDecl]] = {}
     for function in functions:
         for callee in function.callees:
             callers.setdefault(callee, []).append(function)

@@ -10,8 +10,8 @@ from typing import Final
 from anywarp.tools.check.flow import terms
 from anywarp.tools.check.flow.events import (
     AXES,
+    CallContext,
     Collective,
-    Context,
     E,
     Election,
     Grouping,
@@ -22,12 +22,12 @@ from anywarp.tools.check.flow.events import (
     Trace,
 )
 from anywarp.tools.check.flow.sampling import Sampler
-from anywarp.tools.check.flow.terms import ALWAYS_32, ALWAYS_64, WARP, Buffer, ByWidth, Source, Term
-from anywarp.tools.check.syntax.model import INT, OTHER, Binary, Expression, Type, Variable
-from anywarp.tools.check.syntax.source import Span
+from anywarp.tools.check.flow.terms import ALWAYS_32, ALWAYS_64, WARP, Buffer, ByWidth, Input, Term
+from anywarp.tools.check.syntax.model import INT, OTHER, Binary, Expr, ExprType, VarDecl
+from anywarp.tools.check.syntax.source import SourceSpan
 
 SIZES: Final = (ALWAYS_32, ALWAYS_64, WARP)
-_UNSIGNED: Final = Type("integer", 32)
+_UNSIGNED: Final = ExprType("integer", 32)
 _MIRRORED: Final = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _SPLITS: Final = (Role.LANE, Role.WARP)
 
@@ -41,8 +41,8 @@ class Recorder:
         self._builtins: dict[tuple[str, str], Term] = {}
 
     @property
-    def context(self) -> Context:
-        return Context(self.function, self.guards, len(self.trace.events), self.barriers)
+    def context(self) -> CallContext:
+        return CallContext(self.function, self.guards, len(self.trace.events), self.barriers)
 
     def record(self, event: E) -> E:
         self.trace.events.append(event)
@@ -54,10 +54,10 @@ class Recorder:
         return self._builtins[name, axis]
 
     def linear_thread(self) -> Term:
-        return Term("thread", type=_UNSIGNED, marks=frozenset({Source.THREAD}))
+        return Term("thread", type=_UNSIGNED, marks=frozenset({Input.THREAD}))
 
     def binary(
-        self, operator: str, left: Term, right: Term, span: Span, written: Expression | None = None
+        self, operator: str, left: Term, right: Term, span: SourceSpan, written: Expr | None = None
     ) -> Term:
         """`written` is the expression, where the source has one for it."""
         if operator in {"+", "-"} and isinstance(left.detail, Buffer):
@@ -93,10 +93,10 @@ class Recorder:
     def convert(
         self,
         value: Term,
-        type_: Type,
-        span: Span,
-        holder: Variable | None = None,
-        written: Expression | None = None,
+        type_: ExprType,
+        span: SourceSpan,
+        holder: VarDecl | None = None,
+        written: Expr | None = None,
     ) -> Term:
         if type_.kind not in {"integer", "bool"} or type_.reference:
             return value
@@ -114,15 +114,15 @@ class Recorder:
     def _builtin(self, name: str, axis: int) -> Term:
         launch = self.trace.launch
         if name == "blockIdx":
-            return Term("block", type=_UNSIGNED, marks=frozenset({Source.BLOCK}))
+            return Term("block", type=_UNSIGNED, marks=frozenset({Input.BLOCK}))
         if name == "gridDim":
             self.trace.uses_grid_size = True
-            return Term("unknown", type=_UNSIGNED, marks=frozenset({Source.GRID_SIZE}))
+            return Term("unknown", type=_UNSIGNED, marks=frozenset({Input.GRID_SIZE}))
         given = launch.block[axis] if launch else terms.UNKNOWN
         if name == "blockDim":
-            marks = frozenset({Source.BLOCK_SIZE})
+            marks = frozenset({Input.BLOCK_SIZE})
             return Term("block size", (), _UNSIGNED, marks, given.constant, detail=axis)
-        index = Term("thread", type=_UNSIGNED, marks=frozenset({Source.THREAD}), detail=axis)
+        index = Term("thread", type=_UNSIGNED, marks=frozenset({Input.THREAD}), detail=axis)
         # Rows as long as a warp do for a kernel what `% 32` and `/ 32` would.
         if launch and axis < 2 and (size := _size(launch.block[0])):
             rows = any(extent.constant != (1, 1) for extent in launch.block[1:])
@@ -140,12 +140,12 @@ class Recorder:
         result: Term,
         left: Term,
         right: Term,
-        span: Span,
+        span: SourceSpan,
         written: Binary | None,
     ) -> Term:
         if not (size := _size(right, operator)):
             return result
-        threaded = Source.THREAD in left.marks and not left.marked(Collective)
+        threaded = Input.THREAD in left.marks and not left.marked(Collective)
         if operator in {"*", "<<"}:
             role = Role.SCALE
         elif operator in {"/", ">>"}:
@@ -170,7 +170,7 @@ class Recorder:
         column = Sampler(self.trace.launch, 64).column(index, {})
         return not _groupings(index, Role.WARP) and all(v is not None and v < 64 for v in column)
 
-    def _sum(self, result: Term, left: Term, right: Term, span: Span) -> Term:
+    def _sum(self, result: Term, left: Term, right: Term, span: SourceSpan) -> Term:
         if {g.role for g in result.marked(Grouping)} >= set(_SPLITS) and self._is_thread(result):
             return replace(result, marks=result.marks - {*result.marked(Grouping)})
         for base, lane in ((left, right), (right, left)):
@@ -188,9 +188,9 @@ class Recorder:
         return all(sampler.column(term, {}) == sampler.threads for sampler in samplers)
 
     def _tests(
-        self, operator: str, left: Term, right: Term, span: Span, written: Binary | None
+        self, operator: str, left: Term, right: Term, span: SourceSpan, written: Binary | None
     ) -> Iterable[object]:
-        if Source.THREAD not in left.marks - right.marks or left.marked(Collective):
+        if Input.THREAD not in left.marks - right.marks or left.marked(Collective):
             return
         lanes, warps = _groupings(left, Role.LANE), _groupings(left, Role.WARP)
         if operator == ">=" and not warps:  # as in a scan
@@ -213,7 +213,7 @@ def conjunction(conditions: Iterable[Term]) -> Term:
 
 def _size(term: Term, operator: str = "/") -> ByWidth | None:
     """The size of group that `term` stands for on the right of `operator`, if it is a warp's."""
-    if not term.constant or Source.BLOCK_SIZE in term.marks:
+    if not term.constant or Input.BLOCK_SIZE in term.marks:
         return None
     narrow, wide = term.constant
     if operator == "&":
@@ -227,7 +227,7 @@ def _groupings(term: Term, *roles: Role) -> list[Grouping]:
     return [grouping for grouping in term.marked(Grouping) if grouping.role in roles]
 
 
-def _common_type(left: Term, right: Term) -> Type:
+def _common_type(left: Term, right: Term) -> ExprType:
     if left.type.kind != "integer" or right.type.kind != "integer":
         return OTHER
     return max(left.type, right.type, INT, key=lambda t: (t.bits or 48, not t.signed))

@@ -12,7 +12,7 @@ from functools import partial
 from itertools import islice
 from typing import Final
 
-from anywarp.tools.check.flow.events import Event, Launch
+from anywarp.tools.check.flow.events import Event, LaunchEvent
 from anywarp.tools.check.flow.terms import OPERATORS, WIDTHS, Counter, Iterations, Term, compute
 
 Column = Sequence[int | None]  # a value for each sampled thread
@@ -34,7 +34,7 @@ def _guesses(extents: Sequence[int]) -> list[int]:
 class Sampler:
     """Looks at the first and last 64 threads of block 0."""
 
-    def __init__(self, launch: Launch | None, width: int, assumed: Sequence[int] = ()) -> None:
+    def __init__(self, launch: LaunchEvent | None, width: int, assumed: Sequence[int] = ()) -> None:
         self.width = width
         self._which = WIDTHS.index(width)
         given = [extent.constant for extent in launch.block] if launch else [None] * 3

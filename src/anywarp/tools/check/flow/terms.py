@@ -9,7 +9,15 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Final, TypeVar
 
-from anywarp.tools.check.syntax.model import INT, OTHER, Expression, Loop, Number, Type, Variable
+from anywarp.tools.check.syntax.model import (
+    INT,
+    OTHER,
+    Expr,
+    ExprType,
+    LoopStatement,
+    Number,
+    VarDecl,
+)
 
 T = TypeVar("T")
 
@@ -20,7 +28,7 @@ ALWAYS_32: Final[ByWidth] = (32, 32)
 ALWAYS_64: Final[ByWidth] = (64, 64)
 
 
-class Source(Enum):
+class Input(Enum):
     """The marks that say which built-in variables a term is computed from."""
 
     WIDTH = auto()
@@ -36,7 +44,7 @@ class Term:
 
     operator: str
     operands: tuple[Term, ...] = ()
-    type: Type = OTHER
+    type: ExprType = OTHER
     marks: frozenset[object] = frozenset()  # sources and events; they do not pass through memory
     constant: ByWidth | None = None  # if nothing but the width decides the value
     mask: object = None  # the event that made it, if this is a set of lanes
@@ -63,7 +71,7 @@ class Term:
 class Counter:
     """A variable that a loop changes. Its term has the first value as its operand."""
 
-    variable: Variable
+    variable: VarDecl
     loop: Iterations
     next: Term | None = None
 
@@ -77,7 +85,7 @@ class Iterations:
     """One run of a loop."""
 
     number: int  # an outer loop's is lower
-    syntax: Loop
+    syntax: LoopStatement
     condition: Term | None = None
     counters: list[Term] = field(default_factory=list)
 
@@ -86,7 +94,7 @@ class Iterations:
 class Buffer:
     """An array or an allocation. A pointer's term has one as its detail, and an offset."""
 
-    variable: Variable | None
+    variable: VarDecl | None
     shared: bool = False
     volatile: bool = False
     size: Term | None = None  # of an array, in elements
@@ -95,7 +103,7 @@ class Buffer:
 
 
 UNKNOWN: Final = Term("unknown")
-WIDTH: Final = Term("width", type=INT, marks=frozenset({Source.WIDTH}), constant=WARP)
+WIDTH: Final = Term("width", type=INT, marks=frozenset({Input.WIDTH}), constant=WARP)
 
 
 def _quotient(a: int, b: int) -> int:
@@ -133,7 +141,7 @@ COMPARISONS: Final = frozenset({"<", "<=", ">", ">=", "==", "!="})
 _KEEP_A_MASK: Final = frozenset({"&", "|", "^", "~", "<<", "-", "negate", "convert", "select"})
 
 
-def compute(operator: str, type_: Type, width: int, *operands: int | None) -> int | None:
+def compute(operator: str, type_: ExprType, width: int, *operands: int | None) -> int | None:
     """None stands for a value that is not known."""
     if None in operands:
         if operator == "select" and operands[0] is not None:
@@ -150,7 +158,7 @@ def compute(operator: str, type_: Type, width: int, *operands: int | None) -> in
     return (value + span // 2) % span - span // 2 if type_.signed else value % span
 
 
-def apply(operator: str, operands: tuple[Term, ...], type_: Type = OTHER) -> Term:
+def apply(operator: str, operands: tuple[Term, ...], type_: ExprType = OTHER) -> Term:
     if operator not in OPERATORS or (operator == "+" and len(operands) == 1):
         return unknown(operands, type_)
     narrow, wide = (
@@ -164,16 +172,16 @@ def apply(operator: str, operands: tuple[Term, ...], type_: Type = OTHER) -> Ter
     return Term(operator, operands, type_, marks_of(operands), constant, mask if keeps else None)
 
 
-def number(value: int, written: Expression | None = None, type_: Type = INT) -> Term:
+def number(value: int, written: Expr | None = None, type_: ExprType = INT) -> Term:
     return Term("number", type=type_, constant=(value, value), detail=written)
 
 
-def unknown(inputs: Iterable[Term] = (), type_: Type = OTHER) -> Term:
+def unknown(inputs: Iterable[Term] = (), type_: ExprType = OTHER) -> Term:
     return Term("unknown", type=type_, marks=marks_of(inputs))
 
 
 def pointer(buffer: Buffer, offset: Term) -> Term:
-    return Term("pointer", (offset,), Type("pointer"), offset.marks, detail=buffer)
+    return Term("pointer", (offset,), ExprType("pointer"), offset.marks, detail=buffer)
 
 
 def record(fields: Mapping[str, Term]) -> Term:

@@ -16,7 +16,7 @@ from anywarp.tools.check.flow.events import (
     Event,
     Grouping,
     MaskUse,
-    Operation,
+    OperatorEvent,
     Role,
     Shift,
     Trace,
@@ -26,7 +26,7 @@ from anywarp.tools.check.flow.terms import (
     ALWAYS_32,
     WARP,
     ByWidth,
-    Source,
+    Input,
     Term,
     marks_of,
     unconverted,
@@ -69,7 +69,7 @@ class Groups:
         marks: set[object] = set()
         for collective in collectives:
             marks |= marks_of(collective.context.guards) | self._consumers[collective]
-            if collective.value and collective.operation == Operation.INDEX:
+            if collective.value and collective.operation == OperatorEvent.INDEX:
                 marks.update(collective.value.term.marked(Election))
         elected = {mark.grouping for mark in marks if isinstance(mark, Election)}
         found = {m for m in marks if isinstance(m, Grouping) and m.role in _ABOUT_THREADS}
@@ -94,8 +94,8 @@ class Groups:
             for g in self.trace.all(Grouping)
             if g.size in sizes and g not in self.words
             if g.role in {Role.LANE, Role.WARP}
-            or (g.role == Role.COUNT and Source.BLOCK_SIZE in g.subject.marks)
-            or (g.role == Role.STRIDE and g.written and Source.THREAD in g.subject.marks)
+            or (g.role == Role.COUNT and Input.BLOCK_SIZE in g.subject.marks)
+            or (g.role == Role.STRIDE and g.written and Input.THREAD in g.subject.marks)
         )
         return ordered({*groupings, *others})
 
@@ -141,7 +141,9 @@ class Groups:
     def ladders(self) -> list[Ladder]:
         ladders: list[Ladder] = []
         for step in self.collectives:
-            if step.operation not in SHUFFLES - {Operation.INDEX} or not (step.lane and step.value):
+            if step.operation not in SHUFFLES - {OperatorEvent.INDEX} or not (
+                step.lane and step.value
+            ):
                 continue
             narrow, wide = (s.values(step, step.lane.term) for s in (self.narrow, self.wide))
             if any(offset and offset & (offset - 1) for offset in narrow | wide):
@@ -181,7 +183,7 @@ class Groups:
         return consumers
 
     def _in_own_half(self, event: Event, mask: Term) -> bool:
-        if Source.THREAD not in mask.marks:
+        if Input.THREAD not in mask.marks:
             return False
         rows = [(thread & 32, bits) for thread, (bits,) in self.wide.rows(event, mask)]
         if any(bits is None for _, bits in rows):

@@ -10,11 +10,11 @@ from anywarp.tools.check.flow.events import (
     Collective,
     Event,
     Grouping,
-    Operation,
+    OperatorEvent,
     Role,
     Trace,
 )
-from anywarp.tools.check.flow.terms import ALWAYS_32, ALWAYS_64, WARP, Source, marks_of, unconverted
+from anywarp.tools.check.flow.terms import ALWAYS_32, ALWAYS_64, WARP, Input, marks_of, unconverted
 from anywarp.tools.check.rules.groups import Groups, groups_of, ordered, segment, sized
 from anywarp.tools.check.rules.origins import follow_the_warp, origin, origins, remarks
 from anywarp.tools.check.rules.registry import Remark, Symptom, rule
@@ -33,7 +33,7 @@ def lane_arithmetic(trace: Trace) -> Iterator[Symptom]:
     the sizes of buffers may count by 32 as well.
     """
     groups = groups_of(trace)
-    spanning = {Operation.VOTE, Operation.BALLOT, Operation.REDUCE}
+    spanning = {OperatorEvent.VOTE, OperatorEvent.BALLOT, OperatorEvent.REDUCE}
     chains = [[c] for c in groups.collectives if c.operation in spanning and not c.width]
     chains += (
         ladder.steps
@@ -64,7 +64,7 @@ def lane_arithmetic(trace: Trace) -> Iterator[Symptom]:
 def _neighbours(groups: Groups) -> Iterator[Symptom]:
     """A shuffle by a few lanes, with special care for a last lane that is not the last."""
     for event in groups.collectives:
-        if event.operation not in {Operation.UP, Operation.DOWN} or segment(event) != WARP:
+        if event.operation not in {OperatorEvent.UP, OperatorEvent.DOWN} or segment(event) != WARP:
             continue
         expected = groups.expectations(event)
         note = event.span, f"`{event.name}` works on the whole warp"
@@ -117,7 +117,7 @@ def mixed_warp_size(trace: Trace) -> Iterator[Symptom]:
     seen = set()
     for event in accesses:
         sources = event.stored.marked(Collective) if event.stored else []
-        if any(c.operation == Operation.BALLOT and groups.is_split(c) for c in sources):
+        if any(c.operation == OperatorEvent.BALLOT and groups.is_split(c) for c in sources):
             continue  # each half of a ballot has a word of its own
         mine = _groupings(groups, event)
         stored = (
@@ -165,7 +165,7 @@ def _belong_together(groups: Groups, event: Event, a: Grouping, b: Grouping) -> 
         case Role.WARP, Role.COUNT:
             launch = groups.trace.launch
             threads = launch and launch.threads
-            of_block = Source.BLOCK_SIZE in b.subject.marks and not b.subject.marked(Collective)
+            of_block = Input.BLOCK_SIZE in b.subject.marks and not b.subject.marked(Collective)
             return of_block or bool(threads and threads == b.subject.constant != (1024, 1024))
     return False
 

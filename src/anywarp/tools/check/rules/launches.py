@@ -10,8 +10,8 @@ from anywarp.tools.check.flow.events import (
     SHUFFLES,
     Access,
     Grouping,
-    Launch,
-    Operation,
+    LaunchEvent,
+    OperatorEvent,
     Role,
     Trace,
     Use,
@@ -20,7 +20,7 @@ from anywarp.tools.check.flow.terms import (
     ALWAYS_32,
     WARP,
     WIDTHS,
-    Source,
+    Input,
     Term,
     marks_of,
     unconverted,
@@ -56,7 +56,7 @@ def host_device_mismatch(trace: Trace) -> Iterator[Symptom]:
                 return
 
 
-def _inputs(launch: Launch) -> tuple[Term, ...]:
+def _inputs(launch: LaunchEvent) -> tuple[Term, ...]:
     return *launch.block, *launch.grid, launch.shared_bytes, *launch.arguments
 
 
@@ -114,7 +114,7 @@ def _needs_whole_warps(groups: Groups) -> Iterator[Remark]:
     for event in groups.collectives:
         masked = event.members and not event.members.term.constant
         if (
-            event.operation in SHUFFLES - {Operation.UP}
+            event.operation in SHUFFLES - {OperatorEvent.UP}
             and event.lane
             and segment(event) == WARP
             and not masked
@@ -122,15 +122,15 @@ def _needs_whole_warps(groups: Groups) -> Iterator[Remark]:
             lanes = (
                 lane for t, (lane,) in groups.wide.rows(event, event.lane.term) if t >= size - 32
             )
-            if Source.THREAD not in event.lane.term.marks and any(n and n >= 32 for n in lanes):
+            if Input.THREAD not in event.lane.term.marks and any(n and n >= 32 for n in lanes):
                 yield event.span, "this reads lanes that were never launched"
     for grouping in groups.trace.all(Grouping):
         subject = grouping.subject
         if grouping.follows and (
-            (grouping.role == Role.STRIDE and Source.THREAD in subject.marks)
+            (grouping.role == Role.STRIDE and Input.THREAD in subject.marks)
             or grouping.role == Role.LAST_LANE
             or (grouping.role == Role.COUNT and subject.constant == (size, size))
-            or (grouping.role in {Role.WARP, Role.SCALE} and Source.BLOCK in subject.marks)
+            or (grouping.role in {Role.WARP, Role.SCALE} and Input.BLOCK in subject.marks)
         ):
             yield from remarks([grouping])
 
@@ -143,7 +143,7 @@ def block_too_large(trace: Trace) -> Iterator[Symptom]:
 
     After: `threads = properties.maxThreadsPerBlock;`
     """
-    for launch in trace.all(Launch):
+    for launch in trace.all(LaunchEvent):
         if launch.threads and launch.threads[0] <= _LARGEST_BLOCK < launch.threads[1]:
             parts = (term for extent in launch.block for term in extent.walk())
             notes = [
@@ -171,7 +171,7 @@ def host_warp_count(trace: Trace) -> Iterator[Symptom]:
     if not (launch and host):
         return
     counts = marks_of(u.value for u in host.all(Use)) | marks_of(
-        a for c in host.all(Launch) for a in c.arguments
+        a for c in host.all(LaunchEvent) for a in c.arguments
     )
     shape = marks_of((*launch.grid, *launch.block))
     for access in trace.all(Access):
@@ -181,7 +181,7 @@ def host_warp_count(trace: Trace) -> Iterator[Symptom]:
         suspects: frozenset[object] = frozenset()
         if access.stored and access.buffer.allocated and len(access.offset.marked(Grouping)) == 1:
             suspects = access.buffer.allocated.marks & counts
-        elif Source.BLOCK in access.offset.marks and Source.WIDTH not in shape:
+        elif Input.BLOCK in access.offset.marks and Input.WIDTH not in shape:
             suspects = frozenset() if trace.uses_grid_size or access.stored else shape
         if fixed := ordered(g for g in suspects if isinstance(g, Grouping) and not g.follows):
             size = fixed[0].size[0]

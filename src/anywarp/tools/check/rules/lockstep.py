@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from anywarp.tools.check.flow.events import Access, Grouping, Operation, Role, Trace
+from anywarp.tools.check.flow.events import Access, Grouping, OperatorEvent, Role, Trace
 from anywarp.tools.check.flow.sampling import Sampler
-from anywarp.tools.check.flow.terms import WARP, Buffer, Counter, Source, marks_of
+from anywarp.tools.check.flow.terms import WARP, Buffer, Counter, Input, marks_of
 from anywarp.tools.check.rules.groups import groups_of, ordered, sized
 from anywarp.tools.check.rules.origins import origin, remarks
 from anywarp.tools.check.rules.registry import Symptom, rule
@@ -29,7 +29,7 @@ def lockstep_tail(trace: Trace) -> Iterator[Symptom]:
     """
     groups, accesses = groups_of(trace), trace.all(Access)
     placing = marks_of(term for a in accesses for term in (a.offset, *a.context.guards))
-    if Source.WIDTH not in placing and not sized(trace.all(Grouping), WARP):
+    if Input.WIDTH not in placing and not sized(trace.all(Grouping), WARP):
         return
     trees: dict[Buffer, dict[Access, _Step]] = {}
     for store in accesses:
@@ -105,14 +105,14 @@ def lockstep_exchange(trace: Trace) -> Iterator[Symptom]:
     where every thread of the block gets to the barrier.
     """
     groups = groups_of(trace)
-    syncs = [c for c in groups.collectives if c.operation == Operation.SYNC]
+    syncs = [c for c in groups.collectives if c.operation == OperatorEvent.SYNC]
     shared = [
         a
         for a in trace.all(Access)
         if a.buffer and a.buffer.shared and (syncs or a.buffer.volatile)
     ]
     for position, store in enumerate(shared):
-        if not store.stored or Source.THREAD not in store.offset.marks:
+        if not store.stored or Input.THREAD not in store.offset.marks:
             continue
         for load in shared[position + 1 : position + 12]:
             if (

@@ -16,7 +16,7 @@ from anywarp.tools.check.flow.events import (
 )
 from anywarp.tools.check.flow.terms import (
     ALWAYS_32,
-    Source,
+    Input,
     Term,
     marks_of,
     numbers_in,
@@ -34,7 +34,7 @@ from anywarp.tools.check.rules.origins import (
 from anywarp.tools.check.rules.registry import Edit, Symptom, rule
 from anywarp.tools.check.rules.safety import counts_32_bits, is_literal_mask
 from anywarp.tools.check.syntax import model
-from anywarp.tools.check.syntax.source import Span
+from anywarp.tools.check.syntax.source import SourceSpan
 
 _LOW_HALF: Final = 0xFFFFFFFF
 _WIDE_FORMS: Final = {
@@ -152,7 +152,7 @@ def narrow_mask(trace: Trace) -> Iterator[Symptom]:
         ):
             message = f"this keeps only lanes 0 to 31 of `{source.name}`"
             yield Symptom(use.span, 64, message, "keep the whole mask", origin(use.other))
-        elif use.operator == ">>" and use.other and Source.THREAD not in use.other.marks:
+        elif use.operator == ">>" and use.other and Input.THREAD not in use.other.marks:
             bits = groups.wide.values(use, use.other)
             whole = isinstance(source, Collective) and _loses_lanes(groups, use, source)
             if whole and bits == set(range(32)):
@@ -249,11 +249,15 @@ def _loses_lanes(groups: Groups, event: Event, source: Collective) -> bool:
 
 def _widen(use: MaskUse) -> list[Edit | None]:
     call = use.written
-    if not isinstance(call, model.Call) or call.name_span.text != call.name or "brev" in call.name:
+    if (
+        not isinstance(call, model.CallExpression)
+        or call.name_span.text != call.name
+        or "brev" in call.name
+    ):
         return [None]
     edits: list[Edit | None] = [(call.name_span, _WIDE_FORMS[call.name])]
     if "clz" in call.name:
-        line = Span(call.span.file, max(call.span.start - 12, 0), call.span.start)
+        line = SourceSpan(call.span.file, max(call.span.start - 12, 0), call.span.start)
         top = line.find(r"[=(,?:\s]\s*(3[12])\s*-\s*\Z")
         edits.append((top, str(int(top.text) + 32)) if top else None)
     return edits
@@ -278,7 +282,7 @@ def narrow_shift(trace: Trace) -> Iterator[Symptom]:
         if not 0 < shift.bits <= 32 or shift.value.mask:
             continue
         if not _overshoots(groups, shift):
-            threaded = Source.THREAD in shift.count.marks and shift in near_masks
+            threaded = Input.THREAD in shift.count.marks and shift in near_masks
             if not (threaded and _makes_a_wide_mask(groups, shift)):
                 continue
         fix: list[Edit | None] = [None]

@@ -7,17 +7,17 @@ from collections.abc import Iterable
 from typing import Final
 
 from anywarp.tools.check.flow.events import Collective, Grouping, Operand, Role
-from anywarp.tools.check.flow.terms import Source, Term, numbers_in
+from anywarp.tools.check.flow.terms import Input, Term, numbers_in
 from anywarp.tools.check.rules.registry import Edit, Remark
 from anywarp.tools.check.syntax import model
-from anywarp.tools.check.syntax.source import Span
+from anywarp.tools.check.syntax.source import SourceSpan
 
 # nvcc has no name for it, and this is `unsigned` there.
 MASK_TYPE: Final = "decltype(__activemask())"
 _SUSPECTS: Final = (32, 64, 31, 63, 16, 5, 6)
 
 
-def origin(*terms: Term) -> list[Span]:
+def origin(*terms: Term) -> list[SourceSpan]:
     """The literal behind `terms` that is likeliest to stand for the warp size, if there is one."""
     numbers = [n for term in terms for n in numbers_in(term) if n.spelling.file.path]
     ranks = {value: rank for rank, value in enumerate(_SUSPECTS)}
@@ -25,7 +25,7 @@ def origin(*terms: Term) -> list[Span]:
     return [number.spelling for number in numbers[:1]]
 
 
-def origins(groupings: Iterable[Grouping]) -> list[Span]:
+def origins(groupings: Iterable[Grouping]) -> list[SourceSpan]:
     return [span for g in groupings if not g.follows for span in origin(g.constant) or [g.span]]
 
 
@@ -37,7 +37,7 @@ def remarks(groupings: Iterable[Grouping]) -> list[Remark]:
     return [remark(grouping) for grouping in groupings]
 
 
-def right_operand(written: model.Binary | None) -> Span | None:
+def right_operand(written: model.Binary | None) -> SourceSpan | None:
     """Its text, unless a macro wrote the operator."""
     if written is None:
         return None
@@ -48,7 +48,7 @@ def right_operand(written: model.Binary | None) -> Span | None:
 def follow_the_warp(grouping: Grouping) -> Edit | None:
     """Rewrite `tid & 31`, `tid >> 5` and their kin in terms of warpSize."""
     written = grouping.written
-    varies = grouping.subject.marks & {Source.THREAD, Source.BLOCK_SIZE}
+    varies = grouping.subject.marks & {Input.THREAD, Input.BLOCK_SIZE}
     if not (written and (varies or grouping.role == Role.STRIDE)):
         return None
     given = model.without_implicit_casts(written.right)
@@ -65,7 +65,7 @@ def follow_the_warp(grouping: Grouping) -> Edit | None:
         if not (plain or written.left.span.gap_to(right).text.lstrip().startswith(")")):
             return whole, f"({left.span.text}) {scaling}"
         operator = left.span.gap_to(right).find(written.operator)
-        rest = operator and Span(whole.file, operator.start, whole.end)
+        rest = operator and SourceSpan(whole.file, operator.start, whole.end)
         return (rest, scaling) if rest else None
     if grouping.constant.constant == grouping.size:
         return right, "warpSize"
@@ -81,9 +81,9 @@ def replace_operand(event: Collective, operand: Operand, text: str) -> Edit | No
     return (operand.span, text) if in_sight else None
 
 
-def retype(variable: model.Variable | None, spelling: str = MASK_TYPE) -> Edit | None:
+def retype(variable: model.VarDecl | None, spelling: str = MASK_TYPE) -> Edit | None:
     return (variable.type_span, spelling) if variable and variable.type_span else None
 
 
-def after(span: Span, text: str) -> Edit:
-    return Span(span.file, span.end, span.end), text
+def after(span: SourceSpan, text: str) -> Edit:
+    return SourceSpan(span.file, span.end, span.end), text

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from anywarp.tools.check.flow.events import Collective, Narrowing, Operation, Trace
+from anywarp.tools.check.flow.events import Collective, Narrowing, OperatorEvent, Trace
 from anywarp.tools.check.rules.groups import groups_of
 from anywarp.tools.check.rules.masks import member_mask, narrowed
 from anywarp.tools.check.rules.origins import origin, replace_operand
@@ -48,7 +48,9 @@ def ptx_shuffle_control(trace: Trace) -> Iterator[Symptom]:
             continue
         value = control.term.constant[1]
         clamp, segments = value & 0x3F, value >> 8 & 0x3F
-        if segments & 0x20 or (not segments and (clamp != 31 or event.operation == Operation.UP)):
+        if segments & 0x20 or (
+            not segments and (clamp != 31 or event.operation == OperatorEvent.UP)
+        ):
             continue
         mended = value | 0x20 * bool(clamp) | 0x2000 * bool(segments)
         message = (

@@ -8,21 +8,21 @@ from dataclasses import dataclass
 from typing import Final
 
 from anywarp.tools.check.flow.events import Trace
-from anywarp.tools.check.syntax.source import Span
+from anywarp.tools.check.syntax.source import SourceSpan
 
-Edit = tuple[Span, str]
-Remark = tuple[Span, str]
+Edit = tuple[SourceSpan, str]
+Remark = tuple[SourceSpan, str]
 
 
 @dataclass(frozen=True, slots=True)
 class Symptom:
     """One thing that goes wrong. Symptoms that share a cause become one finding."""
 
-    span: Span
+    span: SourceSpan
     width: int  # at which it goes wrong
     message: str
     help: str
-    causes: Sequence[Span] = ()  # where the assumption is written, if not at `span`
+    causes: Sequence[SourceSpan] = ()  # where the assumption is written, if not at `span`
     notes: Sequence[Remark] = ()
     fix: Sequence[Edit | None] = ()  # void if any edit could not be made
     safe: bool = False

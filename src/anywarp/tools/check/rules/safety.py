@@ -11,7 +11,7 @@ from typing import Final
 
 from anywarp.tools.check.flow.events import Collective, Operand
 from anywarp.tools.check.syntax import model
-from anywarp.tools.check.syntax.source import Span
+from anywarp.tools.check.syntax.source import SourceSpan
 
 _FIXED_WORDS: Final = {
     *("unsigned", "int", "uint32_t", "static_cast"),
@@ -27,24 +27,24 @@ def is_literal_mask(event: Collective, members: Operand) -> bool:
         return False
     if not event.span.contains(members.span):
         return False
-    before = Span(event.span.file, event.span.start, members.span.start).text
+    before = SourceSpan(event.span.file, event.span.start, members.span.start).text
     if event.ptx:  # in the instruction itself, since others may share an operand of the `asm`
         return bool(re.search(rf"{name}[^;:(]*\Z", before))
     return _is_spelled_out(event.written) and bool(re.fullmatch(rf"(?:::)?{name}[\s(]+", before))
 
 
-def counts_32_bits(call: model.Expression | None) -> bool:
+def counts_32_bits(call: model.Expr | None) -> bool:
     """Whether a 64-bit form of this bit-counting call would see only more zeros, at 32 lanes."""
-    if not (isinstance(call, model.Call) and _is_spelled_out(call)):
+    if not (isinstance(call, model.CallExpression) and _is_spelled_out(call)):
         return False
     return _fits(call.arguments[0])
 
 
-def _is_spelled_out(call: model.Call | None) -> bool:
+def _is_spelled_out(call: model.CallExpression | None) -> bool:
     return call is not None and not call.from_macro
 
 
-def _fits(expression: model.Expression) -> bool:
+def _fits(expression: model.Expr) -> bool:
     """Whether its value is from 0 to 2**32 - 1 at 32 lanes, before any implicit conversion."""
     match expression := model.without_implicit_casts(expression):
         case model.Number(value=number):
@@ -55,9 +55,9 @@ def _fits(expression: model.Expression) -> bool:
             return _fits(left) and _fits(right)
         case model.Binary(operator=">>", left=left):
             return _fits(left)
-        case model.Call(callee=None, name=name) if name.startswith("__"):
+        case model.CallExpression(callee=None, name=name) if name.startswith("__"):
             return bool(re.search("ballot|match|activemask|lanemask|read_exec", name))
-        case model.Name(variable=variable) if not _is_32_bit(expression):
+        case model.DeclRef(variable=variable) if not _is_32_bit(expression):
             spelling = variable.type_span.text if variable.type_span else ""
             is_settled = variable.role == "variable" and not variable.may_change
             value = variable.initializer
@@ -67,7 +67,7 @@ def _fits(expression: model.Expression) -> bool:
     return _is_32_bit(expression)
 
 
-def _is_32_bit(expression: model.Expression) -> bool:
+def _is_32_bit(expression: model.Expr) -> bool:
     """Whether its type is an unsigned one of at most 32 bits, at 32 lanes."""
     match expression := model.without_implicit_casts(expression):
         case model.Unary(operator="~" | "-", operand=operand):

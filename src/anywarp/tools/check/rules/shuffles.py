@@ -10,7 +10,7 @@ from anywarp.tools.check.flow.events import (
     Access,
     Collective,
     Grouping,
-    Operation,
+    OperatorEvent,
     Role,
     Trace,
 )
@@ -19,7 +19,7 @@ from anywarp.tools.check.flow.terms import (
     ALWAYS_64,
     WARP,
     Counter,
-    Source,
+    Input,
     Term,
     unconverted,
 )
@@ -35,7 +35,7 @@ from anywarp.tools.check.rules.origins import (
 )
 from anywarp.tools.check.rules.registry import Edit, Symptom, rule
 from anywarp.tools.check.syntax import model
-from anywarp.tools.check.syntax.source import Span
+from anywarp.tools.check.syntax.source import SourceSpan
 
 
 @rule("shuffle-ladder")
@@ -118,14 +118,14 @@ def _counter(step: Collective) -> Counter | None:
 
 def _extend(ladder: Ladder) -> list[Edit | None]:
     """Give it every step, each under a test that nvcc folds."""
-    widest = ladder.steps[-1 if ladder.steps[0].operation == Operation.UP else 0]
+    widest = ladder.steps[-1 if ladder.steps[0].operation == OperatorEvent.UP else 0]
     if counter := _counter(widest):
         return rebound(counter, "32", "64", guard=True)
     if not widest.lane or not widest.lane.term.constant or widest.lane.term.constant[0] < 16:
         return [None]
     file, lane = widest.span.file, widest.lane.span
     start = file.data.rfind(b"\n", 0, widest.span.start) + 1
-    line = Span(file, start, len(file.data)).find(r"[^\n]*\n")
+    line = SourceSpan(file, start, len(file.data)).find(r"[^\n]*\n")
     statement = line and line.find(r"(?m)^[ \t]*(\w+ *\S?= *[^;{}]*;)\s*(?://.*)?\n")
     after_a_statement = re.search(rb"[;{}]\s*(//.*\s*)*\Z", file.data[max(start - 400, 0) : start])
     if not (line and statement and after_a_statement and replace_operand(widest, widest.lane, "")):
@@ -134,7 +134,7 @@ def _extend(ladder: Ladder) -> list[Edit | None]:
         return [(statement, f"if (warpSize > 32) {statement.text}")]
     indent, ending = line.text.partition(statement.text)[0], "\r\n" if "\r" in line.text else "\n"
     step = (
-        Span(file, statement.start, lane.start).text
+        SourceSpan(file, statement.start, lane.start).text
         + "32"
         + lane.gap_to(after(statement, "")[0]).text
     )
@@ -157,7 +157,7 @@ def rebound(counter: Counter, first: str, limit: str, *, guard: bool = False) ->
         return [edit]
     if re.match(rb"[;\s]*else\b", loop.span.file.data[loop.span.end : loop.span.end + 200]):
         return [None]  # the new `if` would take it
-    rest = Span(loop.span.file, loop.step.span.end, loop.span.end) if loop.step else None
+    rest = SourceSpan(loop.span.file, loop.step.span.end, loop.span.end) if loop.step else None
     closing = rest.find(r"\s*\)") if rest else None
     return [edit, after(closing, f" if ({variable.name} < warpSize)") if closing else None]
 
@@ -178,15 +178,15 @@ def shuffle_source(trace: Trace) -> Iterator[Symptom]:
     yield from _far_offsets(groups)
     for event in groups.collectives:
         if (
-            event.operation != Operation.INDEX
+            event.operation != OperatorEvent.INDEX
             or not event.lane
             or segment(event) not in {WARP, ALWAYS_64}
         ):
             continue
         source = event.lane.term
-        if Source.THREAD in source.marks:
+        if Input.THREAD in source.marks:
             yield from _permutation(groups, event, source)
-        if Source.THREAD in source.marks or Source.WIDTH in source.marks:
+        if Input.THREAD in source.marks or Input.WIDTH in source.marks:
             continue
         narrow, wide = groups.narrow.values(event, source), groups.wide.values(event, source)
         if narrow in ({63}, set(range(64))):
@@ -215,7 +215,11 @@ def _far_offsets(groups: Groups) -> Iterator[Symptom]:
     """An exchange between the halves of a wide warp that is not a step of a whole ladder."""
     steps = {step for ladder in groups.ladders for step in ladder.steps}
     for event in groups.collectives:
-        if event.operation not in SHUFFLES - {Operation.INDEX} or event in steps or not event.lane:
+        if (
+            event.operation not in SHUFFLES - {OperatorEvent.INDEX}
+            or event in steps
+            or not event.lane
+        ):
             continue
         far = event.lane.term.constant == ALWAYS_32 and segment(event) in {WARP, ALWAYS_64}
         known = far and all(guard.constant for guard in event.context.guards)
@@ -271,7 +275,7 @@ def shuffle_width(trace: Trace) -> Iterator[Symptom]:
                 yield Symptom(
                     event.span, 64, message, advice, origin(event.width.term), remarks(following)
                 )
-        elif event.operation == Operation.INDEX and size in {WARP, ALWAYS_64}:
+        elif event.operation == OperatorEvent.INDEX and size in {WARP, ALWAYS_64}:
             if (wide := sized(own, ALWAYS_64)) and not following:
                 message = "this source lane is numbered in a group of 64, and wraps round at 32"
                 yield Symptom(
@@ -295,7 +299,7 @@ def _crosses_halves(groups: Groups, event: Collective, source: Term) -> bool:
     ladder = next((ladder for ladder in groups.ladders if event in ladder.steps), None)
     if ladder:
         return ladder.reach == WARP or _needs_whole_warp(groups, ladder, groups.expectations(event))
-    return event.operation != Operation.XOR or any(
+    return event.operation != OperatorEvent.XOR or any(
         n and n >= 32 for n in groups.wide.values(event, source)
     )
 
@@ -313,5 +317,5 @@ def _reads_lower_half(groups: Groups, event: Collective, source: Term, by_lane: 
 
 def _give_width(event: Collective) -> Edit | None:
     closed = event.span.text.startswith(event.name) and event.span.text.endswith(")")
-    end = Span(event.span.file, event.span.end - 1, event.span.end - 1)
+    end = SourceSpan(event.span.file, event.span.end - 1, event.span.end - 1)
     return (end, ", 32") if closed and not event.width else None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from anywarp.tools.check.flow.events import Access, Trace
 from anywarp.tools.check.flow.sampling import Sampler
-from anywarp.tools.check.flow.terms import Source
+from anywarp.tools.check.flow.terms import Input
 from anywarp.tools.check.rules.groups import groups_of
 from anywarp.tools.check.rules.registry import Symptom, rule
 
@@ -28,7 +28,7 @@ def array_size(trace: Trace) -> Iterator[Symptom]:
         buffer, guards = access.buffer, access.context.guards
         if not (buffer and buffer.variable):
             continue
-        varies = any(Source.WIDTH in term.marks for term in (access.offset, *guards))
+        varies = any(Input.WIDTH in term.marks for term in (access.offset, *guards))
         if not (varies or block_varies) or _is_bounded_by_unknown(groups.wide, access):
             continue
         variable = buffer.variable
@@ -62,7 +62,7 @@ def array_size(trace: Trace) -> Iterator[Symptom]:
 
 def _is_bounded_by_unknown(sampler: Sampler, access: Access) -> bool:
     """Whether a guard such as `lane < n` may keep the index down."""
-    parts = {part for part in access.offset.walk() if Source.THREAD in part.marks}
+    parts = {part for part in access.offset.walk() if Input.THREAD in part.marks}
     tests = (
         t
         for guard in access.context.guards

@@ -6,23 +6,29 @@ from abc import ABC, abstractmethod
 from typing import Final
 
 from anywarp.tools.check.syntax import model
-from anywarp.tools.check.syntax.libclang import Cursor, Kind
-from anywarp.tools.check.syntax.model import Expression, Function, Type, Variable
+from anywarp.tools.check.syntax.libclang import Cursor, CursorKind
+from anywarp.tools.check.syntax.model import Expr, ExprType, FunctionDecl, VarDecl
 from anywarp.tools.check.syntax.reader import Reader
-from anywarp.tools.check.syntax.source import Span
+from anywarp.tools.check.syntax.source import SourceSpan
 
 FUNCTIONS: Final = frozenset(
     {
-        Kind.FUNCTION,
-        Kind.METHOD,
-        Kind.CONSTRUCTOR,
-        Kind.DESTRUCTOR,
-        Kind.CONVERSION,
-        Kind.FUNCTION_TEMPLATE,
+        CursorKind.FUNCTION,
+        CursorKind.METHOD,
+        CursorKind.CONSTRUCTOR,
+        CursorKind.DESTRUCTOR,
+        CursorKind.CONVERSION,
+        CursorKind.FUNCTION_TEMPLATE,
     }
 )
 _CASTS: Final = frozenset(
-    {Kind.C_CAST, Kind.STATIC_CAST, Kind.REINTERPRET_CAST, Kind.CONST_CAST, Kind.FUNCTIONAL_CAST}
+    {
+        CursorKind.C_CAST,
+        CursorKind.STATIC_CAST,
+        CursorKind.REINTERPRET_CAST,
+        CursorKind.CONST_CAST,
+        CursorKind.FUNCTIONAL_CAST,
+    }
 )
 _BUILTINS: Final = frozenset({"threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize"})
 _COMPARISONS: Final = frozenset({"==", "!=", "<=", ">="})
@@ -41,20 +47,20 @@ class ExpressionLowering(ABC):
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self.clang = reader.clang
-        self.current: Function | None = None
-        self.assigned: list[Variable] = []  # in order, so that a loop can take its part
-        self._variables: dict[int, Variable] = {}
+        self.current: FunctionDecl | None = None
+        self.assigned: list[VarDecl] = []  # in order, so that a loop can take its part
+        self._variables: dict[int, VarDecl] = {}
 
     @abstractmethod
-    def function(self, cursor: Cursor) -> Function | None:
+    def function(self, cursor: Cursor) -> FunctionDecl | None:
         """The definition of what `cursor` declares, if the user's code has it."""
 
-    def variable(self, cursor: Cursor) -> Variable:
+    def variable(self, cursor: Cursor) -> VarDecl:
         if known := self._variables.get(cursor.node):
             return known
         variable = self._variables[cursor.node] = self.reader.variable(cursor)
         initializer = self.clang.Cursor_getVarDeclInitializer(cursor)
-        if cursor.kind == Kind.FIELD and variable.type.kind == "integer":
+        if cursor.kind == CursorKind.FIELD and variable.type.kind == "integer":
             initializer = next(iter(self.operands(cursor)), initializer)
             if "=" not in self.reader.span(cursor).text:  # that is a bit field's width
                 return variable
@@ -65,33 +71,33 @@ class ExpressionLowering(ABC):
     def operands(self, cursor: Cursor) -> list[Cursor]:
         return [child for child in self.clang.children(cursor) if child.is_expression]
 
-    def expression(self, cursor: Cursor, *, is_read: bool = False) -> Expression:
+    def expression(self, cursor: Cursor, *, is_read: bool = False) -> Expr:
         kind, operands = cursor.kind, self.operands(cursor)
         type_ = self.reader.type_of(cursor)
-        if kind in {Kind.UNEXPOSED, Kind.PARENTHESES} and len(operands) == 1:
+        if kind in {CursorKind.UNEXPOSED, CursorKind.PARENTHESES} and len(operands) == 1:
             return self._implicit(cursor, operands[0], type_)
         if self.current:
             self.current.size += 1
         span = self.reader.span(cursor)
         match kind, operands:
-            case Kind.INTEGER | Kind.CHARACTER | Kind.BOOLEAN, _:
+            case CursorKind.INTEGER | CursorKind.CHARACTER | CursorKind.BOOLEAN, _:
                 return self._literal(cursor, span, type_)
-            case Kind.REAL, _ if whole := span.find(r"(?<![\d.])(32|64)\.0*[fF]?\Z"):
+            case CursorKind.REAL, _ if whole := span.find(r"(?<![\d.])(32|64)\.0*[fF]?\Z"):
                 return model.Number(span, type_, int(whole.text), span)
-            case Kind.SIZEOF, _:
+            case CursorKind.SIZEOF, _:
                 return self._folded(cursor, span, type_)
-            case Kind.NAME, _:
+            case CursorKind.NAME, _:
                 name = self._name(cursor, span, type_)
-                if isinstance(name, model.Name) and not is_read:
+                if isinstance(name, model.DeclRef) and not is_read:
                     name.variable.may_change = True
                 return name
-            case Kind.THIS, _:
+            case CursorKind.THIS, _:
                 return model.This(span, type_)
-            case Kind.MEMBER, _:
+            case CursorKind.MEMBER, _:
                 return self._member(cursor, operands, span, type_)
-            case Kind.CALL, _:
+            case CursorKind.CALL, _:
                 return self._call(cursor, operands, span, type_)
-            case Kind.LAMBDA, _:
+            case CursorKind.LAMBDA, _:
                 self.function(cursor)
                 return model.Opaque(span, type_)
             case _, [*_, operand] if kind in _CASTS:
@@ -99,31 +105,31 @@ class ExpressionLowering(ABC):
         return self._operation(cursor, tuple(map(self.expression, operands)), span, type_)
 
     def _operation(
-        self, cursor: Cursor, operands: tuple[Expression, ...], span: Span, type_: Type
-    ) -> Expression:
+        self, cursor: Cursor, operands: tuple[Expr, ...], span: SourceSpan, type_: ExprType
+    ) -> Expr:
         clang = self.clang
         match cursor.kind, operands:
-            case Kind.UNARY, [operand]:
+            case CursorKind.UNARY, [operand]:
                 code = clang.getCursorUnaryOperatorKind(cursor)
                 operator = clang.text(clang.getUnaryOperatorKindSpelling(code))
                 return self._unary(operator, operand, span, type_)
-            case Kind.BINARY | Kind.COMPOUND_ASSIGNMENT, [left, right]:
+            case CursorKind.BINARY | CursorKind.COMPOUND_ASSIGNMENT, [left, right]:
                 code = clang.getCursorBinaryOperatorKind(cursor)
                 operator = clang.text(clang.getBinaryOperatorKindSpelling(code))
                 return self._binary(operator, left, right, span, type_)
-            case Kind.SUBSCRIPT, [base, index]:
+            case CursorKind.SUBSCRIPT, [base, index]:
                 return model.Index(span, type_, base, index)
-            case Kind.CONDITIONAL, [condition, then, otherwise]:
+            case CursorKind.CONDITIONAL, [condition, then, otherwise]:
                 return model.Conditional(span, type_, condition, then, otherwise)
-            case Kind.INITIALIZER_LIST, [only] if type_.kind == "integer":
+            case CursorKind.INITIALIZER_LIST, [only] if type_.kind == "integer":
                 return only
-            case Kind.INITIALIZER_LIST, _ if type_.kind == "record":
+            case CursorKind.INITIALIZER_LIST, _ if type_.kind == "record":
                 fields = clang.fields(clang.getCursorType(cursor))
-                return model.Aggregate(span, type_, tuple(map(self.variable, fields)), operands)
+                return model.InitList(span, type_, tuple(map(self.variable, fields)), operands)
         return model.Opaque(span, type_, operands)
 
-    def _implicit(self, cursor: Cursor, child: Cursor, type_: Type) -> Expression:
-        operand = self.expression(child, is_read=cursor.kind == Kind.UNEXPOSED)
+    def _implicit(self, cursor: Cursor, child: Cursor, type_: ExprType) -> Expr:
+        operand = self.expression(child, is_read=cursor.kind == CursorKind.UNEXPOSED)
         if operand.type.kind == "vector" and type_.kind == "integer" and type_.bits <= 32:
             span = self.reader.span(cursor)  # libclang does not expose a vector's `.x`
             name = span.find(r"\.\s*(\w+)\Z")
@@ -132,15 +138,15 @@ class ExpressionLowering(ABC):
             return model.Cast(self.reader.span(cursor), type_, operand, explicit=False)
         return operand
 
-    def _unary(self, operator: str, operand: Expression, span: Span, type_: Type) -> Expression:
+    def _unary(self, operator: str, operand: Expr, span: SourceSpan, type_: ExprType) -> Expr:
         if operator in {"++", "--"}:
             one = model.Number(span, model.INT, 1, span)
             return self._binary(f"{operator[0]}=", operand, one, span, type_)
         return model.Unary(span, type_, operator, operand)
 
     def _binary(
-        self, operator: str, left: Expression, right: Expression, span: Span, type_: Type
-    ) -> Expression:
+        self, operator: str, left: Expr, right: Expr, span: SourceSpan, type_: ExprType
+    ) -> Expr:
         if not operator.endswith("=") or operator in _COMPARISONS:
             return model.Binary(span, type_, operator, left, right)
         target = left
@@ -148,12 +154,12 @@ class ExpressionLowering(ABC):
             if target.field:
                 target.field.assigned = True
             target = target.base
-        if isinstance(target, model.Name):
+        if isinstance(target, model.DeclRef):
             target.variable.assigned = True
             self.assigned.append(target.variable)
         return model.Assignment(span, type_, operator[:-1], left, right)
 
-    def _literal(self, cursor: Cursor, span: Span, type_: Type) -> Expression:
+    def _literal(self, cursor: Cursor, span: SourceSpan, type_: ExprType) -> Expr:
         position = self.clang.getCursorLocation(cursor)
         spelling = self.reader.token(position, spelled=True)
         if (value := self.clang.integer(cursor)) is None:
@@ -164,32 +170,32 @@ class ExpressionLowering(ABC):
             return model.Builtin(span, type_, "warpSize")
         return model.Number(span, type_, value, spelling if spelling.file.path else span)
 
-    def _folded(self, cursor: Cursor, span: Span, type_: Type) -> Expression:
+    def _folded(self, cursor: Cursor, span: SourceSpan, type_: ExprType) -> Expr:
         value = self.clang.integer(cursor) if type_.kind in {"integer", "bool"} else None
         if value is None:
             return model.Opaque(span, type_)
         return model.Number(span, type_, value, span)
 
-    def _name(self, cursor: Cursor, span: Span, type_: Type) -> Expression:
+    def _name(self, cursor: Cursor, span: SourceSpan, type_: ExprType) -> Expr:
         declaration = self.clang.getCursorReferenced(cursor)
-        if declaration.kind == Kind.VALUE_TEMPLATE_PARAMETER or not declaration.exists:
+        if declaration.kind == CursorKind.VALUE_TEMPLATE_PARAMETER or not declaration.exists:
             return self._template_parameter(cursor, declaration, span, type_)
-        if declaration.kind == Kind.ENUMERATOR:
+        if declaration.kind == CursorKind.ENUMERATOR:
             place = self.reader.name_span(declaration)
             value = self.clang.getEnumConstantDeclValue(declaration)
             return model.Number(span, model.INT, value, place if place.file.path else span)
-        if declaration.kind not in {Kind.VARIABLE, Kind.PARAMETER, Kind.FIELD}:
+        if declaration.kind not in {CursorKind.VARIABLE, CursorKind.PARAMETER, CursorKind.FIELD}:
             return model.Opaque(span, type_)
         if declaration.node in self._variables or self.reader.is_users(declaration):
-            return model.Name(span, type_, self.variable(declaration))
+            return model.DeclRef(span, type_, self.variable(declaration))
         if (name := self.clang.name(declaration)) in _BUILTINS:
             self.note_threads()
             return model.Builtin(span, type_, name)
         return self._folded(cursor, span, type_)
 
     def _template_parameter(
-        self, cursor: Cursor, declaration: Cursor, span: Span, type_: Type
-    ) -> Expression:
+        self, cursor: Cursor, declaration: Cursor, span: SourceSpan, type_: ExprType
+    ) -> Expr:
         """Its value in this instance, or its default in a template that has none."""
         if (value := self.clang.integer(cursor)) is not None:
             return model.TemplateParameter(span, type_, value)
@@ -197,19 +203,21 @@ class ExpressionLowering(ABC):
         return self.expression(default[-1]) if default else model.Opaque(span, type_)
 
     def _member(
-        self, cursor: Cursor, operands: list[Cursor], span: Span, type_: Type
-    ) -> Expression:
+        self, cursor: Cursor, operands: list[Cursor], span: SourceSpan, type_: ExprType
+    ) -> Expr:
         declaration = self.clang.getCursorReferenced(cursor)
-        if declaration.kind in {Kind.VARIABLE, Kind.ENUMERATOR}:
+        if declaration.kind in {CursorKind.VARIABLE, CursorKind.ENUMERATOR}:
             return self._name(cursor, span, type_)
         base = self.expression(operands[0]) if operands else model.This(span, model.OTHER)
         if base.type.kind == "pointer" and not isinstance(base, model.This):
             base = model.Unary(base.span, model.OTHER, "*", base)
-        field = self.variable(declaration) if declaration.kind == Kind.FIELD else None
+        field = self.variable(declaration) if declaration.kind == CursorKind.FIELD else None
         name = self.clang.name(cursor) or self.reader.name_span(cursor).text
         return model.Member(span, type_, base, name, field)
 
-    def _call(self, cursor: Cursor, operands: list[Cursor], span: Span, type_: Type) -> Expression:
+    def _call(
+        self, cursor: Cursor, operands: list[Cursor], span: SourceSpan, type_: ExprType
+    ) -> Expr:
         clang = self.clang
         count = max(clang.Cursor_getNumArguments(cursor), 0)
         given = [clang.Cursor_getArgument(cursor, number) for number in range(count)]
@@ -217,15 +225,17 @@ class ExpressionLowering(ABC):
             given.pop()
         arguments = tuple(map(self.expression, given))
         target = clang.getCursorReferenced(cursor)
-        if target.kind == Kind.CONSTRUCTOR or not operands:
+        if target.kind == CursorKind.CONSTRUCTOR or not operands:
             name = clang.name(target)
             callee = self.function(target) if target.exists else None
-            return model.Call(span, type_, name, span, callee, arguments, constructs=True)
+            return model.CallExpression(span, type_, name, span, callee, arguments, constructs=True)
 
         name = clang.name(cursor)
         infix = len(operands) > 1 and given and operands[0].detail == given[0].detail
         head = operands[1] if infix else operands[0]
-        while head.kind in {Kind.UNEXPOSED, Kind.PARENTHESES} and (inner := self.operands(head)):
+        while head.kind in {CursorKind.UNEXPOSED, CursorKind.PARENTHESES} and (
+            inner := self.operands(head)
+        ):
             head = inner[0]
         if target.kind not in FUNCTIONS:
             name, target = self._overload(head, count)
@@ -236,18 +246,20 @@ class ExpressionLowering(ABC):
         if name in _LAUNCHERS and len(given) > 2 and (kernel := self._named_function(given[0])):
             self.note_threads()
             sizes = (*arguments[1:3], *arguments[4:5])
-            return model.Call(span, type_, kernel.name, span, kernel, (), configuration=sizes)
+            return model.CallExpression(
+                span, type_, kernel.name, span, kernel, (), configuration=sizes
+            )
 
         receiver = None
         inner = self.operands(head)
-        if head.kind == Kind.MEMBER:
+        if head.kind == CursorKind.MEMBER:
             receiver = self.expression(inner.pop(0)) if inner else model.This(span, model.OTHER)
-        elif name.startswith("operator") and target.kind == Kind.METHOD and arguments:
+        elif name.startswith("operator") and target.kind == CursorKind.METHOD and arguments:
             receiver, arguments = arguments[0], arguments[1:]
-        configuration: tuple[Expression, ...] = ()
-        if len(operands) == count + 2 and operands[1].kind == Kind.CALL:
+        configuration: tuple[Expr, ...] = ()
+        if len(operands) == count + 2 and operands[1].kind == CursorKind.CALL:
             shape = self.expression(operands[1])
-            if isinstance(shape, model.Call) and shape.name == _CONFIGURE:
+            if isinstance(shape, model.CallExpression) and shape.name == _CONFIGURE:
                 configuration = shape.arguments
         if configuration or (callee is None and name.startswith(_ABOUT_THREADS)):
             self.note_threads()
@@ -259,22 +271,24 @@ class ExpressionLowering(ABC):
         name_span = self.reader.name_span(head)
         spelled = self.reader.token(clang.getCursorLocation(head), spelled=True)
         parts = callee, arguments, receiver, templated, configuration
-        return model.Call(span, type_, name, name_span, *parts, from_macro=spelled != name_span)
+        return model.CallExpression(
+            span, type_, name, name_span, *parts, from_macro=spelled != name_span
+        )
 
-    def _named_function(self, cursor: Cursor) -> Function | None:
+    def _named_function(self, cursor: Cursor) -> FunctionDecl | None:
         """The function in `f`, `&f` or `(void*)f`."""
-        wrappers = {Kind.UNEXPOSED, Kind.PARENTHESES, Kind.UNARY, *_CASTS}
+        wrappers = {CursorKind.UNEXPOSED, CursorKind.PARENTHESES, CursorKind.UNARY, *_CASTS}
         while cursor.kind in wrappers and (inner := self.operands(cursor)):
             cursor = inner[-1]
         target = self.clang.getCursorReferenced(cursor)
-        named = cursor.kind == Kind.NAME and target.kind in FUNCTIONS
+        named = cursor.kind == CursorKind.NAME and target.kind in FUNCTIONS
         return self.function(target) if named else None
 
     def _overload(self, head: Cursor, arguments: int) -> tuple[str, Cursor]:
         """In a template, a call's name and the one function of the user's that it can mean."""
         clang = self.clang
         overloads = clang.getCursorReferenced(head)
-        if overloads.kind != Kind.OVERLOADS:
+        if overloads.kind != CursorKind.OVERLOADS:
             return clang.name(head) or self.reader.name_span(head).text, overloads
         count = clang.getNumOverloadedDecls(overloads)
         candidates = [clang.getOverloadedDecl(overloads, number) for number in range(count)]
@@ -283,13 +297,13 @@ class ExpressionLowering(ABC):
             candidate
             for candidate in candidates
             if self.reader.is_users(candidate) and not name.startswith(("operator", "__shfl"))
-            if sum(c.kind == Kind.PARAMETER for c in clang.children(candidate)) >= arguments
+            if sum(c.kind == CursorKind.PARAMETER for c in clang.children(candidate)) >= arguments
         ]
         return name, fitting[0] if fitting else overloads
 
     def _library_operator(
-        self, operator: str, arguments: tuple[Expression, ...], span: Span, type_: Type
-    ) -> Expression:
+        self, operator: str, arguments: tuple[Expr, ...], span: SourceSpan, type_: ExprType
+    ) -> Expr:
         """Taken to mean what it does for numbers. In a template, it may be just that."""
         match operator, arguments:
             case "[]", [base, index]:

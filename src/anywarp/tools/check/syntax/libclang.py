@@ -20,7 +20,7 @@ from anywarp.support.diagnostics import AnywarpError
 from anywarp.support.toolchain.model import LLVM_VERSION
 
 
-class Kind(IntEnum):
+class CursorKind(IntEnum):
     UNEXPOSED_DECL = 1
     STRUCT = 2
     UNION = 3
@@ -118,11 +118,11 @@ class Cursor(Structure):
 
     @property
     def is_expression(self) -> bool:
-        return bool(Kind.UNEXPOSED <= self.kind < Kind.FIRST_STATEMENT)
+        return bool(CursorKind.UNEXPOSED <= self.kind < CursorKind.FIRST_STATEMENT)
 
     @property
     def is_code(self) -> bool:
-        return bool(Kind.UNEXPOSED <= self.kind < Kind.TRANSLATION_UNIT)
+        return bool(CursorKind.UNEXPOSED <= self.kind < CursorKind.TRANSLATION_UNIT)
 
     @property
     def exists(self) -> bool:
@@ -205,7 +205,7 @@ _SIGNATURES: Final[Mapping[str, tuple[Any, ...]]] = {
 }
 
 
-class ParseError(Exception):
+class LibclangError(Exception):
     """clang gave no syntax tree at all."""
 
 
@@ -234,7 +234,7 @@ class Library:
                 index, None, argv, len(argv), unsaved, len(rows), _KEEP_GOING, byref(unit)
             )
             if not unit.value:
-                raise ParseError
+                raise LibclangError
             yield unit.value
         finally:
             self.disposeTranslationUnit(unit)

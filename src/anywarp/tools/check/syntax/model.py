@@ -8,11 +8,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Final, Literal
 
-from anywarp.tools.check.syntax.source import Span
+from anywarp.tools.check.syntax.source import SourceSpan
 
 
 @dataclass(frozen=True, slots=True)
-class Type:
+class ExprType:
     kind: Literal["integer", "bool", "pointer", "array", "record", "vector", "other"]
     bits: int = 0  # of an integer; 0 if it is as wide as the warp
     signed: bool = False
@@ -22,23 +22,23 @@ class Type:
     name: str = ""  # of a record
 
 
-OTHER: Final = Type("other")
-BOOL: Final = Type("bool")
-INT: Final = Type("integer", 32, signed=True)
-LANE_MASK: Final = Type("integer")
+OTHER: Final = ExprType("other")
+BOOL: Final = ExprType("bool")
+INT: Final = ExprType("integer", 32, signed=True)
+LANE_MASK: Final = ExprType("integer")
 
 
 @dataclass(eq=False, slots=True)
-class Variable:
+class VarDecl:
     """A variable, a parameter, a field, or the result of a function."""
 
     name: str
-    type: Type
-    span: Span  # of the name
+    type: ExprType
+    span: SourceSpan  # of the name
     role: Literal["variable", "parameter", "field", "result"] = "variable"
-    type_span: Span | None = None  # None if other names share it, or a macro wrote it
-    extent_spans: tuple[Span, ...] = ()
-    initializer: Expression | None = None
+    type_span: SourceSpan | None = None  # None if other names share it, or a macro wrote it
+    extent_spans: tuple[SourceSpan, ...] = ()
+    initializer: Expr | None = None
     constant: bool = False
     shared: bool = False
     volatile: bool = False
@@ -47,15 +47,15 @@ class Variable:
 
 
 @dataclass(eq=False, slots=True)
-class Function:
+class FunctionDecl:
     name: str
-    span: Span  # of the name, and so the same for a template and its instances
-    result: Variable
+    span: SourceSpan  # of the name, and so the same for a template and its instances
+    result: VarDecl
     kernel: bool = False
     device: bool = False
-    parameters: list[Variable] = field(default_factory=list)
+    parameters: list[VarDecl] = field(default_factory=list)
     body: Statement | None = None
-    callees: list[Function] = field(default_factory=list)
+    callees: list[FunctionDecl] = field(default_factory=list)
     block: tuple[int, ...] = ()  # that an OpenCL kernel requires
     has_own_width: bool = False  # it requires a sub-group size, so no device's width matters
     size: int = 0  # in nodes
@@ -63,136 +63,136 @@ class Function:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Expression:
-    span: Span
-    type: Type
+class Expr:
+    span: SourceSpan
+    type: ExprType
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Number(Expression):
+class Number(Expr):
     value: int
-    spelling: Span  # differs from `span` if a macro holds it
+    spelling: SourceSpan  # differs from `span` if a macro holds it
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class TemplateParameter(Expression):
+class TemplateParameter(Expr):
     value: int
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Builtin(Expression):
+class Builtin(Expr):
     name: str  # threadIdx, warpSize...
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Name(Expression):
-    variable: Variable
+class DeclRef(Expr):
+    variable: VarDecl
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class This(Expression):
+class This(Expr):
     pass
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Member(Expression):
-    base: Expression
+class Member(Expr):
+    base: Expr
     name: str
-    field: Variable | None
+    field: VarDecl | None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Index(Expression):
-    base: Expression
-    index: Expression
+class Index(Expr):
+    base: Expr
+    index: Expr
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Unary(Expression):
+class Unary(Expr):
     operator: str
-    operand: Expression
+    operand: Expr
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Binary(Expression):
+class Binary(Expr):
     operator: str
-    left: Expression
-    right: Expression
+    left: Expr
+    right: Expr
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Assignment(Expression):
+class Assignment(Expr):
     operator: str  # empty for `=`, `+` for `+=` and `++`
-    target: Expression
-    value: Expression
+    target: Expr
+    value: Expr
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Conditional(Expression):
-    condition: Expression
-    then: Expression
-    otherwise: Expression
+class Conditional(Expr):
+    condition: Expr
+    then: Expr
+    otherwise: Expr
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Cast(Expression):
-    operand: Expression
+class Cast(Expr):
+    operand: Expr
     explicit: bool
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Call(Expression):
+class CallExpression(Expr):
     name: str
-    name_span: Span
-    callee: Function | None  # None for a library's functions
-    arguments: tuple[Expression, ...]  # without those left to their defaults
-    receiver: Expression | None = None
-    template_arguments: tuple[Expression, ...] = ()
-    configuration: tuple[Expression, ...] = ()  # between `<<<` and `>>>`
+    name_span: SourceSpan
+    callee: FunctionDecl | None  # None for a library's functions
+    arguments: tuple[Expr, ...]  # without those left to their defaults
+    receiver: Expr | None = None
+    template_arguments: tuple[Expr, ...] = ()
+    configuration: tuple[Expr, ...] = ()  # between `<<<` and `>>>`
     constructs: bool = False
     from_macro: bool = False  # its name is written in a macro's definition
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Aggregate(Expression):
-    fields: tuple[Variable, ...]
-    elements: tuple[Expression, ...]
+class InitList(Expr):
+    fields: tuple[VarDecl, ...]
+    elements: tuple[Expr, ...]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Opaque(Expression):
-    operands: tuple[Expression, ...] = ()
+class Opaque(Expr):
+    operands: tuple[Expr, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Block:
+class CompoundStatement:
     statements: tuple[Statement, ...]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Declare:
-    variable: Variable
+    variable: VarDecl
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class If:
-    condition: Expression
+    condition: Expr
     then: Statement
     otherwise: Statement
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Loop:
-    span: Span
-    condition: Expression | None
+class LoopStatement:
+    span: SourceSpan
+    condition: Expr | None
     body: Statement
-    step: Expression | None
-    assigned: tuple[Variable, ...]
+    step: Expr | None
+    assigned: tuple[VarDecl, ...]
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Return:
-    value: Expression | None
+    value: Expr | None
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -202,16 +202,16 @@ class Jump:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Assembly:
-    span: Span
+    span: SourceSpan
     template: str  # as LLVM spells it, with `$0` for an operand
-    operands: tuple[Expression, ...]
+    operands: tuple[Expr, ...]
     outputs: int  # how many of the operands, which come first
 
 
-Statement = Expression | Block | Declare | If | Loop | Return | Jump | Assembly
+Statement = Expr | CompoundStatement | Declare | If | LoopStatement | Return | Jump | Assembly
 
 
-def without_implicit_casts(expression: Expression) -> Expression:
+def without_implicit_casts(expression: Expr) -> Expr:
     while isinstance(expression, Cast) and not expression.explicit:
         expression = expression.operand
     return expression

@@ -31,7 +31,7 @@ class SourceFile:
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class SourceSpan:
     """A range of bytes. What comes from a macro has the span of the macro's use."""
 
     file: SourceFile
@@ -46,14 +46,16 @@ class Span:
     def location(self) -> Location:
         return self.file.position(self.start)
 
-    def contains(self, other: Span) -> bool:
+    def contains(self, other: SourceSpan) -> bool:
         return self.file is other.file and self.start <= other.start and other.end <= self.end
 
-    def gap_to(self, later: Span) -> Span:
+    def gap_to(self, later: SourceSpan) -> SourceSpan:
         """What lies between the two, which is nothing if they overlap or are in two files."""
-        return Span(self.file, self.end, max(self.end, later.start * (self.file is later.file)))
+        return SourceSpan(
+            self.file, self.end, max(self.end, later.start * (self.file is later.file))
+        )
 
-    def find(self, pattern: str) -> Span | None:
+    def find(self, pattern: str) -> SourceSpan | None:
         """The first match within the span, or its first group if the pattern has one."""
         found = re.compile(pattern.encode()).search(self.file.data, self.start, self.end)
-        return Span(self.file, *found.span(found.lastindex or 0)) if found else None
+        return SourceSpan(self.file, *found.span(found.lastindex or 0)) if found else None

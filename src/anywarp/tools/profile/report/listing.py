@@ -8,7 +8,7 @@ from typing import Final
 from anywarp.tools.profile.advice import cost
 from anywarp.tools.profile.counters import Counters
 from anywarp.tools.profile.images import Line
-from anywarp.tools.profile.model import Kernel
+from anywarp.tools.profile.model import KernelProfile
 from anywarp.tools.profile.sources import source_lines, source_text
 
 _CONTEXT: Final = 2
@@ -16,7 +16,7 @@ _LONGEST_TEXT: Final = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class ListingLine:
     line: Line
     text: str
     counters: Counters
@@ -25,7 +25,7 @@ class Entry:
     follows_gap: bool
 
 
-def listing(kernel: Kernel, most: int) -> list[Entry]:
+def listing(kernel: KernelProfile, most: int) -> list[ListingLine]:
     """Of the `most` costliest lines."""
     costs = {line: cost(counters) for line, counters in kernel.lines.items()}
     whole, highest = sum(costs.values()) or 1, max(costs.values(), default=0) or 1
@@ -34,7 +34,7 @@ def listing(kernel: Kernel, most: int) -> list[Entry]:
         last = min(number + _CONTEXT, len(source_lines(file)))
         shown.update(Line(file, n) for n in range(max(number - _CONTEXT, 1), last + 1))
     return [
-        Entry(
+        ListingLine(
             line,
             source_text(line)[:_LONGEST_TEXT],
             kernel.lines.get(line, Counters()),

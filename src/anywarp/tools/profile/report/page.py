@@ -8,12 +8,12 @@ from typing import Any, Final
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from anywarp.compiler.instrument.profiler.abi import Space
+from anywarp.compiler.instrument.profiler.abi import MemorySpace
 from anywarp.targets.gpus.occupancy import occupancy, warps_by_block_size
 from anywarp.tools.profile import sentences
 from anywarp.tools.profile.advice import advise, cost
 from anywarp.tools.profile.images import Line
-from anywarp.tools.profile.model import Kernel, Profile
+from anywarp.tools.profile.model import KernelProfile, ProgramProfile
 from anywarp.tools.profile.records import Example
 from anywarp.tools.profile.report import charts
 from anywarp.tools.profile.report.charts import Chart, line_chart
@@ -30,7 +30,7 @@ _MOST_ACCESSES: Final = 640
 _LONGEST_TIMELINE: Final = 200
 
 
-def to_html(profile: Profile, title: str) -> str:
+def to_html(profile: ProgramProfile, title: str) -> str:
     kernels = sorted(profile.run.kernels.values(), key=lambda kernel: -cost(kernel.counters))
     shown = kernels[:_MOST_KERNELS]
     environment = Environment(
@@ -58,7 +58,9 @@ def to_html(profile: Profile, title: str) -> str:
 
 
 class _View:
-    def __init__(self, profile: Profile, kernel: Kernel, number: int, sharers: int) -> None:
+    def __init__(
+        self, profile: ProgramProfile, kernel: KernelProfile, number: int, sharers: int
+    ) -> None:
         self._profile, self._gpu, self._sharers = profile, profile.request.gpu, sharers
         self.kernel, self.launch, self.id = kernel, kernel.chief, f"k{number}"
         self.advice = advise(kernel, self._gpu)[:5]
@@ -79,7 +81,7 @@ class _View:
     def accesses(self) -> list[dict[str, Any]]:
         """For the script: the worst request of each kind on each line, the worst first."""
         examples = self.launch.detail.examples if self.launch.detail else []
-        worst: dict[tuple[Line, int, Space], Example] = {}
+        worst: dict[tuple[Line, int, MemorySpace], Example] = {}
         for example in sorted(examples, key=lambda example: example.ideal - example.actual):
             site = self.launch.image[example.site]
             worst.setdefault((site.line, site.kind, example.space), example)
@@ -125,7 +127,7 @@ class _View:
         ]
 
     def _access(self, example: Example) -> dict[str, Any]:
-        site, is_shared = self.launch.image[example.site], example.space == Space.SHARED
+        site, is_shared = self.launch.image[example.site], example.space == MemorySpace.SHARED
         taken = counted(example.actual, *(("pass", "passes") if is_shared else ("sector",)))
         what = f"{example.space.name} {site.kind.name}".lower()
         return {

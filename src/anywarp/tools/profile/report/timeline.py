@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from anywarp.compiler.instrument.profiler.abi import Kind
+from anywarp.compiler.instrument.profiler.abi import SiteKind
 from anywarp.tools.profile.images import Line
-from anywarp.tools.profile.records import Launch
+from anywarp.tools.profile.records import CountedLaunch
 
 
 @dataclass(slots=True)
@@ -26,20 +26,20 @@ class Row:
         return [(run[0], len(run)) for run in runs]
 
 
-def timeline(launch: Launch) -> list[Row]:
+def timeline(launch: CountedLaunch) -> list[Row]:
     assert launch.detail
     rows: list[Row] = []
     branch = None
     for step in launch.detail.steps:
         site = launch.image[step.site]
-        if site.kind >= Kind.ENTER or not (site.instructions or site.kind == Kind.BRANCH):
+        if site.kind >= SiteKind.ENTER or not (site.instructions or site.kind == SiteKind.BRANCH):
             continue
         if not rows or rows[-1].lanes != step.lanes:
             change = _change(rows[-1].lanes, step.lanes) if rows else "starts"
             rows.append(Row(step.lanes, change, branch if change == "splits" else None))
         rows[-1].instructions += site.instructions.total()
         rows[-1].lines |= dict.fromkeys(sorted(site.instructions) or [site.line])
-        branch = site.line if site.kind == Kind.BRANCH else None
+        branch = site.line if site.kind == SiteKind.BRANCH else None
     return rows
 
 

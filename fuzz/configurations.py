@@ -4,7 +4,7 @@ import platform
 import random
 from dataclasses import dataclass, replace
 
-from anywarp.compiler.analysis.variants import Form
+from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.cpu.target import find_target, needed_features
 from anywarp.compiler.cpu.tuning import Optimization, Tuning
 from anywarp.compiler.ir.llvm import host_machine
@@ -14,10 +14,10 @@ from anywarp.targets.processors import BASELINES
 
 MODES = [(hardware, n) for hardware in (32, 64, 16, 8) for n in (64, 32, 16, 8) if n <= hardware]
 LANES = (1, 8, 16, 32, 64)
-FORMS = {
-    "rows": lambda lanes: (Form(lanes),),
-    "flat": lambda lanes: (Form(lanes, flat=True),),
-    "whole": lambda lanes: (Form.of_whole_vectors(lanes), Form(lanes))[lanes == 1 :],
+VARIANTS = {
+    "rows": lambda lanes: (Variant(lanes),),
+    "flat": lambda lanes: (Variant(lanes, flat=True),),
+    "whole": lambda lanes: (Variant.of_whole_vectors(lanes), Variant(lanes))[lanes == 1 :],
 }
 OPTIMIZATIONS = {one.name.lower().replace("_", "-"): one for one in Optimization}
 
@@ -31,11 +31,11 @@ def processors():
 
 
 @dataclass(frozen=True)
-class Variant:
+class Configuration:
     hardware_width: int = 32
     warp_size: int = 32
     processor: str = "native"
-    form: str = "auto"  # with `lanes`, for kernels that cannot observe their warp
+    variant: str = "auto"  # with `lanes`, for kernels that cannot observe their warp
     lanes: int = 32
     without: tuple[str, ...] = ()  # optimizations
     thresholds: str = "usual"  # `low` and `high` put every kernel on one side of each
@@ -45,11 +45,11 @@ class Variant:
     @staticmethod
     def of_batch(batch, forced):
         """`forced` has the fields that are not left to chance."""
-        rng = random.Random(f"variant {batch}")
-        drawn = Variant(
+        rng = random.Random(f"configuration {batch}")
+        drawn = Configuration(
             *MODES[batch % len(MODES)],
             processor=rng.choice(["native", *processors()]),
-            form=rng.choice(list(FORMS) + ["auto"] * 3 * ("lanes" not in forced)),
+            variant=rng.choice(list(VARIANTS) + ["auto"] * 3 * ("lanes" not in forced)),
             lanes=rng.choice(LANES),
             without=tuple(name for name in OPTIMIZATIONS if rng.random() < 0.15),
             thresholds=rng.choice(["usual", "usual", "low", "low", "high"]),
@@ -71,7 +71,7 @@ class Variant:
     def target(self):
         tuning = Tuning(
             optimizations=frozenset(Optimization) - {OPTIMIZATIONS[name] for name in self.without},
-            forms=FORMS[self.form](self.lanes) if self.form in FORMS else (),
+            variants=VARIANTS[self.variant](self.lanes) if self.variant in VARIANTS else (),
         )
         target = find_target(self.processor)
         if self.thresholds == "low":  # whatever is done to large launches and long waits
