@@ -62,7 +62,8 @@ def vectorize(
     regions = split_at_barriers(function)
     shapes = Uniformity(regions.functions, variant)
 
-    name = f"{kernel.name}.{'flat' if variant.flat else 'rows'}.{variant.lanes}.{variant.length_multiple}"
+    layout = "flat" if variant.flat else "rows"
+    name = f"{kernel.name}.{layout}.{variant.lanes}.{variant.length_multiple}"
     run = Function(name, VOID, [Argument(PTR), Argument(PTR, "noalias")])
     lanes = Lanes(VectorBuilder(module, run, variant.lanes), shapes)
     scratch = Scratch(lanes, regions.slot_types, private_bytes, len(regions.functions) - 1)
