@@ -157,5 +157,5 @@ cublasStatus_t cublasNrm2Ex(cublasHandle_t handle, int n, const void* x, cudaDat
   });
 }
 
-#define __CUBLAS_EACH "../cublas/level1_entries.h"
+#define __CUBLAS_EACH "../native/libraries/cublas/level1_entries.h"
 #include <anywarp/blas/each_type.h>

@@ -89,5 +89,5 @@ cublasStatus_t triangular(Call& call, openblas::Routine<void> routine, Triangle 
 
 }  // namespace
 
-#define __CUBLAS_EACH "../cublas/level2_entries.h"
+#define __CUBLAS_EACH "../native/libraries/cublas/level2_entries.h"
 #include <anywarp/blas/each_type.h>

@@ -108,5 +108,5 @@ cublasStatus_t dgmm(Call& call, cublasSideMode_t side, const Matrix& A, const Ma
 
 }  // namespace
 
-#define __CUBLAS_EACH "../cublas/level3_entries.h"
+#define __CUBLAS_EACH "../native/libraries/cublas/level3_entries.h"
 #include <anywarp/blas/each_type.h>
