@@ -1,7 +1,7 @@
 """Measure what `anywarp sanitize` and `anywarp diff` cost, against `anywarp run`.
 
 Each figure is the wall time or peak memory of a whole command whose build is cached. The plain run
-uses every core, so the machine should be quiet. Prints the table of docs/sanitize.md.
+uses every core, so the machine should be quiet. Prints the table in docs/measurements.md.
 """
 
 import argparse

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 TESTS = Path(__file__).parent
-MANUAL = TESTS.parent / "docs" / "device-library.md"
+MANUAL = TESTS.parent / "docs" / "libraries.md"
 
 
 def documented_bounds():

@@ -1,6 +1,6 @@
 """Relocatable device code as objects store it: the payload of a container's entry.
 
-Users keep such objects, so every later release must link format 1. docs/linking.md lists all that
+Users keep such objects, so every later release must link format 1. docs/internals.md lists all that
 its IR depends on. A change to any of that needs a new format, and a conversion from this one.
 """
 

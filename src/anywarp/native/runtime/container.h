@@ -1,5 +1,5 @@
 // The container that a translation unit embeds: one image for each device it was built for.
-// docs/runtime.md describes the format.
+// docs/internals.md describes the format.
 #pragma once
 
 #include <stdint.h>

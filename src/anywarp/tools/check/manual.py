@@ -7,8 +7,8 @@ from anywarp.tools.check.rules import RULES
 _HEAD = """\
 # The rules of `anywarp check`
 
-`anywarp check --explain RULE` prints a section of this page, which `python -m anywarp.check.manual`
-generates from the rules' code. [check.md](check.md) describes the command.
+`anywarp check --explain RULE` prints a section of this page. [check.md](check.md) describes the
+command. `python -m anywarp.tools.check.manual` generates the page from the rules' code.
 """
 
 

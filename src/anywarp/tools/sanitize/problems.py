@@ -11,7 +11,7 @@ from anywarp.tools.findings import Finding, Note
 from anywarp.tools.sanitize.sites import Site
 from anywarp.tools.sanitize.wording import place
 
-#: Each rule with its summary. docs/sanitize.md and docs/diff.md describe them.
+#: Each rule with its summary. docs/sanitize.md describes them.
 RULES: Final = {
     "out-of-bounds": "An access leaves the array or allocation that it started from.",
     "misaligned-access": "An address is not a multiple of what the access needs.",
