@@ -25,7 +25,9 @@ _KINDS: Final = {
 
 def preload_back_end() -> None:
     """Loading LLVM takes as long as clang's pass over a small file, so the two should overlap."""
-    threading.Thread(target=importlib.import_module, args=["anywarp.cpu"], daemon=True).start()
+    threading.Thread(
+        target=importlib.import_module, args=["anywarp.compiler.cpu"], daemon=True
+    ).start()
 
 
 def has_kernels(ir: Path) -> bool:
