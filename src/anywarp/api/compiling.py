@@ -11,12 +11,12 @@ from typing import Final
 
 from anywarp.api.catalogue import Build, DeviceVariable, Signature, bare_name
 from anywarp.api.conditionals import branches, changed_globals
-from anywarp.api.debug_info import DebugInfo, keep_line_tables
+from anywarp.api.debug_info import SETTABLE_SPACES, DebugInfo, keep_line_tables
 from anywarp.api.declarations import declarations
 from anywarp.api.errors import CompileError
 from anywarp.api.pruning import Pruner
-from anywarp.compiler.ir.interface import AddressSpace, plain_name
-from anywarp.compiler.ir.outline import outline
+from anywarp.compiler.ir.interface import plain_name
+from anywarp.compiler.ir.text_module import TextModule, global_in
 from anywarp.compiler.options import KernelReport
 from anywarp.driver import device
 from anywarp.frontend.clang import Frontend, Pass
@@ -31,8 +31,6 @@ from anywarp.support.toolchain import Toolchain
 
 # A variable that points to the wanted kernel makes clang instantiate it, and tells its symbol.
 _WANTED: Final = "__anywarp_wanted"
-_POINTER: Final = re.compile(rf'(?m)^(@{_WANTED} = .*? ptr )@("[^"]*"|[\w.$]+)')
-_SETTABLE_SPACES: Final = (AddressSpace.GLOBAL, AddressSpace.CONSTANT)
 
 
 def compile_module(
@@ -44,11 +42,14 @@ def compile_module(
     source, options = settle_language(source, options, toolchain)
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         frontend = Frontend(source, options, toolchain, Path(scratch))
-        done, text, pruner = _run_clang(frontend, wanted, system_dirs)
-        info = DebugInfo(text)
+        done, module, pruner = _run_clang(frontend, wanted, system_dirs)
+        info = DebugInfo(module)
         variables = tuple(variable for variable in info.variables() if variable.name != _WANTED)
-        text = _keep_only_wanted(text, wanted) if wanted else text
-        text = keep_line_tables(_export_variables(text, variables))
+        if wanted:
+            _keep_only_wanted(module, wanted)
+        _export_variables(module, variables)
+        keep_line_tables(module)
+        text = str(module)
         declared: dict[str, KernelDeclaration] = {}
         try:
             if source.language == "opencl":
@@ -87,8 +88,10 @@ def _signature(
     )
 
 
-def _run_clang(frontend: Frontend, wanted: str, system_dirs: list[str]) -> tuple[Pass, str, Pruner]:
-    """The pass, its IR, and what was left out of it."""
+def _run_clang(
+    frontend: Frontend, wanted: str, system_dirs: list[str]
+) -> tuple[Pass, TextModule, Pruner]:
+    """Run the device pass. The pruner knows which kernels had to be left out."""
     source, options = frontend.source, frontend.options
     stand_ins = Path(tempfile.mkdtemp(dir=frontend.scratch))
     users_dirs = [folder for _, folder in options.include_dirs]
@@ -98,37 +101,31 @@ def _run_clang(frontend: Frontend, wanted: str, system_dirs: list[str]) -> tuple
     edited = replace(frontend, options=replace(options, include_dirs=include_dirs), editor=pruner)
     done = edited.typed_device_ir()
     if done.ok:
-        text = _ir_of(done)
+        module = TextModule.read(done.output)
         if pruner.missing:
-            text = _without_doubtful_kernels(text, edited, pruner, frontend.own_files(done.read))
+            _drop_doubtful_kernels(module, edited, pruner, frontend.own_files(done.read))
         if not (wanted and bare_name(wanted) in pruner.left_out()):
-            return done, text, pruner
+            return done, module, pruner
     reason = pruner.left_out().get(bare_name(wanted))
     raise CompileError(reason or merge(done.messages) + pruner.warnings())
 
 
-def _ir_of(done: Pass) -> str:
-    return done.output.read_text(encoding="ascii", errors="replace")
-
-
-def _without_doubtful_kernels(
-    text: str, frontend: Frontend, pruner: Pruner, files: Sequence[str]
-) -> str:
+def _drop_doubtful_kernels(
+    module: TextModule, frontend: Frontend, pruner: Pruner, files: Sequence[str]
+) -> None:
     """Leave out each kernel that depends on a macro which a missing header may define."""
     given = {re.split("[=(]", flag[2:])[0] for flag in frontend.options.macros}
-    items, dropped = outline(text), set[str]()
-    kernels = {
-        symbol: bare_name(plain_name(symbol))
-        for symbol, item in items.items()
-        if " ptx_kernel " in item.words
-    }
+    kernels = {name: bare_name(plain_name(name)) for name, i in module.items() if i.is_kernel}
+    dropped = set[str]()
     headers = " or ".join(f"<{name}>" for name in pruner.missing)
     files = [file for file in files if not file.startswith(f"{frontend.scratch}/")]
     for branch in branches(files, lambda macro: macro not in given and pruner.may_define(macro)):
         other = replace(frontend, editor=pruner.taking(branch)).typed_device_ir()
         if not other.ok and re.search(r"\| *# *error\b", other.messages):
             continue  # the program itself rules that branch out
-        changed = changed_globals(text, _ir_of(other) if other.ok else "")
+        changed = changed_globals(
+            module, TextModule.read(other.output) if other.ok else TextModule()
+        )
         error = Diagnostic(
             f"device code depends on `{branch.macro}`, which may be defined by {headers}",
             branch.location,
@@ -138,19 +135,17 @@ def _without_doubtful_kernels(
             pruner.leave_out(name, str(error))
             dropped.add(name)
         has_variable = any(
-            items[name].space in _SETTABLE_SPACES and items[name].linkage != "private"
-            for name in changed & items.keys() - {_WANTED}
+            module[name].space in SETTABLE_SPACES and module[name].linkage != "private"
+            for name in changed & module.keys() - {_WANTED}
         )
         if has_variable or (dropped and dropped == set(kernels.values())):
             raise CompileError(str(error))
     for symbol in (symbol for symbol, name in kernels.items() if name in dropped):
-        header = items[symbol].header
-        text = text.replace(header, header.replace(" ptx_kernel ", " "))
-    return text
+        module.remove_attributes(symbol, "ptx_kernel")
 
 
 def _qualified(wanted: str, source: Source, users_dirs: list[str]) -> str:
-    """With the namespaces that it leaves out."""
+    """The kernel name `wanted`, with any namespaces that it omits put in front."""
     stem = re.sub(r"\s|[<(].*", "", wanted)
     texts = read_with_includes([source.name], users_dirs).values()
     names = {d.scope + d.name for text in texts for d in declarations(text) if d.is_kernel}
@@ -161,7 +156,7 @@ def _qualified(wanted: str, source: Source, users_dirs: list[str]) -> str:
 
 
 def _request(wanted: str) -> str:
-    """Parameters after the name choose among overloads."""
+    """C++ that takes the address of `wanted`. A parameter list in it selects an overload."""
     start = wanted.find("(")
     while start > 0 and wanted.count("<", 0, start) != wanted.count(">", 0, start):
         start = wanted.find("(", start + 1)
@@ -171,29 +166,21 @@ def _request(wanted: str) -> str:
     return f"\n\n{line}\n"
 
 
-def _keep_only_wanted(text: str, wanted: str) -> str:
-    """The other kernels become plain functions, which nothing reaches."""
-    found = _POINTER.search(text)
-    mine = f" @{found[2]}(" if found else ""
-    if not found or not re.search(rf"(?m)^define .* ptx_kernel .*{re.escape(mine)}", text):
+def _keep_only_wanted(module: TextModule, wanted: str) -> None:
+    """Turn the other kernels into plain functions, which are then dropped as unreachable."""
+    symbol = global_in(module[_WANTED].initializer) if _WANTED in module else None
+    if not (symbol and module[symbol].is_kernel and module[symbol].has_body):
         raise CompileError(f"`{wanted}` is not a kernel that this source defines")
-    return re.sub(
-        r"(?m)^define .*",
-        lambda line: line[0] if mine in line[0] else line[0].replace(" ptx_kernel ", " "),
-        _POINTER.sub(r"\1null", text),
-    )
+    module.set_initializer(_WANTED, "null")
+    for name, item in module.items():
+        if item.is_kernel and item.has_body and name != symbol:
+            module.remove_attributes(name, "ptx_kernel")
 
 
-def _export_variables(text: str, variables: Sequence[DeviceVariable]) -> str:
-    """Python sets `static` ones too, and keeps them equal in all of a module's images."""
+def _export_variables(module: TextModule, variables: Sequence[DeviceVariable]) -> None:
+    """Make `static` variables public: Python sets them too, in each of a module's images."""
     writable = {variable.symbol for variable in variables if variable.is_writable}
-
-    def export(found: re.Match[str]) -> str:
-        promise = "externally_initialized " * (found[1] in writable)
-        return f"@{found[1]} = {found[2]} {promise}"
-
-    return re.sub(
-        r"(?m)^@(\S+) = internal (addrspace\([14]\)) (?:externally_initialized )?(?=.*, !dbg )",
-        export,
-        text,
-    )
+    for name, item in module.items():
+        if item.space in SETTABLE_SPACES and item.linkage == "internal" and item.attribute("!dbg"):
+            module.set_linkage(name, "")
+            module.set_externally_initialized(name, name in writable)

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from typing import Final
 
 from anywarp.api.declarations import directives
-from anywarp.compiler.ir.outline import closure, outline
+from anywarp.compiler.ir.outline import closure
+from anywarp.compiler.ir.text_module import TextModule
 from anywarp.support import sources
 from anywarp.support.diagnostics import Location
 
@@ -90,8 +91,8 @@ def branches(files: Sequence[str], is_in_doubt: Callable[[str], bool]) -> Iterat
         yield from dict.fromkeys(Branch(file, way) for way in _ways(text, doubtful))
 
 
-def changed_globals(usual: str, other: str) -> set[str]:
-    """The functions and variables of the IR `usual` that are not the same, or use what is not."""
+def changed_globals(usual: TextModule, other: TextModule) -> set[str]:
+    """The globals of `usual` that differ in `other`, and all that use them."""
     ours, theirs = _definitions(usual), _definitions(other)
     users = defaultdict(list)
     for name, (_, used) in ours.items():
@@ -137,10 +138,10 @@ def _names(text: str) -> set[str]:
     return set(_NAME.findall(_NO_MACRO.sub("", text))) - _KEYWORDS
 
 
-def _definitions(ir: str) -> Mapping[str, tuple[str, list[str]]]:
+def _definitions(module: TextModule) -> Mapping[str, tuple[str, list[str]]]:
     """The text of each global and struct, and the names of those that it uses."""
-    found = {name: (item.text, item.references()) for name, item in outline(ir).items()}
-    found |= {name: (body, []) for name, body in re.findall(rf"(?m)^({_STRUCT}) = type (.*)", ir)}
+    found = {name: (item.text, item.references()) for name, item in module.items()}
+    found |= {name: (body, []) for name, body in module.structs().items()}
     return {
         name: (_DEBUG_AND_NUMBERING.sub("", text), [*used, *re.findall(_STRUCT, text)])
         for name, (text, used) in found.items()

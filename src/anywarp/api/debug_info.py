@@ -9,18 +9,21 @@ from dataclasses import replace
 from typing import Final
 
 from anywarp.api.catalogue import DeviceVariable, Field, Signature, SourceType
+from anywarp.compiler.ir.interface import AddressSpace
+from anywarp.compiler.ir.text_module import TextModule
 from anywarp.compiler.ir.tokens import unescape
 from anywarp.compiler.options import KernelReport
 from anywarp.support.diagnostics import AnywarpError
 
 _Node = dict[str, str]
 
-_NODE: Final = re.compile(r"(?m)^(!\d+) = (?:distinct )?!(\w*)(.*)")
+_NODE: Final = re.compile(r"(?:distinct )?!(\w*)(.*)")
 _FIELD: Final = re.compile(r'(\w+): ("[^"]*"|!\{[^}]*\}|[^,)]+)')
-_DEFINITION: Final = re.compile(r'(?m)^define [^@]*@("[^"]*"|[\w.$]+)\(.* !dbg (!\d+)')
-_VARIABLE: Final = re.compile(
-    r'(?m)^@("[^"]*"|[\w.$]+) = ([\w ]*)addrspace\([14]\) (\w+) .*, !dbg (!\d+)'
+_BEYOND_LINE_TABLES: Final = re.compile(
+    r", (?:enums|retainedTypes|globals|imports|retainedNodes|templateParams): !\d+"
 )
+#: Where the variables are that Python can read and write.
+SETTABLE_SPACES: Final = (AddressSpace.GLOBAL, AddressSpace.CONSTANT)
 _VOID: Final = SourceType("void", "void")
 _TRANSPARENT: Final = ("typedef", "const_type", "volatile_type", "restrict_type", "atomic_type")
 _POINTERS: Final = ("pointer_type", "reference_type", "rvalue_reference_type")
@@ -45,25 +48,28 @@ _SCALARS: Final = {
 }
 
 
-def keep_line_tables(text: str) -> str:
-    """The IR with no more debug information than the back end expects."""
-    text = re.sub(r"(?m)^ +#dbg_\w+\(.*\n", "", text)
-    text = re.sub(r"(?m)^(@.*?)(?:, !dbg !\d+)+", r"\1", text)
-    unused = r", (?:enums|retainedTypes|globals|imports|retainedNodes|templateParams): !\d+"
-    return re.sub(unused, "", text)
+def keep_line_tables(module: TextModule) -> None:
+    """Remove the debug information on variables and types, which the back end does not expect."""
+    module.remove_debug_records()
+    for name, item in module.items():
+        if not item.is_function:
+            module.remove_attributes(name, "!dbg")
+    module.edit_metadata(lambda node: _BEYOND_LINE_TABLES.sub("", node))
 
 
 class DebugInfo:
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._nodes = {name: (kind, body) for name, kind, body in _NODE.findall(text)}
-        self._functions = {_text(name): node for name, node in _DEFINITION.findall(text)}
+    """What `module` says now. Later edits to it do not show here."""
+
+    def __init__(self, module: TextModule) -> None:
+        nodes = ((name, _NODE.match(text)) for name, text in module.metadata().items())
+        self._nodes = {name: (found[1], found[2]) for name, found in nodes if found}
+        self._globals = dict(module)
         self._types: dict[tuple[str, bool], SourceType] = {}
         locals_ = (self._node(n) for n, node in self._nodes.items() if node[0] == "DILocalVariable")
         self._arguments = {(v["scope"], int(v["arg"])): _name(v) for v in locals_ if "arg" in v}
 
     def signature(self, kernel: KernelReport) -> Signature:
-        function = self._functions[kernel.symbol]
+        function = self._globals[kernel.symbol].attribute("!dbg") or ""
         _, *types = self._list(self._node(self._node(function)["type"])["types"])
         if len(types) != len(kernel.parameters):
             raise AnywarpError(f"cannot tell the parameters of kernel `{kernel.name}` apart")
@@ -74,13 +80,15 @@ class DebugInfo:
         return Signature(kernel.symbol, self._qualified(function), parameters)
 
     def variables(self) -> Iterator[DeviceVariable]:
-        """Those in global and constant memory that the file defines."""
-        for symbol, linkage, word, expression in _VARIABLE.findall(self._text):
-            name = self._node(expression)["var"]
-            if "name" in (node := self._node(name)) and "external" not in linkage.split():
+        """The variables in global and constant memory that the file defines."""
+        for symbol, item in self._globals.items():
+            if item.space not in SETTABLE_SPACES or item.linkage == "external":
+                continue
+            name = self._node(item.attribute("!dbg") or "").get("var", "")
+            if "name" in (node := self._node(name)):
                 type = self._type(node["type"])
-                is_fixed = type.is_const or (word == "constant" and "internal" not in linkage)
-                yield DeviceVariable(_text(symbol), self._qualified(name), type, not is_fixed)
+                is_fixed = type.is_const or (item.is_constant and item.linkage != "internal")
+                yield DeviceVariable(symbol, self._qualified(name), type, not is_fixed)
 
     def _node(self, name: str) -> _Node:
         kind, body = self._nodes.get(name, ("", ""))
@@ -98,7 +106,7 @@ class DebugInfo:
         return "::".join(filter(None, reversed(parts)))
 
     def _type(self, name: str, behind_pointer: bool = False) -> SourceType:
-        """Only one pointer is followed, so a type that points to itself has an end."""
+        """Describe a type. Only one level of pointer is followed, so recursive types are finite."""
         if (key := (name, behind_pointer)) not in self._types:
             type = self._read_type(self._node(name), behind_pointer)
             if scalar := _SCALARS.get(type.name):
@@ -132,7 +140,7 @@ class DebugInfo:
         return self._record(node, behind_pointer)
 
     def _spelling(self, name: str) -> str:
-        """Of a type that is not followed."""
+        """The C++ name of a type, without reading its members."""
         node = self._node(name)
         spelled = _name(node) or (
             self._spelling(node["baseType"]) if "baseType" in node else "void"

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from anywarp.driver import device, relocatable
 from anywarp.driver.host import assembly as host
-from anywarp.driver.host import managed, stubs
+from anywarp.driver.host.pipeline import HostCode, compile_host, spells_width
 from anywarp.driver.host.variables import size_warnings
 from anywarp.driver.warp_warnings import warp_warnings
 from anywarp.frontend import openmp
@@ -27,7 +27,7 @@ from anywarp.frontend.language import settle_language
 from anywarp.frontend.messages import merge
 from anywarp.frontend.options import CompileOptions, Source
 from anywarp.objects import container
-from anywarp.objects.host_symbols import QUERY, spells_width
+from anywarp.objects.host_symbols import QUERY
 from anywarp.support.cache.inputs import Inputs
 from anywarp.support.cache.store import Product
 from anywarp.support.parallel import gather
@@ -71,33 +71,11 @@ def _compile_plain(frontend: Frontend) -> tuple[Product, list[str]]:
     code = done.output.read_bytes()
     # Few files can tell the width or call OpenMP's library, and only those take the longer way.
     calls_openmp = frontend.options.openmp and openmp.is_called(code)
-    if calls_openmp or re.search(QUERY.pattern.encode(), code) or _spells_width(frontend, done):
+    if calls_openmp or re.search(QUERY.pattern.encode(), code) or spells_width(frontend, done):
         _require_success(again := frontend.plain_ir())
-        _generate_host(frontend, again)
+        compile_host(frontend, again)
         code = host.object_of_assembly(frontend.scratch, frontend.toolchain)
     return Product(code, {"warnings": merge(done.messages), "kernels": []}), done.read
-
-
-def _spells_width(frontend: Frontend, done: Pass) -> bool:
-    return spells_width(frontend.own_files(done.read), frontend.options.macros)
-
-
-def _generate_host(frontend: Frontend, done: Pass) -> str:
-    """Write `host.s`, and return the warnings."""
-    options, scratch = frontend.options, frontend.scratch
-    separation = host.separate_widths(done.output, options.warp_size, _spells_width(frontend, done))
-    if frontend.source.language == "cuda" and not options.relocatable:
-        stubs.localize(
-            done.output, templates=options.private_template_kernels, others=options.private_kernels
-        )
-    warnings = host.generate_assembly(
-        done.output, frontend.host_flags(), frontend.toolchain, frontend.trace
-    )
-    compiled = os.fsdecode((scratch / "host.s").read_bytes())
-    host.append_assembly(scratch, separation.assembly(compiled))
-    if options.openmp and openmp.is_called(os.fsencode(compiled)):
-        host.append_assembly(scratch, openmp.carrier(frontend.toolchain))
-    return warnings
 
 
 def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
@@ -105,15 +83,9 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
     placeholder = scratch / "placeholder"
     placeholder.write_bytes(host.PLACEHOLDER)
 
-    def host_side() -> tuple[Pass, str]:
+    def host_side() -> tuple[Pass, HostCode]:
         done = frontend.host_ir(placeholder)
-        if done.ok and options.has_gpu:
-            managed.reach_through_runtime(done.output)
-        if done.ok and options.checks:
-            host.add_checks(done.output, frontend.source.language == "hip")
-        if done.ok and options.relocatable:
-            relocatable.register_as_unit(done.output)
-        return done, _generate_host(frontend, done) if done.ok else ""
+        return done, compile_host(frontend, done) if done.ok else HostCode()
 
     targets = [options.for_target(target) for target in options.targets]
     views = {target.view: replace(frontend, options=target) for target in targets}
@@ -129,23 +101,21 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
         if codes and (options.links_next or not relocatable.stands_alone(codes)):
             targets = []
         elif not any(device.has_kernels(done.output) for done in passes.values()):
-            host_pass = host_result.result()[0]
-            if not (host_pass.ok and host.registers_device_code(host_pass.output)):
-                targets = []
+            targets = targets if host_result.result()[1].registers_device_code else []
         entries = [device.compile_device(passes[t.view].output, t, toolchain) for t in targets]
-        host_pass, late_warnings = host_result.result()
+        host_pass, host_code = host_result.result()
     every_pass = [host_pass, *passes.values()]
     _require_success(*every_pass)
     if entries:
         device.require_same_kernels(entries, frontend.source)
     if codes:
-        entries = relocatable.add_to_host(frontend, host_pass, codes, entries)
+        entries = relocatable.add_to_host(frontend, host_code.registers_device_code, codes, entries)
 
     warp = warp_result.result()
-    warnings = merge(*(done.messages for done in every_pass), late_warnings) + warp.text
+    warnings = merge(*(done.messages for done in every_pass), host_code.warnings) + warp.text
     if "-w" not in options.common_flags:
         warnings += device.warnings_of(entries)
-    warnings += _size_warnings(frontend, host_pass, views, passes)
+    warnings += _size_warnings(frontend, host_pass, host_code, views, passes)
     if warp.fatal:
         raise ToolError(warnings)
 
@@ -162,15 +132,19 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
 
 
 def _size_warnings(
-    frontend: Frontend, host_pass: Pass, views: dict[str, Frontend], passes: dict[str, Pass]
+    frontend: Frontend,
+    host_pass: Pass,
+    host_code: HostCode,
+    views: dict[str, Frontend],
+    passes: dict[str, Pass],
 ) -> str:
     width = frontend.options.warp_size
     seen = {view.options.warp_size: passes[name].output for name, view in views.items()}
     narrower = {size: ir for size, ir in seen.items() if size < width}
     if not narrower or "-w" in frontend.options.common_flags:
         return ""
-    is_possible = _spells_width(frontend, host_pass)
-    return size_warnings(frontend.source, host_pass.output, width, narrower) if is_possible else ""
+    is_possible = spells_width(frontend, host_pass)
+    return size_warnings(frontend.source, host_code.module, width, narrower) if is_possible else ""
 
 
 def _source_first(source: Source, read: list[str]) -> list[str]:

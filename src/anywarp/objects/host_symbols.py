@@ -15,7 +15,9 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Final
 
-from anywarp.compiler.ir.outline import Item, Sizes, closure, outline, rename
+from anywarp.compiler.ir.outline import Item, Sizes, closure
+from anywarp.compiler.ir.text_module import TextModule
+from anywarp.compiler.ir.tokens import unquote
 from anywarp.objects import symbols
 from anywarp.objects.names import demangle
 from anywarp.objects.symbols import Symbol, Table
@@ -30,7 +32,6 @@ _FORMAT: Final = 1
 _SPELLED_WIDTH: Final = re.compile(
     r"ANYWARP_WARP_SIZE|SCALE_WARP_SIZE|WAVEFRONT_SIZE|cudaLaneMask_t"
 )
-_WEAK_STUB: Final = re.compile(r"^\$.*__device_stub__", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,10 @@ class Separation:
     symbols: tuple[Symbol, ...]
 
     def assembly(self, compiled: str) -> str:
-        """What to append to the assembly of the separated IR: only it shows what was inlined."""
+        """The aliases and the record, to append to the module's `compiled` assembly.
+
+        Only the assembly shows which functions are left after inlining, and so need an alias.
+        """
         lines = []
         pattern = rf"(?m)^\s\.(weak|hidden|protected)\s([\w.$]+)\.warp{self.width}\b"
         for directive, name in re.findall(pattern, compiled):
@@ -53,32 +57,36 @@ class Separation:
 
 
 def spells_width(files: Iterable[str], macros: Iterable[str]) -> bool:
-    """Whether any of the text could have used the width while it was compiled."""
+    """Whether a file or a `-D` flag names a macro or a type that depends on the warp size."""
     return any(map(_SPELLED_WIDTH.search, chain(macros, map(sources.text_or_nothing, files))))
 
 
-def separate(ir: str, width: int, is_spelled: bool) -> tuple[str, Separation]:
-    """A macro leaves no trace in the IR, so where one `is_spelled` all inline code is suspect."""
-    if not (is_spelled or _WEAK_STUB.search(ir) or QUERY.search(ir)):
-        return ir, Separation(width, frozenset(), ())
-    items = outline(ir)
-    mergeable = {name for name, item in items.items() if _is_mergeable_code(item)}
-    users = _users(items, mergeable)
-    asking = closure(filter(QUERY.fullmatch, items), users)
-    launching = closure((name for name in mergeable if "__device_stub__" in name), users)
+def separate(module: TextModule, width: int, is_spelled: bool) -> Separation:
+    """Add the width to the names of the inline functions that may depend on it.
+
+    A macro leaves no trace in the IR. So if the source names one that holds the width, which
+    `is_spelled` says, all inline functions are renamed.
+    """
+    mergeable = {name for name, item in module.items() if _is_mergeable_code(item)}
+    queries = list(filter(QUERY.fullmatch, module))
+    stubs = [name for name in mergeable if "__device_stub__" in name]
+    if not (is_spelled or queries or stubs):
+        return Separation(width, frozenset(), ())
+    users = _users(module, mergeable)
+    asking, launching = closure(queries, users), closure(stubs, users)
     tagged = mergeable if is_spelled else mergeable & (asking | launching)
-    groups = {group for name in tagged if (group := _group(items[name]))}
-    tagged = tagged | {name for name in mergeable if _group(items[name]) in groups}
+    groups = {group for name in tagged if (group := _group(module[name]))}
+    tagged = tagged | {name for name in mergeable if _group(module[name]) in groups}
     # A file without a mode has its own copy of a plain inline function, with another answer.
     unshared = {
-        n for n in asking & tagged if items[n].linkage == "linkonce" and not _is_template(n)
+        n for n in asking & tagged if module[n].linkage == "linkonce" and not _is_template(n)
     }
 
     keepers = (asking | launching) & mergeable
-    held = {name for keeper in keepers for name in items[keeper].references() if name[:3] == "_ZZ"}
-    listed = tuple(_symbols(ir, items, held, is_spelled, width))
-    renamed = rename(ir, {name: f"{name}.warp{width}" for name in tagged | groups})
-    return renamed, Separation(width, frozenset(tagged - unshared), listed)
+    held = {name for keeper in keepers for name in module[keeper].references() if name[:3] == "_ZZ"}
+    listed = tuple(_symbols(module, held, is_spelled, width))
+    module.rename({name: f"{name}.warp{width}" for name in tagged | groups})
+    return Separation(width, frozenset(tagged - unshared), listed)
 
 
 def read_tables(label: str, section: bytes) -> Iterator[Table]:
@@ -97,7 +105,11 @@ def _is_mergeable_code(item: Item) -> bool:
 
 
 def _users(items: Mapping[str, Item], mergeable: set[str]) -> dict[str, list[str]]:
-    """An ordinary function has one definition, so its callers need not care what it does."""
+    """For each global, the inline and local definitions that use it.
+
+    An ordinary function is left out: it has one definition, so its callers are the same at any
+    width.
+    """
     users = defaultdict(list)
     for name, item in items.items():
         if name in mergeable or item.linkage in ("internal", "private", "available_externally"):
@@ -108,20 +120,21 @@ def _users(items: Mapping[str, Item], mergeable: set[str]) -> dict[str, list[str
 
 def _group(item: Item) -> str | None:
     """The COMDAT group that it shares with others, as the variants of a constructor do."""
-    found = re.search(r" comdat\(\$([\w.$]+)\)", item.header)
-    return found[1] if found else None
+    group = item.attribute("comdat") if " comdat(" in item.header else None
+    return unquote(group[1:-1]) if group else None
 
 
 def _is_template(name: str) -> bool:
     return "<" in demangle(name) or not demangle(name).endswith((")", "const"))
 
 
-def _symbols(
-    ir: str, items: Mapping[str, Item], held: set[str], is_spelled: bool, width: int
-) -> Iterator[Symbol]:
-    """`held` are the static variables of inline functions that see the width."""
-    sizes = Sizes(ir)
-    for name, item in items.items():
+def _symbols(module: TextModule, held: set[str], is_spelled: bool, width: int) -> Iterator[Symbol]:
+    """The symbols that a link must compare across widths.
+
+    `held` are the static variables of the inline functions that depend on the width.
+    """
+    sizes = Sizes(module.structs())
+    for name, item in module.items():
         if item.linkage in ("internal", "private") or item.is_alias or name.startswith("llvm."):
             continue
         if name in held and not item.is_function and not item.is_constant:

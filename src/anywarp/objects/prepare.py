@@ -11,14 +11,14 @@ from typing import Final
 from anywarp.compiler.ir.interface import AddressSpace, plain_name
 from anywarp.compiler.ir.llvm import to_bitcode
 from anywarp.compiler.ir.locations import locate
-from anywarp.compiler.ir.outline import Item, Sizes, closure, outline, rename
+from anywarp.compiler.ir.outline import Item, Sizes, closure
+from anywarp.compiler.ir.text_module import TextModule
 from anywarp.compiler.ir.values import Module
 from anywarp.objects.relocatable import STATIC_SUFFIX, Code
 from anywarp.objects.symbols import Symbol, describe
 from anywarp.support import sources
 from anywarp.support.diagnostics import Location
 
-_METADATA: Final = re.compile(r"^(!\d+) = (.*)$", re.MULTILINE)
 _INDIRECT_CALL: Final = re.compile(
     r"^  (?:%\S+ = )?(?:\w+ )?call [^@\"\n]* %[\w.]+\(", re.MULTILINE
 )
@@ -27,33 +27,39 @@ _VISIBLE_SPACES: Final = (AddressSpace.GLOBAL, AddressSpace.CONSTANT)
 
 
 def to_relocatable(
-    text: str, width: int, cuda_arch: int, own_files: Sequence[str]
-) -> tuple[str, Code]:
-    """The IR as it is stored, and its stored form. `own_files` may define its variables."""
-    text, statics = _restore_static_names(_without_groups(text))
-    items = {name: item for name, item in outline(text).items() if not _is_bookkeeping(name)}
-    symbols = tuple(_symbols(text, items, statics, own_files))
+    module: TextModule, width: int, cuda_arch: int, own_files: Sequence[str]
+) -> Code:
+    """Edit `module` into the form that is stored. `own_files` may define its variables."""
+    _link_by_symbol(module)
+    statics = _restore_static_names(module)
+    text = str(module)
+    items = {name: item for name, item in module.items() if not _is_bookkeeping(name)}
+    symbols = tuple(_symbols(module, items, statics, own_files))
     functions = {name for name, item in items.items() if item.is_function}
     takes_address = any(functions.intersection(_ADDRESS.findall(i.text)) for i in items.values())
     has_pointers = takes_address or bool(_INDIRECT_CALL.search(text))
     bitcode = zlib.compress(to_bitcode(text), 3)
-    return text, Code(width, cuda_arch, symbols, has_pointers, bitcode)
+    return Code(width, cuda_arch, symbols, has_pointers, bitcode)
 
 
-def _without_groups(text: str) -> str:
-    """The linker decides symbol by symbol. A body that is only lent becomes this file's own."""
-    text = re.sub(r"(?m)^\$.* = comdat \w+\n", "", text)
-    text = re.sub(r'(?m),? comdat(?:\(\$\S+\))?(?=[^"\n]*$)', "", text)
-    return re.sub(r"(?m)^(define |@\S+ = )available_externally ", r"\1linkonce_odr ", text)
+def _link_by_symbol(module: TextModule) -> None:
+    """Drop the COMDAT groups, and make each `available_externally` body a real definition."""
+    module.remove_comdats()
+    for name, item in module.items():
+        if item.linkage == "available_externally":
+            module.set_linkage(name, "linkonce_odr")
 
 
-def _restore_static_names(text: str) -> tuple[str, set[str]]:
-    """We rename statics only where two meet. clang may have left uses under the plain name."""
-    items = outline(text)
-    names = {n: found[1] for n in items if (found := re.fullmatch(f"(.*){STATIC_SUFFIX}", n))}
-    for plain in items.keys() & names.values():
-        text = text.replace(f"\n{items[plain].text}\n", "\n", 1)
-    return rename(text, names), set(names.values())
+def _restore_static_names(module: TextModule) -> set[str]:
+    """Take clang's suffix off `static` globals, and return their plain names.
+
+    Our linker renames them only if two clash.
+    """
+    names = {n: found[1] for n in module if (found := re.fullmatch(f"(.*){STATIC_SUFFIX}", n))}
+    for plain in module.keys() & names.values():  # a declaration that clang left for earlier uses
+        module.remove(plain)
+    module.rename(names)
+    return set(names.values())
 
 
 def _is_bookkeeping(name: str) -> bool:
@@ -61,9 +67,9 @@ def _is_bookkeeping(name: str) -> bool:
 
 
 def _symbols(
-    text: str, items: Mapping[str, Item], statics: set[str], own_files: Sequence[str]
+    module: TextModule, items: Mapping[str, Item], statics: set[str], own_files: Sequence[str]
 ) -> Iterator[Symbol]:
-    sizes, debug = Sizes(text), Module(metadata=dict(_METADATA.findall(text)))
+    sizes, debug = Sizes(module.structs()), Module(metadata=module.metadata())
     listed = [
         replace(describe(item, sizes), binding="local")
         if name in statics
@@ -83,8 +89,8 @@ def _symbols(
             name = plain_name(symbol.name).rpartition(":")[2]
             yield replace(symbol, location=declarations.get(name))
         elif symbol.binding != "copy" or symbol.kind == "kernel":
-            node = re.search(r"!dbg (!\d+)", items[symbol.name].header)
-            yield replace(symbol, location=locate(debug, node[1]) if node else None)
+            node = items[symbol.name].attribute("!dbg")
+            yield replace(symbol, location=locate(debug, node) if node else None)
         else:
             yield symbol
 

@@ -63,7 +63,7 @@ def describe(item: Item, sizes: Sizes) -> Symbol:
         binding = "copy"
     if item.is_function:
         passed, referents = sizes.of_function(item)
-        if " ptx_kernel " in item.words:
+        if item.is_kernel:
             return Symbol(item.name, "kernel", binding, 0, passed, referents)
         return Symbol(item.name, "function", binding, 0, passed, referents)
     value = ""

@@ -1,7 +1,4 @@
-"""Have host code tell the runtime which line calls the API, and when it reads the warp size.
-
-The host's IR is edited as text: it is far larger than the device's, and we change little.
-"""
+"""Have host code tell the runtime which line calls the API, and when it reads the warp size."""
 
 from __future__ import annotations
 
@@ -12,55 +9,57 @@ from typing import Final
 
 from anywarp.compiler.ir.interface import plain_name
 from anywarp.compiler.ir.locations import is_in_headers, locate
+from anywarp.compiler.ir.text_module import CallSite, TextModule, global_in
 from anywarp.compiler.ir.tokens import escape
 from anywarp.compiler.ir.values import Module
 
-_CALL: Final = re.compile(
-    r"^  (?:%[\w.]+ = )?(?:call|invoke) [^@\n]*@(\w*(?:cuda|hip|cublas)[A-Z]\w*)\(.*"
-    r"(?:\n +to label .*)?!dbg (!\d+).*$",
-    re.MULTILINE,
-)
+_MAY_BE_API: Final = re.compile(r"(?:cuda|hip|cublas)[A-Z]")
 _API: Final = re.compile(
     r"(?:__)?(cuda|hip|cu(?=blas))((?:blas)?[A-Z]\w*?)(?:_warp\d+|_per_thread)?"
 )
-_METADATA: Final = re.compile(r"^(!\d+) = (.*)$", re.MULTILINE)
-_WIDTH_NOTE: Final = re.compile(r'^(@[\w.]+) = .* c"anywarp\.width\\00"', re.MULTILINE)
-_DECLARATIONS: Final = """
-declare void @__anywarp_calling(ptr, ptr, i32, i32) nounwind
-declare void @__anywarp_reading_width() nounwind
-"""
+#: The annotation that our headers put on each member that holds the warp size.
+_WIDTH_NOTE: Final = 'c"anywarp.width\\00"'
 
 
-def instrument_host(ir: str, is_hip: bool = False) -> str:
-    """A call is announced by its function's name, after `(void)` if its result is dropped."""
-    module = Module(metadata=dict(_METADATA.findall(ir)))
+def instrument_host(module: TextModule, is_hip: bool = False) -> None:
+    _announce_api_calls(module, is_hip)
+    _announce_width_reads(module)
+
+
+def _announce_api_calls(module: TextModule, is_hip: bool) -> None:
+    """The runtime gets the function's name, with `(void)` in front if the result is dropped."""
+    debug = Module(metadata=module.metadata())
+    candidates = filter(_MAY_BE_API.search, module)
+    api = {name: found for name in candidates if (found := _API.fullmatch(plain_name(name)))}
     definitions: list[str] = []
 
     @cache
     def constant(text: str) -> str:
         name, data = f"@anywarp.text.{len(definitions)}", os.fsencode(text) + b"\0"
-        definitions.append(f'{name} = private constant [{len(data)} x i8] c"{escape(data)}"\n')
+        definitions.append(f'{name} = private constant [{len(data)} x i8] c"{escape(data)}"')
         return name
 
-    def announce(call: re.Match[str]) -> str:
-        function, at = _API.fullmatch(plain_name(call[1])), locate(module, call[2])
-        if not function or not at or is_in_headers(module, call[2]):
-            return call[0]
+    def announce(call: CallSite) -> str | None:
+        function, at = api[call.callee], locate(debug, call.debug)
+        if not at or is_in_headers(debug, call.debug):
+            return None
         # Most of HIP's functions are bound to CUDA's symbols.
         name = ("hip" if is_hip else function[1]) + function[2]
-        name = name if _is_result_used(call) else f"(void){name}"
+        name = name if call.is_result_used else f"(void){name}"
         texts = f"ptr {constant(name)}, ptr {constant(os.path.abspath(at.file))}"
-        return f"  call void @__anywarp_calling({texts}, i32 {at.line}, i32 {at.column})\n{call[0]}"
+        return f"call void @__anywarp_calling({texts}, i32 {at.line}, i32 {at.column})"
 
-    ir = _CALL.sub(announce, ir)
-    if note := _WIDTH_NOTE.search(ir):
-        reads = rf"(?m)^  .*@llvm\.ptr\.annotation.*, ptr {re.escape(note[1])},"
-        ir = re.sub(reads, r"  call void @__anywarp_reading_width()\n\g<0>", ir)
-    return ir + _DECLARATIONS + "".join(definitions)
+    module.insert_before_calls(api, announce)
+    module.add("declare void @__anywarp_calling(ptr, ptr, i32, i32) nounwind")
+    module.add("\n".join(definitions))
 
 
-def _is_result_used(call: re.Match[str]) -> bool:
-    result = call[0].split()[0]
-    end_of_function = call.string.find("\n}\n", call.end())
-    uses = re.compile(rf"{re.escape(result)}(?![\w.])")
-    return result[0] == "%" and bool(uses.search(call.string, call.end(), end_of_function))
+def _announce_width_reads(module: TextModule) -> None:
+    def announce(call: CallSite) -> str | None:
+        note = global_in(call.arguments[1])
+        is_width = note and module[note].initializer == _WIDTH_NOTE
+        return "call void @__anywarp_reading_width()" if is_width else None
+
+    annotations = [name for name in module if name.startswith("llvm.ptr.annotation")]
+    module.insert_before_calls(annotations, announce)
+    module.add("declare void @__anywarp_reading_width() nounwind")

@@ -6,18 +6,14 @@ its address for a constant, and gets it by a call for each use. This replaces th
 
 from __future__ import annotations
 
-import re
-from pathlib import Path
+from dataclasses import replace
 from typing import Final
 
-_VARIABLE: Final = re.compile(
-    rb'(?m)^(@\S+)( = .*?)thread_local(?:\(\w+\))? (.*), section "anywarp\.managed"'
-)
-_USE: Final = re.compile(rb"@llvm\.threadlocal\.address\.p0\((ptr[^@)]*(@[^)]+))\)")
+from anywarp.compiler.ir.text_module import CallSite, TextModule, global_in
 
-# A slot points at the runtime's record of the address, which is null while there is none.
-_SLOT: Final = b"@anywarp.managed.slot.%d"
-_LOOKUP: Final = b"""
+# Each variable has a slot, which points at the runtime's record of its address. The record is
+# null while the variable has no address.
+_LOOKUP: Final = """
 @anywarp.managed.unknown = private constant ptr null
 declare ptr @__anywarp_find_managed(ptr) nounwind
 
@@ -38,16 +34,20 @@ done:
 """
 
 
-def reach_through_runtime(ir: Path) -> None:
-    text = ir.read_bytes()
-    slots = {found[1]: _SLOT % n for n, found in enumerate(_VARIABLE.finditer(text))}
+def reach_through_runtime(module: TextModule) -> None:
+    managed = (n for n, item in module.items() if item.attribute("section") == '"anywarp.managed"')
+    slots = {name: f"@anywarp.managed.slot.{number}" for number, name in enumerate(managed)}
     if not slots:
         return
 
-    def use(call: re.Match[bytes]) -> bytes:
-        slot = slots.get(call[2])
-        return b"@anywarp.managed.address(%s, ptr %s)" % (call[1], slot) if slot else call[0]
+    def look_up(call: CallSite) -> CallSite | None:
+        if not (slot := slots.get(global_in(call.arguments[0]) or "")):
+            return None
+        arguments = *call.arguments, f"ptr {slot}"
+        return replace(call, callee="anywarp.managed.address", arguments=arguments)
 
-    text = _USE.sub(use, _VARIABLE.sub(rb"\1\2\3", text))
-    empty = (b"%s = private global ptr @anywarp.managed.unknown\n" % s for s in slots.values())
-    ir.write_bytes(text + _LOOKUP + b"".join(empty))
+    module.replace_calls(["llvm.threadlocal.address.p0"], look_up)
+    module.add(_LOOKUP)
+    for name, slot in slots.items():
+        module.remove_attributes(name, "thread_local", "section")
+        module.add(f"{slot} = private global ptr @anywarp.managed.unknown")

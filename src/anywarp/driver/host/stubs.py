@@ -8,30 +8,22 @@ stays, as an alias, for files that only declare the kernel.
 
 from __future__ import annotations
 
-import os
-import re
-from pathlib import Path
-from typing import Final
-
-from anywarp.compiler.ir.outline import rename
-
-_STUB: Final = re.compile(
-    r"(?m)^define (?P<weak>(?:linkonce|weak)_odr )?(?:dso_local )?(?P<seen>hidden |protected )?"
-    r"(?P<rest>void @(?P<name>[\w.$]*__device_stub__[\w.$]*)\(.*)"
-)
+from anywarp.compiler.ir.text_module import TextModule
+from anywarp.compiler.ir.tokens import quote
 
 
-def localize(ir: Path, *, templates: bool, others: bool) -> None:
+def localize(module: TextModule, *, templates: bool, others: bool) -> None:
+    """`templates` asks this for the instances of templates, and `others` for plain kernels."""
     aliases: dict[str, str] = {}
-
-    def make_local(stub: re.Match[str]) -> str:
-        if not (templates if stub["weak"] else others):
-            return stub[0]
-        name, words = stub["name"], "weak " * bool(stub["weak"]) + (stub["seen"] or "")
-        aliases[name] = f"@{name} = {words}alias void (), ptr @{name}.local\n"
-        return "define internal " + re.sub(r" comdat(?:\(\S+\))?", "", stub["rest"])
-
-    text = _STUB.sub(make_local, os.fsdecode(ir.read_bytes()))
-    if aliases:
-        text = rename(text, {name: f"{name}.local" for name in aliases})
-        ir.write_bytes(os.fsencode(text + "".join(aliases.values())))
+    for name, stub in module.items():
+        if not ("__device_stub__" in name and stub.has_body and stub.words.endswith(" void ")):
+            continue
+        is_instance = "_odr " in stub.words
+        if templates if is_instance else others and not stub.linkage:
+            visibility = [word for word in stub.words.split() if word in ("hidden", "protected")]
+            aliases[name] = " ".join([*["weak"] * is_instance, *visibility, "alias"])
+            module.set_linkage(name, "internal")
+            module.remove_attributes(name, "comdat")
+    module.rename({name: f"{name}.local" for name in aliases})
+    for name, words in aliases.items():
+        module.add(f"@{quote(name)} = {words} void (), ptr @{quote(f'{name}.local')}")

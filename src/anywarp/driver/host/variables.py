@@ -1,31 +1,32 @@
-"""Warn of a device variable that has another size in an image than the host code believes."""
+"""Warn of a device variable whose size differs between the host code and a device image."""
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 
 from anywarp.compiler.ir.interface import plain_name
-from anywarp.compiler.ir.outline import Sizes, outline
+from anywarp.compiler.ir.outline import Sizes
+from anywarp.compiler.ir.text_module import TextModule
 from anywarp.frontend.options import Source
 from anywarp.support.diagnostics import Diagnostic
 
 
-def size_warnings(source: Source, host_ir: Path, width: int, narrower: Mapping[int, Path]) -> str:
+def size_warnings(
+    source: Source, host: TextModule, width: int, narrower: Mapping[int, Path]
+) -> str:
     """`narrower` has the device's IR at each width below the host's `width`."""
-    text = os.fsdecode(host_ir.read_bytes())
-    items, sizes = outline(text), Sizes(text)
-    code = (i for name, i in items.items() if i.is_function and name != "__cuda_register_globals")
+    sizes = Sizes(host.structs())
+    code = (i for name, i in host.items() if i.is_function and name != "__cuda_register_globals")
     used = {name for function in code for name in function.references()}
     warnings = {}
     for device_width, ir in narrower.items():
-        text = os.fsdecode(ir.read_bytes())
-        device_sizes = Sizes(text)
-        for name, item in outline(text).items():
-            if not (item.space and name in used and name in items and not item.is_constant):
+        device = TextModule.read(ir)
+        device_sizes = Sizes(device.structs())
+        for name, item in device.items():
+            if not (item.space and name in used and name in host and not item.is_constant):
                 continue
-            ours, theirs = sizes.of_variable(items[name]), device_sizes.of_variable(item)
+            ours, theirs = sizes.of_variable(host[name]), device_sizes.of_variable(item)
             if ours and theirs and ours != theirs:
                 warnings[name] = Diagnostic(
                     f"{source.name}: the device variable `{plain_name(name)}` has {ours[0]} bytes "

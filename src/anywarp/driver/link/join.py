@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 import zlib
 from collections.abc import Sequence
 
 from anywarp.compiler.ir import llvm
 from anywarp.compiler.ir.origins import Origin
-from anywarp.compiler.ir.outline import rename
+from anywarp.compiler.ir.text_module import TextModule
 from anywarp.compiler.ir.tokens import escape
 from anywarp.objects.contents import RelocatableUnit
 from anywarp.support.diagnostics import AnywarpError
@@ -30,14 +29,16 @@ def join(
 def _text(unit: RelocatableUnit, names: dict[str, str], device: str, headers: str) -> str:
     code = unit.targets[device]
     try:
-        text = llvm.from_bitcode(code.bitcode())
+        module = TextModule(llvm.from_bitcode(code.bitcode()))
     except (zlib.error, RuntimeError) as error:
         raise AnywarpError(
             f"in '{unit.label}', the relocatable device code is damaged",
             help="compile the file again",
         ) from error
     origin = Origin(code.width, unit.manifest.fuse_multiply_add)
-    text = rename(text, {**names, "warpSize": origin.width_variable})
-    text = re.sub(r"(?m)^attributes #\d+ = \{", rf"\g<0> {origin.attribute}", text)
+    module.rename({**names, "warpSize": origin.width_variable})
+    module.add_to_attribute_groups(origin.attribute)
     then, now = (f'filename: "{escape(os.fsencode(p))}/' for p in (unit.manifest.headers, headers))
-    return text.replace(then, now)
+    if then != now:
+        module.edit_metadata(lambda node: node.replace(then, now))
+    return str(module)

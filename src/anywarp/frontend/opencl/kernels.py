@@ -10,15 +10,14 @@ from typing import Final
 from anywarp.compiler.ir.builder import at_entry
 from anywarp.compiler.ir.interface import CONVERGED, AddressSpace
 from anywarp.compiler.ir.locations import locate
+from anywarp.compiler.ir.outline import Item, outline
 from anywarp.compiler.ir.references import references
-from anywarp.compiler.ir.tokens import unquote
 from anywarp.compiler.ir.types import I8, I64, PTR, ArrayType, PointerType
 from anywarp.compiler.ir.values import Argument, Expression, Function, Module, Variable
 from anywarp.support.diagnostics import AnywarpError
 from anywarp.targets.devices import WARP_SIZES, Device
 
 _LOCAL_ALIGNMENT: Final = 128  # of `double16`
-_DEFINITION: Final = re.compile(r'^define .*ptx_kernel void (@"[^"]*"|@[^(]+)\((.*)', re.MULTILINE)
 _BODY_PREFIX: Final = "__clang_ocl_kern_imp_"
 _LOCAL_MEMORY: Final = "local memory"
 
@@ -31,18 +30,18 @@ class KernelDeclaration:
 
 
 def read_declarations(text: str, module: Module) -> dict[str, KernelDeclaration]:
-    """From `text`, since the parser keeps none of a function's attachments."""
+    """Read each kernel's metadata attachments from `text`, since the parser drops them."""
 
-    def numbers(header: str, attachment: str) -> tuple[int, ...]:
-        found = re.search(rf"!{attachment} (!\d+)", header)
-        return tuple(map(int, re.findall(r"i32 (\d+)", module.metadata[found[1]]))) if found else ()
+    def numbers(kernel: Item, attachment: str) -> tuple[int, ...]:
+        node = kernel.attribute(f"!{attachment}")
+        return tuple(map(int, re.findall(r"i32 (\d+)", module.metadata[node]))) if node else ()
 
     declarations = {}
-    for name, header in _DEFINITION.findall(text):
-        spaces = numbers(header, "kernel_arg_addr_space")
-        declarations[unquote(name)] = KernelDeclaration(
-            next(iter(numbers(header, "intel_reqd_sub_group_size")), None),
-            numbers(header, "reqd_work_group_size"),
+    for kernel in (item for item in outline(text).values() if item.is_kernel and item.has_body):
+        spaces = numbers(kernel, "kernel_arg_addr_space")
+        declarations[kernel.name] = KernelDeclaration(
+            next(iter(numbers(kernel, "intel_reqd_sub_group_size")), None),
+            numbers(kernel, "reqd_work_group_size"),
             tuple(n for n, space in enumerate(spaces) if space == AddressSpace.SHARED),
         )
     return declarations

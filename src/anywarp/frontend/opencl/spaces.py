@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
-from typing import Final
 
 from anywarp.compiler.ir.builder import Builder, rewrite
-from anywarp.compiler.ir.tokens import unquote
+from anywarp.compiler.ir.text_module import CallSite, TextModule
 from anywarp.compiler.ir.types import PTR, PointerType
 from anywarp.compiler.ir.values import Aggregate, Expression, Instruction, Module, Value, Variable
 from anywarp.compiler.lowering import parse
 
-_SPACE: Final = re.compile(r'("[^"\n]*")| addrspace\(\d+\)')
-_VARIABLE: Final = re.compile(r'(?m)^(@"[^"]*"|@\S+) = (?:\w+ )*addrspace\((\d+)\)')
-# The parser takes no variadic call. That of `printf` is soon replaced.
-_VARIADIC: Final = re.compile(r"(?<=call i32 )\(ptr, \.\.\.\) (?=@printf\()")
-
 
 def parse_generic(text: str) -> Module:
-    module = parse(_VARIADIC.sub("", _SPACE.sub(lambda found: found[1] or "", text)))
-    for name, space in _VARIABLE.findall(text):
-        module.variables[unquote(name)].type = PointerType(int(space))
+    source = TextModule(text)
+    spaces = {name: item.space for name, item in source.items() if item.space}
+    source.remove_address_spaces()
+    source.replace_calls(["printf"], _without_variadic_type)
+    module = parse(str(source))
+    for name, space in spaces.items():
+        module.variables[name].type = PointerType(space)
     for variable in module.variables.values():
         variable.initializer = variable.initializer and _generic(variable.initializer)
     for function in module.definitions:
@@ -29,6 +26,11 @@ def parse_generic(text: str) -> Module:
             inst.operands = list(map(_generic, inst.operands))
         rewrite(module, function, _drop_cast)
     return module
+
+
+def _without_variadic_type(call: CallSite) -> CallSite:
+    """The parser takes no variadic call. `lower_printf` soon replaces this one."""
+    return replace(call, head=call.head.removesuffix("(ptr, ...) "))
 
 
 def _generic(value: Value) -> Value:
