@@ -107,6 +107,23 @@ def test_comments_waive_findings(anywarp, write):
     assert places(anywarp("check", "a.cu", "--format", "json")) == [("a.cu", 4)]
 
 
+def test_a_string_waives_nothing_and_a_comment_makes_no_file_cuda(anywarp, write):
+    write("a.cu", f'const char* advice = "// anywarp: ignore-file";\n{BUG}')
+    write("host.cpp", '#include "absent.h"  // for the __global__ functions\n')
+    result = anywarp("check", ".", "--format", "json")
+    assert (result.returncode, places(result)) == (1, [("a.cu", 2)])
+
+
+def test_a_fix_does_not_take_an_else_from_behind_a_comment(anywarp, write):
+    loop = "for (int d = 16; d > 0; d /= 2) x += __shfl_down_sync(-1, x, d);"
+    body = f"int x = p[threadIdx.x]; if (n) {loop} %s p[threadIdx.x / warpSize] = x;"
+    kernel = f"__global__ void k(int* p, int n) {{ {body} }}\n"
+    plain, with_else = write("a.cu", kernel % ""), write("b.cu", kernel % "/* or */ else x = 0;")
+    anywarp("check", ".", "--fix", "--unsafe-fixes")
+    assert "if (d < warpSize)" in plain.read_text()
+    assert "if (d < warpSize)" not in with_else.read_text()
+
+
 def test_baseline_survives_moved_lines(anywarp, write):
     write("a.cu", BUG)
     assert anywarp("check", "a.cu", "--write-baseline", "known.json").returncode == 0

@@ -42,6 +42,20 @@ def test_silencing_warnings_hides_no_redeclaration(run_cuda):
     assert (result.stdout, result.stderr) == ("3", "")
 
 
+def test_comments_and_literals_do_not_mislead_a_repair(run_cuda):
+    result = run_cuda("""
+        struct Cell { int value; __device__ Cell() : value(1) {} };
+        __global__ void k(int n) {
+          __shared__ /* one; no more */ Cell cell /* { */;
+          long double half = 0.5L;
+          cell.value = n;
+          printf(R"(%d %.1f " 1.5L)", cell.value, (double)(half * n));
+        }
+        int main() { k<<< /* x; y */ {1, 1}, {1, 1}>>>(1'000); return cudaDeviceSynchronize(); }
+        """)
+    assert result.stdout == '1000 500.0 " 1.5L', result.stderr
+
+
 REFUSED = {
     "used template": (
         "template <class T> __device__ void f() {\nnope; }\n__global__ void k() { f<int>(); }",

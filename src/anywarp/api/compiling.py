@@ -148,7 +148,8 @@ def _qualified(wanted: str, source: Source, users_dirs: list[str]) -> str:
     """The kernel name `wanted`, with any namespaces that it omits put in front."""
     stem = re.sub(r"\s|[<(].*", "", wanted)
     texts = read_with_includes([source.name], users_dirs).values()
-    names = {d.scope + d.name for text in texts for d in declarations(text) if d.is_kernel}
+    candidates = (text for text in texts if stem.rpartition(":")[2] in text)
+    names = {d.scope + d.name for text in candidates for d in declarations(text) if d.is_kernel}
     found = sorted(name for name in names if name.endswith(f"::{stem}") and stem not in names)
     if len(found) > 1:
         raise CompileError(f"`{stem}` could be {' or '.join(f'`{name}`' for name in found)}")

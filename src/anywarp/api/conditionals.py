@@ -12,19 +12,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final
 
-from anywarp.api.declarations import directives
 from anywarp.compiler.ir.outline import closure
 from anywarp.compiler.ir.text_module import TextModule
 from anywarp.support import sources
+from anywarp.support.cpp_lexer import CppDirective, directives, tokens
 from anywarp.support.diagnostics import Location
 
 #: Each stand-in defines this. A test that comes before the first of them is not in doubt.
 SKIPPED: Final = "__ANYWARP_SKIPPED_A_HEADER__"
 
-_PARTS: Final = re.compile(r"\s*#\s*(\w*)\s*(.*?)\s*", re.DOTALL)
-_NOT_CODE: Final = re.compile(r"\\\r?\n|/\*.*?\*/|//[^\n]*", re.DOTALL)
-_NAME: Final = re.compile(r"\b[A-Za-z_]\w*")
-_NO_MACRO: Final = re.compile(r'__has_\w+\s*\([^)]*\)|"[^"]*"|\'[^\']*\'')
+_FEATURE_TEST: Final = re.compile(r"__has_\w+\s*\([^)]*\)")
 _KEYWORDS: Final = {"defined", "true", "false", "and", "or", "not"}
 _TESTS: Final = {
     "if": "{}",
@@ -59,17 +56,17 @@ class Branch:
         return Location(self.file, self.outcomes[-1][0].line)
 
     def force(self, text: str) -> str:
-        """The file's `text`, taking this way wherever a macro in doubt is indeed undefined."""
-        found = list(directives(text))
+        """Rewrite the conditions to take this branch if the doubted macros are undefined."""
+        found = directives(text)
         for test, outcome in reversed(self.outcomes):
             directive = found[test.number]
-            word, rest = _parts(directive[0])
+            word, rest = directive.name, directive.argument
             known = " && ".join(f"defined({name})" for name in test.macros)
             usual = _TESTS[word].format(rest)
             keyword = "elif" if word.startswith("el") else "if"
             forced = f"#{keyword} defined({SKIPPED}) && !({known}) ? {outcome:d} : ({usual})"
-            padding = "\n" * directive[0].count("\n")
-            text = text[: directive.start()] + forced + padding + text[directive.end() :]
+            padding = "\n" * text.count("\n", directive.start, directive.end)
+            text = text[: directive.start] + forced + padding + text[directive.end :]
         return text
 
 
@@ -77,7 +74,7 @@ def branches(files: Sequence[str], is_in_doubt: Callable[[str], bool]) -> Iterat
     texts = {file: sources.text_or_nothing(file) for file in files}
     expansions = defaultdict[str, set[str]](set)
     for text in texts.values():
-        for word, rest in (_parts(directive[0]) for directive in directives(text)):
+        for word, rest, _, _ in directives(text):
             if word == "define" and (found := re.match(r"(\w+)(\([^)]*\))?(.*)", rest, re.DOTALL)):
                 expansions[found[1]] |= _names(found[3]) - _names(found[2] or "")
 
@@ -104,17 +101,17 @@ def changed_globals(usual: TextModule, other: TextModule) -> set[str]:
 def _ways(
     text: str, doubtful: Callable[[str, str], tuple[str, ...]]
 ) -> Iterator[tuple[tuple[_Test, bool], ...]]:
-    found = list(directives(text))
+    found = directives(text)
     groups: list[list[tuple[_Test, bool]]] = []  # that are open, with the outcomes that lead here
     for number, directive in enumerate(found):
-        word, rest = _parts(directive[0])
+        word, rest = directive.name, directive.argument
         if word.startswith("if") and word in _TESTS:
             groups.append([])
         elif not groups or not (word in _TESTS or word in ("else", "endif")):
             continue
         groups[-1] = [(test, False) for test, _ in groups[-1]]
         if word in _TESTS and not _is_guard(found, number) and (macros := doubtful(word, rest)):
-            line = len(sources.LINE_END.findall(text, 0, directive.start())) + 1
+            line = len(sources.LINE_END.findall(text, 0, directive.start)) + 1
             groups[-1].append((_Test(number, line, macros), True))
         if groups[-1]:
             yield tuple(outcome for group in groups for outcome in group)
@@ -122,20 +119,17 @@ def _ways(
             groups.pop()
 
 
-def _is_guard(found: Sequence[re.Match[str]], number: int) -> bool:
+def _is_guard(found: Sequence[CppDirective], number: int) -> bool:
     """Whether a directive opens an include guard, rather than giving a macro its default."""
-    (word, name), *following = (_parts(each[0]) for each in found[number : number + 2])
+    (word, name), *following = ((each.name, each.argument) for each in found[number : number + 2])
     definitions = [name, f"{name} 1"] if number == 0 else [name]
     return word == "ifndef" and any(following == [("define", text)] for text in definitions)
 
 
-def _parts(directive: str) -> tuple[str, str]:
-    found = _PARTS.fullmatch(_NOT_CODE.sub(" ", directive))
-    return (found[1], found[2]) if found else ("", "")
-
-
 def _names(text: str) -> set[str]:
-    return set(_NAME.findall(_NO_MACRO.sub("", text))) - _KEYWORDS
+    """The words in a condition or a macro's body that could be macros."""
+    words = (token for token in tokens(_FEATURE_TEST.sub("", text)) if token.kind == "word")
+    return {word.text for word in words} - _KEYWORDS
 
 
 def _definitions(module: TextModule) -> Mapping[str, tuple[str, list[str]]]:

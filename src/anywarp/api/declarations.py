@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Final
 
-from anywarp.frontend.dialect.syntax import TOKEN
+from anywarp.support.cpp_lexer import Token, code_tokens
 
 _SCOPE: Final = re.compile(r'(?:inline )?namespace\b(?P<name>[\w :]*)|extern "C(?:\+\+)?"')
 _FUNCTION_HEAD: Final = re.compile(r"[)}](?: const| noexcept| - > .*)*$")
@@ -38,41 +38,28 @@ class Declaration:
         return found[1] or found[2] if found else ""
 
 
-def directives(text: str) -> Iterator[re.Match[str]]:
-    return (token for token in TOKEN.finditer(text) if token["directive"])
-
-
 def declarations(text: str) -> Iterator[Declaration]:
-    tokens: list[re.Match[str]] = []
+    tokens: list[Token] = []
     depth, head, body = 0, "", None
     scopes: list[str] = []
-    depths_at_conditions: list[int] = []
-    for token in TOKEN.finditer(text):
-        if directive := token["directive"]:
-            word = directive.strip("# \t")
-            if word.startswith("if"):
-                depths_at_conditions.append(depth)
-            elif depths_at_conditions and word.startswith(("else", "elif")):
-                depth = depths_at_conditions[-1]  # each side may open the same brace
-            elif depths_at_conditions and word.startswith("endif"):
-                depths_at_conditions.pop()
-        if directive or token["comment"]:
-            continue
-        if depth == 0 and token[0] in "{};":
-            head = " ".join(part[0] for part in tokens)
-            opened = _SCOPE.fullmatch(head) if token[0] == "{" else None
-            if opened or token[0] == "}":
+    for token in code_tokens(text):
+        if depth == 0 and token.text in "{};":
+            head = " ".join(part.text for part in tokens)
+            opened = _SCOPE.fullmatch(head) if token.text == "{" else None
+            if opened or token.text == "}":
                 scopes = (
                     [*scopes, (opened["name"] or "").replace(" ", "")] if opened else scopes[:-1]
                 )
                 tokens, body = [], None
                 continue
-            body = body or (token.start() if token[0] == "{" else None)
+            body = body or (token.start if token.text == "{" else None)
         tokens.append(token)
-        depth = max(depth + (token[0] in "({") - (token[0] in ")}"), 0)
-        if depth == 0 and (token[0] == ";" or (token[0] == "}" and _FUNCTION_HEAD.search(head))):
-            head = " ".join(part[0] for part in tokens if part.start() < (body or token.start()))
-            is_for_device = any(part[0] in _DEVICE_WORDS for part in tokens)
+        depth = max(depth + (token.text in "({") - (token.text in ")}"), 0)
+        if depth == 0 and (
+            token.text == ";" or (token.text == "}" and _FUNCTION_HEAD.search(head))
+        ):
+            head = " ".join(part.text for part in tokens if part.start < (body or token.start))
+            is_for_device = any(part.text in _DEVICE_WORDS for part in tokens)
             scope = "".join(f"{name}::" for name in scopes if name)
-            yield Declaration(tokens[0].start(), body, token.end(), head, is_for_device, scope)
+            yield Declaration(tokens[0].start, body, token.end, head, is_for_device, scope)
             tokens, body = [], None

@@ -17,9 +17,9 @@ from typing import Final
 from anywarp.api.conditionals import SKIPPED, Branch
 from anywarp.api.declarations import Declaration, declarations
 from anywarp.frontend import nvidia
-from anywarp.frontend.dialect.syntax import blank
 from anywarp.frontend.includes import read_with_includes
 from anywarp.frontend.source_rewriting import Overlay, offset_of
+from anywarp.support.cpp_lexer import directives_only
 from anywarp.tools.check.headers import FROM_PYTHON
 
 # What PyTorch's headers bring in, and kernels take for granted.
@@ -82,13 +82,13 @@ class Pruner:
             overlay.replace(file, self._branch.force(overlay.read(file)))
 
     def taking(self, branch: Branch) -> Pruner:
-        """One that goes on from here, with a conditional forced another way."""
+        """A copy of this pruner that also forces the preprocessor to take `branch`."""
         other = copy.deepcopy(self)
         other._branch = branch
         return other
 
     def may_define(self, macro: str) -> bool:
-        """Whether a missing header may. Names that start with `_` are the compiler's."""
+        """Whether a missing header may define `macro`. Names with `_` first are the compiler's."""
         if macro.startswith("_"):
             return False
         return bool(_LIBRARY_MACRO.fullmatch(macro)) or not all(map(_is_for_hosts, self.missing))
@@ -98,7 +98,7 @@ class Pruner:
         self._errors.setdefault(kernel, []).append(error)
 
     def mend(self, messages: str, overlay: Overlay, *, last_resort: bool) -> bool:
-        """Device code goes last, since clang may yet be led to accept it."""
+        """Stand in for a missing header, or prune what fails. Device code is the last resort."""
         if found := _NOT_FOUND.search(messages):
             return self._stand_in(found[1], messages)
         errors = [e for e in _ERROR.finditer(messages) if not e[1].startswith(self._system_dirs)]
@@ -110,7 +110,7 @@ class Pruner:
         return any(pruned)
 
     def left_out(self) -> dict[str, str]:
-        """Why each kernel is."""
+        """For each kernel that was left out, the errors that explain why."""
         headers = ", ".join(f"<{name}>" for name in self.missing)
         advice = [f"note: the file was compiled without {headers}, which could not be found"]
         advice += (
@@ -133,7 +133,7 @@ class Pruner:
                 yield from self._causes(used, seen)
 
     def _stand_in(self, name: str, messages: str) -> bool:
-        """A project's own header, in quotes, more likely lacks its `-I`."""
+        """Replace a library's missing header by an empty one. One in quotes needs `-I` instead."""
         is_library = _is_for_hosts(name) or f"<{name}>" in messages
         if not is_library or name in self.missing or ".." in name:
             return False
@@ -142,7 +142,7 @@ class Pruner:
         return True
 
     def _foresee(self, name: str, _includer: str) -> None:
-        """clang names only one missing header in a run, and an extension has several."""
+        """Stand in for PyTorch's other missing headers now: clang reports only one in a run."""
         is_there = any(os.path.exists(folder + name) for folder in self._system_dirs)
         if name.startswith(FROM_PYTHON) and not (is_there or name in self.missing or ".." in name):
             self._do_without(name)
@@ -183,7 +183,10 @@ def _is_for_hosts(header: str) -> bool:
 def _lost_overloads(
     function: Declaration, others: Sequence[Declaration], places: Sequence[_Place]
 ) -> list[_Place]:
-    """One that an unknown macro spoils cannot be declared deleted, so its namesakes are."""
+    """Errors that make `function` go because an overload of it has an unknown macro in its head.
+
+    That overload cannot be declared deleted, so a call to it would quietly pick this one.
+    """
     if function.is_kernel or not function.is_function:
         return []
     return [
@@ -202,4 +205,5 @@ def _without(text: str, declaration: Declaration, first_error: int) -> str:
             start, rest = declaration.body, "= delete;"
         elif " = " not in f"{declaration.head} " and not declaration.head.startswith("typedef"):
             start, rest = declaration.body, ";"
-    return text[:start] + rest + blank(text[start : declaration.end]) + text[declaration.end :]
+    rest += directives_only(text[start : declaration.end])
+    return text[:start] + rest + text[declaration.end :]

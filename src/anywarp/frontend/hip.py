@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Final
 
 from anywarp.frontend.source_rewriting import Overlay
+from anywarp.support.cpp_lexer import comments_and_literals, replace_spans
 from anywarp.targets.devices import Device
 
 VERSION: Final = "7.0.0"  # as in hip/hip_version.h
@@ -29,7 +30,7 @@ _REGISTER: Final = re.compile(r'"([=+&]*)[vsa]"(?=\s*\()')
 
 
 def device_macros(target: Device, warp_size: int) -> Iterator[str]:
-    """What the device's pass sees of its target."""
+    """The `-D` flags that tell HIP's device pass its target."""
     yield from ("-D__HIP_DEVICE_COMPILE__", "-D__AMDGCN__", "-D__AMDGPU__")
     if name := target.amd_name or _FAMILIES.get(warp_size):
         generation = name.partition("-")[0] if "-" in name else name[:-2]
@@ -40,8 +41,8 @@ def device_macros(target: Device, warp_size: int) -> Iterator[str]:
 
 
 def respell_constraints(files: Iterable[str], overlay: Overlay) -> bool:
-    """Make AMD's kinds of register plain ones in `asm` operands, and say if there were any."""
-    changed = [file for file in files if _REGISTER.search(overlay.read(file))]
+    """Apply `plain_constraints` to what clang sees of `files`, and say if that changed any."""
+    changed = [file for file in files if plain_constraints(text := overlay.read(file)) != text]
     for file in changed:
         overlay.cover(file)
         overlay.replace(file, plain_constraints(overlay.read(file)))
@@ -49,4 +50,8 @@ def respell_constraints(files: Iterable[str], overlay: Overlay) -> bool:
 
 
 def plain_constraints(text: str) -> str:
-    return _REGISTER.sub(r'"\1r"', text)
+    """`text` with `"r"` for AMD's register constraints `"v"`, `"s"` and `"a"`."""
+    if not _REGISTER.search(text):
+        return text
+    found = (_REGISTER.match(text, token.start) for token in comments_and_literals(text))
+    return replace_spans(text, ((*each.span(), f'"{each[1]}r"') for each in found if each))

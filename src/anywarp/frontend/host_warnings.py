@@ -13,17 +13,11 @@ from typing import Final
 from anywarp.frontend.dialect.reports import REDECLARATION_WARNING
 from anywarp.frontend.messages import split_messages
 from anywarp.frontend.source_rewriting import Overlay, offset_of
+from anywarp.support.cpp_lexer import code_tokens, with_depth
 
 _WARNING: Final = re.compile(r"(?m)^(.+?):(\d+):(\d+): (?:warning: |error: .*\[-Werror[,\]])")
 _ERROR: Final = re.compile(r"(?m)^\S.*?: (?:fatal )?error: ")
-_TOKEN: Final = re.compile(
-    r"""
-      //[^\n]* | /\*.*?\*/ | R"(?P<fence>\w*)\(.*?\)(?P=fence)" | ^[ \t]*\#(?:\\\r?\n|[^\n])*
-    | "(?:\\.|[^"\\\n])*" | (?<!\w)'(?:\\.|[^'\\\n])*'
-    | (?P<kept> \b__(?:host|device|global)__\b | [(){};] )
-    """,
-    re.VERBOSE | re.DOTALL | re.MULTILINE,
-)
+_QUALIFIERS: Final = ("__host__", "__device__", "__global__")
 
 
 def drop_device_warnings(messages: str, overlay: Overlay) -> str:
@@ -49,18 +43,18 @@ def has_errors(messages: str) -> bool:
 
 
 def _device_functions(text: str) -> Iterator[range]:
-    """From the qualifier to the closing brace. A qualifier that a macro spells is not seen."""
-    start, qualifiers, depth = 0, set[str](), 0
-    for token in _TOKEN.finditer(text):
-        if not (word := token["kept"]):
-            continue
-        if word.startswith("_"):
-            if not depth:
-                start = start if qualifiers else token.start()
-                qualifiers.add(word)
-        elif qualifiers:
-            depth += (word in "({") - (word in ")}")
-            if depth < 0 or (depth == 0 and word in "};"):
-                if "__host__" not in qualifiers:
-                    yield range(start, token.end())
-                qualifiers, depth = set(), 0
+    """The span of each device-only function, from its qualifier to its closing brace.
+
+    A qualifier that a macro spells is not seen.
+    """
+    if "__device__" not in text and "__global__" not in text:
+        return
+    start, level, qualifiers = 0, 0, set[str]()
+    for token, depth in with_depth(code_tokens(text)):
+        if token.text in _QUALIFIERS and not (qualifiers and depth > level):
+            start, level = (start, level) if qualifiers else (token.start, depth)
+            qualifiers.add(token.text)
+        elif qualifiers and (depth < level or (depth == level and token.text in ("}", ";"))):
+            if "__host__" not in qualifiers:
+                yield range(start, token.end)
+            qualifiers = set()

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Final
 
 from anywarp.frontend.source_rewriting import decode
+from anywarp.support.cpp_lexer import includes
 from anywarp.support.diagnostics import AnywarpError
-
-_INCLUDE: Final = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*(["<])([^">\n]+)')
 
 
 def read_text(path: str) -> str:
@@ -42,8 +39,8 @@ def read_with_includes(
             continue
         with suppress(AnywarpError):  # clang reports it, if the header is really included
             texts[path] = (replaced or {}).get(path) or read_text(path)
-            for quote, name in _INCLUDE.findall(texts[path]):
-                searched = [os.path.dirname(path)] * (quote == '"') + [*folders]
+            for name, is_quoted in includes(texts[path]):
+                searched = [os.path.dirname(path)] * is_quoted + [*folders]
                 candidates = (os.path.join(folder, name) for folder in searched)
                 if found := next(filter(os.path.isfile, candidates), None) or missing(name, path):
                     pending.append(os.path.realpath(found))

@@ -14,10 +14,11 @@ from anywarp.frontend.clang import Frontend
 from anywarp.frontend.files import as_operand
 from anywarp.frontend.includes import read_with_includes
 from anywarp.frontend.options import CompileOptions, Source
+from anywarp.support.cpp_lexer import includes
 from anywarp.support.toolchain import Toolchain
 from anywarp.support.toolchain.process import run_tool
 
-_HIP_INCLUDE: Final = re.compile(r'(?m)^[ \t]*#[ \t]*include[ \t]*["<](?:hip[a-z]*|rocblas)/')
+_HIP_FOLDER: Final = re.compile(r"(?:hip[a-z]*|rocblas)/")
 # The header that makes HIP of each language. C++ may take the host's API and stay C++.
 _TELLING: Final = {"cuda": "hip/hip_common.h", "c++": hip.RUNTIME_HEADER}
 
@@ -25,7 +26,7 @@ _TELLING: Final = {"cuda": "hip/hip_common.h", "c++": hip.RUNTIME_HEADER}
 def settle_language(
     source: Source, options: CompileOptions, toolchain: Toolchain
 ) -> tuple[Source, CompileOptions]:
-    """The source in the language that it turns out to be in, with the options that suit it."""
+    """Return the source marked as HIP if it includes HIP's headers, with options to match."""
     if source.language in _TELLING and _includes_hip(source, options, toolchain):
         source = replace(source, language="hip")
     return source, replace(options, as_nvcc=False) if source.language == "hip" else options
@@ -34,7 +35,8 @@ def settle_language(
 def _includes_hip(source: Source, options: CompileOptions, toolchain: Toolchain) -> bool:
     folders = [folder for _, folder in options.include_dirs]
     texts = read_with_includes([source.name, *options.included_files], folders)
-    if not any(map(_HIP_INCLUDE.search, texts.values())):
+    headers = (each for t in texts.values() if _HIP_FOLDER.search(t) for each in includes(t))
+    if not any(_HIP_FOLDER.match(header.name) for header in headers):
         return False
     # A file that serves both vendors asks which compiler it meets. On AMD's targets that is HIP's.
     poses = not options.as_nvcc and all(target.poses_as for target in options.targets)

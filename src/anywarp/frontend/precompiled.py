@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Final
 
 from anywarp.support.cache import directories, inputs, store
+from anywarp.support.cpp_lexer import without_comments
 from anywarp.support.paths import INCLUDE_DIR
 from anywarp.support.toolchain import Toolchain, depfiles
 from anywarp.support.toolchain.environment import significant_variables
@@ -26,7 +27,6 @@ _BUILD: Final = (
     *("-Xclang", "-fno-pch-timestamp"),  # the store compares contents, which is stricter
 )
 _WORD: Final = re.compile(rb"\b[A-Za-z]\w*")
-_COMMENT: Final = re.compile(rb'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 # A flag whose macro expands to no other macro.
 _PLAIN_MACRO: Final = re.compile(r'-[DU]\w+(?:=(?:-?\d[\w.]*|"[^"]*")?)?')
 
@@ -90,7 +90,7 @@ def _holds_any(folder: str, names: Sequence[str]) -> bool:
 
 
 def _load_or_build(flags: Sequence[str], toolchain: Toolchain) -> store.Product | None:
-    """Building costs two passes, so flags have to come up a second time to earn a header."""
+    """The header for `flags`. It costs two passes, so it is built only at the second request."""
     flags = [*flags, "-isystem", str(INCLUDE_DIR)]
     key = store.key("traced precompiled header", flags, _BUILD, toolchain, significant_variables())
     if not (product := store.load(key)):
@@ -116,11 +116,11 @@ def _build(flags: Sequence[str], key: str, toolchain: Toolchain) -> store.Produc
         read = [file for file in read if file != os.devnull]
         data, expanded = (scratch / "header").read_bytes(), (scratch / "text").read_bytes()
     try:
-        text = b"\n".join(Path(file).read_bytes() for file in read)
+        texts = [without_comments(Path(file).read_bytes().decode("latin-1")) for file in read]
     except OSError:
         return None
     # The expanded text adds the names that macros paste together.
-    words = set(_WORD.findall(_COMMENT.sub(rb"\1 ", text) + expanded))
+    words = set(_WORD.findall("\n".join([*texts, ""]).encode("latin-1") + expanded))
     system = tuple(f"{folder}/" for folder in system_dirs)
     sought = {path for path in trace.sought if path.startswith(system) and not os.path.isdir(path)}
     notes = {

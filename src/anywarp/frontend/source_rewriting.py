@@ -14,25 +14,22 @@ from pathlib import Path
 from typing import Final, Protocol
 
 from anywarp.support import sources
+from anywarp.support.cpp_lexer import code_only, replace_spans
 from anywarp.support.diagnostics import AnywarpError
 
 # nvcc takes `kernel << <grid, block >> > (...)`, which is how Visual Studio formats a launch.
-_SPACED_LAUNCH: Final = re.compile(
+_LAUNCH: Final = re.compile(
     r"""
-      //[^\r\n]* | /\*.*?\*/ | R"(?P<fence>\w*)\(.*?\)(?P=fence)"  # comments and literals stay,
-    | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
-    | \boperator\s*<<                                            # as does `operator<< <T>`
-    | (?P<open><[ \t]*<[ \t]*<) (?P<shape>[^;]*?) (?P<close>>[ \t]*>[ \t]*>) (?=[\s\\]*\()
+      \boperator\s*<<  # `operator<< <T>` is no launch
+    | (?P<open><[ \t]*<[ \t]*<) [^;]*? (?P<close>>[ \t]*>[ \t]*>) (?=[\s\\]*\()
     """,
-    re.VERBOSE | re.DOTALL,
+    re.VERBOSE,
 )
+_SPACED_BRACKETS: Final = re.compile(r"<[ \t]+<|>[ \t]+>")
 
 # nvcc takes `%laneid` in an `asm` that has operands, where clang wants `%%laneid`.
 _TEMPLATE_WITH_OPERANDS: Final = re.compile(
-    r"""\b(?:asm|__asm|__asm__)\b[\w\s\\]*\(
-        (?: R"(?P<fence>\w*)\(.*?\)(?P=fence)" | "(?:\\.|[^"\\\n])*" | //[^\n]* | /\*.*?\*/
-          | \([^()%]*\) | [^"():;%] )*+ :""",
-    re.VERBOSE | re.DOTALL,
+    r"\b(?:asm|__asm|__asm__)\b[\w\s\\]*\((?:\([^()%]*\)|[^():;%])*+:"
 )
 _LONE_PERCENT: Final = re.compile(r"%%|%(?=_|[A-Za-z](?![\d\[]))")  # `%k0` is an operand on x86
 
@@ -51,18 +48,18 @@ class Overlay:
             return False
         original = self._copies.get(path, Path(path)).read_bytes()
         text = respell(decode(original, name))
-        clean = sources.encode(_TEMPLATE_WITH_OPERANDS.sub(_double_percents, text))
+        clean = sources.encode(_double_percents(text))
         if clean == original:
             return False
         self._write(name, clean)
         return True
 
     def read(self, name: str) -> str:
-        """What clang sees. Nothing, if a `#line` made the name up."""
+        """The file as clang sees it. Empty if there is none, as for a name from `#line`."""
         return sources.text_or_nothing(str(self._copies.get(os.path.abspath(name), name)))
 
     def replace(self, name: str, text: str) -> None:
-        """The inverse of `read`."""
+        """Make clang see `text` in place of the file."""
         self._write(name, sources.encode(text))
 
     def _write(self, name: str, content: bytes) -> None:
@@ -84,12 +81,12 @@ class Overlay:
 
 
 class Editor(Protocol):
-    """One who has more to change in what clang sees."""
+    """A caller's own edits to the sources: before clang's first run, and after each failure."""
 
     def prepare(self, overlay: Overlay) -> None: ...
 
     def mend(self, messages: str, overlay: Overlay, *, last_resort: bool) -> bool:
-        """Says whether clang should try again."""
+        """Edit what clang's `messages` are about, and say whether it should try again."""
 
 
 def offset_of(text: str, line: int, column: int) -> int | None:
@@ -102,8 +99,15 @@ def offset_of(text: str, line: int, column: int) -> int | None:
 
 
 def respell(text: str) -> str:
-    """Close up spaced launches. Every other character stays where it is."""
-    return _SPACED_LAUNCH.sub(_close_up, text)
+    """Turn `<< <` and `>> >` in launches into `<<<` and `>>>`. No other character moves."""
+    if not _SPACED_BRACKETS.search(text):
+        return text
+    edits = []
+    for launch in _LAUNCH.finditer(code_only(text)):
+        if launch["open"]:
+            edits.append((*launch.span("open"), "<<<".ljust(len(launch["open"]))))
+            edits.append((*launch.span("close"), ">>>".rjust(len(launch["close"]))))
+    return replace_spans(text, edits)
 
 
 def decode(data: bytes, name: str) -> str:
@@ -118,11 +122,8 @@ def decode(data: bytes, name: str) -> str:
     return text
 
 
-def _double_percents(template: re.Match[str]) -> str:
-    return _LONE_PERCENT.sub("%%", template[0])
-
-
-def _close_up(found: re.Match[str]) -> str:
-    if not found["open"]:
-        return found[0]
-    return "<<<".ljust(len(found["open"])) + found["shape"] + ">>>".rjust(len(found["close"]))
+def _double_percents(text: str) -> str:
+    if "asm" not in text:
+        return text
+    spans = (template.span() for template in _TEMPLATE_WITH_OPERANDS.finditer(code_only(text)))
+    return replace_spans(text, ((a, b, _LONE_PERCENT.sub("%%", text[a:b])) for a, b in spans))

@@ -22,6 +22,7 @@ from anywarp.objects import symbols
 from anywarp.objects.names import demangle
 from anywarp.objects.symbols import Symbol, Table
 from anywarp.support import sources
+from anywarp.support.cpp_lexer import mentions
 from anywarp.support.diagnostics import AnywarpError
 
 SECTION: Final = ".anywarp_modes"
@@ -58,7 +59,8 @@ class Separation:
 
 def spells_width(files: Iterable[str], macros: Iterable[str]) -> bool:
     """Whether a file or a `-D` flag names a macro or a type that depends on the warp size."""
-    return any(map(_SPELLED_WIDTH.search, chain(macros, map(sources.text_or_nothing, files))))
+    texts = chain(macros, map(sources.text_or_nothing, files))
+    return any(mentions(_SPELLED_WIDTH, text) for text in texts)
 
 
 def separate(module: TextModule, width: int, is_spelled: bool) -> Separation:

@@ -17,12 +17,14 @@ from anywarp.compiler.ir.values import Module
 from anywarp.objects.relocatable import STATIC_SUFFIX, Code
 from anywarp.objects.symbols import Symbol, describe
 from anywarp.support import sources
+from anywarp.support.cpp_lexer import code_only
 from anywarp.support.diagnostics import Location
 
 _INDIRECT_CALL: Final = re.compile(
     r"^  (?:%\S+ = )?(?:\w+ )?call [^@\"\n]* %[\w.]+\(", re.MULTILINE
 )
 _ADDRESS: Final = re.compile(r"\bptr (?:[a-z]+ )*@([-\w.$]+)")
+_VARIABLE: Final = re.compile(r"__(?:device|constant|managed|shared)__[^(;=\[]*?(\w+)\s*[;=\[{]")
 _VISIBLE_SPACES: Final = (AddressSpace.GLOBAL, AddressSpace.CONSTANT)
 
 
@@ -96,12 +98,14 @@ def _symbols(
 
 
 def _variable_declarations(files: Sequence[str]) -> dict[str, Location]:
-    """Line tables say nothing of variables, so messages make do with a search of the source."""
-    pattern = re.compile(r"__(?:device|constant|managed|shared)__[^(;=\[]*?(\w+)\s*[;=\[{]")
+    """Where each device variable is defined, by a search of the source: line tables do not say."""
     found: dict[str, Location] = {}
     for file in files:
-        for number, line in enumerate(sources.lines_of(file), 1):
-            for match in pattern.finditer(line) if "extern" not in line else ():
+        if not _VARIABLE.search(text := sources.text_or_nothing(file)):
+            continue
+        lines = zip(*map(sources.LINE_END.split, (text, code_only(text))), strict=True)
+        for number, (line, code) in enumerate(lines, 1):
+            for match in _VARIABLE.finditer(code) if "extern" not in code else ():
                 column = len(sources.encode(line[: match.start(1)])) + 1
                 found.setdefault(match[1], Location(file, number, column))
     return found

@@ -13,14 +13,14 @@ from typing import Final
 
 from anywarp.frontend.dialect.reports import ClangError, Edit, ErrorPlace, RepairContext
 from anywarp.frontend.dialect.syntax import function_around, scopes_around
+from anywarp.support.cpp_lexer import directives
 
 REFUSAL: Final = "type support, but target 'nvptx64"
 
 _ALIAS: Final = re.compile(r"'(?:const )?([\w:]+)' \(aka '(?:const )?long double'\)")
 # The group is the suffix of a literal, or of a constant such as `M_PIl`.
 _SUFFIX: Final = r"(?:\b\d+\.\d*|\.\d+|\b\d+(?=[eE]))(?:[eE][-+]?\d+)?([lL])\b|\bM_[A-Z\d_]+(l)\b"
-_KEPT: Final = r'"(?:\\.|[^"\\\n])*"|\b(?:sizeof|alignof|alignas)\s*\([^()]*\)'
-_DEFINITION: Final = re.compile(r"(?m)^[ \t]*#[ \t]*define\b.*")
+_KEPT: Final = r"\b(?:sizeof|alignof|alignas)\s*\([^()]*\)"
 _LAMBDA: Final = re.compile(r"\[[^][]*\][\w\s]*[({]")
 
 
@@ -36,9 +36,10 @@ def treat_as_double(report: ClangError, context: RepairContext) -> Iterator[Edit
             continue
         warning = f"{spot}: warning: `long double` is treated as `double` in device code\n"
         spans = [(in_code, *span) for span in _spans(place)]
-        spans += [(re.compile(_SUFFIX), *line.span()) for line in _DEFINITION.finditer(place.text)]
+        macros = (each for each in directives(place.text) if each.name == "define")
+        spans += [(re.compile(_SUFFIX), macro.start, macro.end) for macro in macros]
         for pattern, start, end in spans:
-            for found in pattern.finditer(place.text, start, end):
+            for found in pattern.finditer(place.code, start, end):
                 if group := found.lastindex:
                     text = "double" if found.lastgroup == "type" else ""
                     yield Edit(
@@ -47,9 +48,9 @@ def treat_as_double(report: ClangError, context: RepairContext) -> Iterator[Edit
 
 
 def _spans(place: ErrorPlace) -> Iterator[tuple[int, int]]:
-    """The function or the declaration around `place`, as far as only the device has it."""
-    text = place.text
-    if function := function_around(text, place.offset):
+    """The part of the function or declaration around `place` whose types the host cannot see."""
+    text = place.code
+    if function := function_around(place.text, place.offset):
         head = function.head
         may_be_hosts = not re.search("__device__|__global__", head)
         may_be_kernel = "__device__" not in head and re.search(r"\bvoid\b", head)
@@ -58,7 +59,7 @@ def _spans(place: ErrorPlace) -> Iterator[tuple[int, int]]:
         return
     start = max(text.rfind(end, 0, place.offset) for end in ";{}") + 1
     words = set(re.findall(r"\w+|\(", text[start : place.offset]))
-    is_member = any(scope.is_class for scope in scopes_around(text, place.offset))
+    is_member = any(scope.is_class for scope in scopes_around(place.text, place.offset))
     is_constant = words & {"const", "constexpr"} and ("static" in words or not is_member)
     is_prototype = "__device__" in words and re.compile(r"\w+\s*\(").match(text, place.offset)
     if is_prototype or (is_constant and not words & {"(", "__device__", "__constant__"}):

@@ -1,4 +1,4 @@
-"""What a repair is given, which is one of clang's errors, and what it gives back."""
+"""The input and the output of a repair: one of clang's errors, and edits to the source."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Final, Protocol
 
 from anywarp.frontend.source_rewriting import offset_of
+from anywarp.support.cpp_lexer import code_only
 
 #: The one warning that is read too. It marks a host and a device function with one signature.
 REDECLARATION_WARNING: Final = "nvcc-compat"
@@ -56,6 +57,11 @@ class ErrorPlace:
     text: str  # of the whole file
     offset: int
 
+    @property
+    def code(self) -> str:
+        """`text` with its comments and literals blanked, for patterns to search."""
+        return code_only(self.text)
+
     def insert(self, text: str, offset: int | None = None) -> Edit:
         start = self.offset if offset is None else offset
         return Edit(self.file, start, start, text)
@@ -78,7 +84,7 @@ class RepairContext:
     def find(self, report: ClangError, pattern: str = "") -> ErrorPlace | None:
         """The first of those places where the text starts with `pattern`."""
         matches = re.compile(pattern).match
-        return next((p for p in self.places(report) if matches(p.text, p.offset)), None)
+        return next((p for p in self.places(report) if matches(p.code, p.offset)), None)
 
     def is_users(self, report: ClangError) -> bool:
         return not report.file.startswith(tuple(f"{folder}/" for folder in self.system_dirs))

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from typing import Final
 
 from anywarp.frontend.dialect.reports import ClangError, Edit, RepairContext
+from anywarp.support.cpp_lexer import without_comments
 
 _REFUSAL: Final = "initialization is not supported for __shared__ variables"
 _WARNING: Final = "the constructor and destructor of a __shared__ variable are not run"
@@ -19,7 +20,7 @@ _DECLARATOR: Final = r"(\w+)\s*(?:\[[^;]*?\]\s*)*"
 _DECLARATORS: Final = re.compile(rf"{_DECLARATOR}(?:,[\s*]*{_DECLARATOR})*;")
 # From the start of the statement or of the line that says `__shared__`, to the first name.
 _SPECIFIERS: Final = re.compile(
-    r"(?:^|(?<=[;{}])|(?<=\*/))[^;{}#/\n]*\b__shared__\b(?:(?!__shared__)[^;{}])*\Z",
+    r"(?:^|(?<=[;{}]))[^;{}#\n]*\b__shared__\b(?:(?!__shared__)[^;{}])*\Z",
     re.MULTILINE,
 )
 _STORAGE: Final = re.compile(r"\b(?:__shared__|__device__|static)\b")
@@ -31,8 +32,8 @@ def leave_unconstructed(report: ClangError, context: RepairContext) -> Iterator[
     """Respell the declaration, unless it has an initialiser or comes from a macro."""
     if not (report.message.startswith(_REFUSAL) and (place := context.find(report))):
         return
-    text, first_name = place.text, place.offset
-    statement = max(text.rfind(end, 0, first_name) for end in ";{}") + 1
+    text, first_name = without_comments(place.text), place.offset
+    statement = max(place.code.rfind(end, 0, first_name) for end in ";{}") + 1
     specifiers = _SPECIFIERS.search(text, statement, first_name)
     declarators = _DECLARATORS.match(text, first_name)
     if not specifiers or not declarators or specifiers[0].rstrip().endswith(","):

@@ -18,6 +18,7 @@ from anywarp.frontend.dialect.reports import (
     RepairContext,
 )
 from anywarp.frontend.dialect.syntax import function_around, scopes_around, start_of_name
+from anywarp.support.cpp_lexer import without_comments
 
 WARNING_FLAGS: Final = (f"-W{REDECLARATION_WARNING}", f"-Wno-error={REDECLARATION_WARNING}")
 
@@ -79,13 +80,13 @@ def inherit_from_template(report: ClangError, context: RepairContext) -> Iterato
 
 
 def merge_destructor(report: ClangError, context: RepairContext) -> Iterator[Edit]:
-    """A destructor's definition silently replaces the spaces that its declaration gave it."""
+    """Mark a destructor's definition for both sides: clang ignores its declaration's spaces."""
     name = re.search(r"'~(\w+)", report.message)
     callees = _wrong_callees(report, callee="__host__", caller=".*__(?:device|global)__")
     if not (name and callees and context.for_device and context.merges_spaces):
         return
     for place in filter(None, map(context.find, [report, *callees])):
-        for found in re.finditer(rf"(?<=::)\s*(~\s*{name[1]}\s*\(\s*\)[\w\s]*[{{=])", place.text):
+        for found in re.finditer(rf"(?<=::)\s*(~\s*{name[1]}\s*\(\s*\)[\w\s]*[{{=])", place.code):
             yield place.insert(_BOTH, start_of_name(place.text, found.start(1)))
 
 
@@ -97,7 +98,10 @@ def allow_call_on_other_side(report: ClangError, context: RepairContext) -> Iter
 
 
 def emit_only_if_used(report: ClangError, context: RepairContext) -> Iterator[Edit]:
-    """A function for both sides may call one for the host, as long as no kernel reaches it."""
+    """Make `inline` a `__host__ __device__` function that calls host code.
+
+    clang then checks it for the device only if a kernel reaches it, as nvcc does.
+    """
     pattern = _REFERENCE.format(callee="__host__", caller="__host__ __device__")
     if not (context.for_device and re.match(pattern, report.message)):
         return
@@ -105,7 +109,7 @@ def emit_only_if_used(report: ClangError, context: RepairContext) -> Iterator[Ed
     place = context.find(calls[-1])
     root = place and function_around(place.text, place.offset)
     if place and root and "__global__" not in root.head:
-        preamble = _PREAMBLE.match(place.text, root.start)
+        preamble = _PREAMBLE.match(without_comments(place.text), root.start)
         yield place.insert("inline ", preamble.end() if preamble else root.start)
 
 
@@ -121,9 +125,9 @@ def _start(name: ErrorPlace) -> int:
 
 
 def _name(declaration: ClangError, context: RepairContext) -> ErrorPlace | None:
-    """The innermost place, since the use of a macro looks like a declarator too."""
+    """Where the declared name is spelled: in the innermost macro, whose use looks like one too."""
     is_declarator = re.compile(_DECLARATOR).match
-    places = [p for p in context.places(declaration) if is_declarator(p.text, p.offset)]
+    places = [p for p in context.places(declaration) if is_declarator(p.code, p.offset)]
     return places[-1] if places else None
 
 
@@ -133,8 +137,8 @@ def _mark(declaration: ClangError, spaces: str, context: RepairContext) -> Itera
 
 
 def _may_be_virtual(place: ErrorPlace) -> bool:
-    """To clang a function with other spaces overrides nothing, so calls would go astray."""
+    """Whether it may be virtual. With other spaces, clang would not take it for an override."""
     classes = [scope for scope in scopes_around(place.text, place.offset) if scope.is_class]
     is_member = classes or _start(place) != place.offset
     has_base = any(re.search(r"(?<!: ): (?!:)", scope.head) for scope in classes[-1:])
-    return bool(is_member and (has_base or re.search(r"\bvirtual\b", place.text)))
+    return bool(is_member and (has_base or re.search(r"\bvirtual\b", place.code)))

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import Final
 
 from anywarp.frontend.dialect.reports import ClangError, Edit, ErrorPlace, RepairContext
-from anywarp.frontend.dialect.syntax import blank, function_around, scopes_around
+from anywarp.frontend.dialect.syntax import function_around, scopes_around
+from anywarp.support.cpp_lexer import directives_only
 
 # Without the keyword `<` compares, so clang may notice only that a function is not called.
 _LACKS_TEMPLATE: Final = re.compile(
@@ -26,12 +27,12 @@ _NEVER: Final = 'static_assert(false, "");'
 
 
 def supply_template_keyword(report: ClangError, context: RepairContext) -> Iterator[Edit]:
-    """For `Traits<T>::get<4>(x)`. clang points at the expression, or at the name behind `::`."""
+    """Insert `template` in `Traits<T>::get<4>(x)`. clang points at its start, or at `get`."""
     if not _LACKS_TEMPLATE.match(report.message):
         return
     for place in reversed(list(context.places(report))):
         is_at_name = place.text.endswith((":", ".", ">"), 0, place.offset)
-        if found := _BEFORE_NAME.match(place.text, place.offset - 2 * is_at_name):
+        if found := _BEFORE_NAME.match(place.code, place.offset - 2 * is_at_name):
             yield place.insert("template ", found.end())
             return
 
@@ -49,7 +50,7 @@ def qualify_base_member(report: ClangError, context: RepairContext) -> Iterator[
 
 
 def guess_base_member(report: ClangError, context: RepairContext) -> Iterator[Edit]:
-    """The same for an unknown name in a template."""
+    """Put `this->` before an undeclared name in a template, in case a dependent base has it."""
     found = re.match(r"use of undeclared identifier '(\w+)'", report.message)
     use = context.find(report)
     is_possible = found and use and _is_in_template(use) and _is_in_member(use)
@@ -58,13 +59,13 @@ def guess_base_member(report: ClangError, context: RepairContext) -> Iterator[Ed
 
 
 def defer_member_access(report: ClangError, context: RepairContext) -> Iterator[Edit]:
-    """Make an object depend on the template, if its class is defined only further down."""
+    """Make an object of an incomplete class type-dependent, so it is checked on instantiation."""
     is_incomplete = report.message.startswith("member access into incomplete type")
     if not (is_incomplete and (place := context.find(report, r"->|\."))):
         return
     heads = " ".join(scope.head for scope in scopes_around(place.text, place.offset))
     parameter = _PARAMETER.search(heads)
-    operand = _POSTFIX.search(place.text, place.text.rfind("\n", 0, place.offset), place.offset)
+    operand = _POSTFIX.search(place.code, place.code.rfind("\n", 0, place.offset), place.offset)
     if parameter and operand:
         number = f"sizeof({parameter['type']}*)" if parameter["type"] else f"!{parameter['value']}"
         yield place.insert(f"::__anywarp::dependent<{number}>(", operand.start())
@@ -72,7 +73,10 @@ def defer_member_access(report: ClangError, context: RepairContext) -> Iterator[
 
 
 def drop_unused_body(report: ClangError, context: RepairContext) -> Iterator[Edit]:
-    """nvcc checks less of a template than clang does. The new body fails if it is used."""
+    """Replace the faulty body of a template by one that fails only if it is instantiated.
+
+    nvcc checks less of an unused template than clang does.
+    """
     is_used = any(note.message.startswith("in instantiation of") for note in report.notes)
     if is_used or not (place := context.find(report)) or not _is_in_template(place):
         return
@@ -80,7 +84,7 @@ def drop_unused_body(report: ClangError, context: RepairContext) -> Iterator[Edi
     if function and function.open < place.offset:
         start, end = function.open + 1, function.close
         if not place.text.startswith(_NEVER, start):
-            yield Edit(place.file, start, end, _NEVER + blank(place.text[start:end]))
+            yield Edit(place.file, start, end, _NEVER + directives_only(place.text[start:end]))
 
 
 def _is_in_template(place: ErrorPlace) -> bool:

@@ -16,6 +16,7 @@ from typing import Final
 from anywarp.driver.flags.table import parse_flags
 from anywarp.driver.options import BuildOptions
 from anywarp.frontend.includes import read_text
+from anywarp.support.cpp_lexer import code_only
 from anywarp.support.diagnostics import AnywarpError
 from anywarp.support.sources import decode
 from anywarp.tools.check.config import Config
@@ -99,9 +100,10 @@ def _is_cuda(path: str) -> bool:
     if path.lower().endswith((".cu", ".cuh", ".hip", ".cl")):
         return True
     try:
-        return path.endswith(_HEADERS + _MAYBE_CUDA) and bool(_DEVICE_CODE.search(read_text(path)))
+        text = read_text(path) if path.endswith(_HEADERS + _MAYBE_CUDA) else ""
     except AnywarpError:  # it is reported when its turn comes
         return True
+    return bool(_DEVICE_CODE.search(text) and _DEVICE_CODE.search(code_only(text)))
 
 
 def _database(name: str, flags: Sequence[str], config: Config) -> Iterator[CheckedUnit]:

@@ -67,7 +67,7 @@ def is_suppressed(rule: str, symptom: Symptom) -> bool:
 
 
 def group(sightings: Iterable[Sighting]) -> list[list[Sighting]]:
-    """Those that are linked by their causes, each group with its most telling one first."""
+    """Group the sightings that share a cause. The one to report comes first in each group."""
     ranks = {name: rank for rank, name in enumerate(RULES)}
     parents: dict[Place, Place] = {}
 
@@ -124,15 +124,15 @@ def _replacement(span: SourceSpan, text: str) -> Replacement:
 
 
 def _waives(rule: str, span: SourceSpan) -> bool:
-    """By a comment on the line, alone on the line before, or anywhere for the whole file."""
+    """Whether an `anywarp: ignore` comment covers `span`: on its line, above it, or file-wide."""
     if b"anywarp:" not in span.file.data:
         return False
-    number = span.location.line
-    for n, line in enumerate(span.file.data.splitlines(), 1):
-        text = line.decode(errors="replace")
-        for found in _WAIVER.finditer(text):
-            above = n == number - 1 and not text[: found.start()].strip()
+    file, number = span.file, span.location.line
+    for comment in file.comments:
+        for found in _WAIVER.finditer(comment.text):
+            at = file.position(comment.start + found.start())
+            above = at.line == number - 1 and not file.line(at.line)[: at.column - 1].strip()
             named = found["rules"] is None or rule in re.split(r"[,\s]+", found["rules"])
-            if named and (found["scope"] or n == number or above):
+            if named and (found["scope"] or at.line == number or above):
                 return True
     return False

@@ -21,6 +21,7 @@ from anywarp.frontend.includes import read_text, read_with_includes
 from anywarp.frontend.language import settle_language
 from anywarp.frontend.options import CompileOptions, Language, Source, system_include_dirs
 from anywarp.frontend.source_rewriting import respell
+from anywarp.support.cpp_lexer import mentions
 from anywarp.support.diagnostics import AnywarpError
 from anywarp.support.toolchain import Toolchain
 from anywarp.targets.devices import find_device
@@ -133,7 +134,7 @@ class _Check:
         return len(self.texts) > known
 
     def _mentions(self, pattern: re.Pattern[str]) -> bool:
-        return any(map(pattern.search, self.texts.values()))
+        return any(mentions(pattern, text) for text in self.texts.values())
 
     def _apply_rules(self, trace: Trace) -> Iterator[Sighting]:
         reword = _REWORDINGS.get(self.source.language)

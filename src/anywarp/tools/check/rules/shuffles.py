@@ -126,8 +126,8 @@ def _extend(ladder: Ladder) -> list[Edit | None]:
     file, lane = widest.span.file, widest.lane.span
     start = file.data.rfind(b"\n", 0, widest.span.start) + 1
     line = SourceSpan(file, start, len(file.data)).find(r"[^\n]*\n")
-    statement = line and line.find(r"(?m)^[ \t]*(\w+ *\S?= *[^;{}]*;)\s*(?://.*)?\n")
-    after_a_statement = re.search(rb"[;{}]\s*(//.*\s*)*\Z", file.data[max(start - 400, 0) : start])
+    statement = line and line.find(r"(?m)^[ \t]*(\w+ *\S?= *[^;{}]*;)\s*\n")
+    after_a_statement = file.code[:start].rstrip().endswith((b";", b"{", b"}"))
     if not (line and statement and after_a_statement and replace_operand(widest, widest.lane, "")):
         return [None]
     if ladder.reach == ALWAYS_64:
@@ -155,7 +155,7 @@ def rebound(counter: Counter, first: str, limit: str, *, guard: bool = False) ->
         edit = variable.initializer.span, first
     if not guard:
         return [edit]
-    if re.match(rb"[;\s]*else\b", loop.span.file.data[loop.span.end : loop.span.end + 200]):
+    if re.compile(rb"[;\s]*else\b").match(loop.span.file.code, loop.span.end):
         return [None]  # the new `if` would take it
     rest = SourceSpan(loop.span.file, loop.step.span.end, loop.span.end) if loop.step else None
     closing = rest.find(r"\s*\)") if rest else None

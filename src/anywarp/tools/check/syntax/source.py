@@ -7,6 +7,7 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
+from anywarp.support.cpp_lexer import Token, comments_and_literals, without_comments
 from anywarp.support.diagnostics import Location
 
 
@@ -24,6 +25,17 @@ class SourceFile:
     def line(self, number: int) -> str:
         start, end = [*self._line_starts[number - 1 : number + 1], len(self.data)][:2]
         return self.data[start:end].decode(errors="surrogateescape").rstrip("\r\n")
+
+    @cached_property
+    def code(self) -> bytes:
+        """`data` with spaces for its comments. Latin-1 gives each byte one character."""
+        return without_comments(self.data.decode("latin-1")).encode("latin-1")
+
+    @cached_property
+    def comments(self) -> list[Token]:
+        """Their offsets count bytes."""
+        found = comments_and_literals(self.data.decode("latin-1"))
+        return [token for token in found if token.kind == "comment"]
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -56,6 +68,6 @@ class SourceSpan:
         )
 
     def find(self, pattern: str) -> SourceSpan | None:
-        """The first match within the span, or its first group if the pattern has one."""
-        found = re.compile(pattern.encode()).search(self.file.data, self.start, self.end)
+        """The first match in the span outside comments, or its last group if it has any."""
+        found = re.compile(pattern.encode()).search(self.file.code, self.start, self.end)
         return SourceSpan(self.file, *found.span(found.lastindex or 0)) if found else None

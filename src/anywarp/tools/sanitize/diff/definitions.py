@@ -14,13 +14,12 @@ from functools import cache
 from typing import Final
 
 from anywarp.support import sources
+from anywarp.support.cpp_lexer import code_only, includes
 from anywarp.tools.findings import Note, Place
 
 _MOST_NOTES: Final = 4
 _MOST_STEPS: Final = 3
 
-_NOT_CODE: Final = re.compile(r"""//.*|/\*[\s\S]*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'""")
-_INCLUDE: Final = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
 _NAME: Final = re.compile(r"(?<![\w.])(?<!->)[A-Za-z_]\w*")
 _LAUNCH_SHAPE: Final = re.compile(r"<<<(.*)>>>")
 _LANES: Final = re.compile(
@@ -102,13 +101,14 @@ def _defined(name: str, file: str, line: int | None) -> list[_Definition]:
 
 def _headers(file: str) -> list[str]:
     folder = os.path.dirname(file)
-    return [os.path.normpath(os.path.join(folder, name)) for name in _INCLUDE.findall(_text(file))]
+    names = (header.name for header in includes(_text(file)) if header.is_quoted)
+    return [os.path.normpath(os.path.join(folder, name)) for name in names]
 
 
 @cache
 def _code(file: str) -> list[str]:
     """The lines, with comments and strings blanked."""
-    return _NOT_CODE.sub(lambda match: re.sub(".", " ", match[0]), _text(file)).split("\n")
+    return code_only(_text(file)).split("\n")
 
 
 @cache
