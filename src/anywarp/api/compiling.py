@@ -36,7 +36,7 @@ _WANTED: Final = "__anywarp_wanted"
 def compile_module(
     source: Source, options: CompileOptions, wanted: str, toolchain: Toolchain
 ) -> tuple[Build, Inputs | None]:
-    """All of the source's kernels, or only the one that the C++ of `wanted` names."""
+    """Compile all of the source's kernels, or only `wanted`, such as `scan<float, 4>`."""
     system_dirs = system_include_dirs(toolchain)
     device.preload_back_end()
     source, options = settle_language(source, options, toolchain)

@@ -1,4 +1,4 @@
-"""Find the branches of `#if` that a header which was skipped might have chosen.
+"""Find the branches of `#if` that a missing header's macros might have selected.
 
 Without the header its macros are undefined, and the preprocessor quietly takes them for 0. So each
 such branch is compiled in turn, and the device code that changes cannot be trusted.
@@ -42,7 +42,7 @@ class _Test:
 
 @dataclass(frozen=True, slots=True)
 class Branch:
-    """One way through a file's conditionals: the outcome of each test that is in doubt."""
+    """One path through a file's conditionals: an outcome for each test of a doubtful macro."""
 
     file: str
     outcomes: tuple[tuple[_Test, bool], ...]

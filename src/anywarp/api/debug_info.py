@@ -58,7 +58,7 @@ def keep_line_tables(module: TextModule) -> None:
 
 
 class DebugInfo:
-    """What `module` says now. Later edits to it do not show here."""
+    """A snapshot of a module's debug information, which later edits to the module do not change."""
 
     def __init__(self, module: TextModule) -> None:
         nodes = ((name, _NODE.match(text)) for name, text in module.metadata().items())

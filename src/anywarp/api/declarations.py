@@ -1,4 +1,4 @@
-"""Split C++ into its declarations at namespace scope, by its brackets, since it may not parse."""
+"""Split C++ into its namespace-scope declarations by matching brackets, since it may not parse."""
 
 from __future__ import annotations
 

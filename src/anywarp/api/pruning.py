@@ -53,7 +53,10 @@ _Place = tuple[int, re.Match[str]]
 
 
 class Pruner:
-    """An `Editor`. It adds `ending` to the file `name`, and puts the empty headers in `folder`."""
+    """An `Editor` that prunes what needs missing headers. Their empty stand-ins go in `folder`.
+
+    It also appends `ending` to the file `name`.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""Run clang on one side of a source, and again for as long as there is something to put right."""
+"""Run clang on one side of a source, and again after each edit that may cure its errors."""
 
 from __future__ import annotations
 
@@ -52,7 +52,10 @@ class Attempts:
         return replace(outcome, output=self._for_user(outcome.output))
 
     def _mend(self, outcome: Outcome) -> bool:
-        """Whether there is something sure to put right, as there may be even after a success."""
+        """Make the edits that clang's messages surely call for, and say if there were any.
+
+        A run that succeeded may need some too.
+        """
         messages, overlay = outcome.output, self.overlay
         faulty = files_with_errors(messages)
         if [file for file in faulty if overlay.cover(file)]:
@@ -73,7 +76,7 @@ class Attempts:
         return may_help
 
     def _guess(self, outcome: Outcome) -> Outcome | None:
-        """A success, if the repairer's guesses lead to one. Otherwise they leave no trace."""
+        """Try the repairs that are guesses. If clang still fails, undo them and return None."""
         if not (repairer := self.repairer):
             return None
         while not outcome.ok and repairer.guess(outcome.output):

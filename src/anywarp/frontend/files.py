@@ -65,7 +65,7 @@ def as_operand(name: str) -> str:
 
 
 def check_side_outputs(flags: Iterable[str]) -> None:
-    """The flags that we pass on may have clang or lld write files of their own."""
+    """Check the files that `flags` make clang or lld write, as we check our own outputs."""
     words = (part for flag in flags if flag[:2] != "-X" for part in flag.split(","))
     for path in _SIDE_OUTPUT.findall("\n".join(words)):
         outputs.check_output(path)

@@ -81,7 +81,7 @@ def _help(message: str) -> str:
 
 
 def _gap(headline: str, message: str) -> str | None:
-    """What the error says about anywarp, if the fault may be ours and not the program's."""
+    """A hint that names what anywarp lacks, if that may be the cause of this error."""
     if found := re.match(r"'(.+)' file not found", headline):
         return nvidia.lacking_header(found[1]) or amd.lacking(found[1], f"<{found[1]}>")
     if _DEVICE_LAUNCH.match(headline):

@@ -62,7 +62,7 @@ forward:
 
 
 def install(toolchain: Toolchain) -> Path | None:
-    """The library that objects carry, or None if the system has one."""
+    """Find or install the libomp to embed in objects. None if the system's can be linked."""
     if _has_header(toolchain) and not toolchain.flags:  # which only our own clang has
         return None
     beside = Path(toolchain.clang).parents[1] / "lib" / "libomp.so"
@@ -71,14 +71,14 @@ def install(toolchain: Toolchain) -> Path | None:
 
 
 def header_flags(toolchain: Toolchain, is_on: bool) -> list[str]:
-    """gcc has an omp.h whether or not OpenMP is on. These find one only if clang has none."""
+    """Flags that supply omp.h if clang has none. As with gcc, it is there even with OpenMP off."""
     if is_on and not _has_header(toolchain):
         return ["-idirafter", str(_PACKAGE.install() / "include")]
     return ["-idirafter", str(INCLUDE_DIR / "anywarp" / "openmp")]
 
 
 def link_flags(toolchain: Toolchain) -> list[str]:
-    """gcc's library serves a program of which only files that gcc compiled use OpenMP."""
+    """Link the system's libomp, or else gcc's libgomp in case objects from gcc need it."""
     if _has_header(toolchain) and not toolchain.flags:
         return ["-fopenmp"]
     return ["-Wl,--push-state,--as-needed", "-lgomp", "-Wl,--pop-state"]
@@ -90,7 +90,7 @@ def is_called(code: bytes) -> bool:
 
 
 def carrier(toolchain: Toolchain) -> str:
-    """The assembly to append to a file's own for it to carry the library."""
+    """Assembly that embeds libomp in an object. Empty if the system has the library."""
     if not (library := install(toolchain)):
         return ""
     key = store.key("OpenMP", _THUNK, _LOADER.read_bytes(), inputs.signature(str(library)))

@@ -54,7 +54,10 @@ def find(
     toolchain: Toolchain,
     place: Path,
 ) -> Header | None:
-    """A header at `place` for a pass with `flags` and `macros` that looks in `searched` first."""
+    """Write a precompiled header for a pass to `place`, or return None if none can be used.
+
+    The pass has `flags` and `macros`, and looks for headers in `searched` first.
+    """
     if not (all(map(os.path.isabs, toolchain.include_dirs)) and can_trace(toolchain)):
         return None
     # Libraries paste reserved names together inside `#if`, where no list of words shows them.

@@ -25,7 +25,7 @@ _LONG_DOUBLE: Final = {
 
 
 def as_on_host(host: Sequence[str], device: Sequence[str], toolchain: Toolchain) -> list[str]:
-    """The flags to add to `device` for it to predefine what `host` does."""
+    """The flags to add to the command `device` so that it predefines the macros of `host`."""
     key = store.key("predefined", host, device, toolchain, significant_variables())
     if known := store.load(key):
         return list(known.notes["flags"])

@@ -27,7 +27,7 @@ def instrument_host(module: TextModule, is_hip: bool = False) -> None:
 
 
 def _announce_api_calls(module: TextModule, is_hip: bool) -> None:
-    """The runtime gets the function's name, with `(void)` in front if the result is dropped."""
+    """Report each API call's line and name. `(void)` before the name marks an unused result."""
     debug = Module(metadata=module.metadata())
     candidates = filter(_MAY_BE_API.search, module)
     api = {name: found for name in candidates if (found := _API.fullmatch(plain_name(name)))}

@@ -14,7 +14,7 @@ from anywarp.objects import host_symbols
 
 @dataclass(frozen=True, slots=True)
 class HostCode:
-    """Both fields are empty if clang failed."""
+    """The result of `compile_host`. The default stands for a pass that failed."""
 
     module: TextModule = field(default_factory=TextModule)  # as edited, before optimisation
     warnings: str = ""

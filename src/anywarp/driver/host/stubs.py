@@ -13,7 +13,7 @@ from anywarp.compiler.ir.tokens import quote
 
 
 def localize(module: TextModule, *, templates: bool, others: bool) -> None:
-    """`templates` asks this for the instances of templates, and `others` for plain kernels."""
+    """Make stubs local: those of template instances if `templates`, and the rest if `others`."""
     aliases: dict[str, str] = {}
     for name, stub in module.items():
         if not ("__device_stub__" in name and stub.has_body and stub.words.endswith(" void ")):

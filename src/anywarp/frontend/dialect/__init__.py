@@ -58,7 +58,7 @@ class Repairer:
         return "".join(dict.fromkeys(edit.warning for edit in sorted(self._edits)))
 
     def repair(self, messages: str) -> bool:
-        """Edit what `messages` are sure to be about, and say whether clang should try again."""
+        """Make the edits that surely cure errors, and say whether clang should try again."""
         reports = read_reports(messages)
         if self._context.merges_spaces and spaces.were_overloads(reports, self._context):
             self._undo(0)
@@ -68,7 +68,7 @@ class Repairer:
         return self._apply(_REPAIRS, reports)
 
     def guess(self, messages: str) -> bool:
-        """The same for what they may be about. Unless clang then succeeds, `retract` it."""
+        """Like `repair`, for edits that may be wrong. If clang still fails, call `retract`."""
         reports, count = read_reports(messages), len(self._edits)
         if not any(self._apply([repair], reports) for repair in _GUESSES):
             return False
@@ -82,7 +82,7 @@ class Repairer:
         return kept is not None
 
     def origins(self) -> Mapping[str, Callable[[int], int]]:
-        """For each edited file, from the offset of a byte in it to its offset before the edits."""
+        """For each edited file, a function from a byte offset to that offset before the edits."""
         steps = defaultdict(list)
         for edit, text in zip(self._edits, self._before, strict=True):
             parts = text[: edit.start], text[edit.start : edit.end], edit.text
@@ -116,7 +116,7 @@ class Repairer:
 
 
 def _origin(steps: Sequence[tuple[int, ...]], offset: int) -> int:
-    """Each step replaced, at a start, so many bytes or characters by so many."""
+    """Map an offset back through edits, each given as (start, length removed, length inserted)."""
     for start, removed, inserted in reversed(steps):
         if offset >= start + inserted:
             offset += removed - inserted

@@ -29,7 +29,7 @@ _SILENCED: Final = re.compile(r"diag_suppress\W+(?:static_var_with_dynamic_init|
 
 
 def leave_unconstructed(report: ClangError, context: RepairContext) -> Iterator[Edit]:
-    """Respell the declaration, unless it has an initialiser or comes from a macro."""
+    """Wrap the variable in a union, unless it has an initialiser or comes from a macro."""
     if not (report.message.startswith(_REFUSAL) and (place := context.find(report))):
         return
     text, first_name = without_comments(place.text), place.offset

@@ -38,7 +38,7 @@ _PREAMBLE: Final = re.compile(r'(?:extern\s*"C"\s*|template\s*<\s*>\s*|\[\[.*?\]
 
 
 def merge_redeclaration(report: ClangError, context: RepairContext) -> Iterator[Edit]:
-    """Give each of two declarations the spaces of the other. One without any is for the host."""
+    """Give two declarations each other's execution spaces. Having none means `__host__`."""
     clash = _CLASH.match(report.message)
     previous = next((n for n in report.notes if n.message.startswith("previous decl")), None)
     if not (clash and previous and context.merges_spaces) or "__global__" in clash[0]:
@@ -68,7 +68,7 @@ def were_overloads(reports: Sequence[ClangError], context: RepairContext) -> boo
 
 
 def inherit_from_template(report: ClangError, context: RepairContext) -> Iterator[Edit]:
-    """A specialization or an instantiation need not repeat its template's spaces.
+    """Add the execution spaces that a specialization or an instantiation leaves out.
 
     clang does not say which those are, so the device comes first and the host on the next run.
     """
@@ -91,7 +91,7 @@ def merge_destructor(report: ClangError, context: RepairContext) -> Iterator[Edi
 
 
 def allow_call_on_other_side(report: ClangError, context: RepairContext) -> Iterator[Edit]:
-    """Let a function that this pass does not compile call one that is not for its side."""
+    """Mark a callee `__host__ __device__` if its caller is one that this pass does not compile."""
     for callee in _wrong_callees(report, **(_FROM_HOST if context.for_device else _FROM_DEVICE)):
         if (place := _name(callee, context)) and not _may_be_virtual(place):
             yield from _mark(callee, _BOTH, context)
@@ -114,7 +114,7 @@ def emit_only_if_used(report: ClangError, context: RepairContext) -> Iterator[Ed
 
 
 def _wrong_callees(report: ClangError, **sides: str) -> list[ClangError]:
-    """The declarations that an error says are not for the caller's side."""
+    """The functions that an error says cannot be called from the caller's execution space."""
     if re.match(_REFERENCE.format(**sides), report.message):
         return [note for note in report.notes if note.message.endswith("declared here")]
     return [note for note in report.notes if re.match(_NOT_VIABLE.format(**sides), note.message)]

@@ -51,7 +51,10 @@ _SPACE_CASTS: Final = ("__to_global", "__to_local", "__to_private")
 
 
 def compile_builtins(module: Module, width: int, device: Device) -> str | None:
-    """Unoptimised IR that defines them, if there are any. Each is renamed to hold `width`."""
+    """Unoptimised IR that defines the built-ins which `module` calls, or None if it calls none.
+
+    Their names in `module` get the suffix `.width`, so that modules of two widths can be linked.
+    """
     wanted = [f for f in module.functions.values() if not (f.blocks or is_provided(f.name))]
     if not wanted:
         return None
@@ -91,7 +94,7 @@ def _signature(module: Module, function: Function) -> BuiltinSignature:
 
 
 def _instance(function: Function, signature: BuiltinSignature, family: _Family) -> str:
-    """A definition under the built-in's own name, which is how the sanitizer will speak of it."""
+    """C++ that defines one overload. It has the built-in's name, which the sanitizer reports."""
     result, parameters = _result(function.result), signature.parameters
     callee = _callee(signature, result)
     if family.lanewise and result.lanes:
@@ -106,7 +109,7 @@ def _instance(function: Function, signature: BuiltinSignature, family: _Family) 
 
 
 def _callee(signature: BuiltinSignature, result: CType) -> str:
-    """What a symbol spells out, such as a rounding mode, is a template's argument."""
+    """The C++ function behind a built-in. A suffix such as `_rte` becomes a template argument."""
     name = signature.name
     if name == "async_work_group_strided_copy":
         return f"{name}<{int(signature.parameters[0].space == AddressSpace.SHARED)}>"

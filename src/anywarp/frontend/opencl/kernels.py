@@ -1,4 +1,4 @@
-"""What a kernel's declaration asks for, and its entry in the form that back ends take."""
+"""Read an OpenCL kernel's attributes, and give it the entry point that the back ends expect."""
 
 from __future__ import annotations
 
@@ -78,7 +78,10 @@ def prepare_entry(module: Module, kernel: Function, declaration: KernelDeclarati
 
 
 def _adopt_body(module: Module, kernel: Function) -> None:
-    """clang puts the body in a function that other kernels may call, and messages would name."""
+    """Move the body from clang's helper function into the kernel, unless another one calls it.
+
+    Otherwise messages would name the helper.
+    """
     body = module.functions.get(_BODY_PREFIX + kernel.name)
     if body and all(body not in references(f) for f in module.definitions if f is not kernel):
         kernel.arguments, kernel.blocks, kernel.debug = body.arguments, body.blocks, body.debug

@@ -23,7 +23,7 @@ _CONVERSION: Final = re.compile(
 
 
 def lower_printf(builder: Builder, inst: Instruction) -> Value | None:
-    """A rule for `rewrite`. It runs while vectors are still whole."""
+    """A `rewrite` rule that turns a `printf` call into CUDA's. It must run before `scalarize`."""
     if inst.callee != "printf":
         return None
     format, *values = inst.arguments
@@ -42,7 +42,7 @@ def lower_printf(builder: Builder, inst: Instruction) -> Value | None:
 
 
 class _Expansion:
-    """Gives each lane a conversion of its own, and each value the type that it is read as."""
+    """Expands `%v4d` to `%d,%d,%d,%d`, and promotes each argument as C's varargs would."""
 
     def __init__(self, builder: Builder, given: Iterator[Value]) -> None:
         self._builder, self._given = builder, given

@@ -45,7 +45,7 @@ class BuiltinSignature:
 
 
 def demangle(symbol: str) -> BuiltinSignature | None:
-    """None for what no built-in looks like."""
+    """The name and parameters in a mangled symbol, or None if it cannot be a built-in's."""
     reader = _Reader(symbol)
     try:
         reader.take("_Z")

@@ -1,4 +1,4 @@
-"""From clang's IR of an OpenCL file to IR that `middle.lower` can take for a CUDA file's.
+"""Translate clang's IR of an OpenCL file into the IR that a CUDA file would give.
 
 Kernels may require different sub-group sizes. The file is then translated once for each size, as
 if it were so many files under `-rdc=true`, and those are linked.
@@ -29,7 +29,7 @@ from anywarp.frontend.options import CompileOptions
 
 @room_for_large_modules()
 def translate(text: str, options: CompileOptions) -> tuple[str, dict[str, KernelDeclaration]]:
-    """For the one target of `options`. With the IR comes each kernel's declaration, by name."""
+    """Return the IR for the one target of `options`, and each kernel's declaration by name."""
     (device,) = options.targets
     text = without_slots(text)
     parsed = [parse_generic(text)]
@@ -53,7 +53,7 @@ def translate(text: str, options: CompileOptions) -> tuple[str, dict[str, Kernel
 
 
 def _keep(module: Module, kernels: dict[str, KernelDeclaration]) -> None:
-    """Leave these kernels, with what they call, and the variables that the host may ask for."""
+    """Prepare `kernels`, and delete all but them, their callees and the program's variables."""
     shared = list(filter(_is_shared, module.variables.values()))
     for variable in shared:
         variable.linkage = "weak"
@@ -65,7 +65,7 @@ def _keep(module: Module, kernels: dict[str, KernelDeclaration]) -> None:
 
 
 def _is_shared(variable: Variable) -> bool:
-    """All kernels share one copy of such a variable, whatever their sub-group sizes."""
+    """Whether all kernels must share one copy of the variable, whatever their sub-group sizes."""
     is_state = variable.type.space == AddressSpace.GLOBAL and not variable.constant
     return variable.initializer is not None and (is_state or variable.linkage != "internal")
 

@@ -40,7 +40,7 @@ class Config:
         return [name for name in self.select if name not in self.ignore]
 
     def excludes(self, path: str) -> bool:
-        """A pattern may match the path from the project's folder, a folder above it, or a name."""
+        """Whether a pattern matches the path within the project, one of its folders, or a name."""
         parts = os.path.relpath(path, self.folder).split(os.sep)
         names = [*parts, *("/".join(parts[: n + 1]) for n in range(len(parts)))]
         patterns = (pattern.removeprefix("./").rstrip("/") for pattern in self.exclude)

@@ -24,7 +24,7 @@ print(torch.submodule_search_locations[0] if torch else "")
 
 
 class HeaderSearch:
-    """`flags` grows as headers are asked for."""
+    """Looks for missing headers, and collects in `flags` what clang needs to find them."""
 
     def __init__(self, project: dict[str, list[str]], system_dirs: Sequence[str]) -> None:
         self._project = project
@@ -61,7 +61,7 @@ def index(headers: Iterable[str]) -> dict[str, list[str]]:
 
 
 def _above(includer: str, name: str) -> list[str]:
-    """In the `include` folders of the includer's ancestors, as far as its repository's root."""
+    """Find `name` in the includer's parent folders or their `include/`, within its repository."""
     found: list[str] = []
     folder = os.path.dirname(includer)
     for _ in range(4):
@@ -74,7 +74,10 @@ def _above(includer: str, name: str) -> list[str]:
 
 @cache
 def python_flags() -> tuple[str, ...]:
-    """From the first Python that has torch: ours may be a tool's own environment."""
+    """Include flags for Python's and torch's headers, from the first Python that has torch.
+
+    Ours may not: it can be in an environment of its own.
+    """
     answers = []
     for python in filter(None, dict.fromkeys((sys.executable, shutil.which("python3")))):
         with suppress(OSError, subprocess.SubprocessError):

@@ -19,7 +19,7 @@ _SPELLINGS: Final = {
 
 
 def reword(symptom: Symptom) -> Symptom:
-    """The rules advise in CUDA's words. This says the same in HIP's."""
+    """Translate a symptom's advice and fix from CUDA's names to HIP's."""
     fix = [edit and (edit[0], _SPELLINGS.get(edit[1], edit[1])) for edit in symptom.fix]
     advice = symptom.help
     for cuda, hip in _SPELLINGS.items():

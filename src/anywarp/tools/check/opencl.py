@@ -1,4 +1,4 @@
-"""The rules advise in CUDA's words. This says the same in OpenCL's."""
+"""Translate the rules' advice and fixes from CUDA's names to OpenCL's."""
 
 from __future__ import annotations
 

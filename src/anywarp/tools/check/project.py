@@ -91,7 +91,7 @@ class Project:
                 careful = True
 
     def write(self) -> None:
-        """Each file that can be written is, before any failure is raised."""
+        """Write the fixed files. A failure is raised only after the others are written."""
         failures = []
         for path, text in self.texts.items():
             try:
@@ -105,7 +105,10 @@ class Project:
             raise AnywarpError("; ".join(failures), help=f"the other {written} were fixed")
 
     def diff(self) -> Iterator[bytes]:
-        """In each file's own encoding, unless that is UTF-16, so that it applies."""
+        """A unified diff of the fixes, in each file's own encoding so that it applies.
+
+        A UTF-16 file is shown in UTF-8.
+        """
         for path, text in sorted(self.texts.items()):
             before, after = Path(path).read_bytes(), _encoded(path, text)
             if b"\0" in before:
@@ -134,7 +137,7 @@ class Project:
                 yield edits
 
     def _apply(self, fixes: Iterable[tuple[Replacement, ...]]) -> dict[str, str]:
-        """A fix that overlaps an earlier one waits for the next round."""
+        """Return the fixed texts by path. A fix that overlaps an earlier one is put off."""
         chosen: dict[str, list[Replacement]] = {}
         for fix in fixes:
             if not any(_clash(edit, other) for edit in fix for other in chosen.get(edit.file, ())):

@@ -16,7 +16,7 @@ _INTERRUPTS: Final = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQU
 
 
 def rewrite_file(path: str, old: bytes, new: bytes) -> None:
-    """A copy of `old` lies beside the file until all of `new` is on the disk."""
+    """Overwrite a file, keeping a backup of `old` beside it until `new` is on the disk."""
     try:
         if not os.stat(path).st_mode & 0o222:  # root could write it, and should not
             raise PermissionError(errno.EACCES, "it is read-only")

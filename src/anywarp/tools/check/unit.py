@@ -109,7 +109,7 @@ class _Check:
         )
 
     def run(self) -> UnitResult:
-        """One parse serves both widths and both passes, unless a macro tells them apart."""
+        """Parse and check the unit: once, or for each width and pass that a macro tells apart."""
         apart = self._mentions(_WIDTH_MACRO)
         for width in (64, 32) if apart else (64,):
             program = self._parse(width, for_device=True)
@@ -125,7 +125,10 @@ class _Check:
         return self.outcome
 
     def _read(self, paths: Iterable[str]) -> bool:
-        """Add to `texts`, and say if it grew. Only a parse finds a header that a macro names."""
+        """Read `paths` and their includes into `texts`, and say whether any was new.
+
+        It is called again after a parse, which alone finds a header that a macro names.
+        """
         folders = [folder for _, folder in self.unit.options.include_dirs]
         unread = [path for path in paths if path not in self.texts]
         found = read_with_includes(unread, folders, self.setting.replaced, self.search.find)
@@ -211,6 +214,6 @@ def _key(launch: LaunchEvent) -> object:
 
 
 def _resource_dir(include_dirs: Sequence[str]) -> list[str]:
-    """libclang looks for its own headers beside itself, where not every package puts them."""
+    """The flag that shows libclang its own headers, which not every package puts beside it."""
     own = (folder for folder in include_dirs if os.path.isdir(f"{folder}/cuda_wrappers"))
     return [f"-resource-dir={os.path.dirname(folder)}" for folder in own][:1]

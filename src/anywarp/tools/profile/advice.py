@@ -33,7 +33,7 @@ def cost(counters: Counters) -> int:
 
 
 def advise(kernel: KernelProfile, gpu: Architecture) -> list[Advice]:
-    """The costliest first."""
+    """The advice for one kernel, sorted by how much it would save."""
     found = [*_idle_lanes(kernel)]
     for line, counters in kernel.lines.items():
         found += _other(line, counters, gpu)
@@ -44,7 +44,7 @@ def advise(kernel: KernelProfile, gpu: Architecture) -> list[Advice]:
 
 
 def _idle_lanes(kernel: KernelProfile) -> Iterator[Advice]:
-    """Idle lanes show on the lines after a branch, but it is the branch that can be changed."""
+    """Advice on partial warps and divergence. It names the branch, not the lines that it idles."""
     launch, whole = kernel.chief, kernel.counters
     idle = whole.idle_slots / launch.width
     if missing := -launch.threads % launch.width:

@@ -1,4 +1,4 @@
-"""Put idle lanes down to the branches that turn them off.
+"""Attribute idle lanes to the divergent branches that turn them off.
 
 A segment has fewer lanes than its dominator because of the branch that ends the dominator, or if
 it starts a loop, because of the loop's exits. The loss lasts for all that the segment dominates.
@@ -16,7 +16,7 @@ _TIMES, _LANES, _DIVERGENT = range(3)
 
 
 def idled_slots(image: CountedImage, counts: Mapping[int, Sequence[int]]) -> dict[int, float]:
-    """Lane slots, by the site of each branch that has diverged."""
+    """For the site of each divergent branch, the number of lane slots that it left idle."""
     segments = [number for number in counts if image[number].kind < SiteKind.ENTER]
 
     def issues(number: int) -> int:

@@ -74,7 +74,7 @@ class Counters:
 
     @property
     def passes(self) -> int:
-        """Those of atomics are left out: what they wait for is counted as collisions."""
+        """The shared-memory passes of loads and stores. Atomics count as collisions instead."""
         return self.shared_load_passes + self.shared_store_passes
 
     @property

@@ -96,6 +96,6 @@ class CountedImage:
         return NOWHERE if place is None else self._lines[place]
 
     def _users_line(self, chain: list[tuple[str, int]]) -> Line:
-        """What CUB or the standard library does is put down to the line that calls it."""
+        """The innermost line of an inlining chain that is not in CUB or another library."""
         own = (at for at in chain if not any(folder in at[0] for folder in self._libraries))
         return Line(*next(own, chain[0]))

@@ -53,7 +53,10 @@ def model_latency(launch: CountedLaunch, gpu: Architecture, resident_warps: int)
 
 
 def _instructions(image: CountedImage, steps: list[Step]) -> Iterator[TracedInstruction]:
-    """A value that takes no instruction stands for the instructions that made its inputs."""
+    """Turn a warp's trace into the scheduler's instructions, with their data dependences.
+
+    An operation that costs no instruction passes on the dependences of its inputs.
+    """
     makers: dict[int, tuple[int, ...]] = {}
     requests: dict[int, Step] = {}
     position = 0
@@ -76,7 +79,7 @@ def _instructions(image: CountedImage, steps: list[Step]) -> Iterator[TracedInst
 
 
 def _request(step: Step | None, inputs: tuple[int, ...]) -> TracedInstruction:
-    """Without a step, a generic pointer led into local or constant memory."""
+    """The instruction for a memory access. It has no `step` if it hit local or constant memory."""
     if step and step.space == MemorySpace.SHARED:
         return TracedInstruction(ExecutionUnit.SHARED, inputs, step.cost)
     rounds = -(-step.cost // _SECTORS_PER_ROUND) if step else 1

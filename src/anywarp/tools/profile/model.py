@@ -56,7 +56,7 @@ class KernelProfile:
 
     @cached_property
     def chief(self) -> CountedLaunch:
-        """The launch that stands for all: the largest, of those that have detail if any does."""
+        """The representative launch: the largest, preferring those with a detailed trace."""
         return max(self.launches, key=lambda x: (x.detail is not None, x.counters.instructions))
 
     @property
@@ -90,7 +90,7 @@ class ProgramProfile:
     remarks: list[str]
 
     def registers(self, launch: CountedLaunch) -> int:
-        """A compiler spills to memory what would keep the block from fitting."""
+        """Registers per thread: as requested, or the estimate capped so that a block fits an SM."""
         gpu = self.request.gpu
         fitting = (
             count
@@ -113,5 +113,5 @@ class ProgramProfile:
         }
 
     def widths(self, name: str) -> dict[int, KernelProfile]:
-        """A kernel in each run of the sweep that launched it."""
+        """This kernel's profile at each warp size of the sweep at which it was launched."""
         return {run.device.width: run.kernels[name] for run in self.sweep if name in run.kernels}

@@ -1,4 +1,4 @@
-"""Read what the counter recorded of one process. `counter/records.cpp` writes it."""
+"""Read what the counter recorded of one process. `native/profiler/records.cpp` writes it."""
 
 from __future__ import annotations
 
@@ -115,7 +115,7 @@ class Records:
 def _count(
     image: CountedImage, rows: tuple[tuple[int, ...], ...], width: int
 ) -> tuple[dict[Line, Counters], Counters]:
-    """A program may make the same launch many thousands of times."""
+    """Counters by line, and their total. Cached, since a launch may repeat thousands of times."""
     lines = count_lines(image, {row[0]: row[1:] for row in rows}, width)
     return lines, total(lines.values())
 

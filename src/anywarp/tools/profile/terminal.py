@@ -122,7 +122,7 @@ def _wrapped(paragraphs: Iterable[str]) -> list[str]:
 
 
 def _short(name: str) -> str:
-    """A library's kernel is known by the last part of its name, before its template arguments."""
+    """Shorten a long kernel name: drop its namespaces, and then cut off its end."""
     if len(name) <= _LONGEST_NAME:
         return name
     stem, bracket, arguments = name.partition("<")

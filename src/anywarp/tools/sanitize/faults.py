@@ -51,7 +51,7 @@ class _Fault:
 
     @property
     def memory(self) -> str:
-        """What an access was meant for."""
+        """A phrase for the variable or the memory that the access was aimed at."""
         name, extent = self.site.variable, self.event.get("extent")
         if extent:
             kind = f"{self.site.space or 'device'} variable"

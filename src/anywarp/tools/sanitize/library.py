@@ -18,7 +18,7 @@ _FLAGS: Final = (
 
 
 def tool_library(folder: Path, toolchain: Toolchain) -> bytes:
-    """`folder` holds the tool's sources, and has its name."""
+    """Compile the C++ in `folder` to a shared library, or take it from the cache."""
     sources = sorted(folder.glob("*.cpp"))
     key = store.key(folder.name, sources, _FLAGS, toolchain)
     if found := store.load(key):

@@ -48,7 +48,7 @@ def find_problems(job: Job, run: Run) -> Iterator[Problem]:
 
 
 def failure(job: Job, runs: Sequence[Run]) -> Problem | None:
-    """A test that fails must not pass because it ran under a tool."""
+    """Report a nonzero exit status, so that a failing test still fails under a tool."""
     if not (failed := [run for run in runs if run.status and run.status > 0]):
         return None
     statuses = (f"{run.status} at warp size {run.warp_size}" for run in failed)
@@ -73,7 +73,7 @@ def count_launches(run: Run) -> Counter[str]:
 
 
 def require_checked_launch(job: Job, run: Run) -> None:
-    """A run that checked nothing must not pass for a clean one."""
+    """Raise an error if no checked kernel ran, so that the run does not pass for clean."""
     launches = count_launches(run)
     if launches["checked"]:
         return

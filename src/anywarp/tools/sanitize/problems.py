@@ -56,7 +56,7 @@ class Problem:
 
     @property
     def key(self) -> Hashable:
-        """Problems at one line are one problem, in whichever copy of it they occur."""
+        """Equal for problems of one rule at the same places, whichever inlined copy they are in."""
         return self.rule, frozenset(filter(None, (self.location, self.partner)))
 
     @property

@@ -11,7 +11,7 @@ from anywarp.support.diagnostics import Location
 
 
 class FileNames:
-    """Traces hold absolute paths. Reports name a file as the user did, or from where they are."""
+    """Turns a trace's absolute paths into the names that the user gave, or relative ones."""
 
     def __init__(self, given: Iterable[str]) -> None:
         self._given = {os.path.abspath(name): name for name in given}

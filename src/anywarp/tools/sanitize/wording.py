@@ -86,7 +86,7 @@ def picture(rows: Mapping[str, str]) -> str:
 
 
 def place(location: Location) -> Place:
-    """The compiler counts columns in bytes, and a finding in characters."""
+    """Convert a compiler's location, whose column counts bytes, to one that counts characters."""
     line = sources.line_of(location.file, location.line)
     column = max(location.column, 1)
     if line:

@@ -23,7 +23,7 @@ class CallContext:
 
     @property
     def widths(self) -> frozenset[int]:
-        """Those at which tests of the warp size let code get here."""
+        """The warp sizes at which this code can be reached, going by the tests of `warpSize`."""
         return frozenset(w for w in WIDTHS if all(may_be(True, guard, w) for guard in self.guards))
 
 
@@ -34,7 +34,7 @@ class Event:
 
 
 class Role(Enum):
-    """What a computation takes its `size` to be the size of a warp for."""
+    """How a computation uses a `size` that may stand for the warp size."""
 
     LANE = auto()  # tid % size
     WARP = auto()  # tid / size

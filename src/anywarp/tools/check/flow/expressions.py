@@ -106,7 +106,7 @@ class Evaluator(ABC):
         return UNKNOWN
 
     def initial(self, variable: VarDecl, expression: Expr) -> Term:
-        """The value of `expression` as `variable` holds it."""
+        """Evaluate an initializer, and convert the result to the variable's type."""
         value = self.evaluate(without_implicit_casts(expression))
         return self.recorder.convert(value, variable.type, expression.span, variable, expression)
 
@@ -241,7 +241,7 @@ class Evaluator(ABC):
         return self._buffers[variable]
 
     def _global(self, variable: VarDecl) -> Term:
-        """The value of what was declared outside the code that has run."""
+        """The value of a variable declared outside the traced code. Known only if it is fixed."""
         if variable not in self._constants:
             self._constants[variable] = terms.unknown((), variable.type)
             fixed = variable.constant or not variable.assigned

@@ -140,7 +140,7 @@ def _atomic(recorder: Recorder, syntax: CallExpression, arguments: Sequence[Term
 def _method(
     recorder: Recorder, syntax: CallExpression, owner: str, operands: Sequence[Operand]
 ) -> Term:
-    """Those of cooperative groups. A tile is an explicit group of its own size."""
+    """Evaluate a method of cooperative groups. A tile's collectives have its size as width."""
     name, span = syntax.name, syntax.span
     if name == "sync":
         recorder.barriers += 1

@@ -38,7 +38,10 @@ _BITS_64: Final = ExprType("integer", 64)
 
 
 def collective_of(name: str, count: int) -> tuple[OperatorEvent, str] | None:
-    """Intel's shuffles by a distance take a second value, which comes before the distance."""
+    """The warp operation that a built-in performs, and the roles of its `count` arguments.
+
+    Intel's shuffles up and down take a second value before the distance.
+    """
     plain = name.removeprefix("intel_")
     for pattern, (operation, roles) in _COLLECTIVES.items():
         if re.fullmatch(pattern, plain):
@@ -47,7 +50,7 @@ def collective_of(name: str, count: int) -> tuple[OperatorEvent, str] | None:
 
 
 def work_item(recorder: Recorder, syntax: CallExpression, arguments: Sequence[Term]) -> Term | None:
-    """The functions that say where a work-item is, as CUDA would spell them."""
+    """Evaluate `get_local_id` and its kin in terms of CUDA's `threadIdx` and its kin."""
 
     def binary(operator: str, left: Term, right: Term) -> Term:
         return recorder.binary(operator, left, right, syntax.span)
@@ -80,7 +83,7 @@ def work_item(recorder: Recorder, syntax: CallExpression, arguments: Sequence[Te
 
 
 def component(recorder: Recorder, vector: Term, syntax: Member) -> Term:
-    """A ballot is a vector of 32-bit words. To take one is to shift the mask and narrow it."""
+    """Evaluate `.x` and so on. On a ballot, which is a `uint4`, that takes 32 bits of the mask."""
     if not vector.mask or syntax.name not in _WORDS:
         return terms.unknown([vector], syntax.type)
     if _WORDS[syntax.name]:

@@ -17,7 +17,7 @@ class TracedProgram:
         self._launched: set[object] = set()
 
     def traces(self) -> Iterator[Trace]:
-        """Callers go first, so that a function is traced on its own only if nothing reaches it."""
+        """Trace callers before callees. A function is traced alone only if no caller reached it."""
         called = {callee.span for function in self._functions for callee in function.callees}
         relevant = (function for function in self._functions if function in self.progress.relevant)
         for function in sorted(relevant, key=lambda f: (f.span in called, not f.kernel)):

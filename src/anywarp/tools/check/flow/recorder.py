@@ -59,7 +59,7 @@ class Recorder:
     def binary(
         self, operator: str, left: Term, right: Term, span: SourceSpan, written: Expr | None = None
     ) -> Term:
-        """`written` is the expression, where the source has one for it."""
+        """Apply a binary operator and record its events. `written` is its syntax, if it has any."""
         if operator in {"+", "-"} and isinstance(left.detail, Buffer):
             return terms.pointer(left.detail, self.binary(operator, left.operands[0], right, span))
         type_ = written.type if written else OTHER
@@ -183,7 +183,7 @@ class Recorder:
         return result
 
     def _is_thread(self, term: Term) -> bool:
-        """Whether a warp's number and a lane's have been put together again."""
+        """Whether `term` equals the thread's index at both widths, as `warp * 32 + lane` may."""
         samplers = [Sampler(self.trace.launch, width) for width in terms.WIDTHS]
         return all(sampler.column(term, {}) == sampler.threads for sampler in samplers)
 
@@ -212,7 +212,7 @@ def conjunction(conditions: Iterable[Term]) -> Term:
 
 
 def _size(term: Term, operator: str = "/") -> ByWidth | None:
-    """The size of group that `term` stands for on the right of `operator`, if it is a warp's."""
+    """The group size that a right operand implies, if a warp's: 32 for `/ 32`, `& 31` or `>> 5`."""
     if not term.constant or Input.BLOCK_SIZE in term.marks:
         return None
     narrow, wide = term.constant

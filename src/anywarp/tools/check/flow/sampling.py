@@ -24,7 +24,10 @@ _MOST_PASSES: Final = 200
 
 
 def _guesses(extents: Sequence[int]) -> list[int]:
-    """For the extents that are 0. With known rows, as in `dim3(32, n)`, there are several rows."""
+    """A block shape to assume where `extents` are unknown, which is written as 0.
+
+    If only the length of a row is known, as in `dim3(32, n)`, assume several rows.
+    """
     if not extents[0]:
         return [_ASSUMED_BLOCK, 1, 1]
     rest = max(_ASSUMED_BLOCK // math.prod(filter(None, extents)), 1)
@@ -32,7 +35,7 @@ def _guesses(extents: Sequence[int]) -> list[int]:
 
 
 class Sampler:
-    """Looks at the first and last 64 threads of block 0."""
+    """Evaluates terms for the first and the last 64 threads of block 0."""
 
     def __init__(self, launch: LaunchEvent | None, width: int, assumed: Sequence[int] = ()) -> None:
         self.width = width
@@ -63,7 +66,7 @@ class Sampler:
         return {thread for thread, _ in self.rows(event)}
 
     def column(self, term: Term, bindings: _Bindings) -> Column:
-        """`bindings` has the counters' present values, and gains each result."""
+        """`term` in each sampled thread. `bindings` has the loop counters, and caches results."""
         if term not in bindings:
             bindings[term] = self._evaluate(term, bindings)
         return bindings[term]

@@ -142,7 +142,7 @@ _KEEP_A_MASK: Final = frozenset({"&", "|", "^", "~", "<<", "-", "negate", "conve
 
 
 def compute(operator: str, type_: ExprType, width: int, *operands: int | None) -> int | None:
-    """None stands for a value that is not known."""
+    """Apply a C operator to numbers, wrapping to `type_`. None stands for an unknown value."""
     if None in operands:
         if operator == "select" and operands[0] is not None:
             return operands[1] if operands[0] else operands[2]
@@ -211,7 +211,7 @@ def negation(condition: Term) -> Term:
 
 
 def may_be(outcome: bool, condition: Term, width: int) -> bool:
-    """False if the warp size alone gives `condition` the other outcome."""
+    """Whether `condition` can have this `outcome` at a warp size of `width`."""
     if condition.constant:
         return bool(condition.constant[WIDTHS.index(width)]) == outcome
     if condition.operator == "!":

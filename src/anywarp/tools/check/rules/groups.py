@@ -52,7 +52,7 @@ class Ladder:
 
 class Groups:
     def __init__(self, trace: Trace, assumed: Sequence[int] = ()) -> None:
-        """`assumed` is the block's shape, as far as the launch leaves it open."""
+        """`assumed` is the block shape to use where the launch does not give one."""
         self.trace = trace
         self.narrow, self.wide = (Sampler(trace.launch, width, assumed) for width in (32, 64))
         self.collectives = trace.all(Collective)
@@ -62,7 +62,7 @@ class Groups:
         return any(thread & 32 for thread in self.wide.reaching(event))
 
     def expectations(self, *collectives: Collective) -> list[Grouping]:
-        """The index arithmetic that guards them or places their results.
+        """The lane and warp arithmetic that guards `collectives` or indexes their results.
 
         Where the code picks a leader, that is what tells the size of its groups.
         """
@@ -87,7 +87,7 @@ class Groups:
         )
 
     def siblings(self, groupings: list[Grouping]) -> list[Grouping]:
-        """With them, the rest of the kernel's arithmetic on threads by the same size."""
+        """`groupings`, and the kernel's other thread-index arithmetic that uses the same sizes."""
         sizes = {grouping.size for grouping in groupings}
         others = (
             g
@@ -100,7 +100,7 @@ class Groups:
         return ordered({*groupings, *others})
 
     def is_parted(self, collective: Collective) -> bool:
-        """Whether the code takes care to give each half of a wide warp its own part."""
+        """Whether the code deliberately treats the two halves of a 64-lane warp separately."""
         if collective.members and self._in_own_half(collective, collective.members.term):
             return True
         for use in self.trace.all(MaskUse):
@@ -115,7 +115,7 @@ class Groups:
         return False
 
     def is_split(self, collective: Collective) -> bool:
-        """Whether the upper half of its mask is shifted down to make a word of its own."""
+        """Whether the collective's result is shifted right by 32, to use its upper half."""
         return any(
             use.mask.mask is collective and use.operator == ">>" and use.other.constant == ALWAYS_32
             for use in self.trace.all(MaskUse)
@@ -206,5 +206,5 @@ def sized(groupings: Iterable[Grouping], size: ByWidth) -> list[Grouping]:
 
 
 def segment(collective: Collective) -> ByWidth | None:
-    """The size of the groups within which it works."""
+    """The number of lanes that a collective works within: its `width`, or else the warp size."""
     return collective.width.term.constant if collective.width else WARP

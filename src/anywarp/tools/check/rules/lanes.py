@@ -62,7 +62,7 @@ def lane_arithmetic(trace: Trace) -> Iterator[Symptom]:
 
 
 def _neighbours(groups: Groups) -> Iterator[Symptom]:
-    """A shuffle by a few lanes, with special care for a last lane that is not the last."""
+    """Find shuffles up or down whose edge case assumes another warp size, as `lane == 31` does."""
     for event in groups.collectives:
         if event.operation not in {OperatorEvent.UP, OperatorEvent.DOWN} or segment(event) != WARP:
             continue
@@ -77,7 +77,7 @@ def _neighbours(groups: Groups) -> Iterator[Symptom]:
 
 
 def _totals(groups: Groups, chain: list[Collective]) -> Iterator[Symptom]:
-    """A result over the whole warp that is taken to be over 32 or 64 threads."""
+    """Find reductions over a whole warp whose result is used as if over 32 or 64 threads."""
     trace, last = groups.trace, chain[-1]
     note = last.span, f"`{last.name}` works on the whole warp"
     if not groups.has_upper_half(last) or groups.is_parted(last):
@@ -152,7 +152,7 @@ def _groupings(groups: Groups, event: Access) -> list[Grouping]:
 
 
 def _belong_together(groups: Groups, event: Event, a: Grouping, b: Grouping) -> bool:
-    """Whether `b` makes sense only with the same size as `a`."""
+    """Whether `a` and `b` must use the same size, as `tid % n` and `tid / n` must."""
     match a.role, b.role:
         case Role.LANE, Role.STRIDE:
             own = [g for g in b.subject.marked(Grouping) if g.role in {Role.LANE, Role.WARP}]

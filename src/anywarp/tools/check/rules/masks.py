@@ -236,7 +236,7 @@ def narrow_bit_count(trace: Trace) -> Iterator[Symptom]:
 
 
 def _is_argument(trace: Trace, event: Narrowing) -> bool:
-    """Whether it is only the conversion of a bit-counting function's argument."""
+    """Whether a narrowing is only the implicit conversion of an argument, as of `__popc`."""
     implicit = isinstance(event.written, model.Cast) and not event.written.explicit
     counts = (use for use in trace.all(MaskUse) if use.operator in _WIDE_FORMS)
     return implicit and not event.holder and any(use.mask.mask is event for use in counts)
@@ -332,7 +332,7 @@ def full_width_shift(trace: Trace) -> Iterator[Symptom]:
 
 
 def _overshoots(groups: Groups, shift: Shift) -> bool:
-    """Whether only a wide warp brings a count that is out of range."""
+    """Whether a shift's count goes out of range at 64 lanes, with a value that 32 never gives."""
     if (
         not any(t.operator in {"width", "some lane"} for t in shift.count.walk())
         and not groups.trace.launch

@@ -38,7 +38,7 @@ def remarks(groupings: Iterable[Grouping]) -> list[Remark]:
 
 
 def right_operand(written: model.Binary | None) -> SourceSpan | None:
-    """Its text, unless a macro wrote the operator."""
+    """The span of a binary operator's right operand, or None if a macro wrote the operator."""
     if written is None:
         return None
     between = written.left.span.gap_to(written.right.span).text
@@ -74,7 +74,7 @@ def follow_the_warp(grouping: Grouping) -> Edit | None:
 
 
 def replace_operand(event: Collective, operand: Operand, text: str) -> Edit | None:
-    """None if a macro wrote the call, since the operand's span is then the whole macro."""
+    """An edit that replaces one argument of a collective. None if a macro wrote the call."""
     in_sight = event.span.text.startswith(event.name) and event.span.start < operand.span.start
     if event.ptx:
         in_sight = not re.search(r'asm|"|\(.*,', operand.span.text)

@@ -100,7 +100,7 @@ def _needs_whole_warp(groups: Groups, ladder: Ladder, expected: list[Grouping]) 
 
 
 def _sums_warps(step: Collective, trace: Trace) -> bool:
-    """Whether its input is a value for each warp of the block, of which there are at most 32."""
+    """Whether the shuffle reduces one value per warp of the block, so at most 32 values."""
     buffers = {load.buffer for load in step.value.term.marked(Access)} if step.value else set()
     stores = (access for access in trace.all(Access) if access.stored and access.buffer in buffers)
     last = [
@@ -117,7 +117,7 @@ def _counter(step: Collective) -> Counter | None:
 
 
 def _extend(ladder: Ladder) -> list[Edit | None]:
-    """Give it every step, each under a test that nvcc folds."""
+    """A fix that adds a reduction's step for 64 lanes, under a test that nvcc folds away."""
     widest = ladder.steps[-1 if ladder.steps[0].operation == OperatorEvent.UP else 0]
     if counter := _counter(widest):
         return rebound(counter, "32", "64", guard=True)
@@ -212,7 +212,7 @@ def shuffle_source(trace: Trace) -> Iterator[Symptom]:
 
 
 def _far_offsets(groups: Groups) -> Iterator[Symptom]:
-    """An exchange between the halves of a wide warp that is not a step of a whole ladder."""
+    """Find shuffles by 32 lanes that are not part of a whole shuffle reduction."""
     steps = {step for ladder in groups.ladders for step in ladder.steps}
     for event in groups.collectives:
         if (
@@ -230,7 +230,7 @@ def _far_offsets(groups: Groups) -> Iterator[Symptom]:
 
 
 def _permutation(groups: Groups, event: Collective, source: Term) -> Iterator[Symptom]:
-    """A source such as `31 - lane` or `(lane + 1) % 32`, where `lane` goes up to 63."""
+    """Find source lanes such as `31 - lane` or `(lane + 1) % 32`, where `lane` goes up to 63."""
     if not sized(source.marked(Grouping), WARP) or _holds_32(groups, event):
         return
     narrow, wide = groups.narrow.values(event, source), groups.wide.values(event, source)

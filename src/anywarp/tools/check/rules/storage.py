@@ -61,7 +61,7 @@ def array_size(trace: Trace) -> Iterator[Symptom]:
 
 
 def _is_bounded_by_unknown(sampler: Sampler, access: Access) -> bool:
-    """Whether a guard such as `lane < n` may keep the index down."""
+    """Whether a guard such as `lane < n`, with `n` unknown, may keep the index in bounds."""
     parts = {part for part in access.offset.walk() if Input.THREAD in part.marks}
     tests = (
         t

@@ -196,7 +196,7 @@ class ExpressionLowering(ABC):
     def _template_parameter(
         self, cursor: Cursor, declaration: Cursor, span: SourceSpan, type_: ExprType
     ) -> Expr:
-        """Its value in this instance, or its default in a template that has none."""
+        """A template parameter's value in this instance, or its default if there is no instance."""
         if (value := self.clang.integer(cursor)) is not None:
             return model.TemplateParameter(span, type_, value)
         default = self.operands(declaration) if declaration.exists else []
@@ -285,7 +285,7 @@ class ExpressionLowering(ABC):
         return self.function(target) if named else None
 
     def _overload(self, head: Cursor, arguments: int) -> tuple[str, Cursor]:
-        """In a template, a call's name and the one function of the user's that it can mean."""
+        """Resolve a call in a template: its name, and the user's first overload that fits."""
         clang = self.clang
         overloads = clang.getCursorReferenced(head)
         if overloads.kind != CursorKind.OVERLOADS:
@@ -304,7 +304,7 @@ class ExpressionLowering(ABC):
     def _library_operator(
         self, operator: str, arguments: tuple[Expr, ...], span: SourceSpan, type_: ExprType
     ) -> Expr:
-        """Taken to mean what it does for numbers. In a template, it may be just that."""
+        """Lower an overloaded operator as the built-in one, which in a template it may well be."""
         match operator, arguments:
             case "[]", [base, index]:
                 return model.Index(span, type_, base, index)

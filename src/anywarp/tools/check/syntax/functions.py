@@ -136,7 +136,7 @@ class _Lowering(ExpressionLowering):
         return self._block(children)
 
     def _read_opencl_attributes(self, cursor: Cursor, function: FunctionDecl) -> None:
-        """libclang exposes them only as text, in which macros are expanded."""
+        """Read a kernel's attributes from its pretty-printed text: libclang has no other way."""
         head = self.clang.text(self.clang.getCursorPrettyPrinted(cursor, None)).partition("{")[0]
         function.device, function.kernel = True, bool(re.search(r"\b(__)?kernel\b", head))
         function.has_own_width = "intel_reqd_sub_group_size" in head
@@ -194,7 +194,7 @@ class _Lowering(ExpressionLowering):
         return CompoundStatement((*before, loop))
 
     def _switch(self, cursor: Cursor, children: list[Cursor]) -> Statement:
-        """A chain of `if`s, in a loop for any `break` that does not end its case."""
+        """Lower a `switch` to a chain of `if`s, in a loop that an early `break` can leave."""
         *header, subject, body = children
         span, value = self.reader.span(cursor), self.expression(subject)
         chosen = VarDecl("", value.type, span, initializer=value)

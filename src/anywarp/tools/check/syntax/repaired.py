@@ -21,7 +21,7 @@ class Original:
 
 
 class Copies:
-    """What stands in for the user's files. No others are repaired."""
+    """In-memory copies of the user's files, for repairs to edit. Other files read as empty."""
 
     def __init__(self, texts: Mapping[str, str]) -> None:
         self.before, self.texts = texts, dict(texts)

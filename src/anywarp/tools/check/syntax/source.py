@@ -17,7 +17,7 @@ class SourceFile:
     data: bytes  # as `sources.encode` gives them
 
     def position(self, offset: int) -> Location:
-        """Columns count characters, from 1."""
+        """The line and column of a byte offset. Columns count characters, from 1."""
         line = bisect_right(self._line_starts, offset)
         before = self.data[self._line_starts[line - 1] : offset]
         return Location(self.path, line, len(before.decode(errors="surrogateescape")) + 1)
@@ -33,7 +33,7 @@ class SourceFile:
 
     @cached_property
     def comments(self) -> list[Token]:
-        """Their offsets count bytes."""
+        """The file's comments, with offsets in bytes."""
         found = comments_and_literals(self.data.decode("latin-1"))
         return [token for token in found if token.kind == "comment"]
 

@@ -33,7 +33,7 @@ def line_chart(
     top: float = 0,
     steps: bool = False,
 ) -> Chart:
-    """With `steps`, a value holds from the point before it."""
+    """Lay out `values`. With `steps`, each value is drawn flat back to the previous point."""
     x_end, y_end = max(values), top or _round_up(max(values.values()))
 
     def place(x: float, y: float) -> tuple[float, float]:
@@ -62,7 +62,7 @@ def line_chart(
 
 
 def _round_up(value: float) -> float:
-    """To a number whose quarters are short."""
+    """Round the top of an axis up to a number whose quarters make short labels."""
     unit = 10 ** math.floor(math.log10(max(value, 1)))
     return float(next(n * unit for n in (1, 1.2, 1.6, 2, 3, 4, 6, 8, 10) if n * unit >= value))
 

@@ -26,7 +26,7 @@ class ListingLine:
 
 
 def listing(kernel: KernelProfile, most: int) -> list[ListingLine]:
-    """Of the `most` costliest lines."""
+    """The `most` costliest lines in source order, with the lines around them if there is room."""
     costs = {line: cost(counters) for line, counters in kernel.lines.items()}
     whole, highest = sum(costs.values()) or 1, max(costs.values(), default=0) or 1
     shown = set(sorted(costs, key=lambda line: -costs[line])[:most])

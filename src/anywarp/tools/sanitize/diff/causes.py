@@ -32,11 +32,14 @@ def cause_notes(
     subject: str,
     draw: Callable[[Site], str] = lambda _: "",
 ) -> Iterator[Note]:
-    """`draw` gives a picture for the earliest warp operation."""
+    """Notes that point at `causes`. `draw` gives a picture for the earliest warp operation."""
     constants = [_constants(run) for run in sorted(runs, key=lambda run: run.device.width)]
 
     def is_fixed(site: Site) -> bool:
-        """A macro may follow the warp size. Half a mask is a whole one but in the widest build."""
+        """Whether a constant is the same in every build, unlike a macro that follows the width.
+
+        A 32-bit mask is too narrow only in the widest build, so only that one counts for it.
+        """
         builds = constants[-1:] if site.number > _WIDEST else constants
         file = site.chain[0].location.file  # a port may be a file that only one build has
         return all(
@@ -61,7 +64,10 @@ def cause_notes(
 
 
 def kernel_causes(run: Run) -> list[Site]:
-    """For an outcome that no one write explains: all that is in the kernels, latest first."""
+    """Every width-dependent site in the run's kernels, latest first.
+
+    This is for an outcome that cannot be traced to one write.
+    """
     return [
         site
         for process in reversed(run.processes)

@@ -50,7 +50,10 @@ class Comparison:
 
 
 def named_processes(run: Run) -> dict[Hashable, Process]:
-    """Names that match a process with its like in another run. Arguments may be temporary paths."""
+    """Key each process by its program and an ordinal, to match it with one in another run.
+
+    Arguments are left out of the key, since they may be temporary paths.
+    """
     seen: Counter[str] = Counter()
     named: dict[Hashable, Process] = {}
     for process in sorted(run.processes, key=lambda process: process.command):
@@ -88,7 +91,7 @@ class Comparer:
 
 
 class _Sieve:
-    """Takes noise and rounding out of the transfers that differ, and keeps the first real one."""
+    """Filters nondeterminism and rounding out of the differences, and keeps the first real one."""
 
     def __init__(
         self,
@@ -125,7 +128,7 @@ class _Sieve:
     def _candidates(
         self, key: Key, pair: Pair, column: Column
     ) -> Iterator[tuple[Difference, set[Hashable]]]:
-        """The first element that differs for each pair of writes, with the names of those."""
+        """For each pair of stores, yield the first element that differs, and the stores' keys."""
         bits = [column.bits(transfer.data) for transfer in pair]
         apart = self._apart(column, *bits)
         if not apart.any():
@@ -152,7 +155,7 @@ class _Sieve:
             yield difference, _write_names(key, sites)
 
     def _shaky(self, key: Key, column: Column, bits: Sequence[Array]) -> Mask:
-        """The elements that depend on the order of warps, and by more than a sum's rounding."""
+        """The elements that change, by more than rounding, when the warps run in reverse order."""
         shaky = np.zeros(len(bits[0]), bool)
         for side, usual in enumerate(bits):
             if (reordered := self._sample(key, column, side, reverse=1)) is None:
@@ -196,7 +199,10 @@ class _Sieve:
         among: Mask,
         as_sets: bool = False,
     ) -> Mask:
-        """Runs with other roundings are made one by one, while any element is unexplained."""
+        """Which elements of `among` differ by more than a change of rounding mode moves them.
+
+        The program is run again with one mode after another, until no element is left unexplained.
+        """
         histories, left = [[side] for side in usual], among.copy()
         if not self._tolerance.allows_rounding(column.type):
             return left
@@ -216,7 +222,11 @@ class _Sieve:
         return column.bits(_unloaded(transfer).data) if transfer else None
 
     def _run_again(self, side: int, **settings: int) -> dict[Key, Transfer]:
-        """Under another rounding a loop may never converge, or an assertion may fail."""
+        """Rerun one width with `settings`, and return its transfers that are under suspicion.
+
+        Another rounding mode may keep a loop from converging or fail an assertion: then there are
+        none.
+        """
         if self._has_hung and "rounding" in settings:
             return {}
         run = self._rerun(self._runs[side].device, **settings)
@@ -227,7 +237,7 @@ class _Sieve:
 
 
 def _write_names(key: Key, sites: np.uint64) -> set[Hashable]:
-    """Of the write at each width, within the allocation."""
+    """Keys for the two stores in `sites`, one at each width, to this allocation."""
     by_side = enumerate(divmod(int(sites), 1 << 32))
     return {(*key[:2], side, site) for side, site in by_side if site not in (0, elements.UNDEFINED)}
 
@@ -245,7 +255,7 @@ def _place(event: Event) -> tuple[int, int, int]:
 
 
 def _pairs(one: Run, other: Run, tally: Counter[str]) -> Iterator[tuple[Key, Pair]]:
-    """Reads ahead in the other run only as far as it must, which is seldom at all."""
+    """Yield the matching transfers of two runs, and tally the bytes of those with no match."""
     ahead: dict[Key, Transfer] = {}
     coming = _transfers(other)
     for key, transfer in _transfers(one):
@@ -260,5 +270,5 @@ def _pairs(one: Run, other: Run, tally: Counter[str]) -> Iterator[tuple[Key, Pai
 
 
 def _unloaded(transfer: Transfer) -> Transfer:
-    """A transfer keeps what it has read, and there may be many."""
+    """A copy without the data that `transfer` has cached, to save memory."""
     return Transfer(transfer.process, transfer.event)

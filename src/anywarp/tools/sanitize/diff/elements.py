@@ -27,7 +27,7 @@ class Tolerance:
     absolute: float | None = None  # None: as far as rounding moves that very value
 
     def allows_rounding(self, type: str) -> bool:
-        """Not if the user has set the absolute tolerance, or asked for more than the usual."""
+        """Whether rounding may excuse a difference: not under an absolute or tight tolerance."""
         usual = _RELATIVE.get(type, _RELATIVE["f32"])
         return self.absolute is None and (self.relative is None or self.relative >= usual)
 
@@ -41,7 +41,7 @@ class Transfer:
 
     @property
     def is_kept(self) -> bool:
-        """False once a trace has reached its limit."""
+        """Whether the data was recorded. It is not once the trace has reached its size limit."""
         return bool(self.event["data"] >= 0 and self.event["runs"] >= 0)
 
     @cached_property
@@ -50,7 +50,7 @@ class Transfer:
 
     @cached_property
     def runs(self) -> Array:
-        """Rows of a length in bytes and the site that wrote them."""
+        """Who wrote the data, run-length encoded: each row is a length in bytes and a site."""
         data = self.process.read_data(self.event["runs"], 8 * self.event["run_count"])
         return np.frombuffer(data, np.uint32).reshape(-1, 2)
 
@@ -89,13 +89,13 @@ class Column:
 
 
 def size_of(type: str) -> int:
-    """Wider integers are taken in pieces, and so are structs."""
+    """The bytes in one element of a type. Structs and integers over 64 bits are split up."""
     digits = "".join(filter(str.isdecimal, type))
     return min(int(digits) // 8, 8) if digits else 4
 
 
 def columns(one: Transfer, other: Transfer) -> Iterator[Column]:
-    """Addresses are left out: they differ from run to run."""
+    """Group two transfers' elements by stored type. Pointers are skipped: they always differ."""
     types = one.written_as()
     taken = np.logical_or.reduce([*types.values(), np.zeros(len(one.data), bool)])
     for type, written in other.written_as().items():
@@ -118,7 +118,7 @@ def numbers(type: str, bits: Array) -> Array:
 
 
 def agree(type: str, one: Array, other: Array, tolerance: Tolerance) -> Mask:
-    """Only what was stored as a float has a tolerance, whatever other bits may look like."""
+    """Which elements are equal, or within the tolerance if they were stored as floats."""
     same: Mask = one == other
     if not is_float(type):
         return same

@@ -26,7 +26,7 @@ from anywarp.tools.sanitize.wording import counted
 
 @dataclass(frozen=True, slots=True)
 class _Side:
-    """The element at one width."""
+    """The element that differs, as the run at one width left it."""
 
     width: int
     process: Process
@@ -68,7 +68,10 @@ def explain(
 
 
 def _watch(runner: Runner, difference: Difference, side: int, offset: int) -> dict[int, Event]:
-    """The last write of the element in each launch that came before it reached the host."""
+    """Rerun with a watchpoint on the element, and return its last write in each launch.
+
+    Only launches before the element reached the host count.
+    """
     name, allocation, *_ = difference.key
     transfer = difference.transfers[side]
     if transfer.process.sites[transfer.writer(difference.position)].kind == "routine":
@@ -120,7 +123,10 @@ def _writer_notes(side: _Side, main: _Side) -> Iterator[Note]:
 
 
 def _causes(main: _Side, number: int) -> tuple[list[Site], str]:
-    """A write with no warp operation behind it may only pass on what an earlier kernel made."""
+    """The width-dependent sites behind a write, and a phrase for what they affect.
+
+    If the write has none, it may only copy bad data, so those of an earlier kernel are given.
+    """
     process = main.process
     own = process.causes(main.writer)
     if any(site.kind != "number" for site in own):

@@ -26,7 +26,10 @@ _NEGATIVE_ZERO: Final = 0x8000  # its leading piece, in any format
 
 
 class Rounding(IntEnum):
-    """As in `checker/settings.h`. The difference of two like sums needs the last two to move."""
+    """The rounding modes of `native/sanitizer/settings.h`.
+
+    The difference of two similar sums moves only under the last two.
+    """
 
     UP = 1
     DOWN = 2
@@ -37,7 +40,7 @@ class Rounding(IntEnum):
 def trials(
     histories: Sequence[Sequence[Array]], is_nearly_done: Callable[[], bool]
 ) -> Iterator[tuple[int, dict[str, int]]]:
-    """The runs that are worth making, as `histories` grow: which width, and with what settings."""
+    """Yield the reruns worth making, as (which width, settings). The caller adds to `histories`."""
     for side, rounding in product((0, 1), (Rounding.UP, Rounding.DOWN)):
         yield side, {"rounding": rounding}
     if all(np.array_equal(usual, bits) for usual, *rest in histories for bits in rest):
@@ -85,14 +88,14 @@ def _spread(moves: Sequence[Sequence[Array]]) -> Array:
 
 
 def _distance(start: Array, end: Array, width: int) -> Array:
-    """Signed, between the lowest `width` bits of each, and the shorter way round."""
+    """`end - start` as signed integers of `width` bits, with wraparound."""
     unused = np.uint64(64 - width)
     difference = (end.astype(np.uint64) - start.astype(np.uint64)) << unused
     return (difference.view(np.int64) >> int(unused)).astype(np.float64)
 
 
 def _unsigned_zeros(type: str, usual: Array, rounded: Array) -> Array:
-    """Rounded down, `x - x` is -0, which is no move though its bits are far from those of 0."""
+    """Turn -0 back into 0 in untyped data: rounding down makes `x - x` -0, which is no change."""
     if not type.startswith("raw") or usual.itemsize == 1:
         return rounded
     old, new = usual.view(np.uint16), rounded.view(np.uint16)

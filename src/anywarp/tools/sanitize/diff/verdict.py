@@ -1,4 +1,4 @@
-"""Run a program at several widths, and report where they part ways, root cause first."""
+"""Run a program at several widths, and report where the runs differ, root cause first."""
 
 from __future__ import annotations
 
@@ -90,7 +90,7 @@ def _faults(job: Job, runs: list[Run]) -> Iterator[Finding]:
 
 
 def _different_status(job: Job, runs: list[Run], comparer: Comparer) -> Problem | None:
-    """A status that changes from run to run at one width is noise."""
+    """Report exit statuses that differ by width, unless they also vary at one width."""
     exited = [run for run in runs if run.status is not None and run.status >= 0]
     if len({run.status for run in exited}) < 2:
         return None
@@ -112,7 +112,7 @@ def _different_status(job: Job, runs: list[Run], comparer: Comparer) -> Problem 
 
 
 def _require_comparable(runs: list[Run]) -> None:
-    """What a missing image or emulation does to the runs must not be blamed on the program."""
+    """Raise an error if a device has no code, or if all the runs saw the same warp size."""
     targets = ",".join(run.device.name for run in runs)
     help = f"build with `--checks --warp-size native --offload-arch={targets}`"
     for run in runs:
@@ -126,7 +126,7 @@ def _require_comparable(runs: list[Run]) -> None:
 
 
 def _host_knows_width(difference: Difference) -> bool:
-    """It may ask, or use a macro. Then it acts differently before any data has differed."""
+    """Whether host code depends on the warp size: it asks, or allocates or launches differently."""
     one, other = (transfer.process for transfer in difference.transfers)
     if one.asks_for_width or other.asks_for_width or _is_the_width(difference):
         return True
@@ -146,7 +146,7 @@ def _host_knows_width(difference: Difference) -> bool:
 
 
 def _is_the_width(difference: Difference) -> bool:
-    """A host may ask by having a kernel store `warpSize`."""
+    """Whether the value that differs is just `warpSize`, which a kernel stored for the host."""
     transfer = difference.transfers[0]
     sites = transfer.process.sites
     writer = sites[transfer.writer(difference.position)]
@@ -164,7 +164,7 @@ def _explained_by(finding: Finding, data: Problem) -> Finding:
 
 
 def _with_notes(finding: Finding, notes: Iterable[Note]) -> Finding:
-    """Adds those that are on lines which have none yet."""
+    """`finding` with those of `notes` that are on lines where it has no note yet."""
     named = {(note.place.file, note.place.line) for note in finding.notes}
     fresh = (
         note for note in dict.fromkeys(notes) if (note.place.file, note.place.line) not in named
