@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+from typing import Final
+
 from anywarp.compiler.analysis.divergence import Divergence
 from anywarp.compiler.analysis.shapes import (
     UNIFORM,
@@ -15,8 +18,11 @@ from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.opcodes import ATOMICS
+from anywarp.compiler.ir.ssa import dependents
 from anywarp.compiler.ir.types import VOID, IntType, PointerType
 from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Value, is_undefined
+
+_PERIODIC: Final = ("and", "lshr", "ashr", "udiv", "sdiv", "urem", "srem")
 
 
 class Uniformity:
@@ -55,6 +61,22 @@ class Uniformity:
         if group not in self._narrowed:
             self._narrowed[group] = Uniformity(self._regions, self._variant, group)
         return self._narrowed[group]
+
+    @cached_property
+    def periodic(self) -> set[Value]:
+        """The varying values that may have a stride within groups of lanes, as `x % 16` has.
+
+        For no other is it worth asking the `narrowed` analysis.
+        """
+
+        def starts_period(inst: Instruction) -> bool:
+            cuts = inst.op in _PERIODIC and not self[inst.operands[0]].varying
+            return self[inst].varying and (cuts or inst.op == "restore")
+
+        found: set[Value] = set()
+        for region in self._regions:
+            found |= dependents(region, starts_period, lambda inst: not self[inst].varying)
+        return found
 
     def names_active_lanes(self, members: Value) -> bool:
         """Whether a mask comes straight from ACTIVE, so that it holds every lane that uses it."""

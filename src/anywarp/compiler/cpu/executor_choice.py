@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import takewhile
 
 from anywarp.compiler.analysis.block_uniformity import split_barrier
@@ -12,6 +13,8 @@ from anywarp.compiler.analysis.spin_loops import CallGraph, SpinLoop, find_spin_
 from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.cpu.cost_model import choose_variants, has_barrier
+from anywarp.compiler.cpu.simd.regions import ends_region
+from anywarp.compiler.cpu.simd.shared_tails import find_tails
 from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.cpu.threads.lowering import shows_lockstep
 from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER
@@ -68,6 +71,9 @@ def plan_kernel(
     function = module.functions[kernel.symbol]
     waits = list(find_spin_loops(function, calls))
     size = _lockstep_size(function, waits)
+    if size > _LARGEST:
+        analyse = partial(analyse_warps, module, function, Variant(options.hardware_width))
+        size = _lockstep_size(function, waits, find_tails(function, target.tuning, analyse))
     # The counter follows one block of a worker at a time.
     spinning = _spinning(waits, target.tuning.spins_on_threads, at_all=options.counters)
     obstacle = spinning or next(_obstacles(function, size, calls), None)
@@ -113,14 +119,12 @@ def _obstacles(function: Function, size: int, calls: CallGraph) -> Iterator[Obst
                     )
 
 
-def _lockstep_size(function: Function, waits: list[SpinLoop]) -> int:
-    """Code counts once for each barrier or yield that leads to it. Stops past the limit."""
-    barriers = {
-        block: sum(ops.operation(inst) is ops.BARRIER for inst in block.body)
-        for block in function.blocks
-    }
-    size = sum(len(block.body) for block, count in barriers.items() if count)
-    starts = [function.blocks[0], *(block for block, count in barriers.items() if count)]
+def _lockstep_size(function: Function, waits: list[SpinLoop], tails: Iterable[Block] = ()) -> int:
+    """Code counts once for each barrier, yield or shared tail that leads to it, up to the limit."""
+    barriers = {block: any(map(ends_region, block.body)) for block in function.blocks}
+    barriers |= dict.fromkeys(tails, True)
+    size = sum(len(block.body) for block, has_one in barriers.items() if has_one)
+    starts = [function.blocks[0], *(block for block, has_one in barriers.items() if has_one)]
     for start in starts + [wait.loop.header for wait in waits]:
         region = reverse_postorder(start, lambda b: [s for s in b.successors if not barriers[s]])
         size += sum(len(block.body) for block in region if not barriers[block])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from anywarp.compiler.analysis.variants import Variant
+from anywarp.compiler.ir.long_blocks import LONGEST
 
 
 class Optimization(Enum):
@@ -27,6 +28,12 @@ class Tuning:
     small_kernel: int = 600
     #: In instructions. Longer regions gain less from running in step, and are slow to compile.
     largest_written_twice: int = 800
+    #: Code after conditional barriers becomes a region of its own if it would be copied more often
+    #: than this, and the copies would have more than `most_copied` instructions in all.
+    most_tail_copies: int = 2
+    most_copied: int = 150
+    #: In instructions. LLVM's code generator takes quadratic time over a longer basic block.
+    longest_block: int = LONGEST
     #: Output for each worker from which stores go around the caches: well above a core's share.
     streamed_bytes: int = 16 << 20
     #: How often a loop that probably is not waiting goes round before it first yields.

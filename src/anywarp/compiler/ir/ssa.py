@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from anywarp.compiler.ir.cfg import dominators, predecessors
 from anywarp.compiler.ir.values import Block, Function, Instruction, Value, poison
@@ -23,6 +23,25 @@ def uses(function: Function) -> Iterator[Use]:
 
 def homes(function: Function) -> dict[Value, Block]:
     return {inst: block for block in function.blocks for inst in block}
+
+
+def dependents(
+    function: Function,
+    is_source: Callable[[Instruction], bool],
+    is_sink: Callable[[Instruction], bool] = lambda _: False,
+) -> set[Value]:
+    """The values that are computed from a source, other than by way of a sink."""
+    users: defaultdict[Value, list[Instruction]] = defaultdict(list)
+    for inst in function.instructions():
+        for operand in inst.operands:
+            users[operand].append(inst)
+    pending = list(filter(is_source, function.instructions()))
+    found: set[Value] = set(pending)
+    while pending:
+        fresh = {user for user in users[pending.pop()] if user not in found and not is_sink(user)}
+        found |= fresh
+        pending += fresh
+    return found
 
 
 class Definitions:

@@ -18,7 +18,7 @@ from itertools import islice
 from typing import Final
 
 from anywarp.compiler.analysis.reaching import Reaching
-from anywarp.compiler.cpu.implicit_barriers.samples import Sample, dependents, shared_arrays
+from anywarp.compiler.cpu.implicit_barriers.samples import Sample, shared_arrays
 from anywarp.compiler.cpu.implicit_barriers.warnings import is_never_separated, race_warning
 from anywarp.compiler.cpu.shared_memory import is_shared
 from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER
@@ -28,6 +28,7 @@ from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.cfg import dominators
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.opcodes import ATOMICS
+from anywarp.compiler.ir.ssa import dependents
 from anywarp.compiler.ir.values import Function, Instruction, Int, Module
 from anywarp.support.diagnostics import Diagnostic
 

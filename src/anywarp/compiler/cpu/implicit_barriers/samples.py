@@ -13,7 +13,7 @@ from anywarp.compiler.ir.addresses import access_size, origins
 from anywarp.compiler.ir.cfg import dominators, postdominators, predecessors
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.opcodes import ATOMICS
-from anywarp.compiler.ir.ssa import homes
+from anywarp.compiler.ir.ssa import dependents, homes
 from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Value
 
 _OF_THE_THREAD = (*ops.THREAD_INDEX, ops.LANE, ops.WARP_LANE)
@@ -124,25 +124,6 @@ def shared_arrays(access: Instruction) -> set[object]:
     """Each static variable has an origin of its own, and the dynamic ones are all one."""
     found = origins(access.address)
     return {DYNAMIC_SHARED if ops.operation(one) is DYNAMIC_SHARED else one for one in found}
-
-
-def dependents(
-    function: Function,
-    is_source: Callable[[Instruction], bool],
-    is_sink: Callable[[Instruction], bool] = lambda _: False,
-) -> set[Value]:
-    """The values that are computed from a source, other than by way of a sink."""
-    users: defaultdict[Value, list[Instruction]] = defaultdict(list)
-    for inst in function.instructions():
-        for operand in inst.operands:
-            users[operand].append(inst)
-    pending = list(filter(is_source, function.instructions()))
-    found: set[Value] = set(pending)
-    while pending:
-        fresh = {user for user in users[pending.pop()] if user not in found and not is_sink(user)}
-        found |= fresh
-        pending += fresh
-    return found
 
 
 def _may_differ(inst: Instruction) -> bool:

@@ -18,6 +18,7 @@ from anywarp.compiler.cpu.simd.prefetch import add_prefetches
 from anywarp.compiler.cpu.simd.private_arrays import place_private_arrays
 from anywarp.compiler.cpu.simd.regions import split_at_barriers
 from anywarp.compiler.cpu.simd.scratch import Scratch
+from anywarp.compiler.cpu.simd.shared_tails import share_tails
 from anywarp.compiler.cpu.simd.uniform_barriers import UniformPhases
 from anywarp.compiler.cpu.simd.vectors import VectorBuilder
 from anywarp.compiler.cpu.simd.widening import Lanes
@@ -26,6 +27,7 @@ from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.cpu.tuning import Optimization
 from anywarp.compiler.cpu.yields import yield_when_overdue
 from anywarp.compiler.ir.builder import Builder, rewrite
+from anywarp.compiler.ir.long_blocks import split_long_blocks
 from anywarp.compiler.ir.types import PTR, VOID
 from anywarp.compiler.ir.values import Argument, Block, Function, Instruction, Module
 
@@ -59,6 +61,7 @@ def vectorize(
     may_interchange = variant.has_whole_vectors and variant.lanes > 1 and not waits
     if may_interchange and Optimization.INTERCHANGE_GRID_STRIDE in tuning.optimizations:
         interchange_grid_stride_loops(module, function)
+    share_tails(module, function, variant, tuning)
     regions = split_at_barriers(function)
     shapes = Uniformity(regions.functions, variant)
 
@@ -77,6 +80,7 @@ def vectorize(
         phases.first_phase()
         phases.later_phases()
     lanes.builder.finish()
+    split_long_blocks(module, run, tuning.longest_block)
     return EntryPoint(
         _entry_for(module, run),
         abi.Executor.SIMD_FIBER if waits else abi.Executor.SIMD,

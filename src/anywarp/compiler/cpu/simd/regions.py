@@ -48,13 +48,17 @@ def split_at_barriers(kernel: Function) -> Regions:
     return Regions(functions, [value.type for value in splitter.slots], causes)
 
 
+def ends_region(inst: Instruction) -> bool:
+    return operation(inst) in (BARRIER, IMPLICIT_BARRIER, YIELD)
+
+
 def _cut(kernel: Function) -> tuple[list[Block], dict[int, Operation]]:
     """End a block at each barrier. Returns the blocks at which regions start, and why they do."""
     starts, causes = [kernel.blocks[0]], {}
     for first in blocks_in_order(kernel):
         block, body, first.body = first, first.body, []
         for inst in body:
-            if (cause := operation(inst)) and cause in (BARRIER, IMPLICIT_BARRIER, YIELD):
+            if (cause := operation(inst)) and ends_region(inst):
                 causes[len(starts)] = cause
                 stop = Instruction("suspend", VOID, [Int(I32, 0)], indices=(len(starts),))
                 if cause is BARRIER:

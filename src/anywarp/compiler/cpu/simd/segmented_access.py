@@ -29,27 +29,12 @@ def find_segments(
 ) -> Segments | None:
     """The largest groups in which `address` is likely to have one of `strides`."""
     size = lanes.builder.lanes // 2
-    while size >= _SMALLEST and _may_repeat(address, lanes.shapes):
+    while size >= _SMALLEST and address in lanes.shapes.periodic:
         narrow = lanes.shapes.narrowed(size)
         if (stride := narrow[address].stride) is not None and stride in strides:
             return _confirm(lanes, address, narrow, mask)
         size //= 2
     return None
-
-
-def _may_repeat(address: Value, shapes: Uniformity) -> bool:
-    """Whether a pattern is lost to a division or a mask on the way. Saves analysing in vain."""
-    seen, pending = {address}, [address]
-    while pending:
-        value = pending.pop()
-        if not isinstance(value, Instruction) or not shapes[value].varying:
-            continue
-        cuts = value.op in ("and", "lshr", "ashr", "udiv", "sdiv", "urem", "srem")
-        if value.op == "restore" or (cuts and not shapes[value.operands[0]].varying):
-            return True
-        pending += [operand for operand in value.operands if operand not in seen]
-        seen.update(value.operands)
-    return False
 
 
 def _confirm(lanes: Lanes, address: Value, narrow: Uniformity, mask: Value) -> Segments | None:

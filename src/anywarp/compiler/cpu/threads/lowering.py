@@ -13,6 +13,7 @@ from anywarp.compiler.cpu.tuning import Tuning
 from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER, YIELD, yield_when_overdue
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder, at_entry, rewrite
+from anywarp.compiler.ir.long_blocks import split_long_blocks
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.types import I32, PTR
 from anywarp.compiler.ir.values import Argument, Block, Function, Instruction, Int, Module, Value
@@ -109,3 +110,4 @@ def lower_to_thread(module: Module, function: Function, services: Services) -> N
         function.replace_uses({function.arguments[0]: parameters})
         function.arguments, function.is_kernel = [], False
     function.arguments = [thread, *function.arguments]
+    split_long_blocks(module, function)
