@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from anywarp.compiler.analysis.variants import Variant
@@ -17,6 +18,7 @@ from anywarp.compiler.cpu.simd.scratch import Scratch
 from anywarp.compiler.cpu.simd.widening import Lanes
 from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.cpu.tuning import Optimization
+from anywarp.compiler.instrument.profiler.abi import ACCESS, PASS
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.opcodes import ATOMICS
 from anywarp.compiler.ir.types import I32, I64
@@ -73,11 +75,18 @@ class WorkItemLoop:
     def each_vector(self, region: int, build: Callable[[WorkItemVector], None]) -> None:
         """Run what `build` makes for each vector: in the order of the threads, if that can show.
 
-        Otherwise a block of rows is swept by columns. A row is seldom more than a vector or two,
+        Otherwise a block of rows is taken by columns. A row is seldom more than a vector or two,
         so the inner loop is then the long one, and what only `x` decides is computed outside it.
+        Between barriers, code that ignores the rows gets a single loop, which compiles faster.
         """
         builder = self.builder
-        any_order = not any(map(_shows_order, self.regions[region].instructions()))
+        code = list(self.regions[region].instructions())
+        any_order = not any(map(_shows_order, code))
+        reads_row = any(map(_reads_row, code))
+        if len(self.regions) > 1 and not reads_row and not is_latency_bound(code):
+            with self._nest(self.vectors, self._per_row) as (number, column, _), builder.scope():
+                build(WorkItemVector(number, (self._first_x(column), _ZERO, _ZERO)))
+            return
         by_columns = self._has_rows and any_order
         counts = (self._per_row, self._height) if by_columns else (self._height, self._per_row)
 
@@ -87,15 +96,31 @@ class WorkItemLoop:
             row = self._small("add", self._small("mul", z, self._height), y)
             number = self._small("add", self._small("mul", row, self._per_row), column)
             with builder.scope():
-                build(
-                    WorkItemVector(
-                        number, (self._small("mul", column, Int(I32, builder.lanes)), y, z)
-                    )
-                )
+                build(WorkItemVector(number, (self._first_x(column), y, z)))
             return builder.block.body[start:]
 
-        with builder.count(_ZERO, self._depth) as z, builder.count(_ZERO, counts[0]) as outer:
+        with self._nest(self._small("mul", counts[0], self._depth), counts[0]) as (_, outer, z):
             self._each_of(counts[1], build_at, independent=any_order)
+
+    @contextmanager
+    def _nest(self, total: Value, period: Value) -> Iterator[tuple[Value, Value, Value]]:
+        """Two nested loops as one, since LLVM's time goes by the number of loops.
+
+        Gives a counter below `total`, its remainder by `period`, and the quotient.
+        """
+        builder, before = self.builder, self.builder.block
+        with builder.count(_ZERO, total) as number:
+            inner, outer = (builder.phi([(_ZERO, before)]) for _ in range(2))
+            yield number, inner, outer
+            following = self._small("add", inner, _ONE)
+            wraps = builder.compare("eq", following, period)
+            inner.operands.append(builder.select(wraps, _ZERO, following))
+            outer.operands.append(self._small("add", outer, builder.resize(wraps, I32)))
+            inner.blocks.append(builder.block)
+            outer.blocks.append(builder.block)
+
+    def _first_x(self, column: Value) -> Value:
+        return self._small("mul", column, Int(I32, self.builder.lanes))
 
     def _each_of(
         self, count: Value, build_at: Callable[[Value], list[Instruction]], *, independent: bool
@@ -168,6 +193,11 @@ class WorkItemLoop:
 
     def scaled(self, base: Value, count: Value, size: int) -> Value:
         return self.builder.offset(base, self.builder.mul(self.builder.resize(count, I64), size))
+
+
+def _reads_row(inst: Instruction) -> bool:
+    """The profiler's hooks are told the thread's whole index."""
+    return ops.operation(inst) in (*ops.THREAD_INDEX[1:], PASS, ACCESS)
 
 
 def _shows_order(inst: Instruction) -> bool:
