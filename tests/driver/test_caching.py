@@ -113,6 +113,11 @@ HIDDEN_INPUTS = {
         "",
         "if [ $V = 1 ]; then mkdir sub; ln -s ../y sub/x; else : > y; fi",
     ),
+    "copy in place of a link": (
+        'char t[] = ""\n#include "x"\n#include "y"\n;\n#define VALUE (int)sizeof t - 1',
+        "",
+        r"""[ $V = 2 ] && rm y && cp x y || { printf '#pragma once\n"a"' > x; ln -s x y; }""",
+    ),
     "response file": ("", "-Xcompiler @x", "echo @y > x; echo -DVALUE=$V > y"),
     "linker's response file": (
         "int one = 1, two = 2; extern int chosen;\n#define VALUE chosen",

@@ -12,7 +12,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Final, TypedDict
+from typing import Final, NotRequired, TypedDict
 
 # A file this young could be written again with no change to its time stamps.
 _SETTLING_NS: Final = 2_000_000_000
@@ -21,6 +21,7 @@ _SETTLING_NS: Final = 2_000_000_000
 class Inputs(TypedDict):
     files: dict[str, tuple[str | None, str]]  # path: signature if it can be trusted, and digest
     absent: dict[str, list[str]]  # folder: names that it does not hold
+    aliases: NotRequired[list[list[str]]]  # paths that are one file, as `#pragma once` can tell
 
 
 #: For a product that its key alone decides.
@@ -66,23 +67,39 @@ def record(read: Iterable[str], sought: Iterable[str], since_ns: int) -> Inputs 
                 absent[folder].add(name)
             elif os.path.isfile(path) and is_new(os.stat(path)):
                 return None
+        aliases = _aliases(files)
     except OSError:
         return None
-    return {"files": files, "absent": {folder: sorted(names) for folder, names in absent.items()}}
+    missing = {folder: sorted(names) for folder, names in absent.items()}
+    return {"files": files, "absent": missing, "aliases": aliases}
 
 
 def unchanged(inputs: Inputs) -> bool:
+    files = inputs["files"]
     try:
-        return all(
-            (known and signature(path) == known) or _digest_file(path) == content
-            for path, (known, content) in inputs["files"].items()
-        ) and not any(
+        touched = [
+            path for path, (known, _) in files.items() if not known or signature(path) != known
+        ]
+        if any(_digest_file(path) != files[path][1] for path in touched):
+            return False
+        # A signature holds the inode, so only a file that was touched can have become another.
+        if touched and _aliases(files) != inputs.get("aliases", []):
+            return False
+        return not any(
             _exists(f"{folder or '.'}/{name}")
             for folder, names in inputs["absent"].items()
             for name in names
         )
     except OSError:
         return False
+
+
+def _aliases(paths: Iterable[str]) -> list[list[str]]:
+    by_file = defaultdict(list)
+    for path in sorted(paths):
+        status = os.stat(path)
+        by_file[status.st_dev, status.st_ino].append(path)
+    return [names for names in by_file.values() if len(names) > 1]
 
 
 def _first_missing_part(path: str, exists: Callable[[str], bool]) -> str:
