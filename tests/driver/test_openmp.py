@@ -8,9 +8,10 @@ TEAM = """
 #include <omp.h>
 int team(void) {
   int seen = 0;
-#pragma omp parallel num_threads(3) reduction(| : seen)
-  seen |= 1 << omp_get_thread_num();
-  return seen;
+  long double members = 0;  // too wide for an atomic instruction
+#pragma omp parallel num_threads(3) reduction(| : seen) reduction(+ : members)
+  seen |= 1 << omp_get_thread_num(), members += 1;
+  return members == 3 ? seen : -1;
 }
 """
 MAIN = """

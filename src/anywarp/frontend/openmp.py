@@ -79,9 +79,20 @@ def header_flags(toolchain: Toolchain, is_on: bool) -> list[str]:
 
 def link_flags(toolchain: Toolchain) -> list[str]:
     """Link the system's libomp, or else gcc's libgomp in case objects from gcc need it."""
+    atomics = _if_needed("-latomic") if has_atomics_library(toolchain) else []
     if _has_header(toolchain) and not toolchain.flags:
-        return ["-fopenmp"]
-    return ["-Wl,--push-state,--as-needed", "-lgomp", "-Wl,--pop-state"]
+        return ["-fopenmp", *atomics]
+    return [*_if_needed("-lgomp"), *atomics]
+
+
+def has_atomics_library(toolchain: Toolchain) -> bool:
+    """clang calls it to reduce or update a `long double` or a complex number. gcc takes a lock."""
+    folders = toolchain.library_dirs
+    return any(os.path.exists(f"{f}/libatomic.{kind}") for f in folders for kind in ("so", "a"))
+
+
+def _if_needed(flag: str) -> list[str]:
+    return ["-Wl,--push-state,--as-needed", flag, "-Wl,--pop-state"]
 
 
 def is_called(code: bytes) -> bool:

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Final
 
 from anywarp.driver.toolkit import rocm
+from anywarp.frontend import openmp
 from anywarp.frontend.options import CompileOptions
 from anywarp.support.cache import directories, store
 from anywarp.support.diagnostics import AnywarpError
@@ -30,7 +31,7 @@ LIBRARIES: Final = ("-lcudadevrt", "-lcudart_static", "-lrt", "-lpthread", "-ldl
 # A script, since a program that needed a shared library in the cache would die with the cache.
 _SHARED_RUNTIME: Final = b"""\
 /* anywarp's runtime is always linked statically. The copies in a process share one state. */
-INPUT(libcudart_static.a AS_NEEDED(-lstdc++ -lm -lpthread -ldl))
+INPUT(libcudart_static.a AS_NEEDED(-lstdc++ -lm -lpthread -ldl%s))
 """
 _NO_LIBRARY: Final = b"/* Builds ask for this library whether or not they use it. */\n"
 
@@ -100,9 +101,10 @@ def _contents(toolchain: Toolchain) -> Iterator[tuple[str, bytes | Path]]:
     yield from ((f"include/{name}", path) for name, path in headers.items())
     runtime = list(runtime_objects(toolchain).items())
     yield "lib64/libcudart_static.a", archive.make_archive(runtime, toolchain)
-    yield "lib64/libcudart.so", _SHARED_RUNTIME
+    script = _SHARED_RUNTIME % (b" -latomic" if openmp.has_atomics_library(toolchain) else b"")
+    yield "lib64/libcudart.so", script
     yield "lib64/libcudadevrt.a", archive.EMPTY
-    yield "lib64/libcuda.so", _SHARED_RUNTIME
+    yield "lib64/libcuda.so", script
     yield "lib64/libnvToolsExt.so", _NO_LIBRARY
     yield "lib64/stubs/libcuda.so", Path("../libcuda.so")
     yield from cublas.toolkit_files(toolchain)
