@@ -59,6 +59,21 @@ def test_a_program_that_fails_is_a_finding(anywarp, checked, command):
     assert re.search(r"portable.cu:\d+:\d+: error: .* status 3 .*\[exit-status\]", done.stdout)
     assert anywarp(command, "--write-baseline", "known.json", *failing).returncode == 0
     assert anywarp(command, "--baseline", "known.json", *failing).returncode == 0
+    other = [str(word).replace("exit 3", "exit 7") for word in failing]
+    assert anywarp(command, "--baseline", "known.json", *other).returncode == 1
+
+
+def test_a_baseline_knows_a_crash_by_its_signal_if_it_names_one(anywarp, checked, tmp_path):
+    def status(option, signal):
+        script = ["sh", "-c", f'"$0" rounding; kill -{signal} $$', checked("portable")]
+        return anywarp("sanitize", option, "known.json", "--exec", "--", *script).returncode
+
+    status("--write-baseline", "TERM")
+    assert (status("--baseline", "TERM"), status("--baseline", "KILL")) == (0, 1)
+    document = json.loads((tmp_path / "known.json").read_text())
+    del document["findings"][0]["outcome"]
+    (tmp_path / "known.json").write_text(json.dumps(document))
+    assert status("--baseline", "KILL") == 0
 
 
 def test_every_run_gets_the_same_input(findings):

@@ -1,7 +1,7 @@
 """A record of the findings that a project has accepted for now.
 
 A finding is known by its rule, its file and the text of its line, so edits elsewhere in the file
-do not bring it back.
+do not bring it back. One about how a program ends is also known by its outcome.
 """
 
 from __future__ import annotations
@@ -21,13 +21,16 @@ from anywarp.tools.findings.model import Finding
 
 _VERSION: Final = 1
 _Key = tuple[str, str, str]
+#: An entry with no outcome accepts any, except under these rules, which say nothing else.
+_NEED_OUTCOME: Final = ("exit-status",)
 
 
 def write_baseline(path: str, findings: Sequence[Finding]) -> None:
-    counts = Counter(_key(finding, _folder(path)) for finding in findings)
+    counts = Counter((_key(finding, _folder(path)), finding.outcome) for finding in findings)
     entries = [
         {"file": file, "rule": rule, "source": source, "count": count}
-        for (file, rule, source), count in sorted(counts.items())
+        | ({"outcome": outcome} if outcome else {})
+        for ((file, rule, source), outcome), count in sorted(counts.items())
     ]
     document = json.dumps({"version": _VERSION, "findings": entries}, indent=2) + "\n"
     check_output(path)
@@ -37,7 +40,7 @@ def write_baseline(path: str, findings: Sequence[Finding]) -> None:
 class Baseline:
     def __init__(self, path: str) -> None:
         self._folder = _folder(path)
-        self._counts: Counter[_Key] = Counter()
+        self._counts: Counter[tuple[_Key, str]] = Counter()
         again = f"write it with `anywarp check --write-baseline {path} PATH...`"
         try:
             document = json.loads(Path(path).read_bytes())
@@ -46,7 +49,7 @@ class Baseline:
                 raise AnywarpError(message, help=f"upgrade anywarp, or {again}")
             for entry in document["findings"]:
                 key = _in_ascii((entry["file"], entry["rule"], entry["source"]))
-                self._counts[key] += entry["count"]
+                self._counts[key, entry.get("outcome", "")] += entry["count"]
         except OSError as error:
             message = f"cannot read the baseline '{path}': {error.strerror}"
             raise AnywarpError(message, help=again) from error
@@ -57,8 +60,11 @@ class Baseline:
         left, new = self._counts.copy(), []
         for finding in findings:
             key = _in_ascii(_key(finding, self._folder))
-            left[key] -= 1
-            if left[key] < 0:
+            outcome = finding.outcome
+            if left[key, outcome] <= 0 and finding.rule not in _NEED_OUTCOME:
+                outcome = ""
+            left[key, outcome] -= 1
+            if left[key, outcome] < 0:
                 new.append(finding)
         return new
 

@@ -39,6 +39,7 @@ class Finding:
     notes: tuple[Note, ...] = ()
     severity: Severity = "warning"
     fix: Literal["safe", "unsafe"] | None = None
+    outcome: str = ""  # such as an exit status. A baseline accepts only the same again
 
 
 @dataclass(frozen=True, slots=True)

@@ -57,6 +57,7 @@ def failure(job: Job, runs: Sequence[Run]) -> Problem | None:
         last_location(job, failed[0]),
         f"the program exits with status {wording.listed(statuses)}",
         help="its own output may say why; if that status is expected, a baseline accepts it",
+        outcome=f"status {wording.listed(sorted({run.status or 0 for run in failed}))}",
     )
 
 
@@ -145,6 +146,7 @@ def _kernel_fault(process: Process, event: Event, fallback: Location) -> Problem
         f"kernel `{event['name']}` is stopped with CUDA error {event['error']}",
         notes=list(wording.launch_notes(process, event["launch"])),
         help="the runtime's message in the program's output says why",
+        outcome=f"error {event['error']}",
     )
 
 
@@ -159,16 +161,18 @@ def _leak(process: Process, event: Event, fallback: Location) -> Problem:
 
 def _bad_end(job: Job, run: Run, fallback: Location) -> Problem:
     if run.status is None:
-        rule, help = "timeout", "if it is only slow, raise `--timeout` or set `--max-launches`"
+        rule, outcome = "timeout", ""
+        help = "if it is only slow, raise `--timeout` or set `--max-launches`"
         message = f"the program is still running after {job.timeout:g} seconds"
     else:
-        rule, help = "crash", None
+        rule, outcome, help = "crash", f"signal {-run.status}", None
         message = f"the program is killed by signal {-run.status} ({signal.strsignal(-run.status)})"
     for process in run.processes:
         if running := process.unfinished:
             launch = process.launch(running["launch"]) or {}
             location = process.host_location(launch.get("at")) or fallback
-            return Problem(rule, location, f"{message}, in kernel `{running['name']}`", help=help)
+            message += f", in kernel `{running['name']}`"
+            return Problem(rule, location, message, help=help, outcome=outcome)
     has_launched = any(process.last_launch for process in run.processes)
     where = "in host code after this launch" if has_launched else "in host code"
-    return Problem(rule, fallback, f"{message}, {where}", help=help)
+    return Problem(rule, fallback, f"{message}, {where}", help=help, outcome=outcome)

@@ -53,6 +53,7 @@ class Problem:
     partner: Location | None = None  # the other side of a race between warps
     is_noticed: bool = False  # it is an error code, and the program looked at it
     causes: Sequence[Site] = ()  # what may make it depend on the warp size
+    outcome: str = ""  # as in `Finding`
 
     @property
     def key(self) -> Hashable:
@@ -76,6 +77,7 @@ class Problem:
             message=message,
             notes=tuple(dict.fromkeys(self.notes)),
             help=self.help or "",
+            outcome=self.outcome,
         )
 
 

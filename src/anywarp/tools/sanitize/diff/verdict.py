@@ -108,6 +108,7 @@ def _different_status(job: Job, runs: list[Run], comparer: Comparer) -> Problem 
         outcomes.last_location(job, failed),
         f"the program exits with status {statuses}",
         causes=kernel_causes(failed),
+        outcome=f"status {statuses}",
     )
 
 
