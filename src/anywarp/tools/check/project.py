@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Final
 
 from anywarp.frontend.includes import read_text
-from anywarp.support import outputs, sources
+from anywarp.support import outputs, sources, terminal
 from anywarp.support.diagnostics import AnywarpError
 from anywarp.tools.check import symptoms
 from anywarp.tools.check.inputs import CheckInputs
@@ -114,9 +114,10 @@ class Project:
             if b"\0" in before:
                 before, after = map(sources.encode, (self._originals[path], text))
             old, new = (re.findall(rb"[^\n]*\n|[^\n]+", data) for data in (before, after))
-            name = shown_path(path).lstrip("/").encode(errors="surrogateescape")
+            name = shown_path(path).lstrip("/")
+            labels = (terminal.quoted_name(f"{side}/{name}").encode() for side in "ab")
             for line in difflib.diff_bytes(
-                difflib.unified_diff, old, new, b"a/" + name, b"b/" + name
+                difflib.unified_diff, old, new, next(labels), next(labels)
             ):
                 yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
