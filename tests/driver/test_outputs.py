@@ -14,10 +14,14 @@ FILES = {
     "table": "int t[1];\n",
     "b.cu": "int other;\n",
     "Dense": "#pragma once\n",
+    "anywarp.toml": "[check]\n",
+    "compile_commands.json": '[{"directory": ".", "file": "a.cu", "command": "nvcc a.cu"}]',
 }
 SLIPS = """
     anywarp check --write-baseline a.cu b.cu
     anywarp check a.cu --write-baseline table
+    anywarp check a.cu --write-baseline anywarp.toml
+    anywarp check compile_commands.json --write-baseline compile_commands.json
     anywarp sanitize a.cu --write-baseline b.cu
     anywarp diff --exec --write-baseline h.cuh -- true
     anywarp profile --html b.cu a.cu
@@ -44,6 +48,38 @@ def test_no_output_replaces_a_source(shell, write, tmp_path, command):
     result = shell(command, status=2 if command.startswith("anywarp ") else 1)
     assert "would overwrite" in result.stderr
     assert {name: path.read_text() for name, path in paths.items()} == FILES
+
+
+INPUTS = {
+    "a.c": '#include "table"\nint main() {}\n',
+    "b.c": 'asm(".data\\n.incbin \\"blob\\"\\n.text");\n',
+    "table": "int t[1];\n",
+    "blob": "bytes",
+    "flags": "-DA\n",
+    "exports": "{ global: *; };\n",
+    "mapping": "-Map=exports\n",
+}
+LINK = "anywarp-nvcc -shared a.c b.c @flags -Xlinker --version-script=exports"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        f"{LINK} -o flags",
+        f"{LINK} -o blob",
+        f"{LINK} -o exports",
+        f"{LINK} && {LINK} -o exports",  # from the cache
+        f"{LINK} -MD -MF exports",
+        f"{LINK} -Xlinker -Map=exports",
+        f"{LINK} -Xlinker @mapping",
+        "anywarp-nvcc -c a.c -Xcompiler -ftime-trace=table",
+        "anywarp-nvcc -E b.c a.c -MD -MF table",
+    ],
+)
+def test_no_output_replaces_an_input(shell, write, command):
+    paths = {name: write(name, text) for name, text in INPUTS.items()}
+    assert "would overwrite the input" in shell(command, status=1).stderr
+    assert {name: path.read_text() for name, path in paths.items()} == INPUTS
 
 
 @pytest.mark.parametrize(
@@ -80,3 +116,11 @@ def test_control_characters_do_not_reach_the_terminal(shell, write):
     result = shell("".join(f"anywarp {c} {shlex.quote(name)} 2>&1 || true\n" for c in commands))
     assert result.stdout.count("a?[2J?.cu") >= len(commands)
     assert result.stdout.replace("\n", "").isprintable()
+
+
+def test_a_patch_quotes_names_as_git_does(shell, write):
+    bug = "__global__ void k(int* p) { *p = __any_sync(0xffffffff, *p); }\n"
+    path = write('a\x1b[2J\x9b\t"é.cu', bug)
+    patch = shell("anywarp check . --diff | tee patch; git apply patch").stdout
+    assert patch.startswith(r'--- "a/a\033[2J\302\233\t\"\303\251.cu"' + "\n")
+    assert path.read_text() != bug

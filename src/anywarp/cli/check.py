@@ -43,8 +43,6 @@ def main(arguments: list[str]) -> NoReturn:
         print(f"{chosen.explain}\n\n{RULES[chosen.explain].manual}", flush=True)
         sys.exit(0)
     names = [word for word in parse_flags(rest, BuildOptions()) if word != "--"]
-    if chosen.write_baseline:
-        outputs.check_output(chosen.write_baseline)  # before anything is fixed
     if not names:
         parser.error("no file or folder to check")
     if chosen.jobs < 1:
@@ -60,6 +58,8 @@ def _check(names: list[str], flags: list[str], chosen: argparse.Namespace) -> in
     config = _config(chosen)
     rules, policy = config.rules, _policy(config, names, chosen)
     inputs = gather_inputs(names, flags, config)
+    if chosen.write_baseline:
+        outputs.check_output(chosen.write_baseline)  # before anything is fixed
     toolchain = find_toolchain()
     libclang.load(toolchain.clang)
     environment = tool_environment()  # libclang reads ours

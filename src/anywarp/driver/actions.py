@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from anywarp.driver.build import BuildSteps, link_parts
+from anywarp.driver.build import BuildSteps, guard_side_outputs, link_parts
 from anywarp.driver.flags.invocation import Goal, Invocation
 from anywarp.driver.make_rules import format_rules
 from anywarp.driver.toolkit import folder as toolkit
@@ -27,8 +27,12 @@ def make(invocation: Invocation) -> None:
         files = [_as_hip(file) for file in files]
     if invocation.output and invocation.goal >= Goal.OBJECTS:  # text may replace its like
         check_output(invocation.output)
-    steps = _Steps(invocation, files)
-    match invocation.goal:
+    with guard_side_outputs(invocation):
+        _reach(invocation.goal, _Steps(invocation, files))
+
+
+def _reach(goal: Goal, steps: _Steps) -> None:
+    match goal:
         case Goal.RULES | Goal.PREPROCESSED:
             steps.preprocess()
         case Goal.DIAGNOSTICS:
@@ -59,16 +63,16 @@ class _Steps:
         from anywarp.driver.translation_unit import preprocess
 
         invocation, texts = self._invocation, []
-        for source in self._sources:
-            text, read, warnings = preprocess(source, invocation.compile, self._builder.toolchain)
+        done = [preprocess(s, invocation.compile, self._builder.toolchain) for s in self._sources]
+        protect(file for _, read, _ in done for file in read)
+        for source, (text, read, warnings) in zip(self._sources, done, strict=True):
             sys.stderr.write(warnings)
-            protect(read)
             target = os.path.join(invocation.output_dir, _object_name(source))
             if invocation.goal == Goal.RULES:
-                text = self._rules(target, read)
+                texts.append(self._rules(target, read))
             else:
                 self._write_rules(invocation.output or target, read)
-            texts.append(text)
+                texts.append(text)
         path = invocation.rules.file if invocation.goal == Goal.RULES else None
         if (path := path or invocation.output or "-") != "-":
             write_output(path, b"".join(texts))
@@ -114,7 +118,8 @@ class _Steps:
         from anywarp.objects.archive import make_archive
 
         path = output_path(self._invocation, "a.a")
-        objects = self._objects_for(path)
+        objects = self._builder.objects(self._sources)
+        self._write_joint_rules(path, objects)
         members = [
             (_object_name(file), objects[file].data)
             if isinstance(file, Source)
@@ -126,14 +131,14 @@ class _Steps:
     def link(self) -> None:
         path = output_path(self._invocation, "a.out")
         self._invocation.expect_link()
-        linked = self._builder.link(self._files, self._objects_for(path))
+        objects = self._builder.objects(self._sources)
+        linked = self._builder.link(self._files, objects)
+        self._write_joint_rules(path, objects)  # only now are all of the inputs known
         write_output(path, linked.data, executable=True)
 
-    def _objects_for(self, path: str) -> dict[Source, Product]:
-        objects = self._builder.objects(self._sources)
+    def _write_joint_rules(self, path: str, objects: dict[Source, Product]) -> None:
         if read := [file for product in objects.values() for file in product.notes["read"]]:
             self._write_rules(path, list(dict.fromkeys(read)))
-        return objects
 
     def _write_rules(self, target: str, read: Sequence[str]) -> None:
         options = self._invocation.rules

@@ -7,12 +7,13 @@ compiles only that one.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 
 from anywarp.compiler.options import KernelReport
 from anywarp.driver.options import BuildOptions, LinkPart
-from anywarp.frontend.files import check_side_outputs, classify
+from anywarp.frontend.files import classify, side_outputs
 from anywarp.frontend.options import Source
 from anywarp.objects.container import kernel_from_json
 from anywarp.support import outputs
@@ -34,7 +35,6 @@ class BuildSteps:
 
     def __init__(self, options: BuildOptions, warn: Callable[[str], object]) -> None:
         _ = options.compile.warp_size  # an impossible width is reported before any download
-        check_side_outputs(options.compile.host_flags)
         self.options, self.warn = options, warn
         self.toolchain = find_toolchain()
         self.ran_a_tool = False
@@ -54,7 +54,6 @@ class BuildSteps:
 
     def link(self, files: Sequence[Source | str], objects: dict[Source, Product]) -> Product:
         """The program or library. Its notes hold the `kernels` that its device link made."""
-        check_side_outputs(self.options.link.flags)
         parts = link_parts(files, objects)
         identities = [inputs.digest(part) if isinstance(part, bytes) else part for _, part in parts]
         key = store.key(
@@ -89,13 +88,19 @@ def link_parts(files: Sequence[Source | str], objects: dict[Source, Product]) ->
     ]
 
 
+def guard_side_outputs(options: BuildOptions) -> AbstractContextManager[None]:
+    """For the whole of a command, since a file of the compiler's may be an input of the linker."""
+    return outputs.written_by_tools(side_outputs(options.compile.host_flags + options.link.flags))
+
+
 def build_program(
     names: Sequence[str], options: BuildOptions, warn: Callable[[str], object]
 ) -> BuiltProgram:
     files = [classify(name, options.language) for name in names]
     options.expect_link()
     builder = BuildSteps(options, warn)
-    objects = builder.objects(files)
-    linked = builder.link(files, objects)
+    with guard_side_outputs(options):
+        objects = builder.objects(files)
+        linked = builder.link(files, objects)
     kernels = (k for product in (*objects.values(), linked) for k in product.notes["kernels"])
     return BuiltProgram(linked.data, tuple(map(kernel_from_json, kernels)), not builder.ran_a_tool)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import os
 import re
+import shlex
 import stat
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Final
 
 from anywarp.frontend.options import Language, Source
@@ -64,12 +66,20 @@ def as_operand(name: str) -> str:
     return f"./{name}" if name.startswith(("-", "@")) else name
 
 
-def check_side_outputs(flags: Iterable[str]) -> None:
-    """Check the files that `flags` make clang or lld write, as we check our own outputs."""
-    words = (part for flag in flags if flag[:2] != "-X" for part in flag.split(","))
-    for path in _SIDE_OUTPUT.findall("\n".join(words)):
-        outputs.check_output(path)
-        outputs.check_unshared(path)
+def side_outputs(flags: Iterable[str]) -> list[str]:
+    """The files that clang or lld will write because of flags that we pass on."""
+    return _SIDE_OUTPUT.findall("\n".join(_words(flags, set())))
+
+
+def _words(flags: Iterable[str], opened: set[str]) -> Iterator[str]:
+    """With lists split, and with the words of each response file in its place."""
+    for word in (part for flag in flags if flag[:2] != "-X" for part in flag.split(",")):
+        if not (word.startswith("@") and os.path.isfile(word[1:])):
+            yield word
+        elif word not in opened:
+            opened.add(word)
+            with suppress(OSError, ValueError), open(word[1:], "rb") as file:
+                yield from _words(shlex.split(os.fsdecode(file.read())), opened)
 
 
 def _language(name: str) -> Language | None:

@@ -1,4 +1,4 @@
-"""Write the files that a command is asked for, but never over a source or a header.
+"""Write the files that a command is asked for, but never over a source or an input.
 
 `-o *.cu` and `--html *.cu` are easy slips, and the file that they name is no input. So a file is
 spared if this command has read it, if it is named like source code, or if it reads like it.
@@ -9,8 +9,9 @@ from __future__ import annotations
 import os
 import re
 import stat
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Final
 
 from anywarp.support.diagnostics import AnywarpError
@@ -38,10 +39,8 @@ def check_output(path: str, data: bytes = b"") -> None:
     """Raise an error if writing `path` would lose source code. `data` is what it is to hold."""
     if not os.path.isfile(path):
         return
-    for name in _inputs:
-        with suppress(OSError):
-            if os.path.samefile(path, name):
-                raise AnywarpError(f"the output '{path}' would overwrite the input file '{name}'")
+    if name := _as_input(path):
+        raise _overwrites_input(path, name)
     if _holds_source(path, data):
         raise AnywarpError(
             f"the output '{path}' would overwrite source code",
@@ -53,6 +52,31 @@ def check_unshared(path: str) -> None:
     """For a file that will be written in place. One of its hard links may be a source."""
     if os.path.isfile(path) and os.stat(path).st_nlink > 1:
         raise AnywarpError(f"the output '{path}' would overwrite a file that has other names")
+
+
+@contextmanager
+def written_by_tools(paths: Iterable[str]) -> Iterator[None]:
+    """Guard the files that clang or lld will write for themselves, such as a link map.
+
+    What a tool reads is known only once it has run. An input that it replaced is then put back.
+    """
+    before = {}
+    for path in filter(os.path.isfile, paths):
+        check_output(path)
+        check_unshared(path)
+        with suppress(OSError):
+            before[path] = Path(path).read_bytes(), os.stat(path)
+    try:
+        yield
+    finally:
+        lost = {path: name for path in before if (name := _as_input(path))}
+        for path in lost:
+            data, status = before[path]
+            Path(path).write_bytes(data)
+            os.chmod(path, status.st_mode)
+            os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+        if lost:
+            raise _overwrites_input(*lost.popitem())
 
 
 def write_output(path: str, data: bytes, executable: bool = False) -> None:
@@ -67,6 +91,19 @@ def write_output(path: str, data: bytes, executable: bool = False) -> None:
     except OSError as error:
         _remove_file(path)
         raise AnywarpError(f"cannot write '{path}': {error.strerror}") from error
+
+
+def _as_input(path: str) -> str | None:
+    """The name under which this command has read the file, if it has."""
+    for name in sorted(_inputs):
+        with suppress(OSError):
+            if os.path.samefile(path, name):
+                return name
+    return None
+
+
+def _overwrites_input(path: str, name: str) -> AnywarpError:
+    return AnywarpError(f"the output '{path}' would overwrite the input file '{name}'")
 
 
 def _holds_source(path: str, data: bytes) -> bool:

@@ -15,6 +15,7 @@ from anywarp.driver.flags import table
 from anywarp.driver.flags.grammar import Flag, Grammar, both, choose, only, switch
 from anywarp.driver.options import BuildOptions
 from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.outputs import protect
 from anywarp.targets.devices import DEFAULT_TARGETS, Device, find_targets, posing_as
 
 #: The compiler that is stood in for. `amdclang` is the clang of ROCm, and `hipcc` its wrapper.
@@ -137,6 +138,7 @@ def _expand(arguments: Iterable[str], depth: int = 0) -> Iterator[str]:
 
 
 def _read(name: str) -> str:
+    protect([name])
     try:
         with open(name, "rb") as file:
             return os.fsdecode(file.read())

@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Final
 
+from anywarp.support import outputs
 from anywarp.support.cache import directories, inputs
 from anywarp.support.diagnostics import AnywarpError
 
@@ -69,6 +70,7 @@ def _read(path: Path) -> Product | None:
     header = json.loads(line)
     if not inputs.unchanged(header["inputs"]):
         return None
+    outputs.protect(header["inputs"]["files"])
     with suppress(OSError):
         os.utime(path)  # the least recently used entries go first
     return Product(data, header["notes"])

@@ -15,6 +15,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Final
 
+from anywarp.support import outputs
 from anywarp.support.cache import inputs, store
 from anywarp.support.memory_files import memory_file
 from anywarp.support.toolchain import Toolchain, interposer
@@ -81,6 +82,7 @@ class FileTrace:
             self._written.add(path)
         elif is_open and os.path.exists(path) and not os.path.isdir(path):
             self.read.add(path)
+            outputs.protect([path])
         elif path:
             self.sought.add(path)
 

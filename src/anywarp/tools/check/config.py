@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Final
 
-from anywarp.support import sources
+from anywarp.support import outputs, sources
 from anywarp.support.diagnostics import AnywarpError
 from anywarp.tools.check.rules import RULES
 
@@ -68,6 +68,7 @@ def require_rules(names: Iterable[str]) -> None:
 
 def _table(path: Path) -> Any:
     shared = path.name == "pyproject.toml"
+    outputs.protect([str(path)])
     try:
         text = sources.decode(path.read_bytes())
         document = {} if shared and "anywarp" not in text else tomllib.loads(text)

@@ -18,6 +18,7 @@ from anywarp.driver.options import BuildOptions
 from anywarp.frontend.includes import read_text
 from anywarp.support.cpp_lexer import code_only
 from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.outputs import protect
 from anywarp.support.sources import decode
 from anywarp.tools.check.config import Config
 from anywarp.tools.check.unit import CheckedUnit
@@ -107,6 +108,7 @@ def _is_cuda(path: str) -> bool:
 
 
 def _database(name: str, flags: Sequence[str], config: Config) -> Iterator[CheckedUnit]:
+    protect([name])
     try:
         for entry in json.loads(Path(name).read_bytes()):
             folder = os.path.join(os.path.dirname(os.path.abspath(name)), entry["directory"])
@@ -134,6 +136,7 @@ def _meaningful(words: Iterator[str], folder: str) -> Iterator[str]:
     for word in words:
         if word in {"--options-file", "-optf"} or word.startswith("@"):  # CMake puts -I in one
             listed = Path(folder, word[1:] if word.startswith("@") else next(words, ""))
+            protect([str(listed)])
             yield from _meaningful(iter(shlex.split(decode(listed.read_bytes()))), folder)
         elif found := _MEANINGFUL.fullmatch(word):
             flag, value = found[1], found[2].removeprefix("=") if found[2] else next(words, "")
