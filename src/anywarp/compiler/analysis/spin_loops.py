@@ -13,7 +13,8 @@ from functools import cached_property
 from itertools import combinations
 from typing import Final
 
-from anywarp.compiler.analysis.alias import Storage, is_access, may_alias, storages
+from anywarp.compiler.analysis.alias import READ_ONLY, Storage, is_access, may_alias, storages
+from anywarp.compiler.analysis.induction import Induction
 from anywarp.compiler.analysis.loop_exits import ExitSlicer, ExitTest, exit_tests
 from anywarp.compiler.ir.addresses import origins
 from anywarp.compiler.ir.loops import Loop, loop_nest
@@ -107,7 +108,7 @@ class _LoopBody:
     def _observes(self, inst: Instruction) -> bool:
         """Whether this may give a later iteration something that another thread has changed."""
         if inst.op == "load":
-            kinds = storages(inst.address, self._function) - {Storage.READ_ONLY, Storage.PRIVATE}
+            kinds = storages(inst.address, self._function) - {*READ_ONLY, Storage.PRIVATE}
             is_fresh = _reads_afresh(inst, self._is_fenced) or self._rereads(inst, kinds)
             return bool(kinds) and is_fresh
         if inst.op in ATOMICS:
@@ -151,9 +152,9 @@ class _LoopBody:
     def _is_invariant(self, value: Value) -> bool:
         if self._invariant.get(value, True) is None:
             assert isinstance(value, Instruction)
-            is_constant = value.op == "load" and storages(value.address, self._function) == {
-                Storage.READ_ONLY
-            }
+            is_constant = (
+                value.op == "load" and storages(value.address, self._function) <= READ_ONLY
+            )
             is_fixed = value.is_pure or is_constant
             self._invariant[value] = is_fixed and all(map(self._is_invariant, value.operands))
         return bool(self._invariant.get(value, True))
@@ -236,11 +237,8 @@ class _LoopBody:
             len(choices) > 1 and not all(map(_is_load, choices))
         ):
             return False
-        for phi in self._loop.header.phis:
-            after = phi.incoming(self._loop.latches[0])
-            if counter in (phi, after) and isinstance(after, Instruction) and after.op == "add":
-                return [value for value in after.operands if not self._is_invariant(value)] == [phi]
-        return False
+        variables = Induction(self._loop, self._is_invariant).variables.values()
+        return any(counter in (v.phi, v.update) and v.update.op == "add" for v in variables)
 
     def _is_header_phi(self, value: Value) -> bool:
         return value in self._loop.header.phis

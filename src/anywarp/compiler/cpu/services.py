@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Final
 
 from anywarp.compiler.cpu import abi
-from anywarp.compiler.cpu.shared_memory import DYNAMIC_SHARED
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder, c_string
 from anywarp.compiler.ir.locations import locate
@@ -21,7 +20,7 @@ BLOCK_FIELDS: Final = {
     **{op: f"grid_{axis}" for op, axis in zip(ops.GRID_SIZE, "xyz", strict=True)},
     ops.SHARED_WINDOW: "shared",
     ops.GRID_ARRIVALS: "grid_arrivals",
-    DYNAMIC_SHARED: "dynamic_shared",
+    ops.DYNAMIC_SHARED: "dynamic_shared",
     ops.DYNAMIC_SHARED_BYTES: "dynamic_shared_bytes",
 }
 

@@ -3,17 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Final
 
-from anywarp.compiler.ir.addresses import origins
 from anywarp.compiler.ir.builder import Builder, at_entry
 from anywarp.compiler.ir.interface import Interface
-from anywarp.compiler.ir.operations import SHARED_WINDOW, Operation, operation
-from anywarp.compiler.ir.types import PTR, align_up
+from anywarp.compiler.ir.operations import DYNAMIC_SHARED, SHARED_WINDOW
+from anywarp.compiler.ir.types import align_up
 from anywarp.compiler.ir.values import Function, Instruction, Module, Value, Variable
 from anywarp.compiler.middle.footprint import end_of, measure_kernels, pack, shared_variables
-
-DYNAMIC_SHARED: Final = Operation("anywarp.shared.dynamic", PTR, fixed=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +37,6 @@ def place_shared(module: Module, interface: Interface) -> dict[str, Footprint]:
     for function in helpers:
         _relocate(module, function, common)
     return footprints
-
-
-def is_shared(pointer: Value) -> bool:
-    """Whether `pointer` surely points into shared memory, which only one worker touches."""
-    return all(operation(origin) in (SHARED_WINDOW, DYNAMIC_SHARED) for origin in origins(pointer))
 
 
 def _relocate(module: Module, function: Function, offsets: dict[Variable, int]) -> None:

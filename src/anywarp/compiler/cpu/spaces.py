@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from anywarp.compiler.cpu.shared_memory import DYNAMIC_SHARED, is_shared
+from anywarp.compiler.analysis.alias import is_shared
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.references import reachable
@@ -43,5 +43,5 @@ def _in_window(builder: Builder, pointer: Value) -> Value:
         return TRUE
     start = ops.SHARED_WINDOW(builder)
     dynamic_bytes = builder.resize(ops.DYNAMIC_SHARED_BYTES(builder), I64)
-    size = builder.add(distance(builder, start, DYNAMIC_SHARED(builder)), dynamic_bytes)
+    size = builder.add(distance(builder, start, ops.DYNAMIC_SHARED(builder)), dynamic_bytes)
     return builder.compare("ule", distance(builder, start, pointer), size)

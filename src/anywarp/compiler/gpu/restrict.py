@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from anywarp.compiler.ir.addresses import constant_offset, origins
+from anywarp.compiler.analysis.alias import parameter_offset
+from anywarp.compiler.ir.addresses import origins
 from anywarp.compiler.ir.builder import INVARIANT
 from anywarp.compiler.ir.interface import Kernel
 from anywarp.compiler.ir.types import PointerType
@@ -15,12 +16,11 @@ def mark_invariant_loads(function: Function, kernel: Kernel) -> None:
     """Memory that a kernel reads through such a parameter, and never writes so, is constant."""
     if not kernel.restricted:
         return
-    offsets: dict[Value, int] = {}
-    for inst in function.instructions():
-        if inst.op == "load":
-            base, offset = constant_offset(inst.address)
-            if base is function.arguments[0] and offset in kernel.restricted:
-                offsets[inst] = offset
+    offsets: dict[Value, int | None] = {
+        inst: offset
+        for inst in function.instructions()
+        if (offset := parameter_offset(inst, function)) in kernel.restricted
+    }
     loads: list[tuple[Instruction, set[Value]]] = []
     spoiled = set()
     for inst in function.instructions():

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from math import gcd
-
 from anywarp.compiler.ir.types import ArrayType, StructType, VectorType
 from anywarp.compiler.ir.values import Expression, Instruction, Int, Value
 
@@ -58,37 +56,6 @@ def constant_offset(pointer: Value) -> tuple[Value, int]:
             break
         pointer = pointer.operands[0]
     return pointer, total
-
-
-def in_different_fields(one: Instruction, other: Instruction) -> bool:
-    """Whether two accesses are to one array, and cannot overlap whichever elements they go to."""
-    root, offset, period = _lattice(one.address)
-    other_root, other_offset, other_period = _lattice(other.address)
-    if root is not other_root:
-        return False
-    distance, size, other_size = other_offset - offset, access_size(one), access_size(other)
-    if period := gcd(period, other_period):
-        return size <= distance % period <= period - other_size
-    return not -other_size < distance < size
-
-
-def access_size(access: Instruction) -> int:
-    """The bytes that a load, store or atomic touches."""
-    value = access if access.op == "load" else access.operands[access.op != "store"]
-    return value.type.size
-
-
-def _lattice(pointer: Value) -> tuple[Value, int, int]:
-    """`pointer` as a root, plus a constant, plus some multiple of a period."""
-    total = period = 0
-    while isinstance(pointer, Instruction | Expression):
-        if pointer.op == "getelementptr":
-            constant, terms = offset_terms(pointer)
-            total, period = total + constant, gcd(period, *(scale for _, scale in terms))
-        elif pointer.op != "addrspacecast":
-            break
-        pointer = pointer.operands[0]
-    return pointer, total, period
 
 
 _SOURCES = {

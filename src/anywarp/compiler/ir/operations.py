@@ -90,6 +90,7 @@ FRAGMENT_KIND: Final = 4
 
 # Memory spaces. A shared address is an offset from the start of the block's window.
 SHARED_WINDOW: Final = Operation("anywarp.shared", PTR, fixed=True)
+DYNAMIC_SHARED: Final = Operation("anywarp.shared.dynamic", PTR, fixed=True)
 DYNAMIC_SHARED_BYTES: Final = Operation("anywarp.shared.dynamic.bytes", I32, fixed=True)
 IS_SHARED: Final = Operation("anywarp.is.shared", I32, (PTR,))
 IS_PRIVATE: Final = Operation("anywarp.is.private", I32, (PTR,))

@@ -17,13 +17,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Final
 
+from anywarp.compiler.analysis.alias import in_different_fields, is_access, is_shared, named_arrays
 from anywarp.compiler.analysis.reaching import Reaching
-from anywarp.compiler.cpu.implicit_barriers.samples import Sample, shared_arrays
+from anywarp.compiler.cpu.implicit_barriers.samples import Sample
 from anywarp.compiler.cpu.implicit_barriers.warnings import is_never_separated, race_warning
-from anywarp.compiler.cpu.shared_memory import is_shared
 from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER
 from anywarp.compiler.ir import operations as ops
-from anywarp.compiler.ir.addresses import in_different_fields
 from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.cfg import dominators
 from anywarp.compiler.ir.loops import loop_nest
@@ -129,10 +128,10 @@ def _synchronises(inst: Instruction) -> bool:
 
 
 def _is_shared_access(inst: Instruction) -> bool:
-    return (inst.op in ("load", "store") or inst.op in ATOMICS) and is_shared(inst.address)
+    return is_access(inst) and is_shared(inst.address)
 
 
 def _may_overwrite(write: Instruction, read: Instruction) -> bool:
-    if shared_arrays(read).isdisjoint(shared_arrays(write)):
+    if named_arrays(read.address).isdisjoint(named_arrays(write.address)):
         return False
     return not in_different_fields(read, write)

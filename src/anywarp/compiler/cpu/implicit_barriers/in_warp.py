@@ -9,12 +9,11 @@ from collections.abc import Callable, Container
 from itertools import islice
 from typing import Final
 
+from anywarp.compiler.analysis.alias import in_different_fields, is_shared
 from anywarp.compiler.analysis.reaching import Reaching
 from anywarp.compiler.cpu.implicit_barriers.samples import Sample, is_meeting
 from anywarp.compiler.cpu.implicit_barriers.warnings import is_never_separated, race_warning
-from anywarp.compiler.cpu.shared_memory import is_shared
 from anywarp.compiler.ir import operations as ops
-from anywarp.compiler.ir.addresses import in_different_fields
 from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.values import Function, Instruction, Module
 from anywarp.support.diagnostics import Diagnostic

@@ -6,10 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
+from anywarp.compiler.analysis.alias import access_size, named_arrays
 from anywarp.compiler.analysis.sample_folding import Column, Columns
-from anywarp.compiler.cpu.shared_memory import DYNAMIC_SHARED
 from anywarp.compiler.ir import operations as ops
-from anywarp.compiler.ir.addresses import access_size, origins
 from anywarp.compiler.ir.cfg import dominators, postdominators, predecessors
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.opcodes import ATOMICS
@@ -34,7 +33,7 @@ class Sample(Columns):
             return list(self._numbers)
         if operation is ops.WARP_LANE and isinstance(width := inst.arguments[0], Int):
             return [thread % width.value for thread in self._numbers]
-        if operation in (*ops.THREAD_INDEX, ops.SHARED_WINDOW, DYNAMIC_SHARED):
+        if operation in (*ops.THREAD_INDEX, ops.SHARED_WINDOW, ops.DYNAMIC_SHARED):
             return [0] * len(self._numbers)
         if operation in ops.BLOCK_SIZE:
             return [self._block_size if operation is ops.BLOCK_SIZE[0] else 1] * len(self._numbers)
@@ -42,7 +41,7 @@ class Sample(Columns):
 
     def collide(self, one: Instruction, other: Instruction, among: Collection[int]) -> bool:
         """Does a thread of `among` surely make `other` where another thread makes `one`?"""
-        if shared_arrays(one) != shared_arrays(other):
+        if named_arrays(one.address) != named_arrays(other.address):
             return False
         first, second = self._footprint(one), self._footprint(other)
         return any(
@@ -118,12 +117,6 @@ def is_meeting(inst: Instruction) -> bool:
     """Whether the lanes of a warp wait for one another here. Needs logical warp operations."""
     operation = ops.operation(inst)
     return operation in ops.WARP_COLLECTIVES or operation in (ops.WARP_SYNC, ops.BARRIER)
-
-
-def shared_arrays(access: Instruction) -> set[object]:
-    """Each static variable has an origin of its own, and the dynamic ones are all one."""
-    found = origins(access.address)
-    return {DYNAMIC_SHARED if ops.operation(one) is DYNAMIC_SHARED else one for one in found}
 
 
 def _may_differ(inst: Instruction) -> bool:

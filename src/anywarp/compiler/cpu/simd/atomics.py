@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from anywarp.compiler.cpu.shared_memory import is_shared
+from anywarp.compiler.analysis.alias import is_shared
 from anywarp.compiler.cpu.simd.widening import Lanes
 from anywarp.compiler.ir.types import I32, VOID
 from anywarp.compiler.ir.values import Instruction, Int, Value

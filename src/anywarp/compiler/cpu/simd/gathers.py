@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from anywarp.compiler.cpu.shared_memory import is_shared
+from anywarp.compiler.analysis.alias import is_shared
 from anywarp.compiler.cpu.simd.vectors import VectorBuilder
 from anywarp.compiler.cpu.simd.widening import Lanes
 from anywarp.compiler.cpu.target import Gather

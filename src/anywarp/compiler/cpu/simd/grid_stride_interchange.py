@@ -15,6 +15,7 @@ in which `i` keeps its stride, since it moves on in every thread.
 
 from __future__ import annotations
 
+from anywarp.compiler.analysis.induction import Induction
 from anywarp.compiler.cpu.simd.regions import is_harmless
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder
@@ -43,8 +44,7 @@ def _strides_over_grid(loop: Loop) -> bool:
     calls = (inst for inst in body if inst.op == "call" and not inst.is_pure)
     if any(ops.operation(call) is not ops.PREFETCH for call in calls):
         return False
-    steps = (_step(phi, loop) for phi in loop.header.phis)
-    pending = [value for step in steps if step for value in step.operands]
+    pending = [value for update in _updates(loop).values() for value in update.operands]
     seen: set[Value] = set()
     while pending:
         value = pending.pop()
@@ -54,13 +54,10 @@ def _strides_over_grid(loop: Loop) -> bool:
     return any(ops.operation(value) in ops.GRID_SIZE for value in seen)
 
 
-def _step(phi: Instruction, loop: Loop) -> Instruction | None:
-    """The instruction that moves `phi` on by the same amount in every round."""
-    after = phi.incoming(loop.latches[0])
-    if not isinstance(after, Instruction) or after.op not in ("add", "getelementptr"):
-        return None
-    inside = {inst for block in loop.blocks for inst in block}
-    return after if [value for value in after.operands if value in inside] == [phi] else None
+def _updates(loop: Loop) -> dict[Value, Instruction]:
+    """The updates of induction variables that still add when their flags are dropped."""
+    variables = Induction(loop).variables.values()
+    return {v.phi: v.update for v in variables if v.update.op in ("add", "getelementptr")}
 
 
 def _guard(function: Function, loop: Loop) -> Block | None:
@@ -110,7 +107,7 @@ def _everyone_comes(function: Function, goal: Block) -> bool:
 def _rebuild(builder: Builder, loop: Loop) -> None:
     guard, ((latch, join),) = builder.block, loop.exits
     (before,) = (block for block in guard.successors if block is not join)
-    top, bottom = Block(), Block()
+    top, bottom, updates = Block(), Block(), _updates(loop)
 
     def leave(block: Block, onward: Block, target: Block) -> Value:
         """Make `block` go to `target`. Returns whether it would have gone `onward`."""
@@ -136,8 +133,8 @@ def _rebuild(builder: Builder, loop: Loop) -> None:
     for phi in loop.header.phis:
         history = phi.incoming(before), phi.incoming(latch)
         replacements[phi] = variable = carry(*history)
-        if step := _step(phi, loop):
-            variable.operands[1] = moved = builder.emit(step.copy())
+        if update := updates.get(phi):
+            variable.operands[1] = moved = builder.emit(update.copy())
             moved.flags = ()
         else:
             variables[history] = variable

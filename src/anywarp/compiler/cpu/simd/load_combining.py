@@ -7,39 +7,23 @@ the rest.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Final
 
+from anywarp.compiler.analysis.induction import Induction, TripCount
 from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.cpu.simd.interleaved_groups import plain_size
-from anywarp.compiler.ir.addresses import offset_terms
 from anywarp.compiler.ir.builder import Builder
 from anywarp.compiler.ir.cfg import blocks_in_order
 from anywarp.compiler.ir.loops import Loop, loop_nest
 from anywarp.compiler.ir.normalize import close_loops, normalize
 from anywarp.compiler.ir.ssa import remove_dead_code
-from anywarp.compiler.ir.types import I64, ArrayType, IntType
-from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Module, Value, copy_blocks
+from anywarp.compiler.ir.types import ArrayType, IntType
+from anywarp.compiler.ir.values import Block, Function, Instruction, Module, Value, copy_blocks
 
 _RECORD_BYTES: Final = 16
 _MOST_ROUNDS: Final = 8
 _LONGEST_COPY: Final = 300  # instructions
-_OPPOSITES: Final = {"eq": "ne", "sge": "slt", "uge": "ult"}
-
-
-@dataclass(frozen=True, slots=True)
-class _Count:
-    """A loop goes on while `++counter <predicate> end`."""
-
-    counter: Instruction
-    predicate: str
-    end: Value
-
-    def has_left(self, builder: Builder, counter: Value, rounds: int) -> Value:
-        left = builder.binary("sub", self.end, counter)
-        before_end = builder.compare(self.predicate, counter, self.end)
-        return builder.both(before_end, builder.compare("uge", left, rounds))
 
 
 def combine_loads(module: Module, function: Function, variant: Variant) -> None:
@@ -53,7 +37,7 @@ def combine_loads(module: Module, function: Function, variant: Variant) -> None:
         loads = row_walks(loop, shapes)
         rounds = min(_RECORD_BYTES // max(map(plain_size, loads), default=1), _MOST_ROUNDS)
         size = rounds * sum(len(block.body) for block in loop.blocks)
-        if loads and size <= _LONGEST_COPY and (count := _count(loop)):
+        if loads and size <= _LONGEST_COPY and (count := Induction(loop).trip_count):
             _add_copy(Builder(module, function, header), loop, count, loads, rounds)
             function.blocks = blocks_in_order(function)
             normalize(function)
@@ -71,86 +55,26 @@ def _walks(loop: Loop) -> list[Instruction]:
     """The loads that every round makes, each time of the next element, and that nothing changes."""
     body = [inst for block in loop.blocks for inst in block]
     effects = (inst for inst in body if not inst.is_pure and inst.op not in ("br", "phi"))
-    if loop.inner or any(inst.op != "load" or inst.flags for inst in effects) or not _count(loop):
+    if loop.inner or any(inst.op != "load" or inst.flags for inst in effects):
         return []
-    steps, latch = _Steps(loop), loop.latches[0]
+    induction, latch = Induction(loop), loop.latches[0]
+    if induction.trip_count is None or induction.trip_count.counter.type.bits < 8:
+        return []
     always = (block for block in loop.blocks if loop.dominators.dominates(block, latch))
     loads = (inst for block in always for inst in block.body if inst.op == "load")
     small = (load for load in loads if 0 < plain_size(load) < _RECORD_BYTES)
-    return [load for load in small if steps.of(load.address) == plain_size(load)]
+    steps = ((load, induction.step(load.address)) for load in small)
+    return [load for load, step in steps if step and step.constant == plain_size(load)]
 
 
-def _count(loop: Loop) -> _Count | None:
-    if [source for source, _ in loop.exits] != loop.latches:
-        return None
-    branch = loop.latches[0].terminator
-    test = branch.operands[0]
-    if not isinstance(test, Instruction) or test.op != "icmp":
-        return None
-    repeats = branch.blocks[0] is loop.header
-    predicate = test.predicate if repeats else _OPPOSITES.get(test.predicate, "")
-    following, end = test.operands
-    moves = any(inst is end for block in loop.blocks for inst in block)
-    if moves or predicate not in _OPPOSITES.values() or not isinstance(following, Instruction):
-        return None
-    for phi in loop.header.phis:
-        if phi.incoming(loop.latches[0]) is following and following.op == "add":
-            is_counter = following.operands == [phi, Int(phi.type, 1)] and phi.type.bits >= 8
-            return _Count(phi, predicate, end) if is_counter else None
-    return None
-
-
-class _Steps:
-    """By exactly how much a value grows from one round to the next."""
-
-    def __init__(self, loop: Loop) -> None:
-        self._loop = loop
-        self._inside: set[Value] = {inst for block in loop.blocks for inst in block}
-        self._known: dict[tuple[Value, str], int | None] = {}
-
-    def of(self, value: Value, flag: str = "") -> int | None:
-        """A value that will be extended must not wrap, which `flag` promises."""
-        if value not in self._inside or not isinstance(value, Instruction):
-            return 0
-        if (value, flag) not in self._known:
-            self._known[value, flag] = self._derive(value, flag)
-        return self._known[value, flag]
-
-    def _derive(self, inst: Instruction, flag: str) -> int | None:
-        if inst in self._loop.header.phis:
-            terms = _terms(inst.incoming(self._loop.latches[0]), flag)
-            if terms and terms[1] == [(inst, 1, flag)]:
-                return terms[0]
-            return None
-        if (terms := _terms(inst, flag)) is None:
-            return None
-        steps = [(self.of(value, needs), scale) for value, scale, needs in terms[1]]
-        if any(step is None for step, _ in steps):
-            return None
-        return sum((step or 0) * scale for step, scale in steps)
-
-
-def _terms(value: Value, flag: str) -> tuple[int, list[tuple[Value, int, str]]] | None:
-    """`value` as a constant, and other values, each with its scale and the flag that it needs."""
-    if not isinstance(value, Instruction):
-        return None
-    if value.op == "getelementptr":
-        constant, indices = offset_terms(value)
-        terms = [(index, scale, "" if index.type == I64 else "nsw") for index, scale in indices]
-        return constant, [(value.operands[0], 1, ""), *terms]
-    if value.op == "zext" or (value.op == "sext" and flag != "nuw"):
-        is_signed = value.op == "sext" or "nneg" in value.flags
-        return 0, [(value.operands[0], 1, "nsw" if is_signed else "nuw")]
-    if "disjoint" in value.flags or (value.op == "add" and (not flag or flag in value.flags)):
-        left, right = value.operands
-        if isinstance(right, Int):
-            return right.value if flag == "nuw" else right.signed, [(left, 1, flag)]
-        return 0, [(left, 1, flag), (right, 1, flag)]
-    return None
+def _has_left(builder: Builder, count: TripCount, counter: Value, iterations: int) -> Value:
+    left = builder.binary("sub", count.end, counter)
+    before_end = builder.compare(count.predicate, counter, count.end)
+    return builder.both(before_end, builder.compare("uge", left, iterations))
 
 
 def _add_copy(
-    builder: Builder, loop: Loop, count: _Count, loads: list[Instruction], rounds: int
+    builder: Builder, loop: Loop, count: TripCount, loads: list[Instruction], rounds: int
 ) -> None:
     header, ((latch, exit),) = loop.header, loop.exits
     (before,) = (block for block in header.phis[0].blocks if block is not latch)
@@ -162,7 +86,7 @@ def _add_copy(
 
     before.body.pop()
     builder.block = before
-    builder.branch(count.has_left(builder, count.counter.incoming(before), rounds), top, header)
+    builder.branch(_has_left(builder, count, count.counter.incoming(before), rounds), top, header)
     builder.block = top
     records: dict[Instruction, Value] = {}
     for number in range(rounds):
@@ -183,7 +107,7 @@ def _add_copy(
     builder.jump(bottom)
 
     builder.block = bottom
-    builder.branch(count.has_left(builder, state[count.counter], rounds), top, rest)
+    builder.branch(_has_left(builder, count, state[count.counter], rounds), top, rest)
     rest.body.append(ending)
     ending.blocks = list(latch.successors)
     for phi, carried in zip(header.phis, top.phis, strict=True):

@@ -10,10 +10,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from anywarp.compiler.analysis.alias import parameter_behind
 from anywarp.compiler.cpu.services import Services
 from anywarp.compiler.cpu.simd.interleaving import is_latency_bound
 from anywarp.compiler.cpu.simd.vectors import VectorBuilder
-from anywarp.compiler.ir.addresses import constant_offset, origins
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.opcodes import ATOMICS
 from anywarp.compiler.ir.types import I1, I32, I64
@@ -30,7 +30,7 @@ def find_nontemporal_stores(regions: list[Function]) -> list[Instruction]:
     computes = len(code) > _LONGEST or is_latency_bound([inst for _, inst in code])
     if computes or any(_synchronises(inst) for _, inst in code):
         return []
-    read = {_parameter(region, inst.address) for region, inst in code if inst.op == "load"}
+    read = {parameter_behind(inst.address, region) for region, inst in code if inst.op == "load"}
     loops = (loop for region in regions for loop in loop_nest(region).loops())
     repeated = {inst for loop in loops for block in loop.blocks for inst in block}
     return [
@@ -38,7 +38,7 @@ def find_nontemporal_stores(regions: list[Function]) -> list[Instruction]:
         for region, inst in code
         if inst.op == "store"
         and inst not in repeated
-        and _parameter(region, inst.address) not in {None, *read}
+        and parameter_behind(inst.address, region) not in {None, *read}
     ]
 
 
@@ -90,12 +90,3 @@ def _synchronises(inst: Instruction) -> bool:
     return (
         inst.op in ATOMICS or inst.op == "fence" or bool(inst.ordering) or "volatile" in inst.flags
     )
-
-
-def _parameter(region: Function, pointer: Value) -> int | None:
-    """Where among the kernel's parameters `pointer` comes from, if it does."""
-    origin, *others = origins(pointer)
-    if others or not isinstance(origin, Instruction) or origin.op != "load":
-        return None
-    base, offset = constant_offset(origin.address)
-    return offset if base is region.arguments[0] else None

@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from anywarp.compiler.analysis.alias import is_private
 from anywarp.compiler.analysis.divergence import Divergence
 from anywarp.compiler.analysis.reconvergence import reaches_partner
 from anywarp.compiler.analysis.spin_loops import CallGraph, polling_loops
 from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.analysis.variants import Variant, flatten_block
 from anywarp.compiler.ir import operations as ops
-from anywarp.compiler.ir.addresses import origins
 from anywarp.compiler.ir.builder import at_entry
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.normalize import close_loops
@@ -180,8 +180,7 @@ def _before_barrier(starts: Iterable[Block]) -> Iterator[Instruction]:
 def _writes(inst: Instruction) -> bool:
     """Whether other threads may see what this does."""
     if inst.op == "store" or inst.op in ATOMICS:
-        sources = origins(inst.address)
-        return not all(isinstance(s, Instruction) and s.op == "alloca" for s in sources)
+        return not is_private(inst.address)
     is_call = inst.op == "call" and not inst.is_pure and not ops.operation(inst)
     return is_call and (not inst.callee.startswith("llvm.") or inst.callee.startswith("llvm.mem"))
 

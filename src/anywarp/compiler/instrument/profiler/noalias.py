@@ -1,6 +1,6 @@
-"""Tell the optimiser what a GPU's compiler knows: which accesses of a kernel cannot meet.
+"""Tell the optimiser what a GPU's compiler knows: which accesses of a kernel cannot alias.
 
-A pointer parameter is never into shared memory, and one with `__restrict__` meets no other.
+A pointer parameter is never into shared memory, and one with `__restrict__` aliases no other.
 Calls and fences are left unmarked, so nothing moves across a barrier. Runs after inlining.
 """
 
@@ -9,11 +9,11 @@ from __future__ import annotations
 from functools import cache
 from itertools import count
 
+from anywarp.compiler.analysis.alias import is_access
 from anywarp.compiler.instrument.profiler.abi import MemorySpace
 from anywarp.compiler.instrument.profiler.spaces import Spaces
 from anywarp.compiler.ir.addresses import origins
 from anywarp.compiler.ir.interface import Interface, Kernel
-from anywarp.compiler.ir.opcodes import ATOMICS
 from anywarp.compiler.ir.values import Instruction, Module, Value
 
 
@@ -32,7 +32,7 @@ def separate_accesses(module: Module, interface: Interface) -> None:
         sources: dict[Instruction, frozenset[Value]] = {}
         domain, scopes = add_node("distinct !{self}"), dict[Value, str]()
         for inst in function.instructions():
-            if inst.op in ("load", "store") or inst.op in ATOMICS:
+            if is_access(inst):
                 found = frozenset(origins(inst.address))
                 if all(
                     spaces.of_origin(o) in (MemorySpace.GLOBAL, MemorySpace.SHARED) for o in found

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Final
 
+from anywarp.compiler.analysis.alias import Storage, is_access, is_private, storage_of
 from anywarp.compiler.ir.addresses import origins
-from anywarp.compiler.ir.interface import AddressSpace, plain_name
+from anywarp.compiler.ir.interface import plain_name
 from anywarp.compiler.ir.locations import function_at
-from anywarp.compiler.ir.opcodes import ATOMICS
 from anywarp.compiler.ir.operations import RELEASE, operation
 from anywarp.compiler.ir.types import ArrayType, FloatType, PointerType, StructType, Type
 from anywarp.compiler.ir.values import (
-    Argument,
     Constant,
     Expression,
     Function,
@@ -56,7 +55,7 @@ class AccessTarget:
 
 def addresses(inst: Instruction) -> list[Value]:
     """Where an instruction goes in memory, if anywhere. A copy's destination comes first."""
-    if inst.op in ("load", "store") or inst.op in ATOMICS:
+    if is_access(inst):
         return [inst.address]
     if inst.callee.startswith(_COPIES):
         return inst.arguments[:2]
@@ -73,12 +72,13 @@ def is_opaque(inst: Instruction) -> bool:
 def find_target(function: Function, address: Value) -> AccessTarget:
     found = origins(address)
     if len(found) > 1:
-        is_private = all(isinstance(o, Instruction) and o.op == "alloca" for o in found)
-        return AccessTarget(Reach.NONE if is_private else Reach.ANY, _without_offsets(address))
+        reach = Reach.NONE if is_private(address) else Reach.ANY
+        return AccessTarget(reach, _without_offsets(address))
     (base,) = found
-    if isinstance(base, Argument) and function.is_kernel:
+    storage = storage_of(base, function)
+    if storage is Storage.PARAMETERS:
         return AccessTarget(Reach.NONE, base)
-    if isinstance(base, Instruction) and base.op == "alloca":
+    if isinstance(base, Instruction) and storage is Storage.PRIVATE:
         if base.operands or base.subject is None:
             return AccessTarget(Reach.NONE, base)
         return AccessTarget(Reach.BOUNDS, base, base.subject.size)
@@ -86,9 +86,9 @@ def find_target(function: Function, address: Value) -> AccessTarget:
         return AccessTarget(Reach.ANY, base)
     extent = 0 if base.initializer is None else base.content.size
     name = _variable_name(base.name)
-    if base.type.space == AddressSpace.SHARED:
+    if storage is Storage.SHARED:
         return AccessTarget(Reach.SHARED, base, extent, name)
-    if base.constant or base.type.space == AddressSpace.CONSTANT:
+    if storage is Storage.CONSTANT:
         return AccessTarget(Reach.BOUNDS if extent else Reach.NONE, base, extent, name)
     return AccessTarget(Reach.ANY, base, extent, name)
 

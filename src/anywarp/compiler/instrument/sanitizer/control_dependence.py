@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from anywarp.compiler.ir.addresses import origins
+from anywarp.compiler.analysis.alias import is_private
 from anywarp.compiler.ir.cfg import Dominators, dominators, predecessors, reverse_postorder
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.opcodes import ATOMICS
@@ -90,10 +90,6 @@ class ControlDependence:
         while block is not None:
             yield block
             block = self._join.get(block)
-
-
-def is_private(pointer: Value) -> bool:
-    return all(isinstance(o, Instruction) and o.op == "alloca" for o in origins(pointer))
 
 
 def _has_effect(inst: Instruction) -> bool:

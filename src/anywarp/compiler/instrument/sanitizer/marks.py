@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from anywarp.compiler.instrument.sanitizer.control_dependence import is_private
+from anywarp.compiler.analysis.alias import is_private
 from anywarp.compiler.ir.addresses import constant_offset, origins
 from anywarp.compiler.ir.builder import DELETED, Builder
 from anywarp.compiler.ir.locations import is_in_headers

@@ -10,8 +10,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
+from anywarp.compiler.analysis.alias import parameter_offset
 from anywarp.compiler.instrument.sanitizer.accesses import AccessTarget, Reach, addresses, is_opaque
-from anywarp.compiler.ir.addresses import constant_offset
 from anywarp.compiler.ir.values import Block, Function, Instruction, Value, Variable
 
 #: A pointer that is the same in all threads: a variable, or the parameter at this offset.
@@ -60,10 +60,7 @@ class RaceFreeReads:
         base = target.base
         if target.reach is not Reach.ANY:
             return None
-        if isinstance(base, Instruction) and base.op == "load":
-            holder, offset = constant_offset(base.address)
-            return offset if holder is self._function.arguments[0] else None
-        return base if isinstance(base, Variable) else None
+        return base if isinstance(base, Variable) else parameter_offset(base, self._function)
 
     def _shared_bits(self, target: AccessTarget) -> int:
         """A bit for each shared variable that an access may reach. Dynamic arrays are all one."""
