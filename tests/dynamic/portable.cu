@@ -352,6 +352,18 @@ CASE(order_time_and_addresses) {
   fetch(list, 256), fetch(times, 128), fetch(places, 128);
 }
 
+// With five warps or three, some threads are in the middle in either order.
+__global__ void second_tickets(int* out, int* next) {
+  atomicAdd(next, 1);
+  __syncwarp();
+  out[threadIdx.x] = atomicAdd(next, 1) / 2 + threadIdx.x;
+}
+CASE(tickets_that_hold_still_by_luck) {
+  int* out = zeros(161);
+  second_tickets<<<1, 160>>>(out, zeros(1));
+  fetch(out, 161);
+}
+
 // Two kernels in two streams take turns, and the one that goes second is launched first.
 __global__ void take_turns(volatile int* turn, int* total, int side) {
   __shared__ int before;

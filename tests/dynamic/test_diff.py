@@ -40,6 +40,7 @@ def test_data_is_only_a_remark_if_the_host_asks_for_the_width(anywarp, checked, 
 
 def test_tolerances_can_be_set(findings):
     assert findings("diff", "widths", "float_sum", flags=["--atol", "1"]) == []
+    assert findings("diff", "widths", "close_but_never_rounded", flags=["--rtol", "1e-4"]) == []
     assert findings("diff", "portable", "cancellation", flags=["--rtol", "0"]) != []
 
 
@@ -74,6 +75,12 @@ def test_a_baseline_knows_a_crash_by_its_signal_if_it_names_one(anywarp, checked
     del document["findings"][0]["outcome"]
     (tmp_path / "known.json").write_text(json.dumps(document))
     assert status("--baseline", "KILL") == 0
+
+
+def test_nothing_but_noise_is_not_clean(anywarp, checked):
+    done = anywarp("diff", "--exec", "--", checked("widths"), "only_noise")
+    assert done.returncode == 2
+    assert "nothing could be compared: all 8 bytes" in done.stderr
 
 
 def test_every_run_gets_the_same_input(findings):

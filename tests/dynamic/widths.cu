@@ -196,3 +196,28 @@ CASE(index_under_score) {
   keyed<<<1, 64>>>(numbers<float>(64, 0.1f, 1), out);
   fetch(out, 64);
 }
+
+__global__ void count_among_tickets(int* out, int* next) {
+  int count = 128 * warps_in_block(), ticket = atomicAdd(next, 1);
+  out[threadIdx.x] = threadIdx.x ? ticket : count;  // one_store_with_noise: different-data
+}
+CASE(one_store_with_noise) {
+  int* out = zeros(64);
+  count_among_tickets<<<1, 64>>>(out, zeros(1));
+  fetch(out, 64);
+}
+
+__global__ void exactly(float* out, float base) {
+  out[threadIdx.x] = base + warps_in_block();  // close_but_never_rounded: different-data
+}
+CASE(close_but_never_rounded) {
+  float* out = zeros<float>(64);
+  exactly<<<1, 64>>>(out, 1e6f);
+  fetch(out, 64);
+}
+
+CASE(only_noise) {
+  long long* out = zeros<long long>(65);
+  with_timer<<<1, 64>>>(out);
+  fetch(out, 1);
+}

@@ -16,6 +16,7 @@ from typing import Final
 
 import numpy as np
 
+from anywarp.tools.sanitize import outcomes
 from anywarp.tools.sanitize.diff import elements, rounding
 from anywarp.tools.sanitize.diff.elements import Array, Column, Mask, Tolerance, Transfer
 from anywarp.tools.sanitize.diff.rounding import Excused
@@ -23,6 +24,8 @@ from anywarp.tools.sanitize.runs import Run, Runner
 from anywarp.tools.sanitize.trace import Event, Process
 
 _MOST_SUSPECTS: Final = 4096
+#: One more order of warps shows only some of what order can do, so noise may reach further.
+_NOISE_MARGIN: Final = 2
 
 #: The process, the allocation, the range in it, and how often that range has come before.
 Key = tuple[Hashable, int, int, int, int]
@@ -44,9 +47,20 @@ class Difference:
 @dataclass(slots=True)
 class Comparison:
     difference: Difference | None = None
-    bytes: Counter[str] = field(default_factory=Counter)  # "compared", "noisy" and "unmatched"
+    #: "compared" or "unmatched". Of the first, some are "noisy" and some are "unordered".
+    bytes: Counter[str] = field(default_factory=Counter)
     tolerated: Excused = field(default_factory=Excused)  # within the tolerance of their type
     rounded: Excused = field(default_factory=Excused)  # within what rounding moves them by
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    """The elements of one pair of writes that differ by width, and not from run to run."""
+
+    first: Difference
+    widest: Difference
+    gap: float  # of the widest
+    writes: set[Hashable]
 
 
 def named_processes(run: Run) -> dict[Hashable, Process]:
@@ -71,12 +85,16 @@ class Comparer:
     def compare(self, one: Run, other: Run) -> Comparison:
         result = Comparison()
         suspects: dict[Key, Pair] = {}
+        counts: Counter[bool] = Counter()  # apart, so that close ones crowd out no others
         for key, pair in _pairs(one, other, result.bytes):
-            is_same = pair[0].data == pair[1].data or self._agree(pair, result.tolerated)
-            kind = "compared" if is_same or len(suspects) < _MOST_SUSPECTS else "unmatched"
+            kind = "compared"
+            if pair[0].data != pair[1].data:
+                counts[is_close := self._agree(pair, Excused())] += 1
+                if counts[is_close] <= _MOST_SUSPECTS:
+                    suspects[key] = _unloaded(pair[0]), _unloaded(pair[1])
+                elif not (is_close and self._agree(pair, result.tolerated)):
+                    kind = "unmatched"
             result.bytes[kind] += pair[0].event["bytes"]
-            if not is_same and kind == "compared":
-                suspects[key] = _unloaded(pair[0]), _unloaded(pair[1])
         _Sieve((one, other), suspects, self.rerun, self._tolerance, result).sift()
         return result
 
@@ -106,65 +124,98 @@ class _Sieve:
         self._again = cache(self._run_again)
         self._has_hung = False
         # A write that leaves noise in an allocation may match by luck elsewhere in it, or later.
-        self._noisy: set[Hashable] = set()
+        # So each such write excuses differences of the size of its largest move.
+        self._noise: dict[Hashable, float] = {}
+        # Only checked launches round in other ways.
+        self._sees_all_rounding = all(set(+outcomes.count_launches(r)) <= {"checked"} for r in runs)
 
     def sift(self) -> None:
-        candidates: list[tuple[Difference, set[Hashable]]] = []
+        candidates: list[_Candidate] = []
         for key, stored in self._suspects.items():
             pair = _unloaded(stored[0]), _unloaded(stored[1])
             for column in elements.columns(*pair):
                 candidates += self._candidates(key, pair, column)
         found = []
-        for difference, writers in candidates:
-            if writers & self._noisy:
-                self._result.bytes["noisy"] += difference.count * elements.size_of(difference.type)
+        for candidate in candidates:
+            first = candidate.first
+            if not (moves := [self._noise[w] for w in candidate.writes if w in self._noise]):
+                found.append(first)
+            elif candidate.gap > _NOISE_MARGIN * max(moves):
+                found.append(candidate.widest)
             else:
-                found.append(difference)
+                self._result.bytes["noisy"] += first.count * elements.size_of(first.type)
         if found:
             alike = [d for d in found if (d.key, d.type) == (found[0].key, found[0].type)]
             first = min(alike, key=lambda difference: difference.position)
             self._result.difference = replace(first, count=sum(d.count for d in alike))
 
-    def _candidates(
-        self, key: Key, pair: Pair, column: Column
-    ) -> Iterator[tuple[Difference, set[Hashable]]]:
-        """For each pair of stores, yield the first element that differs, and the stores' keys."""
+    def _candidates(self, key: Key, pair: Pair, column: Column) -> Iterator[_Candidate]:
         bits = [column.bits(transfer.data) for transfer in pair]
         apart = self._apart(column, *bits)
-        if not apart.any():
+        close = ~apart & (bits[0] != bits[1])
+        unrounded = self._unrounded(key, column, bits, close)
+        self._result.tolerated.add(pair[0], column, bits, close & ~unrounded)
+        if not (apart.any() or unrounded.any()):
             return
         one, other = (transfer.writers(column.positions).astype(np.uint64) for transfer in pair)
         writers = one << np.uint64(32) | other  # one number, since sorting rows is slow
-        shaky = self._shaky(key, column, bits)
+        moves = self._moves(key, column, bits)
+        shaky = moves > 0
         if is_unordered := bool(shaky.any()) and self._only_order_is_noise(key, column, bits):
             sets = [elements.in_order(column.type, side) for side in bits]
             sets_differ = self._wrong(key, pair, column, sets, as_sets=True).any()
             shaky = np.full_like(shaky, not sets_differ)
         for sites in np.unique(writers[shaky]):
-            self._noisy |= _write_names(key, sites)
-        self._result.bytes["noisy"] += column.size * int(shaky.sum())
+            largest = float(moves[shaky & (writers == sites)].max())
+            for name in _write_names(key, sites):
+                self._noise[name] = max(self._noise.get(name, 0), largest)
+        self._result.bytes["unordered" if is_unordered else "noisy"] += column.size * int(
+            shaky.sum()
+        )
         wrong = apart & ~shaky if is_unordered else self._wrong(key, pair, column, bits, shaky)
-        (indices,) = wrong.nonzero()
-        groups = np.unique(writers[wrong], return_index=True, return_counts=True)
-        for sites, first, count in zip(*groups, strict=True):
-            index = indices[first]
+        wrong |= unrounded & ~shaky
+
+        def difference(index: int, count: int) -> Difference:
             element = column.type, int(column.positions[index])
             values = int(bits[0][index]), int(bits[1][index])
-            extent = int(count), is_unordered
-            difference = Difference(key, self._runs, self._suspects[key], *element, values, *extent)
-            yield difference, _write_names(key, sites)
+            stored = self._suspects[key]
+            return Difference(key, self._runs, stored, *element, values, count, is_unordered)
 
-    def _shaky(self, key: Key, column: Column, bits: Sequence[Array]) -> Mask:
-        """The elements that change, by more than rounding, when the warps run in reverse order."""
-        shaky = np.zeros(len(bits[0]), bool)
+        for sites in np.unique(writers[wrong]):
+            (indices,) = (wrong & (writers == sites)).nonzero()
+            gaps = elements.gaps(column.type, bits[0][indices], bits[1][indices])
+            first, widest = (difference(indices[n], len(indices)) for n in (0, gaps.argmax()))
+            yield _Candidate(first, widest, float(gaps.max()), _write_names(key, sites))
+
+    def _unrounded(self, key: Key, column: Column, bits: Sequence[Array], among: Mask) -> Mask:
+        """The elements that no other rounding or order moves, so that no tolerance is due."""
+        left = among & ~elements.agree(column.type, bits[0], bits[1], elements.EXACT)
+        if self._tolerance.is_chosen or not self._sees_all_rounding:
+            return np.zeros_like(left)
+        histories = [[side] for side in bits]
+        orders = ((side, {"reverse": 1}) for side in (0, 1))
+        for side, settings in chain(rounding.trials(histories, lambda: True), orders):
+            if not left.any():
+                break
+            if (again := self._sample(key, column, side, **settings)) is None:
+                return np.zeros_like(left)
+            histories[side].append(again)
+            left &= elements.agree(column.type, bits[side], again, elements.EXACT)
+        return left
+
+    def _moves(self, key: Key, column: Column, bits: Sequence[Array]) -> Array:
+        """How far the order of warps moves each element, if by more than a sum's rounding."""
+        moves = np.zeros(len(bits[0]))
         for side, usual in enumerate(bits):
             if (reordered := self._sample(key, column, side, reverse=1)) is None:
-                return ~np.zeros_like(shaky)
+                return np.full_like(moves, np.inf)
             moved = self._apart(column, usual, reordered)
             if elements.is_float(column.type):
                 moved = self._beyond_rounding(key, column, bits, (usual, reordered), moved)
-            shaky |= moved
-        return shaky
+            moves = np.maximum(
+                moves, np.where(moved, elements.gaps(column.type, usual, reordered), 0)
+            )
+        return moves
 
     def _only_order_is_noise(self, key: Key, column: Column, bits: Sequence[Array]) -> bool:
         for side, usual in enumerate(bits):

@@ -26,10 +26,18 @@ class Tolerance:
     relative: float | None = None  # None: what suits the type
     absolute: float | None = None  # None: as far as rounding moves that very value
 
+    @property
+    def is_chosen(self) -> bool:
+        """The user's own holds for every value, and the type's only for one that was rounded."""
+        return self.relative is not None or self.absolute is not None
+
     def allows_rounding(self, type: str) -> bool:
         """Whether rounding may excuse a difference: not under an absolute or tight tolerance."""
         usual = _RELATIVE.get(type, _RELATIVE["f32"])
         return self.absolute is None and (self.relative is None or self.relative >= usual)
+
+
+EXACT: Final = Tolerance(0, 0)
 
 
 @dataclass(frozen=True)
@@ -126,6 +134,15 @@ def agree(type: str, one: Array, other: Array, tolerance: Tolerance) -> Mask:
     left, right = numbers(type, one), numbers(type, other)
     with np.errstate(all="ignore"):
         return same | np.isclose(left, right, relative, tolerance.absolute or 0, equal_nan=True)
+
+
+def gaps(type: str, one: Array, other: Array) -> Array:
+    """How far apart the elements are. A NaN is infinitely far from all but another."""
+    left, right = numbers(type, one), numbers(type, other)
+    with np.errstate(all="ignore"):
+        distance = np.nan_to_num(np.abs(left - right), nan=np.inf, posinf=np.inf)
+    least = 0 if is_float(type) else 1  # a double cannot tell large integers apart
+    return np.where(agree(type, one, other, EXACT), 0, np.maximum(distance, least))
 
 
 def in_order(type: str, bits: Array) -> Array:

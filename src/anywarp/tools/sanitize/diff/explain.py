@@ -87,6 +87,9 @@ def _first_launch_apart(
     difference: Difference, histories: list[dict[int, Event]], tolerance: Tolerance
 ) -> int:
     size, first = elements.size_of(difference.type), 0
+    one, other = (np.array([value], f"u{size}") for value in difference.values)
+    if elements.agree(difference.type, one, other, tolerance).all():  # but it was never rounded
+        tolerance = elements.EXACT
     for number in sorted({*histories[0], *histories[1]}):
         writes = [history[number] for history in histories if number in history]
         bits = [np.array([write["value"] % (1 << 8 * size)], f"u{size}") for write in writes]

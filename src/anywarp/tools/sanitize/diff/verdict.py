@@ -61,7 +61,9 @@ def diff(job: Job, devices: Sequence[Device], tolerance: Tolerance, strict: bool
         findings = [_with_notes(findings[0], cause_notes(status.causes, runs, "its results"))]
     if not status and (failure := outcomes.failure(job, runs)):
         findings.append(failure.finding())
-    if findings:
+    if not findings:
+        _require_more_than_noise(comparisons)
+    else:
         places = [findings[0].place, *(note.place for note in findings[0].notes)]
         findings[0] = _with_notes(findings[0], definition_notes(places))
     return Verdict(findings, remarks)
@@ -124,6 +126,16 @@ def _require_comparable(runs: list[Run]) -> None:
         raise AnywarpError(
             f"the kernels see warp size {listed(sorted(first))} on every device", help=help
         )
+
+
+def _require_more_than_noise(comparisons: list[Comparison]) -> None:
+    for comparison in comparisons:
+        if 0 < comparison.bytes["noisy"] >= comparison.bytes["compared"]:
+            raise AnywarpError(
+                f"nothing could be compared: all {comparison.bytes['noisy']:,} bytes that reached "
+                "the host change from run to run at one width, or come from a write that does",
+                help="copy back a result that depends on no clock and on no order of atomics",
+            )
 
 
 def _host_knows_width(difference: Difference) -> bool:
@@ -194,6 +206,8 @@ def _limits(runs: list[Run], comparisons: list[Comparison]) -> Iterator[str]:
             yield f"let pass {counted(count, 'difference')} {reason}, at worst {worst}"
     if noisy := max((c.bytes["noisy"] for c in comparisons), default=0):
         yield f"{counted(noisy, 'byte')} not compared: they change from run to run at one width"
+    if unordered := max((c.bytes["unordered"] for c in comparisons), default=0):
+        yield f"{counted(unordered, 'byte')} compared in any order, which changes from run to run"
     if unmatched := max((c.bytes["unmatched"] for c in comparisons), default=0):
         yield f"{counted(unmatched, 'byte')} not compared: no matching copy was kept at each width"
     yield from outcomes.unchecked_remarks(runs[0])
