@@ -150,7 +150,16 @@ __device__ int which(double) { return 1; }
 __device__ int which(float) { return 2; }
 #endif
 __global__ void doubtful(int* x) { *x = which(1.f); }
+#if __has_include(<torch/version.h>)
+#define RELEASE 2
+#else
+#define RELEASE 1
+#endif
+__global__ void asks(int* x) { *x = RELEASE; }
 __global__ void certain(int* x) {
+#if !__has_include(<torch/extension.h>) || __has_include(<unrelated/library.h>)
+  printf("there");
+#endif
 #ifdef DEBUG
   printf("here");
 #endif
@@ -165,6 +174,8 @@ def test_a_macro_of_a_skipped_header_does_not_choose_a_branch_in_silence():
     assert x[0] == 7
     with pytest.raises(CompileError, match=r":11: error: .*`TORCH_VERSION_MAJOR`.*<torch/ext"):
         module["doubtful"]
+    with pytest.raises(CompileError, match=r":15: error: .*whether <torch/version.h> exists"):
+        module["asks"]
 
 
 @pytest.mark.sweep

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Final
 
 from anywarp.api.catalogue import Build, DeviceVariable, Signature, bare_name
-from anywarp.api.conditionals import branches, changed_globals
+from anywarp.api.conditionals import Branch, branches, changed_globals, is_header
 from anywarp.api.debug_info import SETTABLE_SPACES, DebugInfo, keep_line_tables
 from anywarp.api.declarations import declarations
 from anywarp.api.errors import CompileError
@@ -119,18 +119,20 @@ def _drop_doubtful_kernels(
     dropped = set[str]()
     headers = " or ".join(f"<{name}>" for name in pruner.missing)
     files = [file for file in files if not file.startswith(f"{frontend.scratch}/")]
-    for branch in branches(files, lambda macro: macro not in given and pruner.may_define(macro)):
+
+    def is_in_doubt(name: str) -> bool:
+        if is_header(name):
+            return pruner.may_have(name[1:-1])
+        return name not in given and pruner.may_define(name)
+
+    for branch in branches(files, is_in_doubt):
         other = replace(frontend, editor=pruner.taking(branch)).typed_device_ir()
         if not other.ok and re.search(r"\| *# *error\b", other.messages):
             continue  # the program itself rules that branch out
         changed = changed_globals(
             module, TextModule.read(other.output) if other.ok else TextModule()
         )
-        error = Diagnostic(
-            f"device code depends on `{branch.macro}`, which may be defined by {headers}",
-            branch.location,
-            help=f"add the flag -D{branch.macro}=VALUE, or -U{branch.macro} if it is undefined",
-        )
+        error = _doubt(branch, headers)
         for name in {kernels[symbol] for symbol in changed & kernels.keys()} - dropped:
             pruner.leave_out(name, str(error))
             dropped.add(name)
@@ -142,6 +144,17 @@ def _drop_doubtful_kernels(
             raise CompileError(str(error))
     for symbol in (symbol for symbol, name in kernels.items() if name in dropped):
         module.remove_attributes(symbol, "ptx_kernel")
+
+
+def _doubt(branch: Branch, headers: str) -> Diagnostic:
+    name = branch.macro
+    if is_header(name):
+        message = f"device code depends on whether {name} exists, which may come with {headers}"
+        advice = "add -I with the library's folder, or test a macro that -D can set"
+    else:
+        message = f"device code depends on `{name}`, which may be defined by {headers}"
+        advice = f"add the flag -D{name}=VALUE, or -U{name} if it is undefined"
+    return Diagnostic(message, branch.location, help=advice)
 
 
 def _qualified(wanted: str, source: Source, users_dirs: list[str]) -> str:

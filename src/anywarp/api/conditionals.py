@@ -1,7 +1,8 @@
 """Find the branches of `#if` that a missing header's macros might have selected.
 
 Without the header its macros are undefined, and the preprocessor quietly takes them for 0. So each
-such branch is compiled in turn, and the device code that changes cannot be trusted.
+such branch is compiled in turn, and the device code that changes cannot be trusted. The same holds
+for `__has_include` of another header of the missing library.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ from anywarp.support.diagnostics import Location
 SKIPPED: Final = "__ANYWARP_SKIPPED_A_HEADER__"
 
 _FEATURE_TEST: Final = re.compile(r"__has_\w+\s*\([^)]*\)")
+_HEADER: Final = re.compile(r'<[\w+-]+[./][\w./+-]+>|"[\w./+-]+"')
 _KEYWORDS: Final = {"defined", "true", "false", "and", "or", "not"}
 _TESTS: Final = {
     "if": "{}",
@@ -37,7 +39,7 @@ _DEBUG_AND_NUMBERING: Final = re.compile(r"(?m)^ *#dbg_.*\n|,? ![\w.]+ !\d+| #\d
 class _Test:
     number: int  # among the file's directives
     line: int
-    macros: tuple[str, ...]  # those in doubt
+    macros: tuple[str, ...]  # those in doubt, and the headers that it asks about, as `<name>`
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,12 +64,18 @@ class Branch:
             directive = found[test.number]
             word, rest = directive.name, directive.argument
             known = " && ".join(f"defined({name})" for name in test.macros)
+            # Whether a header is there does not depend on what has been included so far.
+            in_doubt = "1" if is_header(test.macros[0]) else f"defined({SKIPPED}) && !({known})"
             usual = _TESTS[word].format(rest)
             keyword = "elif" if word.startswith("el") else "if"
-            forced = f"#{keyword} defined({SKIPPED}) && !({known}) ? {outcome:d} : ({usual})"
+            forced = f"#{keyword} {in_doubt} ? {outcome:d} : ({usual})"
             padding = "\n" * text.count("\n", directive.start, directive.end)
             text = text[: directive.start] + forced + padding + text[directive.end :]
         return text
+
+
+def is_header(name: str) -> bool:
+    return name.startswith("<")
 
 
 def branches(files: Sequence[str], is_in_doubt: Callable[[str], bool]) -> Iterator[Branch]:
@@ -82,7 +90,9 @@ def branches(files: Sequence[str], is_in_doubt: Callable[[str], bool]) -> Iterat
         names = _names(condition)
         expanded = names if word.endswith("def") else closure(names, expansions)
         doubted = filter(is_in_doubt, expanded)
-        return tuple(sorted(doubted, key=lambda name: (name in expansions, name)))
+        return tuple(
+            sorted(doubted, key=lambda name: (not is_header(name), name in expansions, name))
+        )
 
     for file, text in texts.items():
         yield from dict.fromkeys(Branch(file, way) for way in _ways(text, doubtful))
@@ -127,9 +137,10 @@ def _is_guard(found: Sequence[CppDirective], number: int) -> bool:
 
 
 def _names(text: str) -> set[str]:
-    """The words in a condition or a macro's body that could be macros."""
+    """The words in a condition or a macro's body that could be macros, and the headers."""
     words = (token for token in tokens(_FEATURE_TEST.sub("", text)) if token.kind == "word")
-    return {word.text for word in words} - _KEYWORDS
+    headers = {f"<{name[1:-1]}>" for name in _HEADER.findall(text)}
+    return ({word.text for word in words} - _KEYWORDS) | headers
 
 
 def _definitions(module: TextModule) -> Mapping[str, tuple[str, list[str]]]:

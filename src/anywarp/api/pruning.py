@@ -72,6 +72,7 @@ class Pruner:
         self._kernels: set[str] = set()
         self._texts: dict[str, str] = {}  # of the files that have been pruned
         self._branch: Branch | None = None
+        self._required: set[str] = set()  # the missing headers that clang surely included
         self.missing: list[str] = []
 
     def prepare(self, overlay: Overlay) -> None:
@@ -95,6 +96,13 @@ class Pruner:
         if macro.startswith("_"):
             return False
         return bool(_LIBRARY_MACRO.fullmatch(macro)) or not all(map(_is_for_hosts, self.missing))
+
+    def may_have(self, header: str) -> bool:
+        """Whether `header` may or may not come with a library that is being done without."""
+        folders = [*self._users_dirs, *self._system_dirs, os.path.dirname(self._name)]
+        if header in self._required or any(Path(f, header).exists() for f in folders):
+            return False
+        return _library(header) in map(_library, self.missing)
 
     def leave_out(self, kernel: str, error: str) -> None:
         self._kernels.add(kernel)
@@ -140,6 +148,7 @@ class Pruner:
         is_library = _is_for_hosts(name) or f"<{name}>" in messages
         if not is_library or name in self.missing or ".." in name:
             return False
+        self._required.add(name)
         self._do_without(name)
         read_with_includes([self._name], self._users_dirs, missing=self._foresee)
         return True
@@ -181,6 +190,13 @@ class Pruner:
 
 def _is_for_hosts(header: str) -> bool:
     return header.startswith(FROM_PYTHON) or nvidia.owner(header) is not None
+
+
+def _library(header: str) -> str:
+    """A name that the headers of one library share. Those in no folder may all be of one."""
+    if header.startswith(FROM_PYTHON):
+        return "PyTorch"
+    return nvidia.owner(header) or header.rpartition("/")[0].partition("/")[0]
 
 
 def _lost_overloads(
