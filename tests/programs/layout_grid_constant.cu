@@ -1,6 +1,7 @@
 // All threads see a __grid_constant__ parameter at one address, and each has a copy of any other.
 // A full heap refuses `malloc` and `new`, even where the memory is never used.
 // nvcc's build on an H200 prints the same, but for the line about the heap.
+// The line about `__isGridConstant` is what CUDA's guide requires.
 #include <cstdio>
 
 struct Table {
@@ -13,11 +14,16 @@ __device__ __noinline__ int sum(const int* values, int count) {
   return total;
 }
 
+__device__ __noinline__ int is_given(const void* place) { return __isGridConstant(place); }
+
 template <class T>
 __global__ void locate(char first, const __grid_constant__ T table, const __grid_constant__ int n,
                        const __grid_constant__ bool flag, Table own, const void** places, int* out) {
   const int i = threadIdx.x;
   places[i] = &table, places[64 + i] = &n, places[128 + i] = &flag;
+  if (i == 0)
+    printf("in the grid's constants: %d %d %d %d\n", __isGridConstant(&n),
+           is_given(&table.entries[15]), is_given(&own), is_given(out));
   own.entries[i % 16] += i;
   out[i] = first + sum(table.entries, i % 16) + sum(&n, flag) + sum(own.entries, 16);
 }

@@ -37,6 +37,7 @@ from anywarp.compiler.middle.arithmetic import define_arithmetic
 from anywarp.compiler.middle.builtins import copy_builtins, define_builtins, read_builtin
 from anywarp.compiler.middle.flush_mode import find_flushing_kernels
 from anywarp.compiler.middle.fma_fusion import forbid_fusion, fuse_multiply_add
+from anywarp.compiler.middle.grid_constants import find_grid_constants
 from anywarp.compiler.middle.inlining import mark_for_inlining
 from anywarp.compiler.middle.long_double import demote_long_double
 from anywarp.compiler.middle.parameters import (
@@ -105,6 +106,7 @@ def _optimize(
     define_builtins(module, options.warp_size)
     for kernel in interface.kernels:
         pack_parameters(module, kernel)
+    find_grid_constants(module, interface.kernels)
     for function in module.definitions:
         _define(module, function, options)
     mark_for_inlining(module, keep_small(module, interface))

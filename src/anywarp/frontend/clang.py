@@ -74,6 +74,10 @@ _CUDA: Final = (
     "-D__CUDACC_DEVICE_ATOMIC_BUILTINS__",
     "-D__CUDACC_RELAXED_CONSTEXPR__",
     "-D__CUDACC_EXTENDED_LAMBDA__",
+    # nvcc's host pass puts a limited stand-in for a device lambda. Ours are all ordinary.
+    "-D__nv_is_extended_device_lambda_closure_type(...)=false",
+    "-D__nv_is_extended_host_device_lambda_closure_type(...)=false",
+    "-D__nv_is_extended_device_lambda_with_preserved_return_type(...)=false",
     *("-include", "cuda_runtime.h"),
 )
 _RELOCATABLE: Final = (
@@ -83,14 +87,7 @@ _RELOCATABLE: Final = (
     "-D__CUDACC_RDC__",
     "-DCUB_DISABLE_CDP",  # or CUB and Thrust would launch kernels from kernels
 )
-_NVCC: Final = (
-    "-D__NVCC__",
-    "-D__NVCC_DIAG_PRAGMA_SUPPORT__",
-    # nvcc's host pass puts a limited stand-in for a device lambda. Ours are all ordinary.
-    "-D__nv_is_extended_device_lambda_closure_type(...)=false",
-    "-D__nv_is_extended_host_device_lambda_closure_type(...)=false",
-    "-D__nv_is_extended_device_lambda_with_preserved_return_type(...)=false",
-)
+_NVCC: Final = ("-D__NVCC__", "-D__NVCC_DIAG_PRAGMA_SUPPORT__")
 _VENDOR_MACROS: Final = {"nvidia": ("-D__ANYWARP_NVIDIA__",), "amd": ("-D__ANYWARP_AMD__",)}
 # The IR of an optimised build, before LLVM has deleted what we must define or report.
 _HOST_CHECKS: Final = ("-g1", "-D__ANYWARP_CHECKS__")

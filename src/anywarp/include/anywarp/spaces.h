@@ -28,6 +28,8 @@ __ANYWARP_SPACE(Local, local, "local")
 
 #undef __ANYWARP_SPACE
 
+__device__ unsigned __isGridConstant(const void* pointer) __asm__("anywarp.is.grid.constant");
+
 // Without clusters, a block is a cluster of one.
 __ANYWARP_DEVICE unsigned __isCtaShared(const void* pointer) { return __isShared(pointer); }
 __ANYWARP_DEVICE unsigned __isClusterShared(const void* pointer) { return __isShared(pointer); }
