@@ -4,6 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from anywarp.frontend.dialect import long_double
+from anywarp.frontend.dialect.reports import ClangError, RepairContext
+from anywarp.frontend.source_rewriting import Overlay
+
 DIALECT = Path(__file__).with_name("dialect")
 
 
@@ -81,6 +85,11 @@ REFUSED = {
         "__global__ void k(long double x, double* p) {\n*p = x * 2; }",
         "help: a GPU has no such type",
     ),
+    "long double whose type a template can tell": (
+        """template <class T> __device__ int size(T) { return sizeof(T); }
+        __global__ void k(int* p) { long double x = 1; *p = size(x); }""",
+        "help: a GPU has no such type",
+    ),
     "block size": ("\n__block_size__((32, 1, 1)) __global__ void k() {}", "give the block's size"),
 }
 
@@ -95,6 +104,41 @@ def test_a_real_error_is_reported_as_the_user_wrote_it(run_cuda, name):
     assert "test.cu:2:" in result.stderr
     assert message in result.stderr
     assert "static_assert" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("body", "is_respelled"),
+    [
+        ("long double x = a, y = x * 2; out[threadIdx.x] = a > y ? x : std::sqrt(y);", True),
+        ("long double x = a; x *= 3; f((double)x, int(x + 1), sizeof(long double));", True),
+        ("if (a * THIRD > M_PIl) { return a * 0.5L; }", True),
+        ("long double x = a; return sizeof(x);", False),
+        ("long double x = a; return sizeof x;", False),
+        ("long double x = a; return W<decltype(x)>::v;", False),
+        ("long double x = a; return int(f(x));", False),
+        ("long double x = a, y = 1; auto z = y;", False),
+        ("long double x = a; Wide w{x};", False),
+        ("long double x = a; { Wide a; a = x; }", False),
+        ("long double x = a; { Box<int> a; a = x; }", False),
+        ("long double x = a; f(Wide{}, x);", False),
+        ("long double x = a; wide += x;", False),
+        ("long double x = a; out = (double*)&x;", False),
+        ("long double x[2]; out = (double*)x;", False),
+        ("long double* x = (long double*)out; a = *x * 2;", False),
+        ("long double hidden = a; return SIZE;", False),
+        ("struct S { long double x; }; return a * 1.0L;", False),
+        ("return f(a * 1.0L);", False),
+        ("return f(THIRD);", False),
+    ],
+)
+def test_long_double_is_respelled_only_where_nothing_can_tell(write, tmp_path, body, is_respelled):
+    macros = "#define THIRD 0.3L\n#define SIZE sizeof(hidden)\n"
+    path = write(
+        "a.cu", f"{macros}__device__ int g(double a, double* out, Wide wide) {{\n{body} }}"
+    )
+    report = ClangError(str(path), 4, 1, f"'long double' {long_double.REFUSAL}")
+    context = RepairContext(Overlay(tmp_path / "copies"), [], for_device=True, merges_spaces=True)
+    assert bool(list(long_double.treat_as_double(report, context))) == is_respelled
 
 
 def test_the_checker_takes_the_dialect_and_fixes_the_users_text(anywarp, write):

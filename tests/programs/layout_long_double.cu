@@ -17,7 +17,7 @@ __global__ void work(const Record* from, Record* to, long double* row) {
   to[i].after += sizeof(Record) + alignof(std::max_align_t);
   const long double twice = 2.0L * double(row[i]);
   using Wide = decltype(Record::value);
-  new (row + i) Wide(-std::fabs(twice));
+  new (row + i) Wide(double(-std::fabs(twice)));
 }
 
 int main() {

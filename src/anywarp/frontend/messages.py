@@ -89,7 +89,10 @@ def _gap(headline: str, message: str) -> str | None:
             "this needs dynamic parallelism, which anywarp does not provide: launch from the host"
         )
     if long_double.REFUSAL in headline:
-        return "a GPU has no such type: use `double`, at least in what the host and device share"
+        return (
+            "a GPU has no such type: use `double`. Device code can compute with `long double` only "
+            "in a function's own variables and literals, by built-in arithmetic"
+        )
     if found := _UNKNOWN_NAME.match(headline):
         name = found[1] or found[2]
         if name in ("kernel", "__kernel") and "kernel void" in message:

@@ -60,9 +60,8 @@ struct Late {
   int value;
 };
 
-typedef long double real;
 #define QUARTER 0.25L
-__device__ long double extended(long double x) { return x * QUARTER + 1.5L; }
+__device__ double extended(int x) { return x * QUARTER + 1.5L; }
 
 __inline_hint__ __nv_pure__ __device__ int hinted(int x) { return x; }
 
@@ -74,9 +73,12 @@ __global__ void __cluster_dims__(1, 1, 1) each() {
   const Late late{9};
   printf("%d %d %d %d %d\n", on_either_side(3), by_pass(), call(0), Derived<int>().get(1),
          through<int>(&late));
-  real sum = 0;
+  long double sum = 0;
 #pragma unroll 0
-  for (int i = 0; i < 3; ++i) sum += extended(i);
+  for (int i = 0; i < 3; ++i) {
+    const double term = extended(i);
+    sum += term;
+  }
 #pragma unroll
   printf("%g %d\n", double(sum), int(sizeof(long double)) + hinted(0));
 }
@@ -90,8 +92,11 @@ __global__ void count(int* threads) {
   atomicAdd(threads, 1);
 }
 #define LAUNCH(kernel, rows) kernel<<<{2, rows}, /* one warp */ {32}, {}, {}>>>
+#define SHAPE {1, 3}, {2, 2}
+#define ON(kernel, grid, block) kernel<<<grid, block>>>
 
 int main() {
+  static_assert(!__nv_is_extended_device_lambda_closure_type(int), "every driver has it");
   nvtx3::scoped_range range{"main"};
   each<<<1, 1>>>();
   int *threads, total[2];
@@ -99,6 +104,8 @@ int main() {
   cudaMemset(threads, 0, sizeof total);
   count<<<2, {8, unsigned(max(1, 3))}>>>(threads);
   LAUNCH(count, 5)(threads + 1);
+  count<<<SHAPE, 0>>>(threads);
+  ON(count, {4}, {10})(threads);
   cudaMemcpy(total, threads, sizeof total, cudaMemcpyDeviceToHost);
   outer::Walker<int> walker(2);
   walker += 3;

@@ -20,6 +20,7 @@ Repair = Callable[[ClangError, RepairContext], Iterable[Edit]]
 #: The error is sure to be about the construct.
 _REPAIRS: Final[Sequence[Repair]] = (
     statements.type_launch_braces,
+    statements.gather_launch_shape,
     statements.drop_unroll_hint,
     spaces.merge_redeclaration,
     spaces.merge_destructor,
@@ -32,6 +33,7 @@ _REPAIRS: Final[Sequence[Repair]] = (
 )
 #: The error may well be the program's, which then fails again. Each waits for those before it.
 _GUESSES: Final[Sequence[Repair]] = (
+    statements.guess_braces_are_a_shape,
     spaces.allow_call_on_other_side,
     spaces.emit_only_if_used,
     templates.guess_base_member,

@@ -236,4 +236,21 @@ static cudaError_t cudaOccupancyMaxPotentialBlockSize(int* minGrid, int* blockSi
                                                        limit);
 }
 
+// clang takes braces in a call but not in a launch. Where a macro brings them, the front end passes
+// the launch's arguments to `set` as the first one, and reads the other three from `last`.
+struct __anywarp_launch_shape {
+  dim3 grid, block;
+  size_t shared;
+  cudaStream_t stream;
+
+  static __anywarp_launch_shape& last() {
+    static thread_local __anywarp_launch_shape shape;
+    return shape;
+  }
+  static __anywarp_launch_shape& set(dim3 grid, dim3 block, size_t shared = 0,
+                                     cudaStream_t stream = 0) {
+    return last() = {grid, block, shared, stream};
+  }
+};
+
 }  // extern "C++"
