@@ -121,6 +121,7 @@ def test_a_real_error_is_reported_as_the_user_wrote_it(run_cuda, name):
         ("long double x = a; { Wide a; a = x; }", False),
         ("long double x = a; { Box<int> a; a = x; }", False),
         ("long double x = a; f(Wide{}, x);", False),
+        ("long double x = a; f(({ x; }));", False),
         ("long double x = a; wide += x;", False),
         ("long double x = a; out = (double*)&x;", False),
         ("long double x[2]; out = (double*)x;", False),

@@ -34,8 +34,8 @@ _HARMLESS: Final = re.compile(
     r"|(?:std\s*::\s*)?(?:sqrt|cbrt|fabs|exp|log|log2|log10|pow|a?(?:sin|cos|tan)h?|atan2|floor"
     r"|ceil|round|fmod|fmin|fmax)(?=\s*\())\b|&&"
 )
-#: Members, and braces within an expression, would pass for variables and statements.
-_MISLEADS: Final = re.compile(r"\b(?:struct|class|union)\b|\(\s*\{")
+#: A member would pass for a variable, and the value of `({ x; })` for an unused one.
+_MISLEADS: Final = re.compile(r"\b(?:struct|class|union)\b|;\s*\}\s*\)")
 _AFTER_BLOCK: Final = re.compile(r"\s*(?:\w|\*\w+\s*[-+*/]?=(?!=))")
 _LAMBDA: Final = re.compile(r"\[[^][]*\][\w\s]*[({]")
 
