@@ -62,11 +62,12 @@ def test_a_short_tail_is_copied(builder):
     assert not cut(builder, Tuning()).following(IMPLICIT_BARRIER)
 
 
-def test_a_tail_is_shared_only_where_no_lane_is_idle(builder):
+@pytest.mark.parametrize(("observes", "tails"), [(False, 2), (True, 1)])
+def test_lanes_are_separated_only_if_the_program_cannot_tell(builder, observes, tails):
     with builder.when(builder.compare("ult", ops.THREAD_INDEX[0](builder), 5)):
         barrier_if_above(builder, 0)
-    builder.store(Int(I32, 0), builder.function.arguments[0])
-    assert len(cut(builder, EAGER).following(IMPLICIT_BARRIER)) == 1
+    builder.store(ops.ACTIVE(builder) if observes else Int(I64, 0), builder.function.arguments[0])
+    assert len(cut(builder, EAGER).following(IMPLICIT_BARRIER)) == tails
 
 
 def test_a_collective_that_lacks_lanes_stays_in_the_region_of_the_next_barrier(builder):

@@ -10,6 +10,16 @@ from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Module
 from anywarp.compiler.middle.warp_modes import lower_warps
 
 
+def shows_lockstep(inst: Instruction) -> bool:
+    """Whether a program can tell, from this, in what order the lanes of a warp get here."""
+    return "volatile" in inst.flags or ops.operation(inst) in (ops.PRINT, ops.ACTIVE)
+
+
+def needs_whole_warp(inst: Instruction) -> bool:
+    """Whether lanes that come here at different times may get another result than together."""
+    return shows_lockstep(inst) or inst.releases or ops.operation(inst) in ops.COLLECTIVES
+
+
 def analyse_warps(
     module: Module, kernel: Function, variant: Variant
 ) -> tuple[Function, Uniformity]:

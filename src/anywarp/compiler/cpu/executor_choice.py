@@ -8,7 +8,12 @@ from functools import partial
 from itertools import takewhile
 
 from anywarp.compiler.analysis.block_uniformity import split_barrier
-from anywarp.compiler.analysis.reconvergence import analyse_warps, reaches_partner
+from anywarp.compiler.analysis.reconvergence import (
+    analyse_warps,
+    needs_whole_warp,
+    reaches_partner,
+    shows_lockstep,
+)
 from anywarp.compiler.analysis.spin_loops import CallGraph, SpinLoop, find_spin_loops
 from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.analysis.variants import Variant
@@ -16,7 +21,6 @@ from anywarp.compiler.cpu.cost_model import choose_variants, has_barrier
 from anywarp.compiler.cpu.simd.regions import ends_region
 from anywarp.compiler.cpu.simd.shared_tails import find_tails
 from anywarp.compiler.cpu.target import CpuTarget
-from anywarp.compiler.cpu.threads.lowering import shows_lockstep
 from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.cfg import reverse_postorder
@@ -166,11 +170,6 @@ def _observes_warp(inst: Instruction) -> bool:
     return shows_lockstep(inst) or inst.callee.startswith("anywarp.warp.")
 
 
-def _needs_whole_warp(inst: Instruction) -> bool:
-    """Whether lanes that come here at different times may get another result than together."""
-    return shows_lockstep(inst) or inst.releases or ops.operation(inst) in ops.COLLECTIVES
-
-
 def _needs_scheduler(inst: Instruction) -> bool:
     return _observes_warp(inst) or ops.operation(inst) in (ops.BARRIER, ops.PAUSE)
 
@@ -222,7 +221,7 @@ def _left_behind(function: Function, analysis: Uniformity, calls: CallGraph) -> 
     for block, cause, reason in stops:
         ahead = _until_barriers(analysis.divergence.idle_at(block))
         behind = [*block.body, *_until_barriers(block.successors)]
-        if any(map(_needs_whole_warp, ahead)) and any(map(_needs_whole_warp, behind)):
+        if any(map(needs_whole_warp, ahead)) and any(map(needs_whole_warp, behind)):
             return Obstacle(reason, cause.debug)
     return None
 

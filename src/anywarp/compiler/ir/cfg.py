@@ -40,6 +40,18 @@ def predecessors(blocks: Iterable[Block]) -> dict[Block, list[Block]]:
     return found
 
 
+def leading_to(
+    function: Function, goals: list[Block], avoided: Container[Block] = ()
+) -> set[Block]:
+    """`goals`, and each block with a path to one of them that has none of `avoided` before it."""
+    sources, found, pending = predecessors(function.blocks), set(goals), list(goals)
+    while pending:
+        fresh = {b for b in sources[pending.pop()] if b not in found and b not in avoided}
+        found |= fresh
+        pending += fresh
+    return found
+
+
 def split_block(function: Function, block: Block, position: int) -> Block:
     """Move the instructions from `position` on to a new block. `block` is left without an end."""
     after = Block(body=block.body[position:])

@@ -61,7 +61,7 @@ class BarrierPhases:
         self.open(coming)
         with builder.count(first, builder.add(last, 1)) as number:
             barriers = self.regions.following(BARRIER)
-            self.switch(number, barriers, lambda region: self._resume(region, current, votes))
+            self._switch(number, barriers, lambda region: self._resume(region, current, votes))
         for phi, swapped in ((current, coming), (coming, current)):
             phi.operands.append(swapped)
             phi.blocks.append(builder.block)
@@ -90,7 +90,7 @@ class BarrierPhases:
     def yield_block(self) -> None:
         self._services.call(self._builder, "yield_block", [])
 
-    def switch(self, number: Value, regions: Iterable[int], build: Callable[[int], None]) -> None:
+    def _switch(self, number: Value, regions: Iterable[int], build: Callable[[int], None]) -> None:
         """Run what `build` makes for the region of that number, if it is one of `regions`."""
         builder = self._builder
         cases, done = {region: Block() for region in regions}, Block()

@@ -16,18 +16,21 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
+from itertools import takewhile
 
 from anywarp.compiler.analysis.reaching import Reaching
+from anywarp.compiler.analysis.reconvergence import needs_whole_warp
 from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.cpu.simd.regions import ends_region
 from anywarp.compiler.cpu.tuning import Tuning
 from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER
+from anywarp.compiler.instrument.profiler.abi import ACCESS, PASS
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder
-from anywarp.compiler.ir.cfg import blocks_in_order
+from anywarp.compiler.ir.cfg import blocks_in_order, leading_to
 from anywarp.compiler.ir.normalize import close_loops
-from anywarp.compiler.ir.values import Block, Function, Module
+from anywarp.compiler.ir.values import Block, Function, Instruction, Module
 
 
 def share_tails(module: Module, function: Function, variant: Variant, tuning: Tuning) -> None:
@@ -86,17 +89,20 @@ def _analyse(function: Function, variant: Variant) -> tuple[Function, Uniformity
 def _may_start_regions(function: Function, copy: Function, shapes: Uniformity) -> set[Block]:
     """The blocks at which a vector can be suspended, and no program can tell.
 
-    Idle lanes would go on without the others, unless they have nothing left to do. And the test
-    for deadlock follows a collective that lacks some lanes only to the end of its region.
+    Idle lanes go on without the others, so nothing ahead of them may need the whole warp. And the
+    test for deadlock follows a collective that lacks some lanes only to the end of its region.
     """
-
-    def is_converged(block: Block) -> bool:
-        return all(idle.body[0].op == "ret" for idle in shapes.divergence.idle_at(block))
-
+    idle = {block: shapes.divergence.idle_at(block) for block in copy.blocks}
+    heads = {block: list(takewhile(_is_no_barrier, block.body)) for block in copy.blocks}
+    needs_others = leading_to(
+        copy,
+        [block for block, head in heads.items() if any(map(_shows_divergence, head))],
+        avoided={block for block, head in heads.items() if len(head) < len(block.body)},
+    )
     partial = [
         inst
         for block in copy.blocks
-        if not is_converged(block)
+        if any(place.body[0].op != "ret" for place in idle[block])
         for inst in block.body
         if ops.operation(inst) in ops.COLLECTIVES
         and not shapes.names_active_lanes(inst.arguments[1])
@@ -105,5 +111,13 @@ def _may_start_regions(function: Function, copy: Function, shapes: Uniformity) -
     return {
         original
         for original, block in zip(function.blocks, copy.blocks, strict=True)
-        if is_converged(block) and not any(watched.at(block.body[0]))
+        if needs_others.isdisjoint(idle[block]) and not any(watched.at(block.body[0]))
     }
+
+
+def _is_no_barrier(inst: Instruction) -> bool:
+    return ops.operation(inst) is not ops.BARRIER
+
+
+def _shows_divergence(inst: Instruction) -> bool:
+    return needs_whole_warp(inst) or ops.operation(inst) in (PASS, ACCESS)

@@ -16,7 +16,7 @@ from anywarp.compiler.cpu.simd.barrier_phases import BarrierPhases
 from anywarp.compiler.cpu.simd.private_arrays import PRIVATE
 from anywarp.compiler.cpu.simd.work_item_loop import WorkItemVector
 from anywarp.compiler.cpu.yields import YIELD
-from anywarp.compiler.ir.types import I32
+from anywarp.compiler.ir.types import I32, VOID
 from anywarp.compiler.ir.values import Block, Instruction, Int, Value
 
 _ZERO = Int(I32, 0)
@@ -51,23 +51,23 @@ class UniformPhases:
 
     def emit(self) -> None:
         builder, phases = self._builder, self._phases
-        top, step, after = Block(), Block(), Block()
+        starts, after = [Block() for _ in self._sure], Block()
         phases.clear_tables(0 if self.is_certain else 2)
-        self._round(0, _ZERO, after)
-        builder.jump(top)
-        builder.start(top)
-        number, votes = builder.load(I32, phases.last), builder.load(I32, phases.votes)
-        builder.branch(builder.compare("ne", number, 0), step, after)
-        builder.start(step)
-        phases.switch(
-            number, phases.regions.causes, lambda region: self._round(region, votes, after)
-        )
-        builder.jump(top)
+        builder.jump(starts[0])
+        for number, region in enumerate(self._work_items.regions):
+            builder.start(starts[number])
+            self._phase(number, builder.load(I32, phases.votes) if number else _ZERO, after)
+            # Each region has its own switch, so that a value is live only where it is needed.
+            onward = sorted({i.indices[0] for i in region.instructions() if i.op == "suspend"})
+            operands = [builder.load(I32, phases.last), *(Int(I32, n) for n in onward)]
+            builder.emit(
+                Instruction("switch", VOID, operands, [after, *(starts[n] for n in onward)])
+            )
         builder.start(after)
         if not self.is_certain:
             phases.later_phases()
 
-    def _round(self, region: int, votes: Value, out_of_step: Block) -> None:
+    def _phase(self, region: int, votes: Value, out_of_step: Block) -> None:
         builder, phases, work_items = self._builder, self._phases, self._work_items
         sure = self._sure[region]
 

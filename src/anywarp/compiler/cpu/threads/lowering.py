@@ -6,6 +6,7 @@ runtime's scheduler. Nothing here is shared with the vectorizer, so each can jud
 
 from __future__ import annotations
 
+from anywarp.compiler.analysis.reconvergence import shows_lockstep
 from anywarp.compiler.analysis.spin_loops import CallGraph, find_spin_loops
 from anywarp.compiler.cpu import abi
 from anywarp.compiler.cpu.services import BLOCK_FIELDS, Services
@@ -33,11 +34,6 @@ _SCHEDULED = {
     IMPLICIT_BARRIER: "implicit_barrier",
     YIELD: "yield",
 }
-
-
-def shows_lockstep(inst: Instruction) -> bool:
-    """Whether a program can tell, from this, in what order the lanes of a warp get here."""
-    return "volatile" in inst.flags or ops.operation(inst) in (ops.PRINT, ops.ACTIVE)
 
 
 def mark_scheduling_points(

@@ -93,7 +93,11 @@ def find_target(function: Function, address: Value) -> AccessTarget:
     return AccessTarget(Reach.ANY, base, extent, name)
 
 
-def element_type(module: Module, address: Value, value: Value | None) -> str:
+#: For each integer that has been looked at, the kinds of number that were moved or packed into it.
+Ingredients = dict[Value, frozenset[str]]
+
+
+def element_type(module: Module, address: Value, value: Value | None, known: Ingredients) -> str:
     """What a store leaves in memory, for comparing it: `f32`, `i16`, `ptr` and so on.
 
     It is `raw` where bits are only passed on, since floats are often moved as integers.
@@ -106,20 +110,22 @@ def element_type(module: Module, address: Value, value: Value | None) -> str:
         return "ptr"
     if isinstance(value.type.scalar, FloatType):
         return value.type.scalar.suffix
-    kinds = set(_ingredients(module, value))
+    kinds = known[value] = frozenset(_ingredients(module, value, known))
     if len(kinds) == 1 and _FLOAT_SIZES.get(kind := min(kinds), math.inf) <= value.type.size:
         return kind
     return f"{'i' if kinds <= {'integer'} else 'raw'}{8 * value.type.size}"
 
 
-def _ingredients(module: Module, value: Value) -> Iterator[str]:
+def _ingredients(module: Module, value: Value, known: Ingredients) -> Iterator[str]:
     """The kinds of number that were moved or packed into an integer."""
     seen, pending = {value}, [value]
     while pending:
         source = pending.pop()
         if isinstance(source, Constant):
             continue
-        if isinstance(source.type.scalar, FloatType):
+        if source in known:
+            yield from known[source]
+        elif isinstance(source.type.scalar, FloatType):
             yield source.type.scalar.suffix
         elif not isinstance(source, Instruction) or source.op in _OF_UNKNOWN_TYPE:
             yield "unknown"

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from anywarp.compiler.analysis.alias import is_private
-from anywarp.compiler.ir.cfg import Dominators, dominators, predecessors, reverse_postorder
+from anywarp.compiler.ir.cfg import Dominators, cycles, dominators, leading_to, predecessors
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.opcodes import ATOMICS
 from anywarp.compiler.ir.operations import PRINT, operation
@@ -40,7 +41,7 @@ class ControlDependence:
                     self.deciders[decided].append(block)
 
     def mere_choice(self, branch: Block) -> Block | None:
-        """Where the paths from `branch` meet again, if all that they do is compute values."""
+        """Where the paths from `branch` reconverge, if all that they do is compute values."""
         join = self._join.get(branch)
         if join is None:
             return None
@@ -62,12 +63,20 @@ class ControlDependence:
         There is none for a barrier that threads avoid only by leaving the kernel.
         """
         for block in self._joins_from(barrier):
-            if not self.tree.dominates(barrier, block):
-                later = reverse_postorder(block, lambda b: b.successors)
-                if barrier not in later:
-                    works = any(_has_effect(inst) for found in later for inst in found.body)
-                    return block if works else None
+            repeats = block in self._cycle and self._cycle[block] == self._cycle.get(barrier)
+            if not (repeats or self.tree.dominates(barrier, block)):
+                return block if block in self._before_effects else None
         return None
+
+    @cached_property
+    def _cycle(self) -> dict[Block, int]:
+        found = cycles(self._function.blocks, lambda block: block.successors)
+        return {block: number for number, cycle in enumerate(found) for block in cycle}
+
+    @cached_property
+    def _before_effects(self) -> set[Block]:
+        blocks = self._function.blocks
+        return leading_to(self._function, [b for b in blocks if any(map(_has_effect, b.body))])
 
     def polled(self) -> set[Value]:
         """The values in each loop that go into deciding whether it ends."""

@@ -11,6 +11,7 @@ from collections.abc import Collection
 from anywarp.compiler.instrument.sanitizer.abi import CheckHook, SiteFlag
 from anywarp.compiler.instrument.sanitizer.accesses import (
     AccessTarget,
+    Ingredients,
     Reach,
     addresses,
     element_type,
@@ -54,8 +55,11 @@ class Accesses:
         self._used = {operand for inst in instructions for operand in inst.operands}
         self._printed = {i.arguments[1] for i in instructions if operation(i) is PRINT}
         self._signals = self._find_signals(instructions)
+        known: Ingredients = {}
         self._types = {
-            i: _stored_type(module, i) for i in filter(addresses, instructions) if i.op != "load"
+            i: _stored_type(module, i, known)
+            for i in filter(addresses, instructions)
+            if i.op != "load"
         }
 
     def may_be_undefined(self, inst: Instruction) -> bool:
@@ -231,10 +235,12 @@ def use(builder: Builder, sites: CheckSites, label: Value, inst: Instruction, pu
             sites.call(builder, CheckHook.USE, site, label)
 
 
-def _stored_type(module: Module, inst: Instruction) -> str:
+def _stored_type(module: Module, inst: Instruction, known: Ingredients) -> str:
     if inst.op == "call":
-        return element_type(module, inst.arguments[0], None)
-    stored = element_type(module, inst.address, inst.operands[0 if inst.op == "store" else -1])
+        return element_type(module, inst.arguments[0], None, known)
+    stored = element_type(
+        module, inst.address, inst.operands[0 if inst.op == "store" else -1], known
+    )
     is_arithmetic = inst.op == "atomicrmw" and inst.predicate != "xchg"
     return stored.replace("raw", "i") if is_arithmetic else stored
 
