@@ -21,6 +21,8 @@ from anywarp.compiler.ir.values import FALSE, Block, Instruction, Int, Value
 _ZERO = Int(I32, 0)
 #: Why a round is not over, as bits.
 _UNFINISHED = {IMPLICIT_BARRIER: 1, YIELD: 2}
+#: With more, a value that every region updates takes LLVM's register allocator quadratic time.
+_MANY_REGIONS = 32
 
 
 class BarrierPhases:
@@ -35,6 +37,9 @@ class BarrierPhases:
         self._next_masks = builder.alloca(PTR)
         self.first, self.last, self.votes = (builder.alloca(I32) for _ in range(3))
         self._unfinished = builder.alloca(I32)
+        if len(regions.functions) > _MANY_REGIONS:
+            for variable in (self.first, self.last, self.votes, self._unfinished):
+                builder.store(_ZERO, variable).flags = ("volatile",)  # so that it stays in memory
 
     def first_phase(self) -> None:
         self.clear_tables(2)
