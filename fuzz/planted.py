@@ -34,7 +34,7 @@ FAULTS = {
     ),
     "a block stays in step after some threads have left": (
         "compiler/cpu/simd/uniform_barriers.py",
-        "return not (suspensions and parts)",
+        "return not (suspensions and diverges)",
         "return True",
     ),
     "an atomic in a vector of one lane runs eight times": (

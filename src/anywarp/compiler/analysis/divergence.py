@@ -1,4 +1,4 @@
-"""Where lanes that a branch has parted run apart, and where they come together again."""
+"""Divergence analysis: where a warp's lanes take different paths, and where they reconverge."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ class Divergence:
 
     def __init__(self, nests: list[Loop]) -> None:
         self.splits: set[Node] = set()  # lanes may leave these nodes by different edges
-        self.loops: set[Loop] = set()  # lanes may leave these loops in different rounds
+        self.loops: set[Loop] = set()  # lanes may leave these loops in different iterations
         self.joins: set[Block] = set()  # lanes may reach these blocks along different edges
         self._idle: defaultdict[Node, set[Block]] = defaultdict(set)
         self._parent: dict[Node, Loop] = {}
@@ -24,7 +24,7 @@ class Divergence:
                 self._parent[node], self._rank[node] = loop, rank
 
     def idle_at(self, block: Block) -> set[Block]:
-        """Where the lanes that sit out `block` may be waiting to go on."""
+        """The blocks at which inactive lanes may be waiting while the others run `block`."""
         found: set[Block] = set()
         node: Node | None = block
         while node is not None:
@@ -33,7 +33,7 @@ class Divergence:
         return found
 
     def split(self, start: Node) -> None:
-        """Follow the groups of lanes that leave `start`, in lockstep order, until they are one.
+        """Mark `start` as divergent, and follow its lanes in lockstep order until they reconverge.
 
         A group is named by the block at which it began. Two groups at one node make a join.
         """

@@ -1,4 +1,4 @@
-"""Find where lanes that sit idle may be bound for a collective that others have reached."""
+"""Find where a warp must reconverge, because inactive lanes may be needed for a collective."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def needs_whole_warp(inst: Instruction) -> bool:
 def analyse_warps(
     module: Module, kernel: Function, variant: Variant
 ) -> tuple[Function, Uniformity]:
-    """A copy of a kernel that has logical warp operations, with `form`'s vector as the warp."""
+    """Copy a kernel that has logical warp operations, and analyse it with a vector as its warp."""
     function = kernel.copy()
     lower_warps(module, function, variant.lanes)
     if variant.flat:
@@ -33,7 +33,7 @@ def analyse_warps(
 
 
 def reaches_partner(call: Instruction, starts: set[Block], analysis: Uniformity) -> bool:
-    """Whether lanes at `starts` can get to meet `call` before they must wait for its lanes."""
+    """Whether lanes at `starts` can reach a collective that matches `call`, and not block first."""
     seen, pending = set(starts), list(starts)
     while pending:
         block = pending.pop()
@@ -52,7 +52,7 @@ def reaches_partner(call: Instruction, starts: set[Block], analysis: Uniformity)
 
 
 def may_reconverge(one: Instruction, other: Instruction) -> bool:
-    """Lanes meet only in the same operation, of the same kind, with the same mask."""
+    """Two collectives match only if their operations, kinds and masks are the same."""
     pairs = zip(one.arguments[:2], other.arguments[:2], strict=True)
     differ = any(isinstance(a, Int) and isinstance(b, Int) and a != b for a, b in pairs)
     return one.callee == other.callee and not differ

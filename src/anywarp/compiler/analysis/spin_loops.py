@@ -1,7 +1,7 @@
 """Find the loops in which a thread may wait for another.
 
-A loop is taken to wait unless it is shown not to. So whatever runs these loops must let other
-threads have a turn, and needs to do so nowhere else.
+A loop is taken to wait unless it is shown not to. So whatever runs these loops must yield to other
+threads in them, and needs to do so nowhere else.
 """
 
 from __future__ import annotations
@@ -121,7 +121,7 @@ class _LoopBody:
 
     def _rereads(self, load: Instruction, kinds: set[Storage]) -> bool:
         """Is this a poll that lacks its `volatile`? It works wherever the load is not hoisted."""
-        if self._has_barrier and kinds == {Storage.SHARED}:  # its writers get their turn there
+        if self._has_barrier and kinds == {Storage.SHARED}:  # its writers get to run there
             return False
         if load not in self._tested_alone or not self._is_invariant(load.address):
             return False
@@ -204,7 +204,7 @@ class _LoopBody:
         return False
 
     def _draws_tickets(self, test: ExitTest) -> bool:
-        """Does it end once a counter that it only ever raises passes a bound, as a queue's does?"""
+        """Does the loop end once an atomic counter that it only raises passes a bound?"""
         ticket = _unextended(test.left)
         return (
             test.relation in ("gt", "ge")
@@ -245,7 +245,7 @@ class _LoopBody:
 
 
 def _on_the_way_out(loop: Loop) -> set[Instruction]:
-    """What runs only in the last iteration, since clang sends a `return` through the latch."""
+    """The code that runs only in the last iteration. clang sends a `return` via the latch."""
     last = loop.latches[0].terminator
     if len(last.blocks) != 2:
         return set()

@@ -26,7 +26,7 @@ _PERIODIC: Final = ("and", "lshr", "ashr", "udiv", "sdiv", "urem", "srem")
 
 
 class Uniformity:
-    """Climbs from "unknown" to a fixed point, so a loop's counter can keep its stride.
+    """An optimistic dataflow analysis, so that an induction variable can keep its stride.
 
     `regions` are the parts of one kernel between its barriers, normalised, with closed loops.
     """
@@ -37,7 +37,7 @@ class Uniformity:
         self.nests = [loop_nest(region) for region in regions]
         self.divergence = Divergence(self.nests)
         self.slots: dict[int, Shape] = {}
-        self.parted = False  # the lanes of one vector may wait at different barriers
+        self.barriers_diverge = False  # the lanes of one vector may wait at different barriers
         self._regions, self._variant = regions, variant
         self._narrowed: dict[int, Uniformity] = {}
         self._shapes: dict[Value, Shape] = {}
@@ -48,7 +48,7 @@ class Uniformity:
             for nest in self.nests:
                 for block in nest.blocks:
                     changed |= self._visit(block)
-            changed |= self._find_parting()
+            changed |= self._find_divergent_barriers()
 
     def __getitem__(self, value: Value) -> Shape:
         return (
@@ -135,7 +135,7 @@ class Uniformity:
         if len(operands) < len(inst.operands):
             return None
         if inst.op == "save":
-            return VARYING if self.parted else operands[0]
+            return VARYING if self.barriers_diverge else operands[0]
         if operation := ops.operation(inst):
             return self._operation(inst, operation, operands[1:])
         if inst.is_pure:
@@ -158,14 +158,16 @@ class Uniformity:
             return UNIFORM if one_source and self.covers_callers(inst.arguments[1]) else VARYING
         return UNIFORM if op.fixed or op in (ops.ACTIVE, ops.BARRIER, *ops.CLOCKS) else VARYING
 
-    def _find_parting(self) -> bool:
-        """Whether the block that a region's suspensions lead to has just become a join."""
-        if self.parted:
+    def _find_divergent_barriers(self) -> bool:
+        """Update `barriers_diverge`, which holds once some region's suspensions end in a join."""
+        if self.barriers_diverge:
             return False
         for nest in self.nests:
             ends = [block for block in nest.blocks if block.terminator.op == "ret"]
-            self.parted |= any(b.terminator.indices and b in self.divergence.joins for b in ends)
-        return self.parted
+            self.barriers_diverge |= any(
+                b.terminator.indices and b in self.divergence.joins for b in ends
+            )
+        return self.barriers_diverge
 
 
 def _address_inputs(regions: list[Function]) -> set[Value]:

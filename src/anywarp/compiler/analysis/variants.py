@@ -1,4 +1,4 @@
-"""How a block's threads are dealt out to vectors."""
+"""Kernel variants: how a block's threads are mapped to the lanes of vectors."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from anywarp.compiler.ir.values import Function, Int, Module, Value
 
 @dataclass(frozen=True, slots=True)
 class Variant:
-    """One compiled form of a kernel, and the blocks that it is right for.
+    """One compiled version of a kernel, and the shapes of block that it is right for.
 
     Each row of the block is cut into vectors, so `threadIdx.x` counts up along a vector and `.y`
     and `.z` are uniform. These vectors are the warps only if the rows are whole warps or there is
-    just one row. A `flat` form treats any block as one long row.
+    just one row. A `flat` variant treats any block as one long row.
     """
 
     lanes: int

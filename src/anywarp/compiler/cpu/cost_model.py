@@ -6,7 +6,7 @@ from typing import Final
 
 from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.analysis.variants import Variant
-from anywarp.compiler.cpu.simd.load_combining import row_walks
+from anywarp.compiler.cpu.simd.load_combining import row_loads
 from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.loops import Loop, loop_nest
@@ -64,7 +64,7 @@ def _analyse(kernel: Function, lanes: int) -> Uniformity:
 def _walks_rows(shapes: Uniformity) -> bool:
     """Each lane is then a stream of its own, and a processor follows only so many."""
     nest = shapes.nests[0]
-    return any(row_walks(loop, shapes) for loop in nest.loops())
+    return any(row_loads(loop, shapes) for loop in nest.loops())
 
 
 def _mostly_gathers(shapes: Uniformity) -> bool:

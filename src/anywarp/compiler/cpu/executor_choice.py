@@ -46,10 +46,10 @@ class Obstacle:
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """A launch takes the first SIMD form that fits its block, else the threads executor."""
+    """A launch takes the first SIMD variant that fits its block, else the threads executor."""
 
     variants: tuple[Variant, ...] = ()
-    obstacle: Obstacle | None = None  # why there is no form
+    obstacle: Obstacle | None = None  # why there is no variant
 
     @property
     def needs_threads(self) -> bool:
@@ -81,7 +81,7 @@ def plan_kernel(
     # The counter follows one block of a worker at a time.
     spinning = _spinning(waits, target.tuning.spins_on_threads, at_all=options.counters)
     obstacle = spinning or next(_obstacles(function, size, calls), None)
-    obstacle = obstacle or _parted_tiles(function, waits, options.hardware_width)
+    obstacle = obstacle or _divergent_tiles(function, waits, options.hardware_width)
     plan = Plan(obstacle=obstacle)
     if not obstacle:
         plan = _variants(module, kernel, calls, size, options.hardware_width, target)
@@ -95,7 +95,7 @@ def plan_kernel(
 
 
 def _spinning(waits: list[SpinLoop], if_sure: bool, at_all: bool) -> Obstacle | None:
-    """A wait that is better left to threads. Lanes that back off in step would all try again."""
+    """A spin loop that is better left to threads. Lanes that back off together all try again."""
     for wait in waits:
         if wait.attempts or (wait.spins and if_sure) or at_all:
             return Obstacle(_WAITS, wait.read.debug)
@@ -156,8 +156,11 @@ def _is_tile_barrier(inst: Instruction) -> bool:
     return ops.operation(inst) is ops.BARRIER and inst.arguments[0] == ops.TILE_BARRIER
 
 
-def _parted_tiles(function: Function, waits: list[SpinLoop], width: int) -> Obstacle | None:
-    """SIMD has only the block's barrier, which serves a tile if all threads come to it together."""
+def _divergent_tiles(function: Function, waits: list[SpinLoop], width: int) -> Obstacle | None:
+    """Why the barriers of tiles wider than a warp may need threads.
+
+    SIMD has only the block's barrier, which serves a tile if all threads come to it together.
+    """
     has_tiles = any(map(_is_tile_barrier, function.instructions()))
     if has_tiles and waits:  # perhaps for what another tile does after its own barrier
         return Obstacle(_WAITS, waits[0].read.debug)
@@ -185,7 +188,7 @@ def _variants(
 
     warp = max([kernel.warp_size, *widths_used(function)])
     for length in (1, warp):
-        obstacle = _parting(module, kernel, calls, Variant(warp, warp, length))
+        obstacle = _divergence(module, kernel, calls, Variant(warp, warp, length))
         if obstacle is None:
             break
     else:
@@ -195,22 +198,24 @@ def _variants(
         variants.insert(0, Variant.of_whole_vectors(width))
     if has_rows:
         flat = Variant(width, flat=True)
-        if not _parting(module, kernel, calls, replace(flat, lanes=warp)):
+        if not _divergence(module, kernel, calls, replace(flat, lanes=warp)):
             variants.append(flat)
         elif warp < width:
             variants.append(replace(flat, row_multiple=warp, length_multiple=length))
     return Plan(tuple(variants))
 
 
-def _parting(module: Module, kernel: Kernel, calls: CallGraph, variant: Variant) -> Obstacle | None:
-    """Where lanes that belong together would not be, if `form`'s vector is the warp."""
+def _divergence(
+    module: Module, kernel: Kernel, calls: CallGraph, variant: Variant
+) -> Obstacle | None:
+    """Why lockstep might separate lanes that must be converged, if a vector is the warp."""
     function, analysis = analyse_warps(module, module.functions[kernel.symbol], variant)
     missed = None if kernel.converged else _missed_collective(function, analysis)
     return missed or _left_behind(function, analysis, calls)
 
 
 def _left_behind(function: Function, analysis: Uniformity, calls: CallGraph) -> Obstacle | None:
-    """A yield from which lanes would come too late to what the rest of their warp does next."""
+    """A yield that would suspend some lanes while the others go on to a warp operation."""
     stops = [(wait.loop.header, wait.read, _WAITS) for wait in find_spin_loops(function, calls)]
     stops += [
         (block, inst, "part of a warp may have to wait for the block to read a shared value")

@@ -21,7 +21,7 @@ _ONE, _HALF = Int(I32, 0x3F800000), Int(I32, 0x3F000000)
 
 
 def expand_roots(module: Module, target: CpuTarget) -> None:
-    """For the scalar code, so that both executors take the same steps."""
+    """Expand each `rsqrt` before vectorizing, so that both executors take the same steps."""
     _replace_calls(module, f"{MATH_PREFIX}rsqrt.f32", partial(_expand, target))
 
 

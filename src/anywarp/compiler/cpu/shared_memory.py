@@ -51,5 +51,8 @@ def _relocate(module: Module, function: Function, offsets: dict[Variable, int]) 
 
 
 def widen_fence(_: Builder, inst: Instruction) -> None:
-    """The device is the whole machine. LLVM would take a scope that it does not know for none."""
+    """Give the device's scope the system's.
+
+    The device is the whole machine. LLVM would take a scope that it does not know for none.
+    """
     inst.ordering = inst.ordering.removeprefix('syncscope("device") ')

@@ -1,6 +1,6 @@
 """Build in shared memory the barriers that a GPU lacks.
 
-The lanes of a logical warp meet first, and one of them goes to the barrier for all. As in the
+The lanes of a logical warp reconverge first, and one of them goes to the barrier for all. As in the
 hardware, a warp counts whole however many of its lanes have exited, and a barrier also opens when
 all threads that could still come wait at it. For that, each thread sets a bit as it exits.
 
@@ -196,7 +196,10 @@ def _wait(builder: Builder, barrier: _Barrier, old: Value, waits: Value) -> Valu
 
 
 def _count_exited(builder: Builder, barrier: _Barrier) -> Value:
-    """A run that does not fill a word of bits lies within one."""
+    """Count the barrier's threads that have exited.
+
+    A run that does not fill a word of bits lies within one.
+    """
     width = builder.intrinsic("umin", I32, [barrier.size, Int(I32, 32)])
     mask = builder.binary("lshr", Int(I32, -1), builder.binary("sub", Int(I32, 32), width))
     mask = builder.binary("shl", mask, builder.binary("and", barrier.first, 31))

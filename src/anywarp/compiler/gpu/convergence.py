@@ -19,7 +19,7 @@ def joint_operations(module: Module, width: int) -> frozenset[Instruction]:
     for kernel in module.kernels:
         instructions = list(kernel.instructions())
         wanted = [inst for inst in instructions if _names_own_warp(inst, width)]
-        # A logical warp that waits for its neighbour must not be waited for in turn.
+        # A logical warp that waits for its neighbour must not be waited for by it.
         if not wanted or any(map(_may_hold_one_warp, instructions)):
             continue
         if not any(polling_loops(kernel, calls)) and _all_come(module, kernel, width):
@@ -28,7 +28,10 @@ def joint_operations(module: Module, width: int) -> frozenset[Instruction]:
 
 
 def _names_own_warp(inst: Instruction, hardware_width: int) -> bool:
-    """A reduction needs its mask. Ballots and matches are cut to the logical warp afterwards."""
+    """Whether this is a collective of one whole emulated warp, whose mask may be widened.
+
+    A reduction needs its mask. Ballots and matches are cut to the logical warp afterwards.
+    """
     logical = ops.operation(inst)
     hardware = ops.WARP_COLLECTIVES.get(logical) if logical else None
     if logical is not ops.WARP_SYNC and hardware in (None, ops.REDUCE):
@@ -40,7 +43,10 @@ def _names_own_warp(inst: Instruction, hardware_width: int) -> bool:
 
 
 def _may_hold_one_warp(inst: Instruction) -> bool:
-    """A function that was not inlined may wait too, and the software barriers are such."""
+    """Whether this may block one logical warp and not the others.
+
+    A function that was not inlined may wait too, and the software barriers are such.
+    """
     callee = inst.operands[0] if inst.op == "call" else None
     return callee is not None and (not isinstance(callee, Function) or bool(callee.blocks))
 

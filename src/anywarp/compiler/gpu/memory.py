@@ -40,7 +40,10 @@ def shared_variable(module: Module, name: str, content: Type) -> Value:
 
 
 def join_dynamic_shared(module: Module) -> None:
-    """All `extern __shared__` arrays are one, but LLVM takes two names for two places."""
+    """Replace all dynamic shared arrays by one variable.
+
+    All `extern __shared__` arrays are one, but LLVM takes two names for two places.
+    """
     arrays = [v for v in module.variables.values() if v.type == _SHARED and v.initializer is None]
     if arrays:
         arrays[0].align = max(16, *(array.align for array in arrays))
@@ -56,7 +59,10 @@ def place_window(_: Builder, inst: Instruction) -> Value | None:
 
 
 def copy_by_vectors(builder: Builder, inst: Instruction) -> Value | None:
-    """A GPU moves a `float4` in one access, where LLVM would copy it as two halves."""
+    """Replace an aligned copy by wide loads and stores.
+
+    A GPU moves a `float4` in one access, where LLVM would copy it as two halves.
+    """
     if not inst.callee.startswith("llvm.memcpy.") or inst.align < _VECTOR.size:
         return None
     target, source, size, is_volatile = inst.arguments
@@ -99,7 +105,10 @@ def check_constant_bytes(module: Module) -> None:
 
 
 def order_by_fences(builder: Builder, inst: Instruction) -> Value | None:
-    """LLVM drops the ordering of an update, and has no access of 16 bytes for older GPUs."""
+    """Express an atomic's ordering as fences around it.
+
+    LLVM drops the ordering of an update, and has no access of 16 bytes for older GPUs.
+    """
     if not inst.ordering or inst.op == "fence":
         return None
     moved = inst.operands[0].type if inst.op == "store" else inst.type

@@ -13,7 +13,7 @@ _DERIVING = ("getelementptr", "addrspacecast", "select", "phi", "icmp")
 
 
 def mark_invariant_loads(function: Function, kernel: Kernel) -> None:
-    """Memory that a kernel reads through such a parameter, and never writes so, is constant."""
+    """Mark as invariant the loads through each restricted parameter that is only read."""
     if not kernel.restricted:
         return
     offsets: dict[Value, int | None] = {

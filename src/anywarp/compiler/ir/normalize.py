@@ -1,4 +1,4 @@
-"""Giving control flow the form that the analyses of warps need."""
+"""Canonical control flow, as the analyses need it: reducible loops, and loop-closed SSA."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def normalize(function: Function) -> None:
 def close_loops(function: Function) -> None:
     """Pass every value that leaves a loop through a phi at the exit.
 
-    Lanes leave a loop in different rounds, and those phis are where each keeps its last value.
+    Lanes leave a loop in different iterations, and those phis are where each keeps its last value.
     """
     tree, sources, home = dominators(function), predecessors(function.blocks), homes(function)
     innermost = {b: loop for loop in reversed([*loop_nest(function).loops()]) for b in loop.blocks}

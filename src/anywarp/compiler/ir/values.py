@@ -1,6 +1,6 @@
 """Values, instructions, blocks, functions and modules.
 
-There are no use lists: a pass collects its replacements and applies them in one sweep.
+There are no use lists: a pass collects its replacements and applies them all at once.
 """
 
 from __future__ import annotations

@@ -59,7 +59,10 @@ def find_flushing_kernels(module: Module, interface: Interface) -> Interface:
 
 
 def _is_flushed(module: Module, inst: Instruction) -> bool:
-    """Widening a flushed float, as for `printf`, gives no subnormal double."""
+    """Whether this is single-precision arithmetic that flushes subnormals.
+
+    Widening a flushed float, as for `printf`, gives no subnormal double.
+    """
     values = inst.operands if inst.op == "fpext" else [*inst.operands, inst]
     types = {value.type.scalar for value in values}
     callee = inst.operands[0] if inst.callee else None

@@ -108,7 +108,10 @@ def _flush(builder: Builder, value: Value) -> Value:
 
 
 def _limit_divisor(builder: Builder, inst: Instruction) -> None:
-    """The approximation multiplies by the reciprocal, which is zero for a divisor above 2^126."""
+    """Give an approximate division a GPU's result for a huge divisor.
+
+    The approximation multiplies by the reciprocal, which is zero for a divisor above 2^126.
+    """
     if inst.op == "fdiv" and inst.type == F32:
         bits = builder.cast("bitcast", inst.operands[1], I32)
         size = builder.binary("and", bits, ~_SIGN)

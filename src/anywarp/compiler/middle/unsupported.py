@@ -81,7 +81,10 @@ def _is_launch(inst: Instruction) -> bool:
 
 
 def _first_use(module: Module, function: Function, inst: Instruction) -> Location | None:
-    """The address of a variable is worked out at the function's entry, which has no line."""
+    """The first line that uses `inst`, or what is computed from it.
+
+    The address of a variable is worked out at the function's entry, which has no line.
+    """
     derived = {inst}
     for later in function.instructions():
         if later is inst or not derived.isdisjoint(later.operands):

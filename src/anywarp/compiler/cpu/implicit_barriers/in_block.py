@@ -70,7 +70,7 @@ def add_block_barriers(module: Module, kernel: Function) -> list[Diagnostic]:
 def _exposures(
     kernel: Function, barriers: list[Instruction], sample: Sample
 ) -> Iterator[tuple[list[Instruction], Instruction, Instruction]]:
-    """Yield reads by all warps, a later place that all threads pass, and a write after that."""
+    """Yield each possible race: reads by all warps, a place for a barrier, and a later write."""
     accesses = [inst for inst in kernel.instructions() if _is_shared_access(inst)]
     unsynchronised = Reaching(kernel, _broadcast_reads(kernel, accesses, barriers), _is_barrier)
     tree, loops = dominators(kernel), list(loop_nest(kernel).loops())
@@ -123,7 +123,7 @@ def _is_barrier(inst: Instruction) -> bool:
 
 
 def _synchronises(inst: Instruction) -> bool:
-    """A block may be a single warp."""
+    """Whether this may order the whole block. `__syncwarp()` does if the block is one warp."""
     return ops.operation(inst) in (ops.BARRIER, ops.WARP_SYNC)
 
 

@@ -19,7 +19,7 @@ _OF_THE_THREAD = (*ops.THREAD_INDEX, ops.LANE, ops.WARP_LANE)
 
 
 class Sample(Columns):
-    """Some threads of a one-dimensional block. A loop that has no meeting is in its first turn."""
+    """Some threads of a 1-D block. A loop with no barrier is in its first iteration."""
 
     def __init__(self, kernel: Function, threads: Sequence[int], block_size: int) -> None:
         super().__init__(len(threads))
@@ -108,19 +108,22 @@ class Sample(Columns):
         return {
             phi: next(phi.incoming(source) for source in phi.blocks if source not in loop)
             for loop in loop_nest(self._kernel).loops()
-            if not any(is_meeting(inst) for block in loop.blocks for inst in block.body)
+            if not any(synchronises_warp(inst) for block in loop.blocks for inst in block.body)
             for phi in loop.header.phis
         }
 
 
-def is_meeting(inst: Instruction) -> bool:
+def synchronises_warp(inst: Instruction) -> bool:
     """Whether the lanes of a warp wait for one another here. Needs logical warp operations."""
     operation = ops.operation(inst)
     return operation in ops.WARP_COLLECTIVES or operation in (ops.WARP_SYNC, ops.BARRIER)
 
 
 def _may_differ(inst: Instruction) -> bool:
-    """A phi of nothing but constants stands for the branch that chose among them."""
+    """Whether this may differ among threads, whatever its operands.
+
+    A phi of nothing but constants stands for the branch that chose among them.
+    """
     if operation := ops.operation(inst):
         return operation in _OF_THE_THREAD or not operation.fixed
     is_flag = inst.op == "phi" and any(isinstance(value, Int) for value in inst.operands)

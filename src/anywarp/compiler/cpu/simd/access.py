@@ -54,11 +54,11 @@ class _Transfer:
 class WideAccess:
     """Methods return the vector that a load gives in a list, which for a store is empty."""
 
-    def __init__(self, lanes: Lanes, target: CpuTarget, streams: NontemporalStores) -> None:
+    def __init__(self, lanes: Lanes, target: CpuTarget, nontemporal: NontemporalStores) -> None:
         self._lanes = lanes
         self._builder = lanes.builder
         self._target = target
-        self._streams = streams
+        self._nontemporal = nontemporal
         self._spelled_out = 0
 
     def emit(self, inst: Instruction, mask: Value) -> None:
@@ -110,7 +110,7 @@ class WideAccess:
         lanes, builder, value = self._lanes, self._builder, inst.operands[0]
         if lanes.shapes[value].uniform:
             winner = lanes.base(value)
-        else:  # as when threads run in turn, the last lane wins
+        else:  # as when threads run one by one, the last lane wins
             winner = builder.pick(lanes.vector(value), builder.highest(builder.bits(mask)))
         lanes.scalar(inst, [winner, lanes.base(inst.address)])
         return []
@@ -165,8 +165,8 @@ class WideAccess:
             )
 
         has_gaps = abs(step) > transfer.fields
-        if transfer.inst in self._streams.stores and not has_gaps:
-            return self._streams.store(stored(), start, mask, plainly)
+        if transfer.inst in self._nontemporal.stores and not has_gaps:
+            return self._nontemporal.store(stored(), start, mask, plainly)
         return plainly()
 
     def _groups(self, transfer: _Transfer, mask: Value) -> Segments | None:
@@ -242,7 +242,10 @@ class WideAccess:
         return [self._join(transfer, load_records(builder, record, places, mask))]
 
     def _pick(self, transfer: _Transfer) -> list[Value]:
-        """Loads at known distances are faster one by one than as a gather."""
+        """Load each lane by a scalar load.
+
+        Loads at known distances are faster one by one than as a gather.
+        """
         builder, address = self._builder, transfer.inst.address
         base, stride = self._lanes.base(address), self._lanes.shapes[address].stride or 0
         element = as_integer(transfer.element)
@@ -274,7 +277,7 @@ class WideAccess:
         return [self._join(transfer, loaded)] if loaded else []
 
     def _pointers(self, address: Value, distance: int) -> Value:
-        """Keeps a scalar base and a narrow index apart, as gather instructions take them."""
+        """A vector of pointers, as the scalar base and narrow index that gathers take."""
         lanes, builder, shape = self._lanes, self._builder, self._lanes.shapes[address]
         if shape.stride is not None and not shape.speculative:
             steps = int_vector(I64, (shape.stride * lane for lane in range(builder.lanes)))

@@ -1,8 +1,8 @@
-"""Run a block's regions in rounds, whatever paths its threads take.
+"""Run a block's regions in barrier phases, whatever paths its threads take.
 
-In a round every vector runs from its barrier to its next one, so a barrier needs no counting:
-it has opened when the round is over, and nobody waits for a thread that has exited. Lanes that
-stop at a yield or an implicit barrier go on within the same round, after all the others.
+In a phase every vector runs from its barrier to its next one, so a barrier needs no counting:
+it has opened when the phase is over, and nobody waits for a thread that has exited. Lanes that
+stop at a yield or an implicit barrier go on within the same phase, after all the others.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from anywarp.compiler.ir.types import I8, I32, I64, PTR, VOID
 from anywarp.compiler.ir.values import FALSE, Block, Instruction, Int, Value
 
 _ZERO = Int(I32, 0)
-#: Why a round is not over, as bits.
+#: Why a phase is not over, as bits.
 _UNFINISHED = {IMPLICIT_BARRIER: 1, YIELD: 2}
 #: With more, a value that every region updates takes LLVM's register allocator quadratic time.
 _MANY_REGIONS = 32
@@ -32,8 +32,8 @@ class BarrierPhases:
         scratch = work_items.scratch
         # The lanes that wait at each barrier are in one table, and the other is empty.
         self._masks = work_items.scaled(work_items.memory, work_items.vectors, scratch.record_bytes)
-        self._spare = work_items.scaled(self._masks, work_items.vectors, scratch.round_bytes)
-        # Variables about the coming round: its masks, its first and last regions, and the votes.
+        self._spare = work_items.scaled(self._masks, work_items.vectors, scratch.mask_bytes)
+        # Variables about the coming phase: its masks, its first and last regions, and the votes.
         self._next_masks = builder.alloca(PTR)
         self.first, self.last, self.votes = (builder.alloca(I32) for _ in range(3))
         self._unfinished = builder.alloca(I32)
@@ -53,13 +53,13 @@ class BarrierPhases:
 
     def later_phases(self) -> None:
         builder = self._builder
-        if not self.work_items.scratch.round_bytes:
+        if not self.work_items.scratch.mask_bytes:
             return
         before, top, body, after = builder.block, Block(), Block(), Block()
         builder.jump(top)
         builder.start(top)
         current, coming = (builder.phi([(table, before)]) for table in (self._masks, self._spare))
-        self._finish_round(current)
+        self._finish_phase(current)
         first, last, votes = (builder.load(I32, v) for v in (self.first, self.last, self.votes))
         builder.branch(builder.compare("ne", last, 0), body, after)
         builder.start(body)
@@ -73,7 +73,7 @@ class BarrierPhases:
         builder.jump(top)
         builder.start(after)
 
-    def _finish_round(self, masks: Value) -> None:
+    def _finish_phase(self, masks: Value) -> None:
         """Run the lanes that wait for nobody, until all are at a barrier or have exited."""
         if not (soft := self.regions.following(*_UNFINISHED)):
             return
@@ -99,8 +99,8 @@ class BarrierPhases:
         """Run what `build` makes for the region of that number, if it is one of `regions`."""
         builder = self._builder
         cases, done = {region: Block() for region in regions}, Block()
-        labels: list[Value] = [Int(I32, n) for n in cases]
-        builder.emit(Instruction("switch", VOID, [number, *labels], [done, *cases.values()]))
+        numbers: list[Value] = [Int(I32, n) for n in cases]
+        builder.emit(Instruction("switch", VOID, [number, *numbers], [done, *cases.values()]))
         for region, case in cases.items():
             builder.start(case)
             build(region)
@@ -108,7 +108,7 @@ class BarrierPhases:
         builder.start(done)
 
     def clear_tables(self, count: int) -> None:
-        if bytes_each := count * self.work_items.scratch.round_bytes:
+        if bytes_each := count * self.work_items.scratch.mask_bytes:
             size = self._builder.resize(self._builder.mul(self.work_items.vectors, bytes_each), I64)
             arguments = [self._masks, Int(I8, 0), size, FALSE]
             self._builder.intrinsic("memset", VOID, arguments, overloads=[PTR, I64], pure=False)
@@ -123,7 +123,7 @@ class BarrierPhases:
         builder, (region,) = self._builder, stop.indices
         place = self._mask_place(builder.load(PTR, self._next_masks), vector, region)
         waiting = builder.bits(mask)
-        if self.work_items.lanes.shapes.parted:  # lanes from two regions may come to one barrier
+        if self.work_items.lanes.shapes.barriers_diverge:  # two regions may lead to one barrier
             waiting = builder.binary("or", waiting, builder.load(builder.bits_type, place))
         builder.store(waiting, place)
         for variable, bound in ((self.first, "umin"), (self.last, "umax")):
@@ -156,5 +156,5 @@ class BarrierPhases:
         self.work_items.each_vector(region, resume)
 
     def _mask_place(self, masks: Value, vector: WorkItemVector, region: int) -> Value:
-        row = self.work_items.scaled(masks, vector.number, self.work_items.scratch.round_bytes)
+        row = self.work_items.scaled(masks, vector.number, self.work_items.scratch.mask_bytes)
         return self._builder.offset(row, region - 1, self._builder.bits_type)

@@ -14,7 +14,7 @@ from anywarp.compiler.cpu.simd.deadlock import DeadlockWatch
 from anywarp.compiler.cpu.simd.nontemporal_stores import NontemporalStores
 from anywarp.compiler.cpu.simd.profiling import count_warp
 from anywarp.compiler.cpu.simd.scratch import Scratch
-from anywarp.compiler.cpu.simd.widening import Lanes, has_vector_form
+from anywarp.compiler.cpu.simd.widening import Lanes, is_widenable
 from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.instrument.profiler.abi import ACCESS, PASS
 from anywarp.compiler.ir import operations as ops
@@ -31,7 +31,7 @@ class Surroundings:
     block: Value
     record: Value  # the vector's scratch memory
     answers: dict[ops.Operation, Value]  # the bases of the operations that stay fixed
-    streams: NontemporalStores
+    nontemporal: NontemporalStores
     votes: Value
     suspend: Callable[[Instruction, Value], None]
     #: For each slot that all vectors share, its value and the variable for its next one.
@@ -39,7 +39,7 @@ class Surroundings:
 
 
 def pass_thread_index(builder: Builder, inst: Instruction) -> None:
-    """Make the index that a scalar function is told an operand, to be widened like the rest."""
+    """Append the thread's index to each call that needs it, so that it is widened as an operand."""
     if needs_thread(inst):
         inst.operands += [axis(builder) for axis in ops.THREAD_INDEX]
 
@@ -56,7 +56,7 @@ class Body:
     ) -> None:
         self._lanes, self._builder = lanes, lanes.builder
         self._scratch, self._around, self._services = scratch, around, services
-        self._access = WideAccess(lanes, target, around.streams)
+        self._access = WideAccess(lanes, target, around.nontemporal)
         self._collectives = Collectives(lanes, target)
         self.watch = DeadlockWatch(region, lanes, services)
         self._used = {operand for inst in region.instructions() for operand in inst.operands}
@@ -76,7 +76,7 @@ class Body:
 
     def _instruction(self, inst: Instruction, mask: Value) -> None:
         lanes = self._lanes
-        if has_vector_form(inst):
+        if is_widenable(inst):
             lanes.compute(inst, mask)
         elif inst.op in ("load", "store"):
             self._access.emit(inst, mask)
@@ -129,7 +129,6 @@ class Body:
         for save in saves:
             parts = lanes.parts(save.operands[0], lanes.shapes.slots[save.indices[0]])
             for part, (type, place) in zip(parts, self._slot(save), strict=True):
-                parted = lanes.shapes.parted
-                builder.store(
-                    builder.blend(mask, part, builder.load(type, place)) if parted else part, place
-                )
+                keeps_others = lanes.shapes.barriers_diverge
+                new = builder.blend(mask, part, builder.load(type, place)) if keeps_others else part
+                builder.store(new, place)

@@ -1,7 +1,7 @@
 """Report a collective that names lanes which wait for it somewhere else. A GPU hangs there.
 
-Lockstep goes on without such lanes. So it notes them, and looks where they turn up: at a barrier
-or at a collective that needs the first lanes in turn. Lanes that exit are not waited for.
+Lockstep goes on without such lanes. So it notes them, and reports a deadlock if they later reach a
+barrier, or a collective that needs the first lanes. Lanes that exit are not waited for.
 """
 
 from __future__ import annotations
@@ -30,7 +30,7 @@ class DeadlockWatch:
 
     def _may_miss(self, call: Instruction, block: Block) -> bool:
         shapes = self._lanes.shapes
-        has_idle_lanes = shapes.parted or bool(shapes.divergence.idle_at(block))
+        has_idle_lanes = shapes.barriers_diverge or bool(shapes.divergence.idle_at(block))
         return has_idle_lanes and not shapes.names_active_lanes(call.arguments[1])
 
     def collective(self, inst: Instruction, mask: Value) -> None:

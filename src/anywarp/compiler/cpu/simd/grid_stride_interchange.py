@@ -1,4 +1,4 @@
-"""Have the whole block take each round of a grid-stride loop together.
+"""Interchange a grid-stride loop with the work-item loop, so a block runs each iteration together.
 
 A vector that runs such a loop alone reads a few bytes from each of many pages. The block reads a
 long run from each, which is what the loop was written for. So
@@ -61,7 +61,7 @@ def _updates(loop: Loop) -> dict[Value, Instruction]:
 
 
 def _guard(function: Function, loop: Loop) -> Block | None:
-    """The block that tests `c`, if the code has that form and the whole block comes to it."""
+    """The block that tests `c`, if the code looks as above and the whole block comes to it."""
     sources = predecessors(function.blocks)
     if loop.inner or [source for source, _ in loop.exits] != loop.latches:
         return None
@@ -118,7 +118,7 @@ def _rebuild(builder: Builder, loop: Loop) -> None:
         return condition
 
     def carry(first: Value, then: Value, idle: Value | None = None) -> Instruction:
-        """A variable that is `first`, and becomes `then` in a round that its thread takes."""
+        """A variable that is `first`, and becomes `then` in an iteration that its thread runs."""
         variable = Instruction("phi", first.type, [first], [guard, bottom])
         top.phis.append(variable)
         bottom.phis.append(Instruction("phi", first.type, [idle or variable, then], [top, latch]))

@@ -44,7 +44,10 @@ def group_interleaved_accesses(module: Module, function: Function) -> None:
 
 
 def _runs(block: Block) -> Iterator[_Run]:
-    """Loads may pass other loads. Nothing may come between the stores of a run."""
+    """Yield the groups of accesses that may be joined.
+
+    Loads may pass other loads. Nothing may come between the stores of a run.
+    """
     pending: defaultdict[tuple[Value, int], dict[int, Instruction]] = defaultdict(dict)
     kind: object = None
     for inst in block.body:

@@ -34,7 +34,7 @@ def is_latency_bound(code: list[Instruction]) -> bool:
 
 
 def interleave(block: Block, copies: list[list[Instruction]]) -> None:
-    """Move the copies to the end of `block`, and take an instruction from each in turn."""
+    """Move the copies to the end of `block`, and alternate among their instructions."""
     moved = {inst for copy in copies for inst in copy}
     block.body = [inst for inst in block.body if inst not in moved]
     block.body += [inst for group in zip(*copies, strict=True) for inst in group]

@@ -1,4 +1,4 @@
-"""Turn the control flow of threads into that of a vector with a mask.
+"""Linearize control flow: replace divergent branches by masks, and keep the uniform ones.
 
 Blocks run in the lockstep order of `ir.loops`, each nested inside its dominator and skipped when
 no lane wants it. So a block always runs with at least one lane, which lets it do uniform work,
@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 
-from anywarp.compiler.cpu.simd.widening import Lanes, has_vector_form
+from anywarp.compiler.cpu.simd.widening import Lanes, is_widenable
 from anywarp.compiler.ir.loops import Loop, Node, edges, entry_block
 from anywarp.compiler.ir.opcodes import DIVISIONS
 from anywarp.compiler.ir.types import I1
@@ -53,7 +53,7 @@ class Linearizer:
         self._emit_node(nest, nest.header, mask)
 
     def _plan(self, loop: Loop) -> None:
-        """Find the nodes that get exactly the lanes of an earlier one, and need no mask."""
+        """Choose how each node learns its mask. It needs none if it has an earlier node's lanes."""
         builder, unavoidable = self._builder, _postdominators(loop)
         model: dict[Node, Node] = {loop.header: loop.header}
         incoming: defaultdict[Node, set[Node | None]] = defaultdict(set)
@@ -69,9 +69,9 @@ class Linearizer:
                     arrival = _Arrival(lanes=builder.alloca(builder.mask_type))
                 self._arrivals[entry_block(node)] = arrival
                 model[node] = arrival.model or node
-            parts = node in self._divergence.splits or node in self._divergence.loops
+            diverges = node in self._divergence.splits or node in self._divergence.loops
             for successor in loop.successors(node):
-                incoming[successor].add(None if parts else model[node])
+                incoming[successor].add(None if diverges else model[node])
 
     def _emit_node(self, loop: Loop, node: Node, mask: Value) -> None:
         builder = self._builder
@@ -183,7 +183,7 @@ class Linearizer:
             self._builder.store(Int(self._builder.mask_type, 0), arrival.lanes)
 
     def _reset_phis(self, block: Block) -> None:
-        """Tell LLVM that the last round's values are dead."""
+        """Tell LLVM that the last iteration's values are dead."""
         for phi in block.phis:
             types = self._lanes.part_types(phi.type, self._lanes.shapes[phi])
             for type, place in zip(types, self._places(phi), strict=True):
@@ -198,11 +198,11 @@ class Linearizer:
 
 def _is_cheap(inst: Instruction) -> bool:
     slow = inst.op in (*DIVISIONS, "fdiv", "frem") or inst.callee.startswith("llvm.sqrt.")
-    return has_vector_form(inst) and not slow
+    return is_widenable(inst) and not slow
 
 
 def _postdominators(loop: Loop) -> dict[Node, int]:
-    """For each node, as bits by rank, the nodes that every lane goes on to in this round."""
+    """For each node, as bits by rank, the nodes that every lane goes on to in this iteration."""
     found: dict[Node, int] = {}
     for rank, node in reversed(list(enumerate(loop.order))):
         common = -1 if edges(node) else 0

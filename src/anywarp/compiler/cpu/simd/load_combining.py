@@ -1,8 +1,8 @@
-"""Read 16 bytes at a time where each thread walks along a row of its own.
+"""Unroll a loop in which each thread reads a row of its own, and combine its loads.
 
-A loop such as `for (k = 0; k < n; k++) sum += a[row * n + k]` needs a gather in every round. It
-gets a copy in front that does several rounds at once, with one load a lane. The loop itself does
-the rest.
+A loop such as `for (k = 0; k < n; k++) sum += a[row * n + k]` needs a gather in every iteration.
+It gets an unrolled copy in front, in which each lane makes one load of 16 bytes. The original
+becomes the remainder loop.
 """
 
 from __future__ import annotations
@@ -22,37 +22,37 @@ from anywarp.compiler.ir.types import ArrayType, IntType
 from anywarp.compiler.ir.values import Block, Function, Instruction, Module, Value, copy_blocks
 
 _RECORD_BYTES: Final = 16
-_MOST_ROUNDS: Final = 8
+_MOST_UNROLLED: Final = 8
 _LONGEST_COPY: Final = 300  # instructions
 
 
 def combine_loads(module: Module, function: Function, variant: Variant) -> None:
-    headers = [loop.header for loop in loop_nest(function).loops() if _walks(loop)]
-    if not headers or variant.lanes < _MOST_ROUNDS:
+    headers = [loop.header for loop in loop_nest(function).loops() if _sequential_loads(loop)]
+    if not headers or variant.lanes < _MOST_UNROLLED:
         return
     close_loops(function)
     shapes = Uniformity([function], variant)
     for header in headers:
         loop = next(loop for loop in loop_nest(function).loops() if loop.header is header)
-        loads = row_walks(loop, shapes)
-        rounds = min(_RECORD_BYTES // max(map(plain_size, loads), default=1), _MOST_ROUNDS)
-        size = rounds * sum(len(block.body) for block in loop.blocks)
+        loads = row_loads(loop, shapes)
+        factor = min(_RECORD_BYTES // max(map(plain_size, loads), default=1), _MOST_UNROLLED)
+        size = factor * sum(len(block.body) for block in loop.blocks)
         if loads and size <= _LONGEST_COPY and (count := Induction(loop).trip_count):
-            _add_copy(Builder(module, function, header), loop, count, loads, rounds)
+            _add_copy(Builder(module, function, header), loop, count, loads, factor)
             function.blocks = blocks_in_order(function)
             normalize(function)
             close_loops(function)
     remove_dead_code(function)
 
 
-def row_walks(loop: Loop, shapes: Uniformity) -> list[Instruction]:
-    """The loads that walk, in rows that lie too far apart for one access to serve all lanes."""
-    strides = {load: shapes[load.address].stride for load in _walks(loop)}
+def row_loads(loop: Loop, shapes: Uniformity) -> list[Instruction]:
+    """The sequential loads whose lanes lie too far apart for one access to serve them all."""
+    strides = {load: shapes[load.address].stride for load in _sequential_loads(loop)}
     return [load for load, step in strides.items() if step is None or abs(step) > _RECORD_BYTES]
 
 
-def _walks(loop: Loop) -> list[Instruction]:
-    """The loads that every round makes, each time of the next element, and that nothing changes."""
+def _sequential_loads(loop: Loop) -> list[Instruction]:
+    """The loads that take the next element in every iteration of a loop that writes nothing."""
     body = [inst for block in loop.blocks for inst in block]
     effects = (inst for inst in body if not inst.is_pure and inst.op not in ("br", "phi"))
     if loop.inner or any(inst.op != "load" or inst.flags for inst in effects):
@@ -74,7 +74,7 @@ def _has_left(builder: Builder, count: TripCount, counter: Value, iterations: in
 
 
 def _add_copy(
-    builder: Builder, loop: Loop, count: TripCount, loads: list[Instruction], rounds: int
+    builder: Builder, loop: Loop, count: TripCount, loads: list[Instruction], factor: int
 ) -> None:
     header, ((latch, exit),) = loop.header, loop.exits
     (before,) = (block for block in header.phis[0].blocks if block is not latch)
@@ -86,10 +86,10 @@ def _add_copy(
 
     before.body.pop()
     builder.block = before
-    builder.branch(_has_left(builder, count, count.counter.incoming(before), rounds), top, header)
+    builder.branch(_has_left(builder, count, count.counter.incoming(before), factor), top, header)
     builder.block = top
     records: dict[Instruction, Value] = {}
-    for number in range(rounds):
+    for number in range(factor):
         blocks, values = copy_blocks(loop.blocks)
         builder.jump(blocks[header])
         blocks[header].phis = []
@@ -97,7 +97,7 @@ def _add_copy(
         for load in loads:
             builder.block = next(copy for block, copy in blocks.items() if load in block.body)
             replacements[values[load]] = _element(
-                builder, values[load], records, load, number, rounds
+                builder, values[load], records, load, number, factor
             )
         Function("", loads[0].type, [], list(blocks.values())).replace_uses(replacements)
         values = {old: replacements.get(new, new) for old, new in values.items()}
@@ -107,7 +107,7 @@ def _add_copy(
     builder.jump(bottom)
 
     builder.block = bottom
-    builder.branch(_has_left(builder, count, state[count.counter], rounds), top, rest)
+    builder.branch(_has_left(builder, count, state[count.counter], factor), top, rest)
     rest.body.append(ending)
     ending.blocks = list(latch.successors)
     for phi, carried in zip(header.phis, top.phis, strict=True):
@@ -123,14 +123,14 @@ def _element(
     records: dict[Instruction, Value],
     load: Instruction,
     number: int,
-    rounds: int,
+    factor: int,
 ) -> Value:
-    """Put in the place of `copy` what takes that round's element from the first round's load."""
+    """Replace the load `copy` by element `number` of the combined load, which the first makes."""
     assert isinstance(copy, Instruction)
     block, position = builder.block, builder.block.body.index(copy)
     block.body, later = block.body[:position], block.body[position + 1 :]
     if number == 0:
-        type = ArrayType(IntType(8 * plain_size(load)), rounds)
+        type = ArrayType(IntType(8 * plain_size(load)), factor)
         records[load] = builder.load(type, copy.address, align=1)
     element = builder.cast("bitcast", builder.field(records[load], number), load.type)
     block.body += later

@@ -1,4 +1,4 @@
-"""Write around the caches in launches whose output could not stay in them.
+"""Use non-temporal stores in launches whose output could not stay in them.
 
 A plain store first reads the line that it overwrites, which for a kernel that only moves data is a
 third of its time. Such stores are weakly ordered: the locked instruction with which a worker claims
@@ -72,18 +72,18 @@ class NontemporalStores:
     def store(
         self, run: Value, start: Value, mask: Value, plainly: Callable[[], list[Value]]
     ) -> list[Value]:
-        """Stream `run` if it fills whole cache lines."""
+        """Store `run` non-temporally if it fills whole cache lines."""
         builder = self._builder
         if run.type.size % _CACHE_LINE:
             return plainly()
 
-        def stream() -> list[Value]:
+        def around_caches() -> list[Value]:
             builder.store(run, start, _CACHE_LINE).metadata = "!nontemporal !{i32 1}"
             return []
 
         within = builder.binary("and", builder.cast("ptrtoint", start, I64), _CACHE_LINE - 1)
         whole = builder.binary("and", builder.compare("eq", within, 0), builder.all(mask))
-        return builder.usually(builder.binary("and", self._is_large, whole), stream, plainly)
+        return builder.usually(builder.binary("and", self._is_large, whole), around_caches, plainly)
 
 
 def _synchronises(inst: Instruction) -> bool:

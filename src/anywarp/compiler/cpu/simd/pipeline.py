@@ -40,7 +40,7 @@ def vectorize(
     services: Services,
     calls: CallGraph,
 ) -> EntryPoint:
-    """Needs hardware primitives, and a kernel that `cpu.choice` has passed. Leaves it unchanged."""
+    """Needs hardware primitives, and a kernel that `plan_kernel` passed. Leaves it unchanged."""
     function, tuning = kernel.copy(), target.tuning
     waits = list(find_spin_loops(function, calls))
     for wait in waits:
@@ -93,7 +93,7 @@ def vectorize(
 
 
 def _entry_for(module: Module, run: Function) -> Function:
-    """Only an argument can promise LLVM that saving a value changes no memory of the program's."""
+    """Wrap `run`, to pass it the scratch memory as a `noalias` argument."""
     entry = Function(f"{run.name}.entry", VOID, [Argument(PTR)])
     module.functions |= {run.name: run, entry.name: entry}
     builder, (block,) = Builder(module, entry, Block()), entry.arguments
@@ -104,6 +104,6 @@ def _entry_for(module: Module, run: Function) -> Function:
 
 
 def _prefer_sign_extension(_: Builder, inst: Instruction) -> None:
-    """Under `if (i > 0)` an idle lane has `i - 1` below zero. Only as unsigned does that wrap."""
+    """Make `zext nneg` a `sext`, which keeps the stride where an idle lane's index is negative."""
     if inst.op == "zext" and "nneg" in inst.flags:
         inst.op, inst.flags = "sext", ()

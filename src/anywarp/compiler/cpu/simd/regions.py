@@ -197,7 +197,7 @@ def _never_zero(divisor: Value) -> bool:
 
 
 def _drop_idle_saves(region: Function) -> None:
-    """A value that was only restored is still in its slot."""
+    """Remove each save of a value that was restored from the same slot."""
 
     def is_idle(inst: Instruction) -> bool:
         value = inst.operands[0] if inst.op == "save" else None

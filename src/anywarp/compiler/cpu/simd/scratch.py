@@ -1,7 +1,7 @@
 """The memory in which a block's vectors keep their state.
 
     for each vector:  its private arrays, then its slots
-    for each vector:  the lanes that wait at each barrier, for this round and for the next
+    for each vector:  the lanes that wait at each barrier, for this phase and for the next
 
 A kernel without barriers finishes one vector before it starts the next, so all share one record.
 """
@@ -26,12 +26,12 @@ class Scratch:
                 end = offset + type.size
         # An odd number of lines, or the vectors' records would crowd into a few sets of the cache.
         self.record_bytes = align_up(end, 64) | 64 * bool(end)
-        self.round_bytes = barriers * lanes.builder.bits_type.size  # of one vector's masks
+        self.mask_bytes = barriers * lanes.builder.bits_type.size  # of one vector's masks
 
     @property
     def fixed_bytes(self) -> int:
-        return 0 if self.round_bytes else self.record_bytes
+        return 0 if self.mask_bytes else self.record_bytes
 
     @property
     def bytes_per_vector(self) -> int:
-        return self.record_bytes + 2 * self.round_bytes if self.round_bytes else 0
+        return self.record_bytes + 2 * self.mask_bytes if self.mask_bytes else 0

@@ -1,8 +1,8 @@
 """Run a block of whole vectors, for as long as all of its threads wait at the same barrier.
 
-That is nearly always so. Such a round has a constant mask and keeps no tables. If it can be proved
-of every round, what all threads have in common stays in registers. Otherwise the lanes that arrive
-are counted, and a block that falls out of step goes on in the general rounds.
+That is nearly always so. Such a phase has a constant mask and keeps no tables. If it can be proved
+of every phase, what all threads have in common stays in registers. Otherwise the lanes that arrive
+are counted, and a block whose threads diverge goes on in the general phases.
 """
 
 from __future__ import annotations
@@ -29,8 +29,8 @@ class _AcrossRegions(BlockUniformity):
         """Whether threads that start a region together all end it at one barrier, or all exit."""
         ends = [block for block in self.nests[region].blocks if not block.successors]
         suspensions = {block for block in ends if block.terminator.indices}
-        parts = suspensions & self.divergence.joins or any(map(self.divergence.idle_at, ends))
-        return not (suspensions and parts)
+        diverges = suspensions & self.divergence.joins or any(map(self.divergence.idle_at, ends))
+        return not (suspensions and diverges)
 
 
 class UniformPhases:
@@ -67,7 +67,7 @@ class UniformPhases:
         if not self.is_certain:
             phases.later_phases()
 
-    def _phase(self, region: int, votes: Value, out_of_step: Block) -> None:
+    def _phase(self, region: int, votes: Value, diverged: Block) -> None:
         builder, phases, work_items = self._builder, self._phases, self._work_items
         sure = self._sure[region]
 
@@ -97,7 +97,7 @@ class UniformPhases:
             all_came = builder.compare("eq", builder.load(I32, self._arrived), work_items.vectors)
             together = Block()
             builder.branch(
-                builder.both(all_came, builder.compare("eq", first, last)), together, out_of_step
+                builder.both(all_came, builder.compare("eq", first, last)), together, diverged
             )
             builder.start(together)
             phases.clear_tables(1)

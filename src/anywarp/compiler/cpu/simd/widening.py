@@ -32,7 +32,7 @@ _ADDRESSING = ("getelementptr", "zext", "sext", "addrspacecast")
 _TAKE_A_FLAG = ("abs", "ctlz", "cttz", "is.fpclass")
 
 
-def has_vector_form(inst: Instruction) -> bool:
+def is_widenable(inst: Instruction) -> bool:
     return inst.is_pure and (inst.op != "call" or bool(_WIDE_INTRINSIC.fullmatch(inst.callee)))
 
 
@@ -80,7 +80,7 @@ class Lanes:
         return [type, I1, self.builder.wide(as_integer(type))] if shape.speculative else [type]
 
     def parts(self, value: Value, shape: Shape) -> list[Value]:
-        """`value`, in the form of `shape`, which is at least as general as its own."""
+        """What to store to keep `value` as `shape`, which is at least as general as its own."""
         if shape.varying:
             return [self.vector(value)]
         if not shape.speculative:
@@ -105,7 +105,7 @@ class Lanes:
         return self.builder.series(self.base(value), stride)
 
     def _drift_source(self, value: Value) -> Value:
-        """Adding a value of sure shape leaves the drift alone, so a loop need not update it."""
+        """The value whose drift `value` shares. Adding a value of sure shape keeps it."""
         while isinstance(value, Instruction) and value.op in ("add", "getelementptr"):
             first, *others = value.operands
             if not self.shapes[first].speculative or any(
@@ -127,7 +127,7 @@ class Lanes:
     # Arithmetic
 
     def compute(self, inst: Instruction, mask: Value) -> None:
-        """Emit an instruction that has a vector form."""
+        """Emit a widenable instruction: as a vector if it varies, and otherwise only its base."""
         shape = self.shapes[inst]
         if shape.varying:
             divides = inst.op in DIVISIONS
@@ -138,7 +138,7 @@ class Lanes:
             self.define(inst, self.scalar(inst, [self.base(operand) for operand in inst.operands]))
 
     def scalar(self, inst: Instruction, operands: list[Value]) -> Value:
-        """Flags speak of active lanes, and a base may belong to an idle one. So they go."""
+        """Emit `inst` on scalars. It drops flags such as `nsw`: the base may be an idle lane's."""
         copy = inst.copy()
         copy.operands = operands
         if inst.is_pure and not all(self.shapes[operand].uniform for operand in inst.operands):
@@ -302,7 +302,7 @@ class Lanes:
         return results.read() if results else poison(result)
 
     def _reader(self, value: Value, position: int) -> Callable[[Value], Value]:
-        """What gives one lane's value. Of an address only the index goes through memory."""
+        """A function that reads one lane of `value`. An address is rebuilt from its index."""
         shape = self.shapes[value]
         if not (shape.varying or shape.speculative):
             return partial(self._at, value)

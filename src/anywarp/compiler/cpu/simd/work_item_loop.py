@@ -34,7 +34,7 @@ class WorkItemVector:
 
 
 class WorkItemLoop:
-    """The function's arguments are the block, and a pointer to its scratch that has no alias."""
+    """Emits loops over a block's vectors. The function takes the block, and its scratch memory."""
 
     def __init__(
         self,
@@ -68,7 +68,7 @@ class WorkItemLoop:
         self._has_rows = any(ops.operation(inst) is ops.THREAD_INDEX[1] for inst in instructions)
         launch = [self._answers[size] for size in (*ops.GRID_SIZE, *ops.BLOCK_SIZE)]
         stores = find_nontemporal_stores(regions) if target.streams else []
-        self._streams = NontemporalStores(
+        self._nontemporal = NontemporalStores(
             stores, builder, launch, services, target.tuning.streamed_bytes
         )
 
@@ -160,7 +160,7 @@ class WorkItemLoop:
         self.builder.branch(self.builder.compare("ult", counter.operands[-1], end), top, after)
 
     def _small(self, op: str, left: Value, right: Value) -> Value:
-        """Arithmetic that cannot wrap, so that LLVM may count in pointers instead."""
+        """Arithmetic that is marked not to wrap, so that LLVM may strength-reduce it."""
         return self.builder.emit(Instruction(op, I32, [left, right], flags=("nuw", "nsw")))
 
     def present(self, vector: WorkItemVector) -> Value:
@@ -178,12 +178,12 @@ class WorkItemLoop:
         suspend: Callable[[Instruction, Value], None],
         common: Mapping[int, tuple[Value, Value]] | None = None,
     ) -> None:
-        stride = self.scratch.record_bytes * bool(self.scratch.round_bytes)
+        stride = self.scratch.record_bytes * bool(self.scratch.mask_bytes)
         answers = self._answers | dict(zip(ops.THREAD_INDEX, vector.index, strict=True))
         answers |= {ops.LANE: _ZERO, PRIVATE: self.scaled(self._arrays, vector.number, stride)}
         record = self.scaled(self.memory, vector.number, stride)
         around = Surroundings(
-            self._block, record, answers, self._streams, votes, suspend, common or {}
+            self._block, record, answers, self._nontemporal, votes, suspend, common or {}
         )
         body = Body(
             self.regions[region], self.lanes, self.scratch, around, self._target, self._services

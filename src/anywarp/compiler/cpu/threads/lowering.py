@@ -39,7 +39,7 @@ _SCHEDULED = {
 def mark_scheduling_points(
     module: Module, function: Function, calls: CallGraph, tuning: Tuning
 ) -> None:
-    """Have each loop that may wait yield, and warps regroup wherever a GPU's lockstep would show.
+    """Have each loop that may wait yield, and warps reconverge where a GPU's lockstep would show.
 
     It shows at a release too, by which one lane may publish what all of them wrote.
 
@@ -50,7 +50,7 @@ def mark_scheduling_points(
     eager = [wait for wait in waits if wait.spins or wait.attempts]
     ends = {wait.loop.latches[0].terminator: wait for wait in eager}
     yields = {write: wait for wait in reversed(eager) for write in wait.attempts} | ends
-    regrouping = {
+    reconverging = {
         loop.latches[0].terminator
         for loop in loop_nest(function).loops()
         if any(calls.may_do(inst, shows_lockstep) for block in loop.blocks for inst in block.body)
@@ -61,7 +61,7 @@ def mark_scheduling_points(
             return YIELD(builder, Int(I32, 1))
         if wait := yields.get(inst):
             YIELD(builder, Int(I32, len(wait.attempts) + 1)).debug = wait.read.debug
-        shows = inst in regrouping or shows_lockstep(inst) or inst.releases
+        shows = inst in reconverging or shows_lockstep(inst) or inst.releases
         if shows and ops.operation(inst) is not ops.ACTIVE:
             ops.ACTIVE(builder)
         return None

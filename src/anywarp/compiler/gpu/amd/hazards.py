@@ -1,6 +1,6 @@
 """Find what a wave's lockstep could hang on or get wrong.
 
-One code serves every shape of block, so any test of `threadIdx` may part the lanes of a warp.
+One code serves every shape of block, so any test of `threadIdx` may make a warp diverge.
 """
 
 from __future__ import annotations
@@ -24,7 +24,7 @@ from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Module
 from anywarp.compiler.middle.warp_modes import lower_warps
 
 _HARDWARE = {ops.WARP_SYNC: ops.SYNC, **ops.WARP_COLLECTIVES}
-_MEETINGS = ops.COLLECTIVES | {ops.BARRIER}
+_SYNCHRONISING = ops.COLLECTIVES | {ops.BARRIER}
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ class _Wave:
     def idle_at(self, block: Block) -> set[Block]:
         return self.analysis.divergence.idle_at(block) | self._mirrored.idle_at(block)
 
-    def parted(self) -> Iterator[tuple[Instruction, Block, set[Block]]]:
+    def divergent_calls(self) -> Iterator[tuple[Instruction, Block, set[Block]]]:
         """Each call that some lanes may sit out, with its original block and where they are."""
         for block in self.function.blocks:
             if idle := self.idle_at(block):
@@ -72,56 +72,58 @@ class Hazards:
     def __init__(self, module: Module, calls: CallGraph, hardware_width: int) -> None:
         self._calls, self._width = calls, hardware_width
         self._wave: Callable[[Function, int], _Wave] = cache(lambda f, n: _Wave(module, f, n))
-        self._own_meetings = cache(lambda f: set(map(_meeting, f.instructions())) - {None})
+        self._own_syncs = cache(lambda f: set(map(_sync_primitive, f.instructions())) - {None})
 
     def within(self, function: Function) -> Iterator[Hazard]:
-        """What turns can mend."""
-        meetings = self._own_meetings(function)
+        """The hazards that software scheduling can mend."""
+        syncs = self._own_syncs(function)
         if any(polling_loops(function, self._calls)):
             wave = self._wave(function, self._width)
             for loop, read in polling_loops(wave.function, self._calls):
                 idle = wave.idle_at(loop.header)
-                # The optimiser may yet move the last round's work out of a loop.
+                # The optimiser may yet move the last iteration's work out of a loop.
                 if any(target in idle for _, target in loop.exits):
                     idle.add(loop.header)
                 if any(map(_signals, _before_barrier(idle))):
                     reason = "a loop may wait for another lane of its wave"
                     yield Hazard(reason, read.debug, wave.originals[loop.header])
-        if ops.BARRIER in meetings:
-            for inst, block, idle in self._wave(function, self._width).parted():
-                if _meeting(inst) is ops.BARRIER and any(map(_holds_up, _before_barrier(idle))):
+        if ops.BARRIER in syncs:
+            for inst, block, idle in self._wave(function, self._width).divergent_calls():
+                if _sync_primitive(inst) is ops.BARRIER and any(
+                    map(_holds_up, _before_barrier(idle))
+                ):
                     yield Hazard(
                         "the lanes of a wave may come to a barrier apart", inst.debug, block
                     )
-        if meetings & ops.COLLECTIVES:
+        if syncs & ops.COLLECTIVES:
             wave = self._wave(function, _widest_warp(function))
-            for inst, block, idle in wave.parted():
+            for inst, block, idle in wave.divergent_calls():
                 if (
-                    _meeting(inst) in ops.COLLECTIVES
+                    _sync_primitive(inst) in ops.COLLECTIVES
                     and not wave.analysis.names_active_lanes(inst.arguments[1])
                     and reaches_partner(inst, idle, wave.analysis)
                 ):
                     reason = "lanes on different paths may meet in one warp operation"
                     yield Hazard(reason, inst.debug, block)
 
-    def across_calls(self, function: Function, in_turns: set[Block]) -> Iterator[Hazard]:
-        """What turns cannot mend: the lanes that are in a call leave it together."""
+    def across_calls(self, function: Function, scheduled: set[Block]) -> Iterator[Hazard]:
+        """The hazards that it cannot mend, since the lanes that are in a call leave it together."""
         if not function.is_kernel:
             for loop, read in polling_loops(function, self._calls):
                 reason = "this loop hangs if it waits for a lane of its own wave"
                 yield Hazard(reason, read.debug, loop.header)
-        if not any(map(self._meetings_in_call, function.instructions())):
+        if not any(map(self._syncs_in_call, function.instructions())):
             return
         wave = self._wave(function, self._width)
         for block, original in wave.originals.items():
             for position, inst in enumerate(block.body):
-                if self._meetings_in_call(inst):
-                    if original in in_turns or self._call_misses(wave, block, position):
+                if self._syncs_in_call(inst):
+                    if original in scheduled or self._call_misses(wave, block, position):
                         reason = "a warp operation or barrier in this call may miss other lanes"
                         yield Hazard(reason, inst.debug, original)
-                elif kind := _meeting(inst):
+                elif kind := _sync_primitive(inst):
                     ahead = _before_barrier(wave.idle_at(block))
-                    if any(kind in self._meetings_in_call(other) for other in ahead):
+                    if any(kind in self._syncs_in_call(other) for other in ahead):
                         reason = "this warp operation or barrier may miss lanes that are in a call"
                         yield Hazard(reason, inst.debug, original)
 
@@ -133,26 +135,27 @@ class Hazards:
         starts = wave.idle_at(block)
         if any(map(self._leaves_lanes_behind, self._calls.reached_by(call))):
             starts.add(Block(body=block.body[position + 1 :]))
-        kinds = self._meetings_in_call(call)
+        kinds = self._syncs_in_call(call)
         return any(
-            _meeting(other) in kinds or kinds & self._meetings_in_call(other)
+            _sync_primitive(other) in kinds or kinds & self._syncs_in_call(other)
             for other in _before_barrier(starts)
         )
 
-    def _meetings_in_call(self, inst: Instruction) -> set[ops.Operation | None]:
-        return set().union(*map(self._own_meetings, self._calls.reached_by(inst)))
+    def _syncs_in_call(self, inst: Instruction) -> set[ops.Operation | None]:
+        return set().union(*map(self._own_syncs, self._calls.reached_by(inst)))
 
     def _leaves_lanes_behind(self, function: Function) -> bool:
         """Whether some lanes may return while others are at a warp operation or barrier."""
-        return bool(self._own_meetings(function)) and any(
-            _meeting(inst) for inst, _, _ in self._wave(function, self._width).parted()
+        return bool(self._own_syncs(function)) and any(
+            _sync_primitive(inst)
+            for inst, _, _ in self._wave(function, self._width).divergent_calls()
         )
 
 
-def _meeting(inst: Instruction) -> ops.Operation | None:
+def _sync_primitive(inst: Instruction) -> ops.Operation | None:
     """The primitive in which this waits for other lanes."""
     operation = ops.operation(inst)
-    return operation if operation in _MEETINGS else operation and _HARDWARE.get(operation)
+    return operation if operation in _SYNCHRONISING else operation and _HARDWARE.get(operation)
 
 
 def _widest_warp(function: Function) -> int:

@@ -22,7 +22,10 @@ PRIVATE: Final = PointerType(5)
 
 
 def move_to_private(function: Function) -> None:
-    """The slots of fixed size go first, or LLVM would take them for dynamic ones."""
+    """Move stack slots to the private address space.
+
+    The slots of fixed size go first, or LLVM would take them for dynamic ones.
+    """
     fixed: list[Instruction] = []
     for block in function.blocks:
         body: list[Instruction] = []
@@ -40,7 +43,7 @@ def move_to_private(function: Function) -> None:
 
 
 def pass_by_cache(module: Module, options: PtxasOptions) -> None:
-    """Where the default cache operator asks for it. On these GPUs a volatile access does that."""
+    """Make accesses bypass the cache if the default cache operator asks: `volatile` does that."""
     operators = {"load": options.load_cache, "store": options.store_cache}
     wanted = {op for op, operator in operators.items() if operator in PAST_CACHE}
     for function in module.definitions if wanted else ():
@@ -52,7 +55,10 @@ def pass_by_cache(module: Module, options: PtxasOptions) -> None:
 
 
 def split_wide_access(builder: Builder, inst: Instruction) -> Value | None:
-    """An aligned load or store of 16 bytes is one instruction, but LLVM has no atomic one."""
+    """Replace an atomic access of 16 bytes by a plain one and fences.
+
+    An aligned load or store of 16 bytes is one instruction, but LLVM has no atomic one.
+    """
     return order_by_fences(builder, inst) if inst.op in ("load", "store") else None
 
 

@@ -1,7 +1,7 @@
 """Make the lanes of a wave, which has one program counter, behave as independent threads.
 
-Most kernels need nothing. Those that lockstep could hang or get wrong take turns, and what that
-cannot mend gets a warning.
+Most kernels need nothing. Those that lockstep could hang or get wrong have their lanes scheduled in
+software, and what that cannot mend gets a warning.
 """
 
 from __future__ import annotations
@@ -29,7 +29,10 @@ _NO_VOTE = Int(I32, 0)
 
 
 def schedule_lanes(module: Module, device: Device) -> Schedule:
-    """Needs logical warp operations, and the software barriers. Leaves barriers without votes."""
+    """Schedule lanes in software wherever lockstep is a hazard.
+
+    Needs logical warp operations, and the software barriers. Leaves barriers without votes.
+    """
     inline_helpers(module)
     for function in module.definitions:
         rewrite(module, function, _own_trap)
@@ -49,8 +52,8 @@ def schedule_lanes(module: Module, device: Device) -> Schedule:
     for function in causes:
         lower_warps(module, function, device.width)
         schedule_in_software(module, function, phases[function], calls)
-    turns = {f.name: (c.reason, locate(module, c.debug)) for f, (c, *_) in causes.items()}
-    return Schedule(turns, tuple(dict.fromkeys(unmended)))
+    reasons = {f.name: (c.reason, locate(module, c.debug)) for f, (c, *_) in causes.items()}
+    return Schedule(reasons, tuple(dict.fromkeys(unmended)))
 
 
 def _explain(module: Module, function: Function, hazard: Hazard) -> Diagnostic:
@@ -69,7 +72,7 @@ def _own_trap(builder: Builder, inst: Instruction) -> Value | None:
 
 
 def _count_votes(builder: Builder, inst: Instruction) -> Value | None:
-    """The counter is never cleared: the votes are what it gains between two barriers."""
+    """Lower a barrier with votes to two plain ones, between which a shared counter gains them."""
     if ops.operation(inst) is not ops.BARRIER or inst.arguments[2] == _NO_VOTE:
         return None
     id, count, vote, wait = inst.arguments
@@ -84,9 +87,9 @@ def _count_votes(builder: Builder, inst: Instruction) -> Value | None:
     return builder.binary("sub", builder.load(I32, counter), before)
 
 
-def _may_be_stopped(module: Module, taking_turns: set[Function]) -> list[Function]:
+def _may_be_stopped(module: Module, scheduled: set[Function]) -> list[Function]:
     """The functions of the kernels in which a wave may end for a failure."""
-    failing = taking_turns | {
+    failing = scheduled | {
         function
         for function in module.definitions
         if any(ops.operation(inst) in services.FAILURES for inst in function.instructions())
@@ -97,7 +100,10 @@ def _may_be_stopped(module: Module, taking_turns: set[Function]) -> list[Functio
 
 
 def _check_in_loops(module: Module, function: Function, calls: CallGraph) -> None:
-    """A trap ends only its own wave, so a loop that depends on other waves has to look for one."""
+    """Test for a failure in each loop that spins or has a barrier.
+
+    A trap ends only its own wave, so a loop that depends on other waves has to look for one.
+    """
 
     def is_barrier(inst: Instruction) -> bool:
         return ops.operation(inst) is ops.BARRIER

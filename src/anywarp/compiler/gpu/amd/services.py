@@ -63,7 +63,10 @@ def lower(builder: Builder, inst: Instruction) -> Value | None:
 
 
 def check_on_entry(module: Module) -> None:
-    """After a trap, the blocks and launches that are still to come do nothing."""
+    """Have the kernel start by testing whether a wave has failed.
+
+    After a trap, the blocks and launches that are still to come do nothing.
+    """
     if any(operation.name in module.functions for operation in FAILURES):
         for kernel in module.kernels:
             with at_entry(module, kernel) as builder:
@@ -71,7 +74,10 @@ def check_on_entry(module: Module) -> None:
 
 
 def _block_number(builder: Builder) -> Value:
-    """The hardware's own numbers for its processors have gaps."""
+    """The block's linear index, from which its processor's number is made up.
+
+    The hardware's own numbers for its processors have gaps.
+    """
     x, y, z, width, height = (
         position(builder, op) for op in (*ops.BLOCK_INDEX, *ops.GRID_SIZE[:2])
     )

@@ -1,7 +1,7 @@
 """Give each lane of a wave a program counter of its own.
 
 A phase becomes one loop around a hub. A lane goes back to the hub wherever it could wait for
-another: in each round of a polling loop, and at a collective or barrier that a member has not
+another: in each iteration of a spin loop, and at a collective or barrier that a member has not
 reached. The whole wave is together at the hub. There it carries out the operations whose members
 have all arrived, and sends on each lane that can go on.
 """
@@ -50,12 +50,12 @@ def schedule_in_software(
     """Needs a normalised function with hardware primitives, and leaves one."""
     polling = [(loop.latches[0], loop.header) for loop, _ in polling_loops(function, calls)]
     for phase in phases:
-        _Turns(module, function).build(phase, polling)
+        _Scheduler(module, function).build(phase, polling)
         repair_dominance(function)
     normalize(function)
 
 
-class _Turns:
+class _Scheduler:
     def __init__(self, module: Module, function: Function) -> None:
         self._function = function
         self._builder = Builder(module, function, Block())
@@ -79,14 +79,14 @@ class _Turns:
             if not block.successors:
                 self._end_after_hub(block)
             for position in reversed(range(len(block.body))):
-                if _meets(block.body[position]):
+                if _synchronises(block.body[position]):
                     self._wait_for_members(block, position)
         pauses = [(leave, leave.successors[0]) for _, leave in self._arrivals]
         spill_across(self._builder, pauses, outside)
         self._build_hub([edge for edge in edges if edge[0] in outside and edge[1] in inside])
 
     def _leave(self, request: _Request, resume: Block) -> None:
-        """Until there is a hub, the lane goes straight on."""
+        """Record a jump to the hub. It leads to `resume` until `_build_hub` redirects it."""
         self._arrivals.append((request, self._builder.block))
         self._builder.jump(resume)
         self._builder.start(resume)
@@ -101,7 +101,7 @@ class _Turns:
         self._builder.jump(target)
 
     def _end_after_hub(self, block: Block) -> None:
-        """Code that led straight to a return would be outside the loop, and run only after it."""
+        """Visit the hub before a return, or the code before it would wait for all lanes."""
         end = split_block(self._function, block, len(block.body) - 1)
         if end.terminator.op == "unreachable":  # or LLVM would take this path for dead
             result = self._function.result
@@ -111,7 +111,7 @@ class _Turns:
         self._pause_on_edge(block, end, self._exits, _TO_END)
 
     def _wait_for_members(self, block: Block, position: int) -> None:
-        """If no lane lacks a member, the operation is done on the spot."""
+        """Send lanes to the hub for a collective or barrier, unless all its members are here."""
         builder, inst = self._builder, block.body[position]
         after = split_block(self._function, block, position + 1)
         direct, leave, resume = Block(), Block(), Block()
@@ -210,16 +210,16 @@ class _Turns:
         goes_on = builder.select(at_barrier, opens, builder.compare("eq", request.wish, _TO_GO_ON))
         answer: Value = poison(I64)
         if self._collectives:
-            met, answer = self._meet(request)
-            goes_on = builder.binary("or", goes_on, met)
+            is_done, answer = self._run_collectives(request)
+            goes_on = builder.binary("or", goes_on, is_done)
             with builder.when(builder.compare("eq", self._ballot(goes_on), 0)):
                 DEADLOCK(builder)
         self._answer.operands = [answer]
         builder.emit(self._answer)
         return goes_on
 
-    def _meet(self, request: _Request) -> tuple[Value, Value]:
-        """Lanes meet if they bring the same operation, kind and mask."""
+    def _run_collectives(self, request: _Request) -> tuple[Value, Value]:
+        """Run each collective whose members all came with the same operation, kind and mask."""
         builder = self._builder
         keys = request.members, builder.resize(request.wish, I64)
         alike = builder.binary("and", *(ops.MATCH(builder, _ZERO, _EVERY_LANE, k) for k in keys))
@@ -228,10 +228,10 @@ class _Turns:
         own_bit = builder.binary("shl", Int(I64, 1), builder.resize(ops.LANE(builder), I64))
         unnamed = builder.compare("eq", builder.binary("and", request.members, own_bit), 0)
         waits = builder.compare("ugt", request.wish, _BARRIER)
-        met = builder.both(waits, builder.binary("or", complete, unnamed))
+        is_done = builder.both(waits, builder.binary("or", complete, unnamed))
         answer: Value = _NOTHING
         for (operation, kind), wish in self._collectives.items():
-            chosen = builder.both(met, builder.compare("eq", request.wish, wish))
+            chosen = builder.both(is_done, builder.compare("eq", request.wish, wish))
             before, types = builder.block, operation.parameters[2:]
             with builder.when(chosen):
                 operands = map(builder.resize, (request.value, request.source), types)
@@ -239,7 +239,7 @@ class _Turns:
                 given = answer if call.type == VOID else builder.resize(call, I64)
                 inside = builder.block
             answer = builder.phi([(answer, before), (given, inside)])
-        return met, answer
+        return is_done, answer
 
     def _ballot(self, vote: Value) -> Value:
         return ops.BALLOT(self._builder, _ZERO, _EVERY_LANE, self._builder.resize(vote, I32))
@@ -250,5 +250,5 @@ def _number(places: list[Block], block: Block) -> Value:
     return Int(I32, len(places) - 1)
 
 
-def _meets(inst: Instruction) -> bool:
+def _synchronises(inst: Instruction) -> bool:
     return ops.operation(inst) in ops.COLLECTIVES or ops.operation(inst) is ops.BARRIER

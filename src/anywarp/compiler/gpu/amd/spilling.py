@@ -1,4 +1,4 @@
-"""Keep a lane's values in private memory while it waits for its turn.
+"""Spill a lane's live values to private memory while the software scheduler holds it back.
 
 In registers, every value that any waiting place needs would be live everywhere.
 """
@@ -18,7 +18,7 @@ from anywarp.compiler.ir.values import Block, Instruction, Value
 
 
 def spill_across(builder: Builder, pauses: Sequence[Edge], outside: set[Block]) -> None:
-    """Only values made `outside` still cross these edges. Each is its blocks' only one."""
+    """Spill what is live on `pauses`, unless it is defined `outside`. No such edge is a branch."""
     function = builder.function
     home, sources = homes(function), predecessors(function.blocks)
     readers: defaultdict[Value, list[Use]] = defaultdict(list)
@@ -58,7 +58,7 @@ def _live_on_entry(
 def _access(
     builder: Builder, block: Block, frame: Value, offset: int, value: Value, op: str
 ) -> Instruction:
-    """It is volatile, or LLVM would put the frame back into registers."""
+    """Append a spill or a reload. It is volatile, or LLVM would put the frame in registers."""
     builder.block, end = block, block.body.pop()
     place = builder.offset(frame, offset)
     access = builder.store(value, place) if op == "store" else builder.load(value.type, place)

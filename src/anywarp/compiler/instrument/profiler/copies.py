@@ -16,7 +16,10 @@ _WIDEST_PIECE: Final = 8
 
 
 def expand_short_copy(builder: Builder, inst: Instruction) -> Value | None:
-    """The optimiser reuses the values of loads and stores, and seldom those of a copy."""
+    """Replace a short `memcpy` by loads and stores.
+
+    The optimiser reuses the values of loads and stores, and seldom those of a copy.
+    """
     if not inst.callee.startswith("llvm.memcpy.") or _is_long(inst) or inst.arguments[3] != FALSE:
         return None
     destination, source, length, _ = inst.arguments

@@ -62,7 +62,7 @@ _CONVERSIONS: Final = frozenset({"fptosi", "fptoui", "sitofp", "uitofp", "fpext"
 
 
 def mark_cost(builder: Builder, inst: Instruction) -> Value | None:
-    """A rule for before inlining, and before arithmetic is defined."""
+    """Wrap an operation in a mark of its cost. Runs before inlining and `define_arithmetic`."""
     given = inst.arguments if inst.op == "call" else inst.operands
     family = _family(builder, inst)
     if family is None or all(isinstance(value, Constant) for value in given):
@@ -83,7 +83,7 @@ def is_costed_whole(function: str) -> bool:
 
 
 def cost_of(inst: Instruction) -> Cost:
-    """For anything but an access to memory."""
+    """The instructions that a GPU issues for `inst`, which must not access memory."""
     if inst.op == "call":
         return _of_call(inst)
     if inst.op == "br":

@@ -113,7 +113,7 @@ class MachineFunction:
         ]
 
     def _find_folded(self) -> set[Instruction]:
-        """Products and shifts that only go into a sum, which does them on the way."""
+        """The products and shifts that cost nothing, since a GPU fuses them into an addition."""
         readers = Counter(source for sources in self.inputs.values() for source in sources)
         folded = set()
         for step, sources in self.inputs.items():

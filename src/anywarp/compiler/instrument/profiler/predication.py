@@ -16,7 +16,7 @@ _LONGEST_ARM: Final = 7
 
 
 def predicated_arms(machine: MachineFunction) -> dict[Block, list[Block]]:
-    """By the block that ends in the branch."""
+    """For each block with a branch, the arms that a GPU would predicate and not jump over."""
     sources = predecessors(machine.function.blocks)
 
     def is_short(arm: Block) -> bool:

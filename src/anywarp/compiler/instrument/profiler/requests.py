@@ -117,7 +117,7 @@ def _stands_between(access: _Run, span: range, run: _Run, spaces: Spaces) -> boo
     if access.base == run.base:
         overlaps = (at < span.stop and span.start < at + piece.size for at, piece in run.pieces)
         return access.kind == run.kind and any(overlaps)
-    # Different fields of two aligned vectors cannot meet.
+    # Different fields of two aligned vectors cannot overlap.
     are_vectors = min(access.promise[0], run.promise[0]) > len(span)
     if access.kind == run.kind == SiteKind.LOAD or are_vectors:
         return False
@@ -160,5 +160,8 @@ def _join(run: _Run, alignments: Alignments) -> list[MemoryRequest]:
 
 
 def _is_worth_a_gap(needed: int, size: int) -> bool:
-    """Three fields of a `float4` are read as one vector, and so are any two of a `uchar4`."""
+    """Whether to read some fields as one vector, with the bytes between them.
+
+    Three fields of a `float4` are read as one vector, and so are any two of a `uchar4`.
+    """
     return 4 * needed >= 3 * size or size <= _WORD

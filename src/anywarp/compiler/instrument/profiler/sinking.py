@@ -58,7 +58,10 @@ def _sink_stores(join: Block, arms: list[Block], spaces: Spaces) -> None:
 
 
 def _raise_store(module: Module, function: Function, join: Block, arms: list[Block]) -> None:
-    """A store that the optimiser has made of several has no column."""
+    """Copy back into `arms` a store that LLVM has sunk to `join`.
+
+    A store that the optimiser has made of several has no column.
+    """
     position, store = next((n, inst) for n, inst in enumerate(join.body) if not inst.is_pure)
     if store.op != "store" or not join.phis:
         return

@@ -24,7 +24,7 @@ _FIELD: Final = {t: Operation(f"anywarp.mark.field.{t}", t, (t, I32), True) for 
 
 
 def bind_fields(module: Module, function: Function) -> None:
-    """All of a vector is loaded at its first field."""
+    """Load all fields of a vector at its first one, with marks that keep the loads together."""
     spaces = Spaces(function)
     vectors = {loads[0]: loads for block in function.blocks for loads in _vectors(block, spaces)}
     marked: dict[Instruction, Value] = {}
@@ -47,12 +47,15 @@ def bind_fields(module: Module, function: Function) -> None:
 
 
 def release_field(_: Builder, inst: Instruction) -> Value | None:
-    """The rule for after the optimiser. It leaves the tokens dead."""
+    """Remove a mark that `bind_fields` made. Runs after the optimiser."""
     return inst.arguments[0] if inst.callee.startswith("anywarp.mark.field.") else None
 
 
 def _vectors(block: Block, spaces: Spaces) -> Iterator[list[Instruction]]:
-    """The loads that one copy was cut into share its place, and no write comes between them."""
+    """Yield the loads of each vector's fields.
+
+    The loads that one copy was cut into share its place, and no write comes between them.
+    """
     runs: list[list[Instruction]] = [[]]
     for inst in block.body:
         is_access = inst.op in ("load", "store") and not inst.flags

@@ -11,7 +11,7 @@ from anywarp.compiler.ir.types import I32, PTR, ArrayType, StructType
 VERSION: Final = 3
 SYMBOL: Final = "anywarp_checks"
 
-#: Marks a label whose value is more than a copy of uninitialised bytes.
+#: Marks a taint label whose value is more than a copy of uninitialised bytes.
 COMPUTED: Final = 1 << 31
 
 
@@ -54,7 +54,7 @@ class CheckHook(IntEnum):
     MAY_WRITE = 22
 
 
-#: What every hook returns: an address and a label.
+#: What every hook returns: an address and a taint label.
 ANSWER: Final = StructType((PTR, I32))
 
 #: A table of these is kept as plain bytes, which no pass has to look through.

@@ -116,7 +116,7 @@ class _Instrumenter:
             kernel.fed_by = list(dict.fromkeys(self._suspects.values()))
 
     def _enter(self, kernel: CheckSite) -> None:
-        """In any order of warps, a block's first thread to run is a lane 0."""
+        """Call the hooks of a block's start. Only lanes 0 need try: one of them runs first."""
         builder, written = self._builder, self._accesses.race_free.written
         kernel.flags = SiteFlag.NONE if written is None else SiteFlag.LISTS_WRITES
         with rarely(builder, builder.compare("eq", ops.LANE(builder), 0)):
@@ -168,7 +168,7 @@ class _Instrumenter:
             builder.emit(inst)
 
     def _decides(self, branch: Instruction) -> bool:
-        """The device library's own branches are steps of arithmetic, as far as users know."""
+        """Whether to report an undefined condition here. Branches in our headers do not count."""
         return branch not in self._taint.choosers and not is_in_headers(self._module, branch.debug)
 
     def _collective(self, inst: Instruction) -> None:
@@ -183,9 +183,9 @@ class _Instrumenter:
         site.facts["primitive"] = primitive.name.removeprefix("anywarp.")
         use(builder, self._sites, taint[members], inst, "mask")
         source = values[1] if primitive is ops.PERMUTE else Int(I32, 0)
-        meeting = builder.binary("or", kind, _PRIMITIVES.index(primitive) << 16)
+        encoded = builder.binary("or", kind, _PRIMITIVES.index(primitive) << 16)
         self._call(
-            CheckHook.MEET, site, members, meeting, source, taint[values[0]] if values else CLEAN
+            CheckHook.MEET, site, members, encoded, source, taint[values[0]] if values else CLEAN
         )
         builder.emit(inst)
         label = builder.field(self._sites.call(builder, CheckHook.MET, site), 1)
@@ -203,14 +203,14 @@ class _Instrumenter:
         self._unmarked[inst] = amount
 
     def _is_source(self, inst: Instruction) -> bool:
-        """A vote or a match is taken to be defined: programs mask out the lanes that are not."""
+        """Whether `inst` may give an undefined value. Not a vote: programs mask those."""
         operation = ops.operation(inst)
         if operation in ops.WARP_COLLECTIVES:
             return inst.type == I32
         return operation is SHIFT_AMOUNT or self._accesses.may_be_undefined(inst)
 
     def _find_suspects(self) -> dict[Instruction, CheckSite]:
-        """Sites with no hook only name a line, so the copies of one share a site."""
+        """A site for each place that depends on the warp size. Unrolled copies share theirs."""
         suspects, named = {}, dict[tuple[object, ...], CheckSite]()
         for inst, kind, number in suspicions(self._module, self._function):
             key = (inst,) if kind == "collective" else (kind, number, inst.debug)

@@ -44,7 +44,10 @@ def _mark_shift(builder: Builder, inst: Instruction) -> None:
 
 
 def _align_like_nvcc(builder: Builder, inst: Instruction) -> None:
-    """clang knows that a cast of `variable + bytes` may be misaligned, and nvcc trusts the cast."""
+    """Raise an access's alignment to that of its type.
+
+    clang knows that a cast of `variable + bytes` may be misaligned, and nvcc trusts the cast.
+    """
     address, type = inst.address, (inst.operands[0] if inst.op == "store" else inst).type
     if not isinstance(address, Instruction) or address.op != "getelementptr" or type.fields:
         return
@@ -55,7 +58,10 @@ def _align_like_nvcc(builder: Builder, inst: Instruction) -> None:
 
 
 def _copy_as_vector(builder: Builder, inst: Instruction) -> Value | None:
-    """A GPU moves a `float4` in one access. As a copy it would soon lose its alignment."""
+    """Replace the copy of a vector by one load and one store.
+
+    A GPU moves a `float4` in one access. As a copy it would soon lose its alignment.
+    """
     destination, source, length, _ = inst.arguments
     if length != Int(length.type, inst.align) or inst.align not in (8, 16):
         return None

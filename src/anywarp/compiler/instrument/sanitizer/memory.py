@@ -67,7 +67,7 @@ class Accesses:
         return reads and self._targets[inst.address].reach in (Reach.SHARED, Reach.ANY)
 
     def check(self, builder: Builder, inst: Instruction, taint: Taint) -> None:
-        """Emits `inst` too."""
+        """Emit the access `inst`, with its checks."""
         if inst.op == "call":
             self._range(builder, inst, taint)
             return
@@ -106,7 +106,7 @@ class Accesses:
         if not inst.ordering:
             inst.align = 1
         if is_shared and inst.predicate in _PLAIN_UPDATES and inst not in self._used:
-            # A block's threads take turns on one worker, so this needs no lock.
+            # A block's threads run one at a time, so this needs no lock.
             before = builder.load(inst.type, safe, 1)
             builder.store(builder.binary(inst.predicate, before, inst.operands[-1]), safe, 1)
             return
@@ -124,7 +124,7 @@ class Accesses:
     def _check_outside_window(
         self, builder: Builder, hook: CheckHook, site: CheckSite, address: Value, base: Value
     ) -> tuple[Value, Value]:
-        """The hook opens a window on what is initialised, for as long as nothing can write it."""
+        """Check a race-free read. It skips its hook within the range known to be initialised."""
         site.flags |= SiteFlag.QUIET
         distance = _distance(builder, base, address)
         inside = builder.compare("ult", distance, self._sites.window(builder, site))
@@ -173,7 +173,7 @@ class Accesses:
     def _bound(
         self, builder: Builder, inst: Instruction, address: Value, size: Value, value: Value | None
     ) -> Value:
-        """The test is inline, so that it folds where it can and the array ends up in registers."""
+        """Emit a bounds check and return a safe address. It is inline, so that LLVM can fold it."""
         target = self._targets[address]
         known = size.value if isinstance(size, Int) else None
         base, offset = constant_offset(address)
@@ -228,7 +228,7 @@ class Accesses:
 
 
 def use(builder: Builder, sites: CheckSites, label: Value, inst: Instruction, purpose: str) -> None:
-    """Report `label`, unless it is zero."""
+    """Emit a report that `inst` uses an undefined value, to run if the taint `label` is not 0."""
     if label != CLEAN:
         site = sites.add("use", inst.debug, purpose=purpose)
         with rarely(builder, builder.compare("ne", label, 0)):

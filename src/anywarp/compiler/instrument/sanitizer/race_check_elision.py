@@ -49,11 +49,11 @@ class RaceFreeReads:
             if inst in writes or inst.flags or inst.ordering:
                 continue
             if target.reach is Reach.SHARED:
-                is_quiet = not beside[inst] & self._shared_bits(target)
+                is_race_free = not beside[inst] & self._shared_bits(target)
             else:
                 root = self._root(target)
-                is_quiet = self.written is not None and root is not None and root not in roots
-            if is_quiet:
+                is_race_free = self.written is not None and root is not None and root not in roots
+            if is_race_free:
                 self.reads.add(inst)
 
     def _root(self, target: AccessTarget) -> Root | None:

@@ -1,6 +1,6 @@
-"""Labels: a number beside each value that may be undefined, naming the site that it came from.
+"""Taint tracking for undefined values. A value's taint label is the site that it came from.
 
-Zero says that the value is defined. Programs rightly copy uninitialised bytes, and rightly compute
+Label 0 says that it is defined. Programs rightly copy uninitialised bytes, and rightly compute
 with garbage in lanes whose result they drop, so a label is only carried along. It is reported
 where the value decides something: at a branch, in an address, or on its way into global memory.
 """
@@ -61,7 +61,7 @@ class Taint:
         self._taint[value] = label
 
     def join(self, builder: Builder, taint: Iterable[Value]) -> Value:
-        """Leaves out a label that another already includes."""
+        """Merge labels into one. Emits no code for a label that another already includes."""
         result: Value = CLEAN
         covered: frozenset[Value] = frozenset({CLEAN})
         parts = {label: self._parts.get(label, frozenset({label})) for label in taint}
@@ -112,7 +112,7 @@ class Taint:
         self._taint[inst] = self.join(builder, taint)
 
     def _insertion(self, builder: Builder, left: Value, right: Value) -> Value:
-        """A word with one field set is no longer uninitialised as a whole."""
+        """The label of a word into which a field is inserted. Setting one field initialises it."""
         either = self.join(builder, [left, right])
         both = builder.intrinsic("umin", I32, [left, right])
         return builder.select(builder.compare("uge", either, COMPUTED), either, both)
@@ -157,7 +157,7 @@ class Taint:
 
 
 def _inputs(inst: Instruction) -> list[Value]:
-    """A struct has no label, but a field that is put in and taken out again keeps its own."""
+    """The values that taint `inst`. A struct has no label, so a field is traced to its source."""
     if inst.op != "extractvalue":
         return inst.arguments if inst.op == "call" else inst.operands
     whole = inst.operands[0]
