@@ -15,6 +15,7 @@ from anywarp.compiler.ir.addresses import constant_offset, offset_terms, origins
 from anywarp.compiler.ir.interface import AddressSpace
 from anywarp.compiler.ir.opcodes import ATOMICS
 from anywarp.compiler.ir.operations import DYNAMIC_SHARED, SHARED_WINDOW, operation
+from anywarp.compiler.ir.types import I32
 from anywarp.compiler.ir.values import (
     Expression,
     Function,
@@ -81,6 +82,22 @@ def is_shared(pointer: Value) -> bool:
 def is_private(pointer: Value) -> bool:
     """Whether `pointer` surely points into a local variable of its own thread."""
     return storages(pointer) == {Storage.PRIVATE}
+
+
+def shared_indices(function: Function) -> set[Value]:
+    """The extensions of an `int` that serve only to index shared memory, and so are small.
+
+    An `inbounds` address that leaves its variable is poison, and none comes near 2 GiB.
+    """
+    indices: set[Value] = set()
+    others: set[Value] = set()
+    for inst in function.instructions():
+        for value in inst.operands:
+            if isinstance(value, Instruction) and value.op in ("sext", "zext"):
+                is_index = inst.op == "getelementptr" and "inbounds" in inst.flags
+                is_small = is_index and value.operands[0].type == I32 and is_shared(inst)
+                (indices if is_small else others).add(value)
+    return indices - others
 
 
 def parameter_offset(value: Value, kernel: Function) -> int | None:

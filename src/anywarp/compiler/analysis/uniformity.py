@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Final
 
+from anywarp.compiler.analysis.alias import shared_indices
 from anywarp.compiler.analysis.divergence import Divergence
 from anywarp.compiler.analysis.shapes import (
     UNIFORM,
@@ -42,6 +43,7 @@ class Uniformity:
         self._narrowed: dict[int, Uniformity] = {}
         self._shapes: dict[Value, Shape] = {}
         self._addresses = _address_inputs(regions)
+        self._small = {index for region in regions for index in shared_indices(region)}
         changed = True
         while changed:
             changed = False
@@ -138,6 +140,8 @@ class Uniformity:
             return VARYING if self.barriers_diverge else operands[0]
         if operation := ops.operation(inst):
             return self._operation(inst, operation, operands[1:])
+        if inst.op == "sext" and inst in self._small and _is_short_stride(operands[0]):
+            return operands[0]  # no lane wraps, since an active one is near zero
         if inst.is_pure:
             return arithmetic_shape(inst, operands, self.lanes)
         if inst.op == "load" and operands[0].stride == 0:
@@ -168,6 +172,10 @@ class Uniformity:
                 b.terminator.indices and b in self.divergence.joins for b in ends
             )
         return self.barriers_diverge
+
+
+def _is_short_stride(shape: Shape) -> bool:
+    return shape.stride is not None and abs(shape.stride) < 1 << 20
 
 
 def _address_inputs(regions: list[Function]) -> set[Value]:

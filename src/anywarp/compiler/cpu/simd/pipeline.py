@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from anywarp.compiler.analysis.alias import shared_indices
 from anywarp.compiler.analysis.spin_loops import CallGraph, find_spin_loops
 from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.analysis.variants import Variant, flatten_block
@@ -29,7 +30,7 @@ from anywarp.compiler.cpu.yields import yield_when_overdue
 from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.long_blocks import split_long_blocks
 from anywarp.compiler.ir.types import PTR, VOID
-from anywarp.compiler.ir.values import Argument, Block, Function, Instruction, Module
+from anywarp.compiler.ir.values import Argument, Block, Function, Module
 
 
 def vectorize(
@@ -46,7 +47,7 @@ def vectorize(
     for wait in waits:
         yield_when_overdue(module, function, wait, tuning.patience, tuning.yield_period)
     rewrite(module, function, expand_copy)
-    rewrite(module, function, _prefer_sign_extension)
+    _prefer_sign_extension(function)
     rewrite(module, function, pass_thread_index)
     if variant.flat:
         flatten_block(module, function)
@@ -103,7 +104,9 @@ def _entry_for(module: Module, run: Function) -> Function:
     return entry
 
 
-def _prefer_sign_extension(_: Builder, inst: Instruction) -> None:
-    """Make `zext nneg` a `sext`, which keeps the stride where an idle lane's index is negative."""
-    if inst.op == "zext" and "nneg" in inst.flags:
-        inst.op, inst.flags = "sext", ()
+def _prefer_sign_extension(function: Function) -> None:
+    """Make `zext` a `sext` where both agree. That keeps a stride if an idle lane is negative."""
+    small = shared_indices(function)
+    for inst in function.instructions():
+        if inst.op == "zext" and ("nneg" in inst.flags or inst in small):
+            inst.op, inst.flags = "sext", ()
