@@ -20,10 +20,12 @@ from programs import BLOCKS, device_code, launches, output_cells
 
 from anywarp.api import native
 from anywarp.api.catalogue import Build
-from anywarp.compiler.cpu.pipeline import build_module, generate_code
-from anywarp.compiler.ir.llvm import LlvmModule
-from anywarp.compiler.ir.printer import print_module
-from anywarp.driver.link.host_link import link_image
+from anywarp.compiler.cpu.abi import UNIT_SYMBOL
+from anywarp.compiler.image.shared_object import link_image
+from anywarp.compiler.image.tables import image_tables
+from anywarp.compiler.image.unit_code import generate_code, run_cpu_passes
+from anywarp.compiler.lowering import promote_locals
+from anywarp.compiler.units import DeviceFile
 from anywarp.frontend.clang import Frontend
 from anywarp.frontend.options import Source
 from anywarp.support.toolchain import find_toolchain
@@ -60,13 +62,13 @@ def _compare(kernels, configuration, tracing):
         done = Frontend(source, options, toolchain, scratch).device_ir()
         if not done.ok:
             raise SyntaxError(done.messages)
-        text, wanted = done.output.read_text(), options.image_options()
-        with tracing():
-            tested, reports, _ = build_module(text, wanted, target)
-            oracle, _, _ = build_module(text, replace(wanted, executor="threads"), target)
-        # The oracle is not optimised again, which makes it both cheaper and more independent.
-        plain = LlvmModule(print_module(oracle, debug=False), target.machine).object_code()
-        codes = [link_image(c, scratch, toolchain) for c in (plain, generate_code(tested, target))]
+        text, request = promote_locals(done.output.read_text()), options.image_request()
+    file = DeviceFile(text, options.warp_size)
+    tested, reports = _image(file, request, target, toolchain, tracing)
+    # The oracle is not tidied by LLVM, which makes it both cheaper and more independent.
+    plain = replace(target, tuning=replace(target.tuning, cleans_up=False))
+    on_threads = replace(request, options=replace(request.options, executor="threads"))
+    codes = [_image(file, on_threads, plain, toolchain, tracing)[0], tested]
     images = [native.LoadedImage(Build(code, (), (), "")) for code in codes]
 
     def agree(name, launch):
@@ -79,6 +81,17 @@ def _compare(kernels, configuration, tracing):
         if not all(agree(name, launch) for launch in launches(writer.rows))
     ]
     return Outcome(wrong, sum(report.executor == "simd" for report in reports))
+
+
+def _image(file, request, target, toolchain, tracing):
+    """All kernels are one unit here, since each unit has a fixed cost."""
+    with tracing():
+        state = run_cpu_passes(
+            replace(file.whole(), defines=()), request.options, target, UNIT_SYMBOL
+        )
+    unit = generate_code(state)
+    tables = image_tables(file, request, [unit], target, "")
+    return link_image([tables, unit.code], toolchain), unit.reports
 
 
 def _launch(image, name, block, n, u):

@@ -11,6 +11,10 @@ import pytest
 # Only a guard against hangs. The first command may have to install clang and build the runtime.
 TIMEOUT_SECONDS = 600
 
+os.environ["ANYWARP_VERIFY"] = (
+    "1"  # every compiler that a test starts checks its IR after each pass
+)
+
 
 @pytest.fixture
 def anywarp(tmp_path):

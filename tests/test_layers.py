@@ -18,7 +18,9 @@ SOURCES = {
 #: Each part may import those after it.
 LAYERS = {
     "anywarp": "cli pytest_plugin api tools driver frontend objects compiler targets support",
-    "anywarp.compiler": "gpu cpu lowering sparing instrument ptx analysis middle ir options",
+    "anywarp.compiler": (
+        "image gpu pipeline cpu units lowering passes instrument ptx analysis middle ir options"
+    ),
 }
 
 

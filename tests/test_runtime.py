@@ -171,7 +171,7 @@ def test_damaged_containers_are_refused(launcher):
     start = original.index(MAGIC + struct.pack("<II", VERSION, 1))
     damages = {
         "not compiled by anywarp": (0, b"X"),
-        "container version 2, but its runtime reads 1": (8, struct.pack("<I", 2)),
+        "built by another version of anywarp": (8, struct.pack("<I", 1)),
         "its table of images is cut short": (12, struct.pack("<I", 1 << 30)),
         "an image is cut short": (16, struct.pack("<Q", 200)),
         "not a whole ELF file": (24 + 48, struct.pack("<Q", 1000)),

@@ -77,36 +77,3 @@ def test_warp_functions_that_wait_for_each_other_are_reported(run_cuda, executor
     )
     assert result.stdout == "cudaErrorLaunchFailure\n"
     assert set(re.findall(r"test\.cu:(\d+):", result.stderr)) == {"2", "3"}
-
-
-def test_a_large_table_of_instances_runs_as_threads_and_other_kernels_do_not(run_cuda):
-    result = run_cuda(
-        """#include <utility>
-        template <int n> __host__ __device__ unsigned mix(unsigned x) {
-          if constexpr (n == 0) return x * 5 + (x >> 3);
-          else return mix<n - 1>(mix<n - 1>(x));
-        }
-        template <int n> __global__ void entry(unsigned* p) {
-          unsigned sum = mix<8>(threadIdx.x + n);
-          for (int step = 16; step; step /= 2) sum += __shfl_xor_sync(~0u, sum, step);
-          if (threadIdx.x == 0) p[1 + n] = sum;
-        }
-        __global__ void own(unsigned* p) { *p = 1; }
-        template <int... n> int run(std::integer_sequence<int, n...>) {
-          unsigned *p, right = 0;
-          cudaMallocManaged(&p, 100);
-          own<<<1, 1>>>(p);
-          for (auto kernel : {entry<n>...}) kernel<<<1, 32>>>(p);
-          cudaDeviceSynchronize();
-          for (unsigned i : {n...}) {
-            for (unsigned t = 0; t < 32; t++) p[1 + i] -= mix<8>(t + i);
-            right += p[1 + i] == 0;
-          }
-          return right;
-        }
-        int main() { return run(std::make_integer_sequence<int, 16>()); }""",
-        "-v",
-    )
-    assert result.returncode == 16, result.stderr
-    assert result.stderr.count("unless --executor simd asks for that") == 16
-    assert "kernel own: simd" in result.stderr

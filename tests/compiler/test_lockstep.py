@@ -8,12 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from anywarp.compiler.cpu.pipeline import build_module
 from anywarp.compiler.cpu.target import find_target
-from anywarp.compiler.ir.llvm import LlvmModule
-from anywarp.compiler.ir.printer import print_module
-from anywarp.compiler.ir.verifier import verify
+from anywarp.compiler.image.unit_code import run_cpu_passes
+from anywarp.compiler.lowering import promote_locals
 from anywarp.compiler.options import ImageOptions
+from anywarp.compiler.units import DeviceFile
 
 CASES = sorted(Path(__file__).with_name("lockstep").glob("*.ll"))
 PRELUDE = """
@@ -32,10 +31,8 @@ def test_vector_code(case):
     options = ImageOptions(int(setting.get("hardware", 32)), int(setting.get("warp", 32)), "simd")
     target = find_target(setting.get("processor", "x86-64-v4"))
     target = replace(target, streams="streams" in setting)
-    module, *_ = build_module(PRELUDE + text, options, target)
-    for function in module.definitions:
-        verify(function)
-    code = str(LlvmModule(print_module(module, debug=False), target.machine).optimize(unroll=False))
+    unit = DeviceFile(promote_locals(PRELUDE + text), options.warp_size).unit(0)
+    code = str(run_cpu_passes(unit, replace(options, verify=True), target, "anywarp_unit").llvm)
     command = [sys.executable, "-m", "filecheck", case]
     checked = subprocess.run(command, input=code, capture_output=True, text=True, check=False)
     assert checked.returncode == 0, checked.stdout + checked.stderr + code

@@ -5,23 +5,22 @@ import lzma
 import platform
 import random
 import re
-import struct
 from pathlib import Path
 
 import pytest
 
 from anywarp.compiler.ir.llvm import host_machine
-from anywarp.objects import relocatable
+from anywarp.objects import container
 from anywarp.objects.inventory import list_images
 from anywarp.support.diagnostics import AnywarpError
 from anywarp.support.paths import NATIVE_DIR
 from anywarp.targets import processors
 
-STORED = Path(__file__).parent / "linking" / "stored"
-IMAGE, CALLEE = (
-    lzma.decompress((STORED / f"{name}.o.xz").read_bytes()) for name in ("image-1", "callee-1")
+RELEASED = lzma.decompress(
+    Path(__file__).with_name("linking").joinpath("released.o.xz").read_bytes()
 )
-CONTAINER = IMAGE.index(b"ANYWARP\0")
+CONTAINER = RELEASED.index(b"ANYWARP\0")
+IMAGE = RELEASED.replace(b"ANYWARP\0\1", b"ANYWARP\0" + bytes([container.VERSION]))
 FOREIGN = IMAGE.replace(b".anywarp_images\0", b".something_else\0")
 
 PROGRAM = """\
@@ -72,10 +71,17 @@ def _member(name, data):
     return f"{name:48}{len(data):<10}`\n".encode() + data + b"\n" * (len(data) % 2)
 
 
-def test_an_archive_is_listed_by_member(write):
+@pytest.fixture
+def relocatable(shell, write, tmp_path):
+    write("callee.cu", "__device__ int width() { return warpSize; }")
+    shell("anywarp-nvcc -dc --offload-arch=cpu64 callee.cu")
+    return (tmp_path / "callee.o").read_bytes()
+
+
+def test_an_archive_is_listed_by_member(write, relocatable):
     long_name = "a-name-of-more-than-sixteen-bytes.o"
     members = _member("//", f"{long_name}/\n".encode()), _member("/0", IMAGE), _member("x/", b"odd")
-    path = write("lib.a", b"!<arch>\n" + b"".join(members) + _member("callee.o/", CALLEE))
+    path = write("lib.a", b"!<arch>\n" + b"".join(members) + _member("callee.o/", relocatable))
     listed = [(image.object, image.form) for image in list_images(str(path))]
     assert listed[0] == (f"{path}({long_name})", "finished")
     assert listed[-1] == (f"{path}(callee.o)", "relocatable")
@@ -97,23 +103,19 @@ def _patched(data, offset, patch):
         (_patched(IMAGE, 4, b"\1"), "not for a 64-bit"),
         (FOREIGN.replace(b".nv_fatbin\0", b".something\0"), "holds no device code"),
         (FOREIGN, "NVIDIA's toolkit"),
-        (_patched(IMAGE, CONTAINER + 8, b"\2"), "format 2, but this anywarp reads format 1"),
+        (RELEASED, "another version of anywarp"),
         (_patched(IMAGE, CONTAINER + 16, b"\xff\xff\xff"), "images is truncated"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_foreign_truncated_and_newer_files_are_refused(write, content, message):
+def test_foreign_truncated_and_older_files_are_refused(write, content, message):
     with pytest.raises(AnywarpError, match=message):
         list_images(str(write("file", content)))
 
 
-def test_newer_relocatable_code_is_refused():
-    with pytest.raises(AnywarpError, match="format 2, but this anywarp reads format 1"):
-        relocatable.unpack(struct.pack("<II", 2, 0))
-
-
-@pytest.mark.parametrize("intact", [IMAGE, CALLEE], ids=["finished", "relocatable"])
-def test_damage_gives_only_our_errors(write, intact):
+@pytest.mark.parametrize("kind", ["finished", "relocatable"])
+def test_damage_gives_only_our_errors(write, relocatable, kind):
+    intact = IMAGE if kind == "finished" else relocatable
     chance = random.Random(0)
     for _ in range(500):
         damage = bytes([chance.choice([0, 255, chance.randrange(256)])]) * chance.choice([1, 8])

@@ -319,23 +319,14 @@ def test_objects_need_a_target_in_common(build):
 
 
 @needs_x86
-def test_stored_relocatable_objects_link_and_run(build, write):
-    write_stored(write, "caller-1", "callee-1")
-    assert build("anywarp-nvcc -run *.o").stdout == "stored 32 64 64 9\n"
-
-
-@needs_x86
-def test_an_image_of_another_version_is_refused(build, write):
-    write_stored(write, "image-1")
-    result = build("anywarp-nvcc -run *.o || true")
-    assert "released 32" not in result.stdout
-    assert "has image version 1" in result.stderr
-
-
-def write_stored(write, *names):
-    """`stored/README.md` says how they were made."""
-    for name in names:
-        write(f"{name}.o", lzma.decompress((SOURCES / "stored" / f"{name}.o.xz").read_bytes()))
+def test_an_object_of_another_version_is_refused(build, write):
+    """It is `released.cu`, as `anywarp-nvcc -c --offload-arch=cpu64` made it at 21be5ce."""
+    write("old.o", lzma.decompress((SOURCES / "released.o.xz").read_bytes()))
+    message = "was built by another version of anywarp\nhelp: build it again\n"
+    assert message in build("! anywarp-nvcc old.o").stderr
+    by_hand = build('eval "$(anywarp env)"; g++ old.o -lcudart; ./a.out || true')
+    assert message in by_hand.stderr
+    assert "released 32" not in by_hand.stdout
 
 
 @sweep

@@ -26,7 +26,7 @@ int main() {
 
 def images_of(path):
     data = path.read_bytes()
-    return container.unpack(data[data.index(container.MAGIC + b"\1\0\0\0") :])
+    return container.unpack(data[data.index(container.MAGIC + b"\2\0\0\0") :])
 
 
 @pytest.fixture

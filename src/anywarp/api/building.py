@@ -121,6 +121,7 @@ def _options(
     )
     _require_wide_enough(options)
     options.relocatable = options.checks = False
+    options.jit = "always" if options.jit == "always" else "if large"
     options.common_flags.append("-ferror-limit=0")
     options.include_dirs = [(flag, os.path.abspath(path)) for flag, path in options.include_dirs]
     options.included_files = [

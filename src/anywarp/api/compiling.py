@@ -15,10 +15,10 @@ from anywarp.api.debug_info import SETTABLE_SPACES, DebugInfo, keep_line_tables
 from anywarp.api.declarations import declarations
 from anywarp.api.errors import CompileError
 from anywarp.api.pruning import Pruner
+from anywarp.compiler.image.building import build_images
 from anywarp.compiler.ir.interface import plain_name
 from anywarp.compiler.ir.text_module import TextModule, global_in
 from anywarp.compiler.options import KernelReport
-from anywarp.driver import device
 from anywarp.frontend.clang import Frontend, Pass
 from anywarp.frontend.includes import read_with_includes
 from anywarp.frontend.language import settle_language
@@ -27,6 +27,7 @@ from anywarp.frontend.opencl.kernels import KernelDeclaration
 from anywarp.frontend.options import CompileOptions, Source, system_include_dirs
 from anywarp.support.cache.inputs import Inputs
 from anywarp.support.diagnostics import AnywarpError, Diagnostic
+from anywarp.support.job_slots import find_job_slots
 from anywarp.support.toolchain import Toolchain
 
 # A variable that points to the wanted kernel makes clang instantiate it, and tells its symbol.
@@ -38,7 +39,6 @@ def compile_module(
 ) -> tuple[Build, Inputs | None]:
     """Compile all of the source's kernels, or only `wanted`, such as `scan<float, 4>`."""
     system_dirs = system_include_dirs(toolchain)
-    device.preload_back_end()
     source, options = settle_language(source, options, toolchain)
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         frontend = Frontend(source, options, toolchain, Path(scratch))
@@ -57,15 +57,16 @@ def compile_module(
 
                 text, declared = translate(text, options)
             done.output.write_text(text, errors="replace")
-            entry = device.compile_device(done.output, options, toolchain)
+            requests = [options.image_request()]
+            (image,) = build_images(done.output, requests, toolchain, find_job_slots())
         except AnywarpError as error:
             raise CompileError(str(error)) from None
-    warnings = merge(done.messages) + pruner.warnings() + device.warnings_of([entry])
+    warnings = merge(done.messages) + pruner.warnings()
     build = Build(
-        entry.code,
-        tuple(_signature(info, kernel, declared.get(kernel.symbol)) for kernel in entry.kernels),
+        image.code,
+        tuple(_signature(info, kernel, declared.get(kernel.symbol)) for kernel in image.kernels),
         variables,
-        "" if "-w" in options.common_flags else warnings,
+        ("" if "-w" in options.common_flags else warnings) + "".join(image.messages),
         pruner.left_out(),
     )
     return build, frontend.trace.inputs(scratch, done.read)

@@ -12,7 +12,7 @@ from anywarp.api import native
 from anywarp.api.arguments import Pointers
 from anywarp.api.building import Recipe
 from anywarp.api.dtypes import DType, dtype_of
-from anywarp.api.errors import ArgumentError, FindingsError, KernelError
+from anywarp.api.errors import ArgumentError, CompileError, FindingsError, KernelError
 from anywarp.api.program import Call, LaunchShape, LoadedKernel, Program, users_frame
 from anywarp.api.subject import Subject
 from anywarp.support.diagnostics import Location
@@ -139,6 +139,8 @@ class Launch(Subject):
 
 
 def _failure(name: str, news: native.News) -> Exception:
+    if news.status == native.Status.NOT_COMPILED:
+        return CompileError(news.report.rstrip())
     lines = news.report.replace("anywarp: error: ", "").splitlines()
     if news.status == native.Status.REFUSED:
         return ArgumentError(f"cannot launch `{name}`: {lines[0]}")

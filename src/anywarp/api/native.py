@@ -44,6 +44,7 @@ class Status(IntEnum):
     REFUSED = 1
     FAILED = 2
     INTERRUPTED = 3
+    NOT_COMPILED = 4
 
 
 class News(NamedTuple):

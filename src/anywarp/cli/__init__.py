@@ -67,7 +67,9 @@ def restore_signals() -> None:
 
 
 def _dispatch(arguments: list[str]) -> None:
-    if not arguments or arguments[0] not in _COMMANDS:
+    if arguments == ["jit-server"]:  # only the runtime asks for it
+        arguments = ["jit_server"]
+    elif not arguments or arguments[0] not in _COMMANDS:
         parser = Parser("anywarp", "Run unmodified CUDA on the CPU, at any warp size.")
         parser.add_argument("--version", action="version", version=f"anywarp {__version__}")
         commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

@@ -24,6 +24,7 @@ Compile and link CUDA, HIP, C++ and C files for anywarp's devices, taking {compi
   --offload-arch=D,...    the devices to build for (default: ANYWARP_TARGETS, else cpu32,cpu64)
   --warp-size N|native    the width that the program sees (default: {width})
   --executor auto|simd|threads
+  --jit                   compile each kernel at its first launch; the program needs anywarp
   --processor P           build CPU images for x86-64, or x86-64-v2 to -v4 (default: native)
   -rdc=true, -dc, -dlink  link device code across files
   -arch=sm_NN, -gencode   set __CUDA_ARCH__ (default: 800)

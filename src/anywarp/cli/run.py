@@ -24,6 +24,7 @@ compiler flags, as for nvcc or clang:
   -I DIR, -D NAME[=VALUE], -U NAME, -include FILE, -std=c++NN, -x cu|hip
   -arch=sm_NN           set __CUDA_ARCH__ (default: 800)
   -G                    do not optimise device code
+  --jit                 compile each kernel at its first launch, even in a small file
   -rdc=true             link device code across files
   --processor P         build for x86-64, or x86-64-v2 to -v4 (default: native)
   --fmad=false          do not fuse a*b+c in device code
@@ -52,6 +53,9 @@ def main(arguments: list[str]) -> NoReturn:
     options.compile.targets = (device,)
     options.link.runs_at_once = True
     options.compile.executor = chosen.executor
+    if options.compile.jit == "never" and not (chosen.output or chosen.verbose):
+        options.compile.jit = "if large"
+    options.compile.exits_on_error = options.compile.jit != "never"
     if chosen.output:
         protect(files)
         check_output(chosen.output)
@@ -115,6 +119,8 @@ def _describe(program: BuiltProgram, options: CompileOptions) -> None:
 def _executor(kernel: KernelReport) -> str:
     if kernel.executor == "simd":
         return f"simd, {kernel.lanes} lanes"
+    if kernel.executor == "jit":
+        return "compiled at its first launch"
     why = ": ".join(str(part) for part in (kernel.location, kernel.reason) if part)
     if kernel.executor == "hardware":
         return "the GPU's own warps" + (f", whose lanes take turns ({why})" if why else "")

@@ -4,11 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Final, Literal
 
-from anywarp.support.diagnostics import Diagnostic, Location
+from anywarp.support.diagnostics import Location
+from anywarp.targets.devices import Device
+
+#: Of all that objects hold for anywarp. `native/runtime/image_abi.h` has the same number.
+FORMAT_VERSION: Final = 2
 
 ExecutorChoice = Literal["auto", "simd", "threads"]
+#: When kernels are compiled: at build time, at their first launch, or by the size of the file.
+JitChoice = Literal["never", "always", "if large"]
 
 #: The cache operators with which an access passes by a processor's own cache.
 PAST_CACHE = ("cg", "cv", "wt")
@@ -55,6 +61,19 @@ class ImageOptions:
     counters: bool = False  # optimise as for a GPU, and build in the hooks of `profile`
     obey_loop_hints: bool = False  # `#pragma unroll`
     ptxas: PtxasOptions = field(default_factory=PtxasOptions)
+    print_after: tuple[str, ...] = ()  # the passes whose IR is wanted
+    verify: bool = False  # check the IR after every pass
+
+
+@dataclass(frozen=True, slots=True)
+class ImageRequest:
+    """One image of a file."""
+
+    device: Device
+    options: ImageOptions
+    jit: JitChoice = "never"
+    exits_on_error: bool = False  # a kernel that does not compile at its launch ends the program
+    quiet: bool = False  # under -w
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +82,7 @@ class KernelReport:
 
     symbol: str
     name: str
-    executor: Literal["simd", "threads", "hardware"]
+    executor: Literal["simd", "threads", "hardware", "jit"]
     lanes: int = 1
     reason: str | None = None
     location: Location | None = None
@@ -73,6 +92,6 @@ class KernelReport:
 
 @dataclass(frozen=True, slots=True)
 class CompiledImage:
-    code: bytes  # for the CPU, a position-independent ELF object that defines `anywarp_image`
+    code: bytes  # for the CPU, a shared object that defines `anywarp_image`
     kernels: tuple[KernelReport, ...]
-    warnings: tuple[Diagnostic, ...] = ()
+    messages: tuple[str, ...] = ()  # warnings, and the IR that `print_after` asks for

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import importlib
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Final
 
-from anywarp.driver.link.host_link import link_image
+from anywarp.compiler.options import CompiledImage
 from anywarp.frontend.options import CompileOptions, Source
 from anywarp.objects import container
 from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.job_slots import find_job_slots
+from anywarp.support.processes import Interpreter
 from anywarp.support.toolchain import Toolchain
 
-# The back end is Python and LLVM under one lock each, so threads would only interleave.
-_BACK_END: Final = threading.Lock()
 _KINDS: Final = {
     "cpu": container.EntryKind.CPU_SHARED_OBJECT,
     "nvidia": container.EntryKind.NVIDIA,
@@ -23,37 +21,34 @@ _KINDS: Final = {
 }
 
 
-def preload_back_end() -> None:
-    """Loading LLVM takes as long as clang's pass over a small file, so the two should overlap."""
-    threading.Thread(
-        target=importlib.import_module, args=["anywarp.compiler.cpu"], daemon=True
-    ).start()
+class BackEnd(Interpreter):
+    """The compiler, in a process of its own. Start it early: it loads LLVM while clang runs."""
+
+    def __init__(self) -> None:
+        super().__init__("anywarp.compiler.image.building")
+
+    def compile(
+        self, ir: Path, targets: Sequence[CompileOptions], toolchain: Toolchain
+    ) -> list[container.ContainerEntry]:
+        """The image for each of `targets`, which are one device each and share clang's pass."""
+        requests = [target.image_request() for target in targets]
+        images = self.call("build_images", ir, requests, toolchain, find_job_slots())
+        return list(map(_entry, targets, images))
 
 
 def has_kernels(ir: Path) -> bool:
     return b" ptx_kernel " in ir.read_bytes()
 
 
-def compile_device(
-    ir: Path, options: CompileOptions, toolchain: Toolchain
-) -> container.ContainerEntry:
-    """The image for the one target of `options`."""
+def _entry(options: CompileOptions, image: CompiledImage) -> container.ContainerEntry:
     (target,) = options.targets
-    with _BACK_END:
-        # Only a comment, with the file's name, can be other than ASCII.
-        text = ir.read_text(encoding="ascii", errors="replace")
-        if target.kind == "cpu":
-            from anywarp.compiler import cpu
-
-            image = cpu.compile_image(text, options.image_options())
-        else:
-            from anywarp.compiler import gpu
-
-            image = gpu.compile_image(text, options.image_options(), target)
-    code = link_image(image.code, ir.parent, toolchain) if target.kind == "cpu" else image.code
-    kind, warnings = _KINDS[target.kind], tuple(f"{warning}\n" for warning in image.warnings)
     return container.ContainerEntry(
-        target.name, kind, options.warp_size, code, image.kernels, warnings=warnings
+        target.name,
+        _KINDS[target.kind],
+        options.warp_size,
+        image.code,
+        image.kernels,
+        warnings=image.messages,
     )
 
 

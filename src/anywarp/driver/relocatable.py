@@ -66,6 +66,7 @@ def add_to_host(
         optimize=options.optimize_device,
         fuse_multiply_add=options.fuse_multiply_add,
         checks=options.checks,
+        jit=options.jit == "always",
         processor=options.processor,
         ptxas=options.ptxas,
     )

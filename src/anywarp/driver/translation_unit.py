@@ -89,10 +89,9 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
 
     targets = [options.for_target(target) for target in options.targets]
     views = {target.view: replace(frontend, options=target) for target in targets}
-    with ThreadPoolExecutor() as pool:
+    with ThreadPoolExecutor() as pool, device.BackEnd() as back_end:
         host_result = pool.submit(host_side)
         warp_result = pool.submit(warp_warnings, frontend.source, options, toolchain)
-        device.preload_back_end()
         passes = dict(zip(views, gather(f.device_ir for f in views.values()), strict=True))
         if not all(done.ok for done in passes.values()):
             _require_success(host_result.result()[0], *passes.values())
@@ -102,7 +101,7 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
             targets = []
         elif not any(device.has_kernels(done.output) for done in passes.values()):
             targets = targets if host_result.result()[1].registers_device_code else []
-        entries = [device.compile_device(passes[t.view].output, t, toolchain) for t in targets]
+        entries = _compile_device(back_end, targets, passes, toolchain)
         host_pass, host_code = host_result.result()
     every_pass = [host_pass, *passes.values()]
     _require_success(*every_pass)
@@ -113,8 +112,7 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
 
     warp = warp_result.result()
     warnings = merge(*(done.messages for done in every_pass), host_code.warnings) + warp.text
-    if "-w" not in options.common_flags:
-        warnings += device.warnings_of(entries)
+    warnings += device.warnings_of(entries)
     warnings += _size_warnings(frontend, host_pass, host_code, views, passes)
     if warp.fatal:
         raise ToolError(warnings)
@@ -129,6 +127,20 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
     else:
         code = host.assemble(scratch, images, toolchain)
     return Product(code, notes), [file for done in every_pass for file in done.read]
+
+
+def _compile_device(
+    back_end: device.BackEnd,
+    targets: list[CompileOptions],
+    passes: dict[str, Pass],
+    toolchain: Toolchain,
+) -> list[container.ContainerEntry]:
+    """An image for each target, in their order."""
+    images: dict[str, container.ContainerEntry] = {}
+    for view, done in passes.items():
+        if alike := [target for target in targets if target.view == view]:
+            images |= {e.device: e for e in back_end.compile(done.output, alike, toolchain)}
+    return [images[target.targets[0].name] for target in targets]
 
 
 def _size_warnings(

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import pickle
 import re
-import subprocess
-import sys
 from typing import Final, NamedTuple
 
 from anywarp.frontend.includes import read_with_includes
 from anywarp.frontend.options import CompileOptions, Source
+from anywarp.support.diagnostics import AnywarpError
+from anywarp.support.processes import ChildFaultError, Interpreter
 from anywarp.support.toolchain import Toolchain
-from anywarp.support.toolchain.environment import tool_environment
 
 # No rule can fire on code that has none of these.
 WARP_WORDS: Final = re.compile(
@@ -37,14 +35,8 @@ def warp_warnings(source: Source, options: CompileOptions, toolchain: Toolchain)
     if not any(map(WARP_WORDS.search, texts.values())):
         return Warnings()
     try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", "anywarp.tools.check.compiling"],
-            input=pickle.dumps((source, options, toolchain)),
-            env=tool_environment(),
-            capture_output=True,
-            timeout=_PATIENCE_SECONDS,
-            check=True,
-        )
-    except (OSError, subprocess.SubprocessError):
+        with Interpreter("anywarp.tools.check.compiling") as checker:
+            arguments = source, options, toolchain
+            return Warnings(*checker.call("as_warnings", *arguments, timeout=_PATIENCE_SECONDS))
+    except (OSError, AnywarpError, ChildFaultError):
         return Warnings(f"anywarp: warning: {source.name} was not checked for warp-size bugs\n")
-    return Warnings(*pickle.loads(done.stdout))

@@ -198,7 +198,6 @@ class Frontend:
             *self._host_macros(),
             *self._float_flags(),
             *self._target_macros(),
-            *(["-D__ANYWARP_DEVICE_CHECKS__"] if self.options.checks else []),
             *_VENDOR_MACROS.get(kind, ()),
             *(_attribute(CONVERGED.strip('"')) if in_lockstep else []),
         ]
@@ -231,7 +230,7 @@ class Frontend:
 
     def _host_side(self) -> list[str]:
         cuda = [*self._cuda_flags(), "--cuda-host-only"] if self.source.has_two_sides else []
-        checks = _HOST_CHECKS if cuda and self.options.checks else ()
+        checks = _HOST_CHECKS if cuda and self.options.announces_calls else ()
         gpu = ["-D__ANYWARP_HOST_OF_GPU__"] if cuda and self.options.has_gpu else []
         return [*cuda, *self.host_flags(), *self._openmp_flags(), *checks, *gpu]
 

@@ -6,7 +6,13 @@ import os
 from dataclasses import dataclass, field, replace
 from typing import Final, Literal
 
-from anywarp.compiler.options import ExecutorChoice, ImageOptions, PtxasOptions
+from anywarp.compiler.options import (
+    ExecutorChoice,
+    ImageOptions,
+    ImageRequest,
+    JitChoice,
+    PtxasOptions,
+)
 from anywarp.support.paths import INCLUDE_DIR
 from anywarp.support.toolchain import Toolchain, cccl
 from anywarp.targets.devices import DEFAULT_DEVICE, Device, WarpSizeChoice
@@ -76,6 +82,10 @@ class CompileOptions:
     as_host_source: bool = False  # make C++ that compiles to the object, and not the object
     checks: bool = False  # build in the checks of `sanitize` and `diff`
     counters: bool = False  # build in the hooks of `profile`
+    jit: JitChoice = "never"
+    exits_on_error: bool = False  # if a kernel does not compile at its launch
+    print_after: tuple[str, ...] = ()  # the passes whose IR is wanted
+    verify: bool = field(default_factory=lambda: bool(os.environ.get("ANYWARP_VERIFY")))
     processor: str | None = field(default_factory=lambda: os.environ.get("ANYWARP_PROCESSOR"))
 
     @property
@@ -83,6 +93,11 @@ class CompileOptions:
         """The widest that any target shows the program, which is what its host code sees."""
         mode = self.mode or (_NVCC_WARP_SIZE if self.as_nvcc else "native")
         return max(target.warp_size(mode) for target in self.targets)
+
+    @property
+    def announces_calls(self) -> bool:
+        """Whether host code tells a tool its lines, as it must if `sanitize` is to take it."""
+        return self.checks or self.jit == "always"
 
     @property
     def has_gpu(self) -> bool:
@@ -136,4 +151,11 @@ class CompileOptions:
             counters=self.counters,
             obey_loop_hints=self.counters,
             ptxas=self.ptxas,
+            print_after=self.print_after,
+            verify=self.verify,
         )
+
+    def image_request(self) -> ImageRequest:
+        quiet = "-w" in self.common_flags
+        options = self.image_options()
+        return ImageRequest(self.targets[0], options, self.jit, self.exits_on_error, quiet)

@@ -1,8 +1,8 @@
 """The container that holds a translation unit's device images inside a host object.
 
 It is little-endian and aligned to 16 bytes: a header, a table of entries, then each entry's code
-and metadata. Offsets count from the start of the header. The runtime reads this layout in users'
-binaries, so any change to it needs a new version.
+and metadata. Offsets count from the start of the header. Its version stands for all that
+it holds, so an object of another is refused as a whole.
 """
 
 from __future__ import annotations
@@ -14,13 +14,13 @@ from dataclasses import asdict, dataclass
 from enum import IntEnum
 from typing import Any, Final
 
-from anywarp.compiler.options import KernelReport
+from anywarp.compiler.options import FORMAT_VERSION, KernelReport
 from anywarp.support.diagnostics import AnywarpError, Location
 
 SECTION: Final = ".anywarp_images"
 ALIGNMENT: Final = 16
 MAGIC: Final = b"ANYWARP\0"
-VERSION: Final = 1
+VERSION: Final = FORMAT_VERSION
 
 # magic, version, entry count, total bytes
 _HEADER: Final = struct.Struct("<8sIIQ")
@@ -71,10 +71,9 @@ def unpack(data: bytes) -> list[ContainerEntry]:
     if not MAGIC.startswith(data[: len(MAGIC)]):
         raise AnywarpError("this is not a container of anywarp's device images")
     _, version, count, total = _HEADER.unpack(_span(data, 0, _HEADER.size))
-    if version > VERSION:
+    if version != VERSION:
         raise AnywarpError(
-            f"the device images are in format {version}, but this anywarp reads format {VERSION}",
-            help="upgrade anywarp, or rebuild the program with this one",
+            "the device code was built by another version of anywarp", help="build it again"
         )
     data = _span(data, 0, total)
     table = _span(data, _HEADER.size, count * _ENTRY.size)

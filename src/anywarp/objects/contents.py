@@ -68,6 +68,11 @@ class Object:
                 table for data in sections for table in host_symbols.read_tables(self.label, data)
             ]
 
+    def require_our_format(self) -> None:
+        """A shared library of another format has a runtime of its own, which reads that."""
+        if self.file.is_object:
+            _ = self.containers, self.units
+
     def host_width(self, symbol: str) -> int | None:
         """The width that the host code with that symbol saw, if it had one and we can tell."""
         listing = [t for t in self.host_tables if any(s.name == symbol for s in t.symbols)]

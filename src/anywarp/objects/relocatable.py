@@ -1,15 +1,11 @@
-"""Relocatable device code as objects store it: the payload of a container's entry.
-
-Users keep such objects, so every later release must link format 1. docs/internals.md lists all that
-its IR depends on. A change to any of that needs a new format, and a conversion from this one.
-"""
+"""Relocatable device code as objects store it: the payload of a container's entry."""
 
 from __future__ import annotations
 
 import json
 import struct
 import zlib
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Final
 
 from anywarp.compiler.options import ExecutorChoice, PtxasOptions
@@ -18,14 +14,12 @@ from anywarp.objects.symbols import Symbol
 from anywarp.support.diagnostics import AnywarpError
 
 SECTION: Final = ".anywarp_relocatable"
-FORMAT: Final = 1
 #: What clang appends to a static kernel, or to a static variable that the host uses.
 STATIC_SUFFIX: Final = r"__(?:intern|static)__[0-9a-f]{1,16}"
 #: The start of the symbol that a device link defines for a unit. It is the message without one.
 LINK_PREFIX: Final = "needs_the_device_link_of_nvcc_dlink_"
 
-# format, bytes of the manifest
-_HEADER: Final = struct.Struct("<II")
+_HEADER: Final = struct.Struct("<I")  # the bytes of the manifest
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +36,9 @@ class Manifest:
     optimize: bool
     fuse_multiply_add: bool
     checks: bool
+    jit: bool
     processor: str | None
-    ptxas: PtxasOptions = field(default_factory=PtxasOptions)
+    ptxas: PtxasOptions
 
     @property
     def link_symbol(self) -> str:
@@ -73,25 +68,19 @@ def pack(manifest: Manifest, code: Code) -> bytes:
         "has_pointers": code.has_pointers,
     }
     text = zlib.compress(json.dumps(fields).encode())
-    return _HEADER.pack(FORMAT, len(text)) + text + code.packed_bitcode
+    return _HEADER.pack(len(text)) + text + code.packed_bitcode
 
 
 def unpack(payload: bytes) -> tuple[Manifest, Code]:
     try:
-        format, length = _HEADER.unpack_from(payload)
-        if format > FORMAT:
-            raise AnywarpError(
-                f"the relocatable device code is in format {format}, "
-                f"but this anywarp reads format {FORMAT}",
-                help="upgrade anywarp, or compile the file again with this one",
-            )
+        (length,) = _HEADER.unpack_from(payload)
         end = _HEADER.size + length
         fields = json.loads(zlib.decompress(payload[_HEADER.size : end]))
         listed = symbols.from_json(fields["symbols"])
         code = Code(
             fields["width"], fields["cuda_arch"], listed, fields["has_pointers"], payload[end:]
         )
-        ptxas = PtxasOptions(**fields["unit"].pop("ptxas", {}))
+        ptxas = PtxasOptions(**fields["unit"].pop("ptxas"))
         return Manifest(**fields["unit"], ptxas=ptxas), code
     except (struct.error, zlib.error, ValueError, KeyError, TypeError) as error:
         raise AnywarpError("the relocatable device code is damaged") from error

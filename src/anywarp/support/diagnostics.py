@@ -45,6 +45,10 @@ class AnywarpError(Exception):
         self.diagnostic = Diagnostic(message, location, help)
         super().__init__(str(self.diagnostic))
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Errors cross between processes, and each subclass's constructor has other parameters."""
+        return Exception.__new__, (type(self), *self.args), self.__dict__
+
 
 def _excerpt(location: Location) -> list[str]:
     """The source line with a caret under the column, or nothing if it cannot be read."""

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from enum import IntEnum
+from enum import IntEnum, IntFlag
 from typing import Final
 
 from anywarp.compiler.ir.builder import Builder
 from anywarp.compiler.ir.types import I32, I64, PTR, ArrayType, StructType, Type
 from anywarp.compiler.ir.values import Aggregate, Int, Value
 
-IMAGE_VERSION: Final = 2
+#: Starts the name of each table that the runtime or another object looks for.
+TABLE_PREFIX: Final = "anywarp_"
 IMAGE_SYMBOL: Final = "anywarp_image"
+UNIT_SYMBOL: Final = "anywarp_unit"  # in a library that is compiled at a launch, it points to that
+WARNINGS_SYMBOL: Final = "anywarp_warnings"
+SERVICES_SYMBOL: Final = "anywarp.services"
+#: What an image calls itself, and what those libraries need. The loader makes the digits unique.
+SONAME: Final = "anywarp-image-0000000000000000"
 
 
 class Record:
@@ -59,11 +65,26 @@ KERNEL: Final = Record(
     parameter_bytes=I32, static_shared_bytes=I32, dynamic_shared_offset=I32, private_bytes=I32,
     max_threads=I32, warp_size=I32, flushes_subnormals=I32,
 )  # fmt: skip
+UNIT: Final = Record(kernel_count=I32, kernels=PTR, checks=PTR, counters=PTR)
 VARIABLE: Final = Record(symbol=PTR, address=PTR, redirect=PTR, size=I64, space=I32)
 IMAGE: Final = Record(
-    version=I32, hardware_width=I32, cuda_arch=I32, kernel_count=I32, variable_count=I32,
-    kernels=PTR, variables=PTR, services=PTR,
+    hardware_width=I32, cuda_arch=I32, tool=I32, flags=I32,
+    unit_count=I32, kernel_count=I32, variable_count=I32,
+    units=PTR, kernel_symbols=PTR, variables=PTR, services=PTR,
+    source=PTR, source_bytes=I64, digest=PTR, python=PTR,
 )  # fmt: skip
+
+
+class Instrumentation(IntEnum):
+    NONE = 0
+    CHECKS = 1
+    COUNTERS = 2
+
+
+class ImageFlag(IntFlag):
+    JIT = 1
+    FUNCTION_POINTERS = 2
+    EXITS_ON_ERROR = 4
 
 
 class Executor(IntEnum):

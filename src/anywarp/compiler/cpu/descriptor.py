@@ -1,4 +1,4 @@
-"""Write the tables through which the runtime finds an image's kernels and variables."""
+"""Write the tables through which the runtime finds a unit's kernels."""
 
 from __future__ import annotations
 
@@ -6,18 +6,17 @@ from dataclasses import asdict, dataclass
 
 from anywarp.compiler.cpu import abi
 from anywarp.compiler.cpu.shared_memory import Footprint
-from anywarp.compiler.cpu.target import CpuTarget, needed_features
+from anywarp.compiler.instrument.profiler.abi import SYMBOL as COUNTERS
+from anywarp.compiler.instrument.sanitizer.abi import SYMBOL as CHECKS
 from anywarp.compiler.ir.builder import c_string
-from anywarp.compiler.ir.interface import AddressSpace, Kernel
+from anywarp.compiler.ir.interface import Kernel
 from anywarp.compiler.ir.types import PTR
-from anywarp.compiler.ir.values import Aggregate, Expression, Function, Module, Variable, zero
-from anywarp.compiler.options import ImageOptions
-from anywarp.targets import processors
+from anywarp.compiler.ir.values import Aggregate, Function, Module, Variable, zero
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class EntryPoint:
-    run: Function
+    run: Function | None  # None until a launch needs it
     executor: abi.Executor = abi.Executor.THREADS
     row_multiple: int = 1
     length_multiple: int = 1
@@ -29,7 +28,9 @@ class EntryPoint:
 def describe_kernel(
     module: Module, kernel: Kernel, entries: list[EntryPoint], footprint: Footprint
 ) -> Aggregate:
-    rows = [abi.ENTRY.constant(**{n: getattr(e, n) for n in abi.ENTRY.fields}) for e in entries]
+    rows = [
+        abi.ENTRY.constant(**vars(entry) | {"run": entry.run or zero(PTR)}) for entry in entries
+    ]
     parameters = [abi.PARAMETER.constant(offset=at, size=size) for at, size in kernel.parameters]
     return abi.KERNEL.constant(
         symbol=c_string(module, kernel.symbol),
@@ -45,45 +46,12 @@ def describe_kernel(
     )
 
 
-def describe_variable(module: Module, variable: Variable, redirect: Variable | None) -> Aggregate:
-    variable.constant, variable.set_by_host = False, True
-    space = (
-        abi.VariableSpace.CONSTANT
-        if variable.type.space == AddressSpace.CONSTANT
-        else abi.VariableSpace.GLOBAL
-    )
-    return abi.VARIABLE.constant(
-        symbol=c_string(module, variable.name),
-        address=Expression(PTR, "addrspacecast", (variable,)),
-        redirect=redirect or zero(PTR),
-        size=variable.content.size,
-        space=abi.VariableSpace.MANAGED if redirect else space,
-    )
-
-
-def describe_processor(module: Module, target: CpuTarget) -> None:
-    """The runtime reads this before it runs anything of the image."""
-    words = c_string(module, " ".join([target.machine.processor, *needed_features(target.machine)]))
-    words.name, words.linkage = processors.SYMBOL, ""
-
-
-def describe_image(
-    module: Module,
-    options: ImageOptions,
-    kernels: list[Aggregate],
-    variables: list[Aggregate],
-    services: Variable,
-) -> Variable:
-    table = abi.IMAGE.constant(
-        version=abi.IMAGE_VERSION,
-        hardware_width=options.hardware_width,
-        cuda_arch=options.cuda_arch,
+def describe_unit(module: Module, symbol: str, kernels: list[Aggregate]) -> Variable:
+    table = abi.UNIT.constant(
         kernel_count=len(kernels),
-        variable_count=len(variables),
         kernels=module.constant(abi.KERNEL.array(kernels)),
-        variables=module.constant(abi.VARIABLE.array(variables)),
-        services=services,
+        checks=module.variables.get(CHECKS, zero(PTR)),
+        counters=module.variables.get(COUNTERS, zero(PTR)),
     )
-    image = Variable(abi.IMAGE_SYMBOL, table.type, table, linkage="", constant=True)
-    module.variables[image.name] = image
-    return image
+    module.variables[symbol] = Variable(symbol, table.type, table, linkage="", constant=True)
+    return module.variables[symbol]

@@ -56,12 +56,6 @@ class Plan:
         return not self.variants or not self.variants[-1].fits_every_block
 
 
-_SPARED = Obstacle(
-    "vector code for all its template's instances would take minutes to build, "
-    "unless --executor simd asks for that"
-)
-
-
 def plan_kernel(
     module: Module, kernel: Kernel, calls: CallGraph, options: ImageOptions, target: CpuTarget
 ) -> Plan:
@@ -70,8 +64,6 @@ def plan_kernel(
         return Plan(obstacle=Obstacle("its checks follow one thread at a time"))
     if options.executor == "threads":
         return Plan(obstacle=Obstacle("--executor threads asks for it"))
-    if kernel.spared:
-        return Plan(obstacle=_SPARED)
     function = module.functions[kernel.symbol]
     waits = list(find_spin_loops(function, calls))
     size = _lockstep_size(function, waits)

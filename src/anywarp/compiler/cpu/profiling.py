@@ -35,7 +35,6 @@ from anywarp.compiler.ir.values import (
     Value,
     Variable,
 )
-from anywarp.compiler.options import ImageOptions
 
 _MOST_THREADS: Final = 1024
 _CALLS: Final = Obstacle("the profiler follows calls one thread at a time")
@@ -60,11 +59,10 @@ class Profiling:
     def hook_thread(self, function: Function) -> None:
         """For a function that the threads executor will run."""
 
-    def exports(self) -> list[Variable]:
-        return []
 
+class WithHooks(Profiling):
+    """Needs the module as `pipeline.lower` leaves it."""
 
-class _WithHooks(Profiling):
     def __init__(self, module: Module, interface: Interface, width: int) -> None:
         self._module, self._kernels, self._width = module, interface.kernels, width
         self._sites = CounterSites(module, interface)
@@ -86,16 +84,6 @@ class _WithHooks(Profiling):
         self._sites.add_hooks(function)
         rewrite(self._module, function, _count_thread)
 
-    def exports(self) -> list[Variable]:
-        return [self._module.variables[abi.SYMBOL]]
-
-
-def choose_profiling(module: Module, interface: Interface, options: ImageOptions) -> Profiling:
-    """Needs the module as `middle.lower` leaves it."""
-    return (
-        _WithHooks(module, interface, options.hardware_width) if options.counters else Profiling()
-    )
-
 
 def _describe_counters(module: Module, sites: CounterSites) -> None:
     """Until the counter fills in its hooks, the image runs as if it had none."""
@@ -104,7 +92,7 @@ def _describe_counters(module: Module, sites: CounterSites) -> None:
     table.align = 4
     hooks = Aggregate(abi.COUNTERS.members[-1], (_idle_hook(module),) * len(abi.CounterHook))
     count = Int(I32, len(rows) // abi.SITE.size)
-    fields = (Int(I32, abi.VERSION), count, table, c_string(module, sites.description()), hooks)
+    fields = (count, table, c_string(module, sites.description()), hooks)
     module.variables[abi.SYMBOL] = Variable(
         abi.SYMBOL, abi.COUNTERS, Aggregate(abi.COUNTERS, fields), linkage="", set_by_host=True
     )
@@ -151,6 +139,8 @@ def _count_thread(builder: Builder, inst: Instruction) -> Value | None:
 
 
 def _offer(module: Module, plain: EntryPoint, counted: EntryPoint) -> EntryPoint:
+    assert plain.run is not None
+    assert counted.run is not None
     block = Argument(PTR)
     run = Function(f"{plain.run.name}.offered", VOID, [block])
     module.functions[run.name] = run

@@ -7,10 +7,19 @@ from typing import Final
 
 from anywarp.compiler.cpu import abi
 from anywarp.compiler.ir import operations as ops
-from anywarp.compiler.ir.builder import Builder, c_string
+from anywarp.compiler.ir.builder import Builder
 from anywarp.compiler.ir.locations import locate
-from anywarp.compiler.ir.types import PTR, VOID, Type
-from anywarp.compiler.ir.values import Function, Instruction, Module, Value, Variable, zero
+from anywarp.compiler.ir.types import I64, PTR, VOID, Type
+from anywarp.compiler.ir.values import (
+    Expression,
+    Function,
+    Instruction,
+    Int,
+    Module,
+    Value,
+    Variable,
+    zero,
+)
 from anywarp.support.diagnostics import Location
 
 #: The operations that are answered by a field of the block.
@@ -35,13 +44,23 @@ _PLAIN: Final = {
 }
 
 
+def sites_symbol(unit_symbol: str) -> str:
+    return f"{unit_symbol}_sites"
+
+
+def services_table() -> Variable:
+    return Variable(abi.SERVICES_SYMBOL, abi.SERVICES.type, zero(abi.SERVICES.type))
+
+
 class Services:
-    def __init__(self, module: Module) -> None:
+    """The image defines the table of `sites`, so that a unit's code holds no line numbers."""
+
+    def __init__(self, module: Module, unit_symbol: str) -> None:
         self._module = module
-        self._files: dict[str, Variable] = {}
-        type = abi.SERVICES.type
-        self.table = Variable("anywarp.services", type, zero(type), set_by_host=True)
-        module.variables[self.table.name] = self.table
+        self.sites: dict[tuple[Location | None, int], int] = {}
+        self._site_table = Variable(sites_symbol(unit_symbol), abi.SITE.type, constant=True)
+        self.table = services_table()
+        module.variables |= {table.name: table for table in (self.table, self._site_table)}
 
     def call(
         self, builder: Builder, name: str, arguments: Sequence[Value], result: Type = VOID
@@ -49,14 +68,9 @@ class Services:
         service = builder.load_invariant(PTR, abi.SERVICES.address(builder, self.table, name))
         return builder.call(service, arguments, result)
 
-    def site(self, debug: str, order: int = 0) -> Variable:
-        place = locate(self._module, debug) or Location("<unknown>", 0)
-        if place.file not in self._files:
-            self._files[place.file] = c_string(self._module, place.file)
-        file = self._files[place.file]
-        return self._module.constant(
-            abi.SITE.constant(file=file, line=place.line, column=place.column, order=order)
-        )
+    def site(self, debug: str, order: int = 0) -> Value:
+        number = self.sites.setdefault((locate(self._module, debug), order), len(self.sites))
+        return Expression(PTR, "getelementptr", (self._site_table, Int(I64, number)), abi.SITE.type)
 
     def scalar_call(
         self, builder: Builder, inst: Instruction, operands: list[Value], thread: Value

@@ -1,47 +1,49 @@
-"""Keep in an image what it was compiled from, so that the profiler can compile it again.
+"""What an image keeps so that its kernels can be compiled at their launch, or again for a tool.
 
-The symbol holds a length, then with zlib a line of JSON with the options, and clang's IR.
+It is compressed with zlib: a line of JSON, and then the file's IR.
 """
 
 from __future__ import annotations
 
 import json
-import struct
+import os
 import zlib
-from dataclasses import asdict, fields
-from typing import Final
+from dataclasses import asdict, dataclass
 
 from anywarp import __version__
-from anywarp.compiler.ir.tokens import escape
-from anywarp.compiler.ir.types import I8, ArrayType
-from anywarp.compiler.ir.values import Literal, Module, Variable
-from anywarp.compiler.options import ImageOptions, PtxasOptions
+from anywarp.compiler.options import FORMAT_VERSION, ImageOptions, ImageRequest, PtxasOptions
 from anywarp.support.diagnostics import AnywarpError
-
-SYMBOL: Final = "anywarp_source"
-
-_LENGTH: Final = struct.Struct("<Q")
+from anywarp.targets.devices import find_device
 
 
-def keep_source(module: Module, text: str, options: ImageOptions) -> None:
-    header = json.dumps({"version": __version__, "options": asdict(options)})
-    packed = zlib.compress(f"{header}\n{text}".encode())
-    data = _LENGTH.pack(len(packed)) + packed
-    content = Literal(ArrayType(I8, len(data)), f'c"{escape(data)}"')
-    module.variables[SYMBOL] = Variable(
-        SYMBOL, content.type, content, linkage="", constant=True, align=_LENGTH.size
-    )
+@dataclass(frozen=True, slots=True)
+class KeptSource:
+    text: str
+    request: ImageRequest
+    folder: str  # in which the names of its source files are valid
 
 
-def read_source(packed: bytes) -> tuple[str, ImageOptions]:
-    """From the bytes that follow the length."""
+def pack_source(text: str, request: ImageRequest) -> bytes:
+    header = {
+        "version": [__version__, FORMAT_VERSION],
+        "request": asdict(request) | {"device": request.device.name},
+        "folder": os.getcwd() if request.jit != "never" else "",
+    }
+    return zlib.compress(f"{json.dumps(header)}\n{text}".encode(), level=1)
+
+
+def unpack_source(packed: bytes) -> KeptSource:
     line, _, text = zlib.decompress(packed).decode().partition("\n")
     header = json.loads(line)
-    known = {field.name for field in fields(ImageOptions)}
-    if header["version"] != __version__ or not known.issuperset(header["options"]):
+    if header["version"] != [__version__, FORMAT_VERSION]:
         raise AnywarpError(
-            f"the program was built by another version of anywarp ({header['version']})",
+            f"this program was built by another version of anywarp ({header['version'][0]})",
             help="build it again",
         )
-    ptxas = PtxasOptions(**header["options"].pop("ptxas"))
-    return text, ImageOptions(**header["options"], ptxas=ptxas)
+    fields, options = header["request"], header["request"]["options"]
+    options |= {
+        "ptxas": PtxasOptions(**options["ptxas"]),
+        "print_after": (*options["print_after"],),
+    }
+    fields |= {"device": find_device(fields["device"]), "options": ImageOptions(**options)}
+    return KeptSource(text, ImageRequest(**fields), header["folder"])

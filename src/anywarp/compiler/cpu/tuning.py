@@ -42,3 +42,5 @@ class Tuning:
     yield_period: int = 32
     #: A vector spins with all its lanes, so threads hand over a lock much faster.
     spins_on_threads: bool = True
+    #: Whether LLVM tidies the back end's code before it is turned into instructions.
+    cleans_up: bool = True

@@ -60,7 +60,7 @@ class GpuTarget(ABC):
         """Have a kernel take, by value, the `size` bytes that its one argument points at."""
 
     @abstractmethod
-    def bounds(self, kernel: Kernel, in_hip: bool) -> set[str]:
+    def bounds(self, kernel: Kernel) -> set[str]:
         """The attributes that hold a kernel to the registers with which its launches fit."""
 
     @abstractmethod

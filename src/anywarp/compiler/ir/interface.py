@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -38,7 +38,7 @@ class Kernel:
     warp_size: int  # the width that it sees; linked code may call functions that see another
     restricted: frozenset[int] = frozenset()  # the offsets of the `__restrict__` parameters
     converged: bool = False
-    spared: bool = False  # compiled to be small and not fast (`compiler/sparing.py`)
+    is_hip: bool = False
     min_blocks: int = 0  # that a processor must hold at once, from __launch_bounds__
     max_registers: int = 0  # from __maxnreg__
     flushes_by_mode: bool = False  # the processor may flush all of its subnormals (`flush_mode.py`)
@@ -52,8 +52,8 @@ class Kernel:
 class Interface:
     kernels: tuple[Kernel, ...]
     variables: tuple[str, ...]
-    managed: Mapping[str, int]  # each with the version of the macro that declared it
-    in_hip: frozenset[str] = frozenset()  # the kernels that were written in it
+    managed: tuple[str, ...] = ()
+    scopes: tuple[tuple[str, str], ...] = ()  # functions, each with the scope of its atomics
 
     def roots(self, module: Module) -> list[Global]:
         kernels: list[Global] = [module.functions[kernel.symbol] for kernel in self.kernels]
@@ -69,11 +69,18 @@ def read_interface(module: Module, warp_size: int) -> Interface:
         and variable.initializer is not None
         and (variable.linkage != "internal" or variable in used or _is_named_constant(variable))
     ]
-    managed = {n: v for n, v in annotated(module, "anywarp.managed").items() if n in variables}
-    registers = annotated(module, "anywarp.registers")
-    kernels = tuple(_kernel(module, f, warp_size, registers.get(f.name, 0)) for f in module.kernels)
-    in_hip = frozenset(annotated(module, "anywarp.hip"))
-    return Interface(kernels, tuple(variables), managed, in_hip)
+    managed = tuple(name for name in annotated(module, "anywarp.managed") if name in variables)
+    registers, in_hip = annotated(module, "anywarp.registers"), annotated(module, "anywarp.hip")
+    kernels = tuple(
+        _kernel(module, function, warp_size, registers.get(function.name, 0), in_hip)
+        for function in module.kernels
+    )
+    scopes = tuple(
+        (name, scope)
+        for scope in ("block", "device")
+        for name in annotated(module, f"anywarp.scope.{scope}")
+    )
+    return Interface(kernels, tuple(variables), managed, scopes)
 
 
 def plain_name(symbol: str) -> str:
@@ -98,7 +105,9 @@ def _is_named_constant(variable: Variable) -> bool:
     return variable.constant and variable.name.startswith(("_ZL", "_ZN"))
 
 
-def _kernel(module: Module, function: Function, warp_size: int, registers: int) -> Kernel:
+def _kernel(
+    module: Module, function: Function, warp_size: int, registers: int, in_hip: Container[str]
+) -> Kernel:
     parameters, end = [], 0
     for argument in function.arguments:
         type = argument.by_value or argument.type
@@ -124,6 +133,7 @@ def _kernel(module: Module, function: Function, warp_size: int, registers: int) 
         width,
         restricted,
         converged=CONVERGED in function.attributes,
+        is_hip=function.name in in_hip,
         min_blocks=_launch_bound(function, "minctasm"),
         max_registers=registers,
     )

@@ -31,6 +31,13 @@ def locate(module: Module, node: str) -> Location | None:
     return innermost
 
 
+def place_of(module: Module, node: str) -> Location:
+    """The place that a node itself gives, wherever it was inlined."""
+    fields = _fields(module, node)
+    file, _ = _file(module, fields)
+    return Location(file, int(fields.get("line", 0)), int(fields.get("column", 0)))
+
+
 def call_chain(module: Module, node: str) -> tuple[list[tuple[Location, str]], str]:
     """The user's lines at `node` with their functions, innermost first.
 

@@ -97,6 +97,9 @@ IS_PRIVATE: Final = Operation("anywarp.is.private", I32, (PTR,))
 IS_CONSTANT: Final = Operation("anywarp.is.constant", I32, (PTR,))
 SPACE_TESTS: Final = (IS_SHARED, IS_PRIVATE, IS_CONSTANT)
 
+#: Whether the build has the checks of `sanitize` and `diff`. It becomes a constant at once.
+IS_CHECKED: Final = Operation("anywarp.is.checked", I32, fixed=True)
+
 # Services.
 PROCESSOR: Final = Operation("anywarp.processor", I32, fixed=True)  # that runs this block
 PROCESSOR_COUNT: Final = Operation("anywarp.processor.count", I32, fixed=True)

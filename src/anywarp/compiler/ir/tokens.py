@@ -7,6 +7,7 @@ import re
 
 _TOKEN = re.compile(r'[%@!$#c]?"[^"]*"|[%@!$#]?[-+\w.$]+|[^\s;]|;.*')
 _ESCAPE = re.compile(rb"\\([0-9A-Fa-f]{2}|\\)")
+_ESCAPED = [chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:02X}" for b in range(256)]
 _PLAIN_NAME = re.compile(r"[A-Za-z_.$][\w.$]*|\d+", re.ASCII)
 
 
@@ -68,7 +69,7 @@ def unescape(text: str) -> bytes:
 
 
 def escape(data: bytes) -> str:
-    return "".join(chr(b) if 32 <= b < 127 and b not in b'"\\' else f"\\{b:02X}" for b in data)
+    return "".join(map(_ESCAPED.__getitem__, data))
 
 
 def unquote(token: str) -> str:

@@ -33,7 +33,7 @@ def measure_kernels(module: Module, interface: Interface) -> dict[Kernel, Needs]
         private = sum(map(_frame_bytes, functions))
         declared = [variable for variable in shared if not is_own(variable)]
         measured[kernel] = Needs(shared, end_of(pack(declared, {})), private)
-        _check_limits(kernel, measured[kernel], kernel.symbol in interface.in_hip)
+        _check_limits(kernel, measured[kernel])
     return measured
 
 
@@ -81,15 +81,15 @@ def _frame_bytes(function: Function) -> int:
     return sum((slot.subject or I8).size for slot in slots)
 
 
-def _check_limits(kernel: Kernel, needs: Needs, is_hip: bool) -> None:
-    limit = MAX_HIP_SHARED_BYTES if is_hip else MAX_STATIC_SHARED_BYTES
+def _check_limits(kernel: Kernel, needs: Needs) -> None:
+    limit = MAX_HIP_SHARED_BYTES if kernel.is_hip else MAX_STATIC_SHARED_BYTES
     if needs.static_shared_bytes > limit:
         raise AnywarpError(
             f"`{kernel.name}` declares {needs.static_shared_bytes} bytes of shared memory, "
             f"and the limit is {limit}",
             kernel.location,
             "keep some of the data in global memory"
-            if is_hip
+            if kernel.is_hip
             else "use `extern __shared__` and raise cudaFuncAttributeMaxDynamicSharedMemorySize",
         )
     if needs.private_bytes > MAX_PRIVATE_BYTES:

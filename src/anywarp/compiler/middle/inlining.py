@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Container
 
 from anywarp.compiler.ir.cfg import cycles, reverse_postorder
 from anywarp.compiler.ir.operations import BARRIER, WARP_COLLECTIVES, WARP_SYNC, operation
@@ -16,8 +15,7 @@ _FOR_MEETINGS = 4
 _MEETINGS = frozenset({BARRIER, WARP_SYNC, *WARP_COLLECTIVES})
 
 
-def mark_for_inlining(module: Module, shared: Container[Function] = ()) -> None:
-    """A function in `shared` is never copied."""
+def mark_for_inlining(module: Module) -> None:
     calls = {function: _callees(function) for function in module.definitions}
     recursive = {function for cycle in cycles(list(calls), calls.__getitem__) for function in cycle}
     sites = Counter(callee for callees in calls.values() for callee in callees)
@@ -44,7 +42,6 @@ def mark_for_inlining(module: Module, shared: Container[Function] = ()) -> None:
         # A cold function stays apart so that its callers need not.
         copies = paths[function] if "cold" in function.attributes else sites[function]
         affordable = primitive or size * (copies - 1) <= limit
-        affordable &= function not in shared or sites[function] == 1
         function.attributes = {"convergent", "nounwind"}
         if function.is_kernel or function in recursive or not affordable:
             function.attributes.add("noinline")

@@ -10,10 +10,15 @@ from anywarp.compiler.ir.values import Instruction, Module, Value, Variable, zer
 from anywarp.support.diagnostics import AnywarpError
 
 
+def slot_name(variable: str) -> str:
+    """The name of the pointer to a managed variable."""
+    return f"anywarp.managed.{variable}"
+
+
 def redirect_managed(module: Module, interface: Interface) -> dict[str, Variable]:
     """Reach each managed variable through a pointer that the loader sets."""
     slots = {
-        name: Variable(f"anywarp.managed.{name}", PTR, zero(PTR), set_by_host=True)
+        name: Variable(slot_name(name), PTR, zero(PTR), set_by_host=True)
         for name in sorted(interface.managed)
     }
     for holder in module.variables.values():

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Final
 
 from anywarp.compiler.ir.builder import Builder
-from anywarp.compiler.ir.interface import annotated
+from anywarp.compiler.ir.interface import Interface
 from anywarp.compiler.ir.opcodes import ATOMICS
 from anywarp.compiler.ir.types import VOID
 from anywarp.compiler.ir.values import Instruction, Module, Value
@@ -36,10 +36,9 @@ def reload_after_update(builder: Builder, inst: Instruction) -> Value | None:
     return update
 
 
-def narrow_scopes(module: Module) -> None:
+def narrow_scopes(module: Module, interface: Interface) -> None:
     """Give the atomics and fences of each annotated function its scope. Precedes inlining."""
-    for name, scope in (("block", BLOCK), ("device", DEVICE)):
-        for symbol in annotated(module, f"anywarp.scope.{name}"):
-            for inst in module.functions[symbol].instructions():
-                if inst.ordering and scope_of(inst) == SYSTEM:
-                    inst.ordering = scope + inst.ordering
+    for symbol, scope in interface.scopes:
+        for inst in module.functions[symbol].instructions() if symbol in module.functions else ():
+            if inst.ordering and scope_of(inst) == SYSTEM:
+                inst.ordering = (BLOCK if scope == "block" else DEVICE) + inst.ordering

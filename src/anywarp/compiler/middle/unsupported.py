@@ -14,7 +14,7 @@ from anywarp.compiler.middle.warp_modes import widths_used
 from anywarp.support.diagnostics import AnywarpError, Location
 
 ABSTRACT_METHODS: Final = ("__cxa_pure_virtual", "__cxa_deleted_virtual")
-_LAUNCHES: Final = ("cudaGetParameterBuffer", "cudaLaunchDevice")
+LAUNCHES: Final = ("cudaGetParameterBuffer", "cudaLaunchDevice")
 
 
 class UndefinedError(AnywarpError):
@@ -32,7 +32,7 @@ class UndefinedError(AnywarpError):
 
 def is_provided(name: str, space: int = 0) -> bool:
     """Whether a declaration is ours to define or to refuse, and no other file's."""
-    ours = name in OPERATIONS or name in (*ABSTRACT_METHODS, *_LAUNCHES) or is_builtin(name)
+    ours = name in OPERATIONS or name in (*ABSTRACT_METHODS, *LAUNCHES) or is_builtin(name)
     return ours or name.startswith(("llvm.", "anywarp.")) or space == AddressSpace.SHARED
 
 
@@ -77,7 +77,7 @@ def require_one_width(module: Module, interface: Interface) -> None:
 
 def _is_launch(inst: Instruction) -> bool:
     callee = inst.operands[0] if inst.op == "call" else None
-    return isinstance(callee, Function) and (callee.is_kernel or callee.name in _LAUNCHES)
+    return isinstance(callee, Function) and (callee.is_kernel or callee.name in LAUNCHES)
 
 
 def _first_use(module: Module, function: Function, inst: Instruction) -> Location | None:

@@ -209,6 +209,14 @@ def _assume_lockstep(options: BuildOptions, _: str) -> None:
     options.compile.assumes_lockstep = True
 
 
+def _jit(options: BuildOptions, _: str) -> None:
+    options.compile.jit = "always"
+
+
+def _print_after(options: BuildOptions, value: str) -> None:
+    options.compile.print_after += tuple(value.split(","))
+
+
 def _checks(options: BuildOptions, value: str) -> None:
     options.compile.checks = True
 
@@ -334,6 +342,8 @@ FLAGS: Final[tuple[Flag[BuildOptions], ...]] = (
     switch("-cl-opt-disable", _device_debug),
     switch("-cl-single-precision-constant -cl-fast-relaxed-math -cl-finite-math-only", _opencl),
     switch("--checks", _checks),
+    switch("--jit", _jit),
+    Flag("--print-after", _print_after),
     switch("--assume-lockstep", _assume_lockstep),
     switch("--debug", _host("-g")),
     switch("-w --disable-warnings", _common("-w")),

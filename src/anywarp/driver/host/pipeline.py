@@ -30,7 +30,7 @@ def compile_host(frontend: Frontend, done: Pass) -> HostCode:
     module = TextModule.read(done.output)
     if source.has_two_sides and options.has_gpu:
         managed.reach_through_runtime(module)
-    if source.has_two_sides and options.checks:
+    if source.has_two_sides and options.announces_calls:
         call_sites.instrument_host(module, is_hip=source.language == "hip")
     if source.has_two_sides and options.relocatable:
         registration.register_as_unit(module)

@@ -121,14 +121,15 @@ class _Linker:
         key = store.key("device link", setting(self.toolchain), identities, self.processor)
         if found := store.load(key):
             return found
-        entries = [replace(self._image(target), linked=identities) for target in targets]
+        with device.BackEnd() as back_end:
+            entries = [replace(self._image(t, back_end), linked=identities) for t in targets]
         kernels = [asdict(kernel) for entry in entries for kernel in entry.kernels]
         notes = {"kernels": kernels, "warnings": device.warnings_of(entries)}
         product = store.Product(container.pack(entries), notes)
         store.save(key, product, cache_inputs.NONE)
         return product
 
-    def _image(self, target: str) -> container.ContainerEntry:
+    def _image(self, target: str, back_end: device.BackEnd) -> container.ContainerEntry:
         from anywarp.driver.link.join import join
 
         widths = {
@@ -142,7 +143,7 @@ class _Linker:
         ir.write_text(text, encoding="ascii", errors="replace")
         try:
             options = self._options(target, set(widths.values()))
-            entry = device.compile_device(ir, options, self.toolchain)
+            (entry,) = back_end.compile(ir, [options], self.toolchain)
         except UndefinedError as error:
             raise self._explain(error, target) from None
         kernels = (replace(k, warp_size=widths.get(k.symbol)) for k in entry.kernels)
@@ -159,6 +160,7 @@ class _Linker:
             architectures=[max(unit.targets[target].cuda_arch for unit in self.group)],
             optimize_device=all(manifest.optimize for manifest in manifests),
             ptxas=PtxasOptions.strictest([manifest.ptxas for manifest in manifests]),
+            jit="always" if any(manifest.jit for manifest in manifests) else "never",
             checks=any(manifest.checks for manifest in manifests),
             processor=self.processor or next(iter(baselines), None),
         )

@@ -28,24 +28,6 @@ _UNDEFINED: Final = re.compile(r"error: undefined (?:hidden |protected )?symbol:
 _DRIVER_SUMMARY: Final = re.compile(r"^.*error: linker command failed.*\n?", re.MULTILINE)
 
 
-def link_image(code: bytes, scratch: Path, toolchain: Toolchain) -> bytes:
-    """The shared object that the runtime loads for the back end's object `code`."""
-    (scratch / "image.o").write_bytes(code)
-    flags = ["-shared", "-nostartfiles", "-nostdlib++", "-static-libgcc", "-Qunused-arguments"]
-    strict = "-Wl,-z,defs,-z,noexecstack,-Bsymbolic,--as-needed"
-    command = [*toolchain.linker, *flags, strict, "image.o", "-lm", "-lc", "-o", "image.so"]
-    outcome = run_tool(command, cwd=scratch)
-    if outcome.ok:
-        return (scratch / "image.so").read_bytes()
-    if undefined := _UNDEFINED.findall(outcome.output):
-        raise AnywarpError(
-            f"device code uses {', '.join(f'`{name}`' for name in undefined)}, "
-            "which this file does not define",
-            help="include the definition, or compile both files with -rdc=true",
-        )
-    raise ToolError(outcome.output)
-
-
 def link_program(
     files: Sequence[LinkPart],
     options: LinkOptions,

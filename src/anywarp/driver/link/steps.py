@@ -76,6 +76,8 @@ class _Link:
     ) -> None:
         self._processor, self._toolchain = options.compile.processor, toolchain
         self.inputs = open_inputs(parts, options.link, toolchain)
+        for found in self.inputs:
+            found.require_our_format()
         widths = {table.width for found in self.inputs for table in found.host_tables}
         self.mixes_widths = len(widths) > 1
         members = [found for found in self.inputs if found.archive]

@@ -8,7 +8,7 @@ from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.text_module import CallSite, TextModule
 from anywarp.compiler.ir.types import PTR, PointerType
 from anywarp.compiler.ir.values import Aggregate, Expression, Instruction, Module, Value, Variable
-from anywarp.compiler.lowering import parse
+from anywarp.compiler.passes import parse
 
 
 def parse_generic(text: str) -> Module:

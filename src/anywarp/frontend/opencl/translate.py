@@ -14,7 +14,8 @@ from anywarp.compiler.ir.printer import print_module
 from anywarp.compiler.ir.references import remove_unreachable
 from anywarp.compiler.ir.scalarize import scalarize
 from anywarp.compiler.ir.values import Module, Variable
-from anywarp.compiler.lowering import parse, room_for_large_modules, without_slots
+from anywarp.compiler.lowering import promote_locals
+from anywarp.compiler.passes import parse, room_for_large_modules
 from anywarp.frontend.opencl.builtins import compile_builtins
 from anywarp.frontend.opencl.kernels import (
     KernelDeclaration,
@@ -31,7 +32,7 @@ from anywarp.frontend.options import CompileOptions
 def translate(text: str, options: CompileOptions) -> tuple[str, dict[str, KernelDeclaration]]:
     """Return the IR for the one target of `options`, and each kernel's declaration by name."""
     (device,) = options.targets
-    text = without_slots(text)
+    text = promote_locals(text)
     parsed = [parse_generic(text)]
     declarations = read_declarations(text, parsed[0])
     by_width: dict[int, dict[str, KernelDeclaration]] = {}
@@ -48,7 +49,7 @@ def translate(text: str, options: CompileOptions) -> tuple[str, dict[str, Kernel
         parts.append(_finish(module, set(kernels), origin))
         if library:
             called = {f.name for f in module.functions.values() if not f.blocks}
-            parts.append(_finish(parse(without_slots(library)), called, origin))
+            parts.append(_finish(parse(promote_locals(library)), called, origin))
     return llvm.link(parts), declarations
 
 

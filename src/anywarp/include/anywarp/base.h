@@ -17,7 +17,7 @@
 #define __managed__ __attribute__((device, section("anywarp.managed"))) thread_local
 #else
 // The number is the version of that agreement with host code.
-#define __managed__ __attribute__((device, annotate("anywarp.managed", 1)))
+#define __managed__ __attribute__((device, annotate("anywarp.managed")))
 #endif
 #define __maxnreg__(...) __attribute__((annotate("anywarp.registers", __VA_ARGS__)))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))

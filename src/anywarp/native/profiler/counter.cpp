@@ -1,10 +1,5 @@
 // The counter as the runtime sees it: an observer of images and launches.
 #include <dlfcn.h>
-#include <errno.h>
-#include <spawn.h>
-#include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <utility>
 
@@ -16,39 +11,18 @@
 namespace anywarp::counter {
 namespace {
 
-// Has `tools/profile/recompile.py` compile with hooks the source that `compiler/cpu/source.py` kept in an image.
-void* compile_again(const uint64_t* source) {
-  std::string given = write_file(".source", source + 1, *source), made = given + ".so";
-  const char* words[] = {settings.python, "-P", "-m", "anywarp.tools.profile.recompile", given.c_str(),
-                         made.c_str(), nullptr};
-  pid_t child;
-  if (posix_spawn(&child, words[0], nullptr, nullptr, const_cast<char**>(words), environ) == 0)
-    while (waitpid(child, nullptr, 0) < 0 && errno == EINTR) {}
-  void* library = dlopen(made.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (!library) record_failure("its device code could not be compiled again with counters");
-  unlink(given.c_str());
-  return library;
-}
-
 class Counter final : public Observer {
  public:
-  void* adopt(void* library) {
-    if (auto* source = static_cast<const uint64_t*>(dlsym(library, "anywarp_source")))
-      dlclose(std::exchange(library, compile_again(source)));
-    auto* counters = static_cast<Counters*>(dlsym(library, "anywarp_counters"));
-    auto* image = static_cast<const abi::Image*>(dlsym(library, "anywarp_image"));
-    if (!counters || !image) return library;
-    if (counters->version != kCountersVersion || image->version != abi::kImageVersion)
-      record_failure("its counters were built by another version of anywarp");
+  void unit_loaded(const abi::Image& image, const abi::Unit& unit) override {
+    auto* counters = static_cast<Counters*>(unit.counters);
     provide_hooks(counters->hooks);
-    // It is never unloaded, so that no later image is given the addresses of its kernels.
+    // It is never unloaded, so that no later unit is given the addresses of its kernels.
     Dl_info place;
-    if (dladdr(image, &place)) dlopen(place.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+    if (dladdr(&unit, &place)) dlopen(place.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
     std::lock_guard<std::mutex> lock(mutex_);
-    CountedImage counted = {image, counters, image_count_++};
-    for (uint32_t i = 0; i < image->kernel_count; ++i) images_[&image->kernels[i]] = counted;
+    CountedImage counted = {&image, counters, image_count_++};
+    for (uint32_t i = 0; i < unit.kernel_count; ++i) images_[&unit.kernels[i]] = counted;
     record_image(counted);
-    return library;
   }
 
   void launch_requested(const char* symbol, abi::Dim3, abi::Dim3, size_t,
@@ -60,9 +34,7 @@ class Counter final : public Observer {
 
   void launch_started(uint64_t ticket, const abi::Kernel& kernel) override {
     std::lock_guard<std::mutex> lock(mutex_);
-    auto image = images_.find(&kernel);
-    if (image == images_.end()) return record_launch("plain", ticket, kernel);
-    Launch& launch = launches_.try_emplace(ticket, ticket, kernel, image->second).first->second;
+    Launch& launch = launches_.try_emplace(ticket, ticket, kernel, images_.at(&kernel)).first->second;
     ++launch.workers;
     worker = new Worker(launch);
   }
@@ -100,7 +72,7 @@ class Counter final : public Observer {
   void release(Device& device, const Allocation& allocation) override {
     device.release(allocation.start, allocation.bytes, allocation.type);
   }
-  void image_loaded(const abi::Image&, void*) override {}
+  void image_loaded(const abi::Image&) override {}
   void adopted(const Allocation&) override {}
   void removed(const Allocation&) override {}
   void moved(const char*, const char*, size_t) override {}
@@ -138,12 +110,11 @@ void open_launch(Launch& launch, const abi::Block& first) {
 extern "C" __attribute__((visibility("default"))) anywarp::Observer* anywarp_open_observer(
     uint32_t version) {
   using namespace anywarp::counter;
-  // Each version only adds events at the end.
-  return version <= anywarp::kObserverVersion && settings.folder ? &the_counter() : nullptr;
+  if (!settings.folder) return nullptr;
+  if (version != anywarp::abi::kFormatVersion)
+    record_failure("it was built by another version of anywarp, so build it again");
+  return &the_counter();
 }
 
-extern "C" __attribute__((visibility("default"))) void* anywarp_replace_image(void* library) {
-  return anywarp::counter::the_counter().adopt(library);
-}
-
-extern "C" __attribute__((visibility("default"))) const bool anywarp_watches_all_workers = true;
+extern "C" __attribute__((visibility("default")))
+const anywarp::abi::Instrumentation anywarp_wanted_tool = anywarp::abi::Instrumentation::Counters;

@@ -1,13 +1,12 @@
 // What a counted image and the counter agree on. `anywarp/compiler/instrument/profiler/abi.py` is the compiler's copy.
 //
-// The image exports one `Counters`, as `anywarp_counters`.
+// Each unit has one `Counters`.
 #pragma once
 
 #include "../runtime/image_abi.h"
 
 namespace anywarp::counter {
 
-constexpr uint32_t kCountersVersion = 1;
 
 // The first three end a segment, a run of instructions that lanes go through together. Enter is
 // the start of a function, and the others are memory requests.
@@ -38,7 +37,7 @@ struct Hooks {
 };
 
 struct Counters {
-  uint32_t version, site_count;
+  uint32_t site_count;
   const Site* sites;
   const char* description;  // JSON
   Hooks hooks;

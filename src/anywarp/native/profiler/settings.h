@@ -6,7 +6,6 @@
 namespace anywarp::counter {
 
 struct Settings : tool::Settings {
-  const char* python = getenv("ANYWARP_TRACE_PYTHON");  // that can compile an image again
   uint64_t stride = number("ANYWARP_TRACE_STRIDE");  // count one block in so many; 0 goes by cost
   bool keeps_detail = number("ANYWARP_TRACE_DETAIL");  // one warp's steps, and the worst requests
   bool regroups = number("ANYWARP_TRACE_REGROUP");

@@ -30,10 +30,8 @@ const Container* Container::open(const void* data) {
     return nullptr;
   }
   if (container->version != kVersion) {
-    report_error("the device code in this program has container version %u, but its runtime "
-                 "reads %u",
-                 container->version, kVersion);
-    report_help("compile and link the whole program with one version of anywarp");
+    report_error("the device code in this program was built by another version of anywarp");
+    report_help("build it again");
     return nullptr;
   }
   if (const char* damage = find_damage(*container)) {

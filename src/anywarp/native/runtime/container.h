@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "image_abi.h"
+
 namespace anywarp {
 
 struct ContainerEntry {
@@ -17,7 +19,7 @@ struct ContainerEntry {
 };
 
 struct Container {
-  static constexpr uint32_t kVersion = 1;
+  static constexpr uint32_t kVersion = abi::kFormatVersion;
 
   // Null, with the reason on stderr, if the data is not a container that this runtime can read.
   static const Container* open(const void* data);

@@ -46,6 +46,7 @@ struct Kernel {
   uint32_t static_shared_bytes, private_bytes, registers;
   uint32_t declared_threads, max_threads;  // the most that its source, and then the device, allows
   uint32_t warp_size;  // the width that the kernel sees
+  uint32_t number = 0;            // among those of its module
   uint32_t own_shared_bytes = 0;  // what a GPU takes for wide tiles and software barriers
 };
 
@@ -60,6 +61,8 @@ class Module {
  public:
   virtual ~Module() = default;
   virtual bool find_kernel(const char* symbol, Kernel& kernel) const = 0;
+  // Comes before each use of a kernel, with the block if that is a launch. It may have to compile.
+  virtual cudaError_t complete(Kernel&, const abi::Dim3* /*block*/) { return cudaSuccess; }
   // A managed variable lives in `host_copy`, or in memory that a GPU shares with the host. It gets
   // its initial value unless it `has_value`, from before a reset or from another module.
   virtual bool bind_variable(const char* symbol, void* host_copy, bool has_value, Variable&) = 0;
@@ -149,7 +152,6 @@ class Device {
   // Null when memory has run out.
   virtual void* allocate(size_t bytes, cudaMemoryType type) = 0;
   virtual void release(void* pointer, size_t bytes, cudaMemoryType type) = 0;
-  // An observer calls those above in programs of any age, so new ones go below.
 
   // Replaces the nominal properties by those that the device knows better.
   virtual void describe(cudaDeviceProp&) const {}

@@ -1,14 +1,18 @@
 // What a CPU image and the runtime agree on. `anywarp/compiler/cpu/abi.py` is the compiler's copy.
 //
-// A CPU image is an ELF shared object that exports one symbol, `anywarp_image`.
-// Images are stored in users' binaries: any change to a layout here needs a new version.
+// A CPU image is an ELF shared object that exports `anywarp_image`. A kernel that is compiled at its
+// launch comes in a library that exports `anywarp_unit`, and takes its variables from the image.
 #pragma once
 
 #include <stdint.h>
 
 namespace anywarp::abi {
 
-constexpr uint32_t kImageVersion = 2;
+// Of all that objects, the runtime and the tools agree on. Any change to that needs a new number.
+constexpr uint32_t kFormatVersion = 2;
+
+// What an image calls itself, and what the libraries of its kernels need.
+constexpr char kSoname[] = "anywarp-image-0000000000000000";
 
 struct Dim3 {
   uint32_t x, y, z;
@@ -93,9 +97,9 @@ struct Services {
 // A SimdFiber is a SIMD block that may wait. It gets a stack of its own, so it can be put aside.
 enum class Executor : uint32_t { Simd, Threads, SimdFiber };
 
-// One compiled form of a kernel. A launch takes the first that fits its block; the last always does.
+// One variant of a kernel. A launch takes the first that fits its block; the last always does.
 struct Entry {
-  void (*run)(void*);  // SIMD: runs a whole Block*. Threads: runs one Thread*.
+  void (*run)(void*);  // SIMD: runs a whole Block*. Threads: runs one Thread*. Null if not compiled.
   Executor executor;
   uint32_t row_multiple;     // fits a block of several rows if this divides size.x
   uint32_t length_multiple;  // fits a one-dimensional block if this divides size.x
@@ -136,14 +140,36 @@ struct Variable {
   Space space;
 };
 
+// Kernels that were compiled together.
+struct Unit {
+  uint32_t kernel_count;
+  const Kernel* kernels;
+  void *checks, *counters;  // the tables of the sanitizer and the profiler, or null
+};
+
+enum class Instrumentation : uint32_t { None, Checks, Counters };
+
+enum ImageFlag : uint32_t {
+  kJit = 1,               // it holds code only for the kernels that use function pointers
+  kFunctionPointers = 2,  // there are such kernels, or variables that hold such pointers
+  kExitsOnError = 4,      // a kernel that does not compile ends the program
+};
+
 struct Image {
-  uint32_t version;
   uint32_t hardware_width;
   uint32_t cuda_arch;  // __CUDA_ARCH__
-  uint32_t kernel_count, variable_count;
-  const Kernel* kernels;
+  Instrumentation tool;
+  uint32_t flags;
+  uint32_t unit_count, kernel_count, variable_count;
+  const Unit* const* units;
+  const char* const* kernel_symbols;  // of all kernels, compiled or not
   const Variable* variables;
   Services* services;
+  // What the compiler needs to make more code, and a digest of that.
+  const char* source;
+  uint64_t source_bytes;
+  const char* digest;
+  const char* python;  // the interpreter that built it, under kJit
 };
 
 }  // namespace anywarp::abi

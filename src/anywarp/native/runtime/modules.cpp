@@ -1,5 +1,7 @@
 #include "modules.h"
 
+#include <utility>
+
 #include "support/report.h"
 
 namespace anywarp {
@@ -9,7 +11,7 @@ constexpr uint32_t kDefaultArch = 800;
 
 }  // namespace
 
-cudaError_t Modules::find_function(const void* host, Function*& function) {
+cudaError_t Modules::find_function(const void* host, Function*& function, const abi::Dim3* block) {
   auto known = functions_.find(host);
   if (known == functions_.end()) {
     const Registry::Definition* definition = registry_.find_kernel(host);
@@ -18,19 +20,22 @@ cudaError_t Modules::find_function(const void* host, Function*& function) {
                                         : cudaErrorInvalidDeviceFunction;
     const Loaded& loaded = load(*definition->binary);
     if (loaded.error) return loaded.error;
-    Kernel kernel;
+    Kernel kernel = {};
     if (!loaded.module->find_kernel(definition->name, kernel)) {
       report_error("the device code has no kernel `%s`", SourceName(definition->name).text());
       report_help("a kernel must be defined, and a template launched, whatever __CUDA_ARCH__ is");
       return cudaErrorInvalidDeviceFunction;
     }
-    size_t dynamic = registry_.has_hip ? limits::kHipSharedPerBlock : limits::kSharedPerBlock;
-    dynamic -= smaller<size_t>(dynamic, kernel.static_shared_bytes);
-    Function fresh = {kernel, definition->name, loaded.module.get(), dynamic,
+    Function fresh = {kernel, definition->name, loaded.module.get(), 0,
                       cudaSharedmemCarveoutDefault};
     known = functions_.emplace(host, fresh).first;
   }
   function = &known->second;
+  if (!function->failure) function->failure = function->module->complete(function->kernel, block);
+  if (function->failure || std::exchange(function->is_complete, true)) return function->failure;
+  const size_t most = registry_.has_hip ? limits::kHipSharedPerBlock : limits::kSharedPerBlock;
+  function->max_dynamic_shared_bytes =
+      most - smaller<size_t>(most, function->kernel.static_shared_bytes);
   return cudaSuccess;
 }
 

@@ -14,9 +14,11 @@ namespace anywarp {
 struct Function {
   Kernel kernel;
   const char* name;
-  const Module* module;
+  Module* module;
   size_t max_dynamic_shared_bytes;
   int shared_carveout;
+  cudaError_t failure = cudaSuccess;  // of compiling it, which is explained only once
+  bool is_complete = false;
 };
 
 class Modules {
@@ -24,7 +26,8 @@ class Modules {
   Modules(Device& device, const Registry& registry, Allocations& allocations)
       : device_(device), registry_(registry), allocations_(allocations) {}
 
-  cudaError_t find_function(const void* host, Function*& function);
+  // With a `block`, the function is ready for a launch of that shape.
+  cudaError_t find_function(const void* host, Function*& function, const abi::Dim3* block = nullptr);
   cudaError_t find_variable(const void* host, Variable& variable);
   // A record, which lasts for ever, of where a managed variable lives. It is null once forgotten.
   void* const& find_managed(void* host);

@@ -8,7 +8,7 @@
 namespace anywarp {
 
 Observer* observer = nullptr;
-void* (*replace_image)(void*) = nullptr;
+abi::Instrumentation wanted_tool = abi::Instrumentation::None;
 bool runs_serially = false;
 
 void load_observer() {
@@ -21,12 +21,11 @@ void load_observer() {
       report_error("cannot load ANYWARP_OBSERVER: %s", dlerror());
       return false;
     }
-    observer = reinterpret_cast<Observer* (*)(uint32_t)>(open)(kObserverVersion);
-    if (!observer) report_error("this program was built by another version of anywarp");
+    observer = reinterpret_cast<Observer* (*)(uint32_t)>(open)(abi::kFormatVersion);
     if (observer)
-      replace_image = reinterpret_cast<void* (*)(void*)>(dlsym(library, "anywarp_replace_image"));
-    runs_serially = observer && !dlsym(library, "anywarp_watches_all_workers");
-    return observer != nullptr;
+      wanted_tool = *static_cast<abi::Instrumentation*>(dlsym(library, "anywarp_wanted_tool"));
+    runs_serially = wanted_tool == abi::Instrumentation::Checks;
+    return true;
   }();
   (void)loaded;
 }

@@ -1,15 +1,13 @@
 // What the runtime tells a tool that watches a program.
 //
 // A tool is a shared library, named by ANYWARP_OBSERVER, that exports `anywarp_open_observer`.
-// Without one, each event costs a test of a null pointer. Programs keep the runtime that they
-// were linked with, so any change here needs a new version.
+// Without one, each event costs a test of a null pointer. It is told `abi::kFormatVersion`, and
+// refuses a program of another.
 #pragma once
 
 #include "allocations.h"
 
 namespace anywarp {
-
-constexpr uint32_t kObserverVersion = 3;
 
 // A line of host code that calls the API. Only checked builds announce these.
 struct CallSite {
@@ -41,8 +39,9 @@ class Observer {
   // The host has waited for the device.
   virtual void synchronized() = 0;
 
-  // `checks` is the image's symbol `anywarp_checks`, or null.
-  virtual void image_loaded(const abi::Image& image, void* checks) = 0;
+  virtual void image_loaded(const abi::Image& image) = 0;
+  // Each follows its image's event: at once, or when one of its kernels is first needed.
+  virtual void unit_loaded(const abi::Image& image, const abi::Unit& unit) = 0;
   // With `cudaSuccess` the launch is submitted next, and `launch_submitted` gives it a ticket.
   virtual void launch_requested(const char* symbol, abi::Dim3 grid, abi::Dim3 block,
                                 size_t shared_bytes, cudaError_t refusal) = 0;
@@ -57,11 +56,11 @@ class Observer {
   // The host has been told the warp size: on its own, or as one of the device's properties.
   virtual void width_told(bool on_its_own) = 0;
 
-  // Since version 2. The running launch waits for another, which runs before it goes on.
+  // The running launch waits for another, which runs before it goes on.
   virtual void launch_paused() = 0;
   virtual void launch_resumed(uint64_t ticket, const abi::Kernel& kernel) = 0;
 
-  // Since version 3. The host calls a library's routine, which runs with the ticket that this gives.
+  // The host calls a library's routine, which runs with the ticket that this gives.
   virtual uint64_t routine_called(const char* /*name*/) { return 0; }
   // The running routine is about to use the memory. On false it ends instead.
   virtual bool routine_uses(uint64_t /*ticket*/, const Operand&) { return true; }
@@ -73,11 +72,9 @@ class Observer {
 // Null unless a tool is watching. Each copy of the runtime in a process finds the same one.
 extern Observer* observer;
 
-// A tool may also export `anywarp_replace_image`. It is given dlopen's handle of each CPU image,
-// and returns the handle to use instead. Null without one.
-extern void* (*replace_image)(void* library);
-
-// A watched program gets one worker, unless the tool exports `anywarp_watches_all_workers`.
+// The hooks that the tool needs, which it exports as `anywarp_wanted_tool`.
+extern abi::Instrumentation wanted_tool;
+// A watched program gets one worker, if the tool wants the checks.
 extern bool runs_serially;
 
 void load_observer();

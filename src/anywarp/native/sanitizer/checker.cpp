@@ -36,6 +36,11 @@ const char* keep(const char* text) {
   return (found != texts.end() ? found : texts.emplace(text).first)->c_str();
 }
 
+[[noreturn]] void fail(const char* reason) {
+  write_event("failure", Fields().text("reason", reason));
+  _exit(2);
+}
+
 class Checker final : public Observer {
  public:
   void* allocate(Device& device, size_t bytes, cudaMemoryType type) override {
@@ -83,17 +88,18 @@ class Checker final : public Observer {
     if (settings.records_data && ended_ == submitted_) offer_to_host();
   }
 
-  void image_loaded(const abi::Image& image, void* symbol) override {
-    auto* checks = static_cast<Checks*>(symbol);
+  void image_loaded(const abi::Image& image) override {
+    add_library(&image);
+    if (image.flags & abi::kJit) write_event("jit", Fields());
+  }
+
+  void unit_loaded(const abi::Image& image, const abi::Unit& unit) override {
+    auto* checks = static_cast<Checks*>(unit.checks);
     if (!checks) return;
-    if (checks->version < kOldestChecksVersion || checks->version > kChecksVersion ||
-        image.version != abi::kImageVersion)
-      fail("its checks were built by another version of anywarp");
     if (!add_sites(*checks)) fail("it has too much device code to check at once");
-    Hooks hooks;
-    provide_memory_hooks(hooks, image.services->is_private);
-    provide_sync_hooks(hooks);
-    memcpy(&checks->hooks, &hooks, checks->version > 2 ? sizeof hooks : offsetof(Hooks, may_write));
+    add_library(&unit);
+    provide_memory_hooks(checks->hooks, image.services->is_private);
+    provide_sync_hooks(checks->hooks);
   }
 
   void launch_requested(const char* symbol, abi::Dim3 grid, abi::Dim3 block, size_t shared_bytes,
@@ -208,11 +214,6 @@ class Checker final : public Observer {
     region.defined_start = region.bytes;
   }
 
-  [[noreturn]] static void fail(const char* reason) {
-    write_event("failure", Fields().text("reason", reason));
-    _exit(2);
-  }
-
   void drop_oldest(Device& device) {
     Allocation oldest = quarantine_.front();
     quarantine_.pop_front();
@@ -244,8 +245,12 @@ __attribute__((destructor)) void finish() {
 extern "C" __attribute__((visibility("default"))) anywarp::Observer* anywarp_open_observer(
     uint32_t version) {
   using namespace anywarp::checker;
-  // Each version only adds events at the end.
-  if (version > anywarp::kObserverVersion || !settings.folder) return nullptr;
+  if (!settings.folder) return nullptr;
+  if (version != anywarp::abi::kFormatVersion)
+    fail("it was built by another version of anywarp, so build it again");
   static Checker* only = checker = new Checker;
   return only;
 }
+
+extern "C" __attribute__((visibility("default")))
+const anywarp::abi::Instrumentation anywarp_wanted_tool = anywarp::abi::Instrumentation::Checks;

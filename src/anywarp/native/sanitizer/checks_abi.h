@@ -1,14 +1,10 @@
 // What checked device code and the checker agree on. `anywarp/compiler/instrument/sanitizer/abi.py` is the
-// compiler's copy. Checked images are stored in users' binaries: any change needs a new version.
+// compiler's copy. Any change needs a new `abi::kFormatVersion`.
 #pragma once
 
 #include "../runtime/image_abi.h"
 
 namespace anywarp::checker {
-
-constexpr uint32_t kChecksVersion = 3;
-// Version 2 has no `may_write` hook and no flag from `kQuiet` on, and calls more hooks than needed.
-constexpr uint32_t kOldestChecksVersion = 2;
 
 // Zero for a defined value. Otherwise the id of the site that the value came from, and
 // `kComputed` unless the value is only a copy of uninitialised bytes.
@@ -81,13 +77,11 @@ struct Hooks {
   Hook<char* /*base*/> may_write;  // follows the first `enter`
 };
 
-// A checked image exports one as `anywarp_checks`.
+// Each checked unit has one.
 struct Checks {
-  uint32_t version;
   uint32_t site_count;
   Site* sites;
   const char* description;  // JSON, which the checker passes on unread
-  void* unused;
   Hooks hooks;
 };
 

@@ -58,8 +58,12 @@ bool add_sites(Checks& checks) {
     site->id = id++;
     site_records[site->id].flags = site->flags;
   }
-  dl_iterate_phdr(add_if_it_holds, &checks);
   return true;
+}
+
+void add_library(const void* inside) {
+  if (!is_in_image(static_cast<const char*>(inside)))
+    dl_iterate_phdr(add_if_it_holds, const_cast<void*>(inside));
 }
 
 uint32_t reserve_site() { return next_id < kMostSites ? next_id++ : 0; }

@@ -38,6 +38,8 @@ inline void note_run(const Site& site) {
 }
 // Whether the address is in an image: in a string, a table or a static variable.
 bool is_in_image(const char* address);
+// Counts the whole library that holds an address as part of an image.
+void add_library(const void* inside);
 
 // Counts a fault. True the first time for these sites, and then the caller must `report` it.
 bool is_new_fault(const char* rule, uint32_t site, uint32_t other = 0);

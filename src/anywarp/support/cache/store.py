@@ -2,6 +2,7 @@
 
 An entry is one file: a checksum line, a line of JSON, then the product. It is written aside and
 renamed, so readers need no lock. Whatever goes wrong with an entry, the answer is a miss.
+`native/runtime/cpu/kernel_cache.cpp` reads entries too.
 """
 
 from __future__ import annotations
@@ -42,7 +43,12 @@ def load(key: str) -> Product | None:
 
 def save(key: str, product: Product, used: inputs.Inputs | None) -> None:
     """Keep `product` for as long as `used` holds. A product of unknown inputs is not kept."""
-    limit = _size_limit()
+    add(key, product, used)
+    trim()
+
+
+def add(key: str, product: Product, used: inputs.Inputs | None) -> None:
+    """`save`, for a caller that has many products and will `trim` once."""
     root = directories.writable_root()
     if root is None or used is None:
         return
@@ -56,7 +62,14 @@ def save(key: str, product: Product, used: inputs.Inputs | None) -> None:
             aside.replace(folder / key)
         finally:
             aside.unlink(missing_ok=True)
-        _trim(folder, limit)
+
+
+def trim() -> None:
+    """Remove the least recently used entries, until the rest fit the limit."""
+    limit = _size_limit()
+    if root := directories.writable_root():
+        with suppress(OSError):
+            _trim(root / _FOLDER, limit)
 
 
 def _read(path: Path) -> Product | None:

@@ -1,15 +1,15 @@
-"""The findings as a compiler's warnings. `driver.warp_warnings` runs this as a program."""
+"""The findings as a compiler's warnings. `driver.warp_warnings` runs this apart."""
 
 from __future__ import annotations
 
 import os
-import pickle
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Final
 
+from anywarp.frontend.options import CompileOptions, Source
+from anywarp.support.toolchain import Toolchain
 from anywarp.tools.check import symptoms
 from anywarp.tools.check.rules import RULES
 from anywarp.tools.check.unit import CheckedUnit, Setting, check_unit
@@ -30,8 +30,8 @@ def _levels(flags: Sequence[str], rules: Sequence[str]) -> dict[str, str]:
     return {name: "error" if fatal[name] else "warning" for name in rules if enabled[name]}
 
 
-def _main() -> None:
-    source, options, toolchain = pickle.load(sys.stdin.buffer)
+def as_warnings(source: Source, options: CompileOptions, toolchain: Toolchain) -> tuple[str, bool]:
+    """Their text, and whether a flag has made one of them an error."""
     levels = _levels([*options.common_flags, *options.host_flags], list(RULES))
     unit = CheckedUnit(os.path.realpath(source.name), options, source.language)
     outcome = check_unit(unit, Setting(toolchain, levels))
@@ -42,8 +42,4 @@ def _main() -> None:
         if levels[finding.rule] == "error":
             finding, fatal = replace(finding, severity="error"), True
         text += render(finding, tag="-Werror=" if finding.severity == "error" else "-W")
-    pickle.dump((text, fatal), sys.stdout.buffer)
-
-
-if __name__ == "__main__":
-    _main()
+    return text, fatal

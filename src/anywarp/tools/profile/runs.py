@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import signal
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -54,7 +53,7 @@ def _run(runner: Runner, request: ProfileRequest, device: Device) -> ProfiledRun
     settings["stride"] = request.stride or int(is_main and bool(request.order_file))
     settings["detail"] = int(is_main and request.wants_detail)
     settings["regroup"] = int(is_main and bool(request.order_file))
-    status, paths = runner.record(device, not is_main, {**settings, "python": sys.executable})
+    status, paths = runner.record(device, not is_main, settings)
     records = Records()
     for path in paths:
         records.read(path)
@@ -67,11 +66,6 @@ def _require_counted_launch(job: Job, run: ProfiledRun) -> None:
         return
     if "skipped" in others:
         raise AnywarpError(f"no kernel that was launched matches `--kernel {job.kernels}`")
-    if "plain" in others:
-        raise AnywarpError(
-            "the kernels that were launched were built by an earlier anywarp",
-            help="build them again",
-        )
 
 
 def _remarks(job: Job, run: ProfiledRun) -> Iterator[str]:
@@ -80,7 +74,6 @@ def _remarks(job: Job, run: ProfiledRun) -> Iterator[str]:
         ("faulted", "that faulted"),
         ("refused", "that the runtime refused, as it does a block or a grid that is too large"),
         ("started", "that had not finished when the program ended"),
-        ("plain", "built by an earlier anywarp"),
     ):
         if names := others.get(event):
             yield f"left out: {_launches(names)} {cause} ({', '.join(names)})"

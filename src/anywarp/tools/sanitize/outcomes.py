@@ -83,7 +83,7 @@ def require_checked_launch(job: Job, run: Run) -> None:
     if launches["plain"]:
         raise AnywarpError(
             "the kernels that were launched have no checks built in",
-            help="build them with `--checks`",
+            help="build them with `--checks` or `--jit`",
         )
     status = f", and it exited with status {run.status}" if run.status else ""
     raise AnywarpError(f"the program launched no kernel on {run.device.name}{status}")

@@ -34,10 +34,9 @@ from anywarp.tools.sanitize.trace import Process, read_process
 class Tool:
     sources: Path
     build_option: str  # the field of `CompileOptions` that builds its hooks in
-    is_serial: bool = False  # it follows one worker
 
 
-CHECKER: Final = Tool(NATIVE_DIR / "sanitizer", "checks", is_serial=True)
+CHECKER: Final = Tool(NATIVE_DIR / "sanitizer", "checks")
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,14 +120,10 @@ class Runner:
     ) -> dict[str, str]:
         trace = {"folder": folder, "launches": self.job.most_launches, **settings}
         trace |= {"kernels": self.job.kernels} if self.job.kernels else {}
-        one_worker = {
-            "ANYWARP_PROCESSORS": os.environ.get("ANYWARP_WORKERS", ""),
-            "ANYWARP_WORKERS": "1",  # older runtimes do not see to that themselves
-        }
         return {
             **os.environ,
             "ANYWARP_DEVICE": device.name,
-            **(one_worker if self._tool.is_serial else {}),
+            "ANYWARP_PYTHON": sys.executable,
             "ANYWARP_OBSERVER": str(self._folder / "tool.so"),
             **{f"ANYWARP_TRACE_{name.upper()}": str(value) for name, value in trace.items()},
         }

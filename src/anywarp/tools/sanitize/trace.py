@@ -37,6 +37,7 @@ class Process:
     unfinished: Event | None = None  # the launch that was running when the process ended
     last_launch: Event | None = None
     asks_for_width: bool = False
+    compiles_at_launch: bool = False  # so it has the sites of only the kernels that it used
     lacks_image: bool = False  # some of its code was not built for the device
     routines: set[str] = field(default_factory=set)  # of cuBLAS, that it called
 
@@ -80,6 +81,8 @@ def read_process(path: Path, names: FileNames) -> Process:
                 raise AnywarpError(f"cannot check `{process.command.strip()}`: {event['reason']}")
             case "image":
                 process.sites.update(read_sites(event["first"], event["description"], names))
+            case "jit":
+                process.compiles_at_launch = True
             case "routine":
                 process.routines.add(event["name"])
             case "routine-site":

@@ -72,10 +72,10 @@ class Amd(GpuTarget):
         function.replace_uses({function.arguments[0]: generic})
         function.arguments = [segment]
 
-    def bounds(self, kernel: Kernel, in_hip: bool) -> set[str]:
+    def bounds(self, kernel: Kernel) -> set[str]:
         """LLVM keeps to the registers of the largest block. HIP's second bound counts waves."""
         waves = kernel.min_blocks * ceil(kernel.max_threads / self.device.width)
-        least = kernel.min_blocks if in_hip else ceil(waves / _SIMDS_OF_A_PROCESSOR)
+        least = kernel.min_blocks if kernel.is_hip else ceil(waves / _SIMDS_OF_A_PROCESSOR)
         return {
             *([f'"amdgpu-waves-per-eu"="{least}"'] if least else []),
             f'"amdgpu-flat-work-group-size"="1,{min(kernel.max_threads or 1024, 1024)}"',

@@ -131,7 +131,7 @@ class Nvidia(GpuTarget):
         packed.by_value, packed.align = ArrayType(I8, size), 16
         packed.attributes = 'readonly "nvvm.grid_constant"'
 
-    def bounds(self, kernel: Kernel, in_hip: bool) -> set[str]:
+    def bounds(self, kernel: Kernel) -> set[str]:
         limits = {
             "maxntid": kernel.max_threads,
             "minctasm": kernel.max_threads and kernel.min_blocks,

@@ -9,8 +9,7 @@ from typing import Final
 from anywarp.compiler.ir.operations import Operation
 from anywarp.compiler.ir.types import I32, I64, PTR, VOID, ArrayType, StructType
 
-VERSION: Final = 1
-SYMBOL: Final = "anywarp_counters"
+SYMBOL: Final = "anywarp.counters"
 
 #: The thread has come to a site, by number. With it goes an address, or the way that it branches.
 PASS: Final = Operation("anywarp.count.pass", VOID, (I32, I64))
@@ -46,5 +45,5 @@ class CounterHook(IntEnum):
 
 
 SITE: Final = Struct("<BBHII")
-COUNTERS: Final = StructType((I32, I32, PTR, PTR, ArrayType(PTR, len(CounterHook))))
-COUNTERS_HOOKS: Final = 4
+COUNTERS: Final = StructType((I32, PTR, PTR, ArrayType(PTR, len(CounterHook))))
+COUNTERS_HOOKS: Final = 3

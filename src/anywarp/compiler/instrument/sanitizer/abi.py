@@ -8,8 +8,7 @@ from typing import Final
 
 from anywarp.compiler.ir.types import I32, PTR, ArrayType, StructType
 
-VERSION: Final = 3
-SYMBOL: Final = "anywarp_checks"
+SYMBOL: Final = "anywarp.checks"
 
 #: Marks a taint label whose value is more than a copy of uninitialised bytes.
 COMPUTED: Final = 1 << 31
@@ -60,5 +59,5 @@ ANSWER: Final = StructType((PTR, I32))
 #: A table of these is kept as plain bytes, which no pass has to look through.
 SITE: Final = Struct("<8xQ4xIIII4x")
 SITE_WINDOW: Final = 36
-CHECKS: Final = StructType((I32, I32, PTR, PTR, PTR, ArrayType(PTR, len(CheckHook))))
-CHECKS_HOOKS: Final = 5
+CHECKS: Final = StructType((I32, PTR, PTR, ArrayType(PTR, len(CheckHook))))
+CHECKS_HOOKS: Final = 3

@@ -28,7 +28,6 @@ from anywarp.compiler.ir.values import (
     Module,
     Value,
     Variable,
-    zero,
 )
 
 
@@ -93,11 +92,9 @@ class CheckSites:
         text = c_string(module, json.dumps(description, separators=(",", ":")))
         hooks = Aggregate(abi.CHECKS.members[-1], (_idle_hook(module),) * len(abi.CheckHook))
         fields = (
-            Int(I32, abi.VERSION),
             Int(I32, len(self._sites)),
             self._table,
             text,
-            zero(PTR),
             hooks,
         )
         self.checks.initializer = Aggregate(abi.CHECKS, fields)

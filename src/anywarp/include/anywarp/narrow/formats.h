@@ -12,6 +12,11 @@ namespace narrow {
 
 enum Rounding { rn, rz, ru, rd };
 
+#ifdef __ANYWARP_DEVICE_PASS
+// Whether this kernel is being compiled for `sanitize` or `diff`.
+__device__ int is_checked() __asm__("anywarp.is.checked");
+#endif
+
 template <class To, class From> __ANYWARP_HOST_DEVICE To pun(From from) {
   To to;
   __builtin_memcpy(&to, &from, sizeof to);
@@ -59,10 +64,8 @@ __ANYWARP_HOST_DEVICE unsigned encode(float x) {
 #ifdef __ANYWARP_DEVICE_PASS
   if (F::overflow == Half::overflow && mode == rn && !saturate)
     return x == x ? pun<unsigned short>(_Float16(x)) : F::not_a_number;
-#endif
-#ifdef __ANYWARP_DEVICE_CHECKS__
   // The processor does the rounding, to the same result, so that `anywarp diff` can vary it.
-  if (F::sign == Bfloat16::sign && mode == rn) {
+  if (F::sign == Bfloat16::sign && mode == rn && is_checked()) {
     const float large = pun<float>(pun<unsigned>(x) & 0xff800000) * 0x1p16f;
     x = __builtin_fabsf(x) > 0x1p-100f && __builtin_fabsf(x) < 0x1p100f ? (x + large) - large : x;
   }

@@ -95,7 +95,8 @@ cudaError_t launch(const void* host, const Configuration& config, void** argumen
                    bool cooperative) {
   return with_stream(config.stream, [&](Context& context, const StreamRef& stream) {
     Function* function;
-    if (cudaError_t error = context.modules.find_function(host, function)) return error;
+    const abi::Dim3* block = fits(config.block, limits::kBlockSize) ? &config.block : nullptr;
+    if (cudaError_t error = context.modules.find_function(host, function, block)) return error;
     cudaError_t refusal = check_launch(context, *function, config, arguments, cooperative);
     if (observer)
       observer->launch_requested(function->name, config.grid, config.block, config.shared_bytes,

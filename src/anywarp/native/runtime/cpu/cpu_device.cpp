@@ -4,6 +4,7 @@
 #include "../observer.h"
 #include "grid.h"
 #include "image.h"
+#include "library.h"
 #include "machine.h"
 #include "worker.h"
 
@@ -153,8 +154,7 @@ class CpuDevice final : public Device {
   CpuDevice()
       : scheduler_(runs_serially ? 1 : worker_count("ANYWARP_WORKERS")),
         total_memory_(physical_memory()) {
-    state_.processors =
-        runs_serially ? worker_count("ANYWARP_PROCESSORS") : scheduler_.worker_count();
+    state_.processors = worker_count("ANYWARP_WORKERS");
     reset();
   }
 
@@ -176,10 +176,10 @@ class CpuDevice final : public Device {
     memory_.release(pointer, bytes);
   }
 
-  bool is_in_module(const void* pointer) const override { return is_in_image(pointer); }
+  bool is_in_module(const void* pointer) const override { return is_in_library(pointer); }
 
   cudaError_t load(const void* code, size_t bytes, std::unique_ptr<Module>& module) override {
-    return load_image(code, bytes, module);
+    return load_image(code, bytes, scheduler_, module);
   }
 
   std::unique_ptr<Queue> create_queue() override {

@@ -13,15 +13,6 @@ namespace {
 
 constexpr size_t kParameterAlignment = 256;
 
-const abi::Entry& choose_entry(const abi::Kernel& kernel, abi::Dim3 block) {
-  bool is_one_row = block.y == 1 && block.z == 1;
-  const abi::Entry* entry = kernel.entries;
-  const abi::Entry* last = entry + kernel.entry_count - 1;
-  while (entry != last && block.x % (is_one_row ? entry->length_multiple : entry->row_multiple))
-    ++entry;
-  return *entry;
-}
-
 }  // namespace
 
 Grid::Grid(const Launch& launch, DeviceState& device, unsigned workers)

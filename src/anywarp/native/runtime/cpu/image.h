@@ -1,11 +1,13 @@
-// Loads a CPU image: an ELF shared object that is held in the program's own memory.
+// Loads a CPU image, and the code of its kernels that are compiled at their launch.
 #pragma once
 
 #include "../device.h"
 
 namespace anywarp::cpu {
 
-// What Kernel::handle points to on this device.
+class Scheduler;
+
+// What Kernel::handle points to on this device, once the kernel is complete.
 struct LoadedKernel {
   const abi::Kernel* kernel;
   unsigned hardware_width;
@@ -15,9 +17,10 @@ inline const LoadedKernel& loaded_kernel(const Kernel& kernel) {
   return *static_cast<const LoadedKernel*>(kernel.handle);
 }
 
-cudaError_t load_image(const void* code, size_t bytes, std::unique_ptr<Module>& module);
+// The first that fits the block.
+const abi::Entry& choose_entry(const abi::Kernel& kernel, abi::Dim3 block);
 
-// Whether the address is in the code or data of a loaded image.
-bool is_in_image(const void* pointer);
+cudaError_t load_image(const void* code, size_t bytes, Scheduler& scheduler,
+                       std::unique_ptr<Module>& module);
 
 }  // namespace anywarp::cpu

@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include <string>
 
@@ -95,7 +96,13 @@ const char* best_baseline() {
   return lacks("avx512bw") || lacks("avx512vl") ? "x86-64-v3" : "x86-64-v4";
 }
 
+std::string identity() { return std::to_string(identify(1, 0, kEax)) + absent_features(); }
+
 #else
+
+std::string identity() {
+  return std::to_string(getauxval(AT_HWCAP)) + " " + std::to_string(getauxval(AT_HWCAP2));
+}
 
 bool lacks(const std::string&) { return false; }
 const char* best_baseline() { return "native"; }
@@ -104,8 +111,12 @@ const char* best_baseline() { return "native"; }
 
 }  // namespace
 
+uint64_t processor_signature() {
+  static const uint64_t signature = std::hash<std::string>()(identity());
+  return signature;
+}
+
 bool can_run_instructions(const char* needs) {
-  if (!needs) return true;
   int name_length = strcspn(needs, " ");
   std::string missing;
   for (const char* word = needs + name_length; *word == ' ';) {

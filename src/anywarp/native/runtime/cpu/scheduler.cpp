@@ -46,6 +46,7 @@ template <void (Scheduler::*body)()> void Scheduler::spawn(const char* name) {
 }
 
 void Scheduler::submit(const TaskRef& task, uint64_t queue, Task* previous, Task* other) {
+  ++unfinished_;
   task->scheduler_ = this;
   task->queue_ = queue;
   Lock lock(mutex_);
@@ -99,7 +100,9 @@ void Scheduler::finish(TaskRef first) {
   while (!finished_.empty()) {
     TaskRef task = std::move(finished_.back());
     finished_.pop_back();
-    if (task->kind_ == Task::Kind::Marker) task->reached_at_ = now_nanoseconds();
+    if (task->kind_ == Task::Kind::Marker)
+      task->reached_at_ = now_nanoseconds() - stopped_nanoseconds_;
+    --unfinished_;
     task->done_.store(true, std::memory_order_release);
     if (task->has_sleeper_) wake_hosts_.wake_all();
     for (TaskRef& dependent : task->dependents_) {

@@ -101,6 +101,10 @@ class Scheduler {
   void wait(Task& task);
   bool starves_beside(const ParallelTask& task);
 
+  bool is_idle() const { return unfinished_ == 0; }
+  // Leaves a time in which the device was idle out of the times of later markers.
+  void stop_clock_for(uint64_t nanoseconds) { stopped_nanoseconds_ += nanoseconds; }
+
  private:
   static constexpr uint64_t kAnyQueue = 0;
 
@@ -127,6 +131,7 @@ class Scheduler {
   Condition wake_eager_, wake_spare_, wake_caller_, wake_hosts_;
   unsigned spinning_eager_ = 0, sleeping_eager_ = 0, sleeping_hosts_ = 0;
   bool has_threads_ = false, has_call_thread_ = false, spare_is_dormant_ = false;
+  std::atomic<uint64_t> unfinished_{0}, stopped_nanoseconds_{0};
   // Counts the events that may give an idle thread something to do. Spinners watch only this.
   alignas(64) std::atomic<uint64_t> changes_{0};
 };

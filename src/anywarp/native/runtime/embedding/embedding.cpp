@@ -16,7 +16,9 @@
 namespace anywarp::embedding {
 
 struct Entry {
+  Module& module;
   Kernel kernel;
+  const abi::Entry* last_run;  // whose pages `code` has
   Code code;
 };
 
@@ -28,12 +30,12 @@ struct Image {
 
 // The kernel's packed parameters follow it.
 struct Request {
-  const Entry* entry;
+  Entry* entry;
   abi::Dim3 grid, block;
   uint32_t shared_bytes, cooperative;
 };
 
-enum class Status : uint32_t { Done, Refused, Failed, Interrupted };
+enum class Status : uint32_t { Done, Refused, Failed, Interrupted, NotCompiled };
 
 // What a call has to tell. The printed bytes follow it, and then the reported ones.
 struct News {
@@ -123,10 +125,9 @@ void anywarp_embedding_unload(Image* image) { delete image; }
 void anywarp_embedding_forget(News* news) { free(news); }
 
 const Entry* anywarp_embedding_kernel(Image* image, const char* symbol) {
-  Kernel kernel;
+  Kernel kernel = {};
   if (!image->module->find_kernel(symbol, kernel)) return nullptr;
-  auto* run = reinterpret_cast<const void*>(cpu::loaded_kernel(kernel).kernel->entries->run);
-  return &image->entries.emplace_back(Entry{kernel, Code::around(run)});
+  return &image->entries.emplace_back(Entry{*image->module, kernel, nullptr, {}});
 }
 
 void* anywarp_embedding_variable(Image* image, const char* symbol, size_t bytes) {
@@ -141,16 +142,23 @@ void* anywarp_embedding_variable(Image* image, const char* symbol, size_t bytes)
 
 News* anywarp_embedding_launch(Request* request) {
   Device& device = session->device;
+  Entry& entry = *request->entry;
+  const bool has_shape = fits(request->block, limits::kBlockSize);
+  if (cudaError_t error = entry.module.complete(entry.kernel, has_shape ? &request->block : nullptr))
+    return session->news(Status::NotCompiled, error);
   if (!is_possible(device, *request)) return session->news(Status::Refused, cudaErrorInvalidValue);
+  const abi::Entry* run = &cpu::choose_entry(*cpu::loaded_kernel(entry.kernel).kernel, request->block);
+  if (std::exchange(entry.last_run, run) != run)
+    entry.code = Code::around(reinterpret_cast<const void*>(run->run));
 
-  const Kernel& kernel = request->entry->kernel;
+  const Kernel& kernel = entry.kernel;
   std::vector<void*>& arguments = session->arguments;
   arguments.resize(kernel.parameter_count);
   for (uint32_t i = 0; i < kernel.parameter_count; ++i)
     arguments[i] = reinterpret_cast<char*>(request + 1) + kernel.parameters[i].offset;
 
   FaultScope faults;
-  InterruptScope interrupts(request->entry->code);
+  InterruptScope interrupts(entry.code);
   session->queue->launch({&kernel, request->grid, request->block, request->shared_bytes,
                           arguments.data(), request->cooperative != 0});
   if (MarkerRef end = session->queue->end()) end->wait();

@@ -221,4 +221,6 @@ def _limits(runs: list[Run], comparisons: list[Comparison]) -> Iterator[str]:
         more = [f"{len(idle) - _MOST_LISTED} more"] if len(idle) > _MOST_LISTED else []
         yield f"warp operations that never ran: {listed(idle[:_MOST_LISTED] + more)}"
     elif has_run:
-        yield f"every line with a warp operation ran ({len(has_run)})"
+        is_partial = any(process.compiles_at_launch for run in runs for process in run.processes)
+        where = ", in the kernels that were launched" * is_partial
+        yield f"every line with a warp operation ran ({len(has_run)}){where}"

@@ -1,0 +1,1 @@
+"""Make a file's images: compile its units or find them in the cache, and link them."""
