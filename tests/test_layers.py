@@ -19,7 +19,8 @@ SOURCES = {
 LAYERS = {
     "anywarp": "cli pytest_plugin api tools driver frontend objects compiler targets support",
     "anywarp.compiler": (
-        "image gpu pipeline cpu units lowering passes instrument ptx analysis middle ir options"
+        "image gpu pipeline cpu units lowering exchanges passes "
+        "instrument ptx analysis middle ir options"
     ),
 }
 

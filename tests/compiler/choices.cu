@@ -158,6 +158,27 @@ __global__ void threads_semaphore_that_tests_last(int* users, int* count) {
   atomicSub(users, 1);
 }
 
+__global__ void simd_waits_for_the_heap(int* count) {
+  void* memory;
+  do memory = malloc(1 << 20);
+  while (!memory);
+  atomicAdd(count, 1);
+  free(memory);
+}
+
+__device__ int take_any(int* locks, int first, int tries) {
+  if (atomicCAS(locks + first, 0, 1) == 0) return first;
+  const int taken = take_any(locks, (first + 1) % 4, tries + 1);
+  locks[8 + threadIdx.x] = tries;  // so that this is no tail call
+  return taken;
+}
+
+__global__ void threads_retries_by_recursion(int* locks, int* count) {
+  const int taken = take_any(locks, threadIdx.x % 4, 0);  // threads_retries_by_recursion
+  atomicAdd(count, 1);
+  atomicExch(locks + taken, 0);
+}
+
 __global__ void threads_two_forks(int* forks, int* count) {
   int *left = forks + threadIdx.x % 5, *right = forks + (threadIdx.x + 1) % 5;
   while (true) {
@@ -312,6 +333,8 @@ int main() {
   CHECK_COUNT(threads_pool_with_a_fence, b);
   CHECK_COUNT(threads_semaphore_that_tests_last, a, b);
   CHECK_COUNT(threads_two_forks, a, b);
+  CHECK(simd_waits_for_the_heap, 1, 32, (b), *b == 32);
+  CHECK(threads_retries_by_recursion, 1, 32, (a, b), *b == 32);
   CHECK_COUNT(simd_lock_that_counts_attempts, a, b);
   CHECK_COUNT(simd_poll_through_shared_memory, a, b);
   CHECK_COUNT(simd_poll_through_local_memory, a, b, 1);

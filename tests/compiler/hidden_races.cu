@@ -47,6 +47,22 @@ __global__ void neighbours_in_a_warp(int* out) {
   out[threadIdx.x] = (near ^ far) == 17;
 }
 
+// To an optimiser that sees one thread, all of these stores but the last are dead.
+__global__ void butterfly_in_a_loop(int* out) {
+  __shared__ int cells[128];
+  int sum = 1;
+  for (int step = 1; step < 32; step *= 2) {
+    cells[threadIdx.x] = sum, sum += cells[threadIdx.x ^ step];  // races
+  }
+  out[threadIdx.x] = sum == 32;
+}
+
+__global__ void broadcast_from_the_last_lane(int* out) {
+  __shared__ int cell;
+  if (threadIdx.x == 31) cell = out[200] + 9;
+  out[threadIdx.x] = threadIdx.x >= 32 || cell == 9;
+}
+
 __global__ void one_thread_reads_and_writes(int* out) {
   __shared__ int cells[128];
   cells[threadIdx.x] = 1;
@@ -104,7 +120,8 @@ int main() {
   void (*kernels[])(int*) = {
       reused_tree,         carry_of_the_last_thread,    counter_that_is_cleared,
       neighbours_in_a_warp, one_thread_reads_and_writes, two_buffers,
-      all_but_the_pivot,   halves_of_one_array,         barriers_in_a_loop_that_always_runs};
+      all_but_the_pivot,   halves_of_one_array,         barriers_in_a_loop_that_always_runs,
+      butterfly_in_a_loop, broadcast_from_the_last_lane};
   for (auto kernel : kernels) {
     cudaMemset(out, 0, 256 * sizeof *out);
     kernel<<<1, 128, 256 * sizeof *out>>>(out);

@@ -40,7 +40,7 @@ def test_a_block_reads_a_result_before_its_place_is_used_again(run_cuda, flags):
 def test_a_hidden_race_gives_the_gpus_result_and_a_warning(run_cuda, flags):
     source = FORMS.with_name("hidden_races.cu")
     done = run_cuda(source, flags)
-    assert done.stdout == "0 wrong\n" * 9, done.stderr
+    assert done.stdout == "0 wrong\n" * 11, done.stderr
     lines = enumerate(source.read_text().splitlines(), 1)
     warned = re.findall(r"cu:(\d+):\d+: warning: this \w+ of shared memory races", done.stderr)
     assert sorted(map(int, warned)) == [n for n, line in lines if line.endswith("// races")]

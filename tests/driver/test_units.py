@@ -242,7 +242,7 @@ print(len({pid for _, pid in fork_map(lambda _: os.getpid(), range(20), find_job
 def test_the_ir_is_printed_after_the_passes_that_are_named(shell, write):
     write("a.cu", "__global__ void k(int* p) { p[threadIdx.x] = 1; }")
     command = "anywarp-nvcc -c a.cu --offload-arch=cpu32 --print-after="
-    printed = shell(command + "inline,vectorize").stderr
-    assert re.findall(r"; \*\*\* IR after (.*) \*\*\*", printed) == ["inline: k", "vectorize: k"]
-    assert " x i32>" in printed.partition("after vectorize")[2]
-    assert "vectorize" in shell(command + "widen", status=1).stderr
+    printed = shell(command + "inline,executors").stderr
+    assert re.findall(r"; \*\*\* IR after (.*) \*\*\*", printed) == ["inline: k", "executors: k"]
+    assert " x i32>" in printed.partition("after executors")[2]
+    assert "executors" in shell(command + "widen", status=1).stderr

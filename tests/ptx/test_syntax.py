@@ -112,6 +112,6 @@ def test_any_text_parses_or_is_refused(template, marker):
 
 
 def test_parser_stands_alone():
-    program = "import sys, anywarp.ptx.constants; print(*sys.modules)"
+    program = "import sys, anywarp.compiler.ptx.constants; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert not [name for name in loaded if name.startswith(("llvmlite", "anywarp.ir"))]
+    assert not [name for name in loaded if name.startswith(("llvmlite", "anywarp.compiler.ir"))]

@@ -19,7 +19,7 @@ from anywarp.compiler.image.building import build_images
 from anywarp.compiler.ir.interface import plain_name
 from anywarp.compiler.ir.text_module import TextModule, global_in
 from anywarp.compiler.options import KernelReport
-from anywarp.frontend.clang import Frontend, Pass
+from anywarp.frontend.clang import ClangRun, Frontend
 from anywarp.frontend.includes import read_with_includes
 from anywarp.frontend.language import settle_language
 from anywarp.frontend.messages import merge
@@ -91,7 +91,7 @@ def _signature(
 
 def _run_clang(
     frontend: Frontend, wanted: str, system_dirs: list[str]
-) -> tuple[Pass, TextModule, Pruner]:
+) -> tuple[ClangRun, TextModule, Pruner]:
     """Run the device pass. The pruner knows which kernels had to be left out."""
     source, options = frontend.source, frontend.options
     stand_ins = Path(tempfile.mkdtemp(dir=frontend.scratch))

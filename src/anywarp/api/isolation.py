@@ -10,13 +10,13 @@ from typing import Any
 
 from anywarp.api.errors import CompileError
 from anywarp.support.diagnostics import AnywarpError
-from anywarp.support.processes import ChildFaultError, Interpreter
+from anywarp.support.processes import ChildFaultError, ChildPython
 
 
 def call_apart(module: str, function: str, *arguments: object) -> Any:
     """Whatever goes wrong there is a `CompileError` here."""
     try:
-        with Interpreter(module) as interpreter:
+        with ChildPython(module) as interpreter:
             return interpreter.call(function, *arguments)
     except (AnywarpError, OSError) as error:
         raise CompileError(str(error)) from None

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from anywarp.compiler import exchanges
 from anywarp.compiler.instrument.profiler.preparation import UNROLLED_COPIES
 from anywarp.compiler.ir.builder import Builder, rewrite
+from anywarp.compiler.ir.interface import AddressSpace
 from anywarp.compiler.ir.llvm import LlvmModule
 from anywarp.compiler.ir.operations import IS_CHECKED, operation
 from anywarp.compiler.ir.origins import Origin, origin_of
@@ -63,7 +65,8 @@ def pin_modes(state: Compilation) -> None:
 
 
 def inline(state: Compilation) -> None:
-    state.has_ptx = has_ptx(state.module)
+    spaces = {variable.type.space for variable in state.module.variables.values()}
+    state.has_ptx, state.has_shared_memory = has_ptx(state.module), AddressSpace.SHARED in spaces
     state.llvm.run(_INLINE)
 
 
@@ -75,6 +78,12 @@ def translate_inline_ptx(state: Compilation) -> None:
     state.llvm.run(["global_dead_code_eliminate", *tidying])
     state.refusals = translate_ptx(state.module, state.options.warp_size)
     state.llvm.run(_INLINE)
+
+
+def fence_exchanges(state: Compilation) -> None:
+    state.llvm.run(["global_dead_code_eliminate", "sccp", "simplify_cfg"])
+    for function in state.module.definitions:
+        exchanges.fence_exchanges(state.module, function)
 
 
 def obey_loop_hints(state: Compilation) -> None:

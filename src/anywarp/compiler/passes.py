@@ -13,6 +13,7 @@ from anywarp.compiler.ir.builder import Rule, rewrite
 from anywarp.compiler.ir.interface import Interface
 from anywarp.compiler.ir.llvm import LlvmModule, Machine
 from anywarp.compiler.ir.locations import locate
+from anywarp.compiler.ir.normalize import remove_unreachable_blocks
 from anywarp.compiler.ir.parser import InstructionError, parse_module
 from anywarp.compiler.ir.printer import print_module
 from anywarp.compiler.ir.tokens import ParseError
@@ -40,6 +41,8 @@ class Compilation:
     options: ImageOptions
     machine: Machine = GPU_MODEL
     has_ptx: bool = False
+    has_shared_memory: bool = False
+    is_normalized: bool = False  # until then a block may be unreachable
     refusals: list[Diagnostic] = field(default_factory=list)  # errors, if their PTX is reached
     warnings: list[Diagnostic] = field(default_factory=list)
     dumps: list[str] = field(default_factory=list)
@@ -84,7 +87,7 @@ def run_passes(passes: Iterable[Pass[State]], state: State) -> None:
     for step in (step for step in passes if step.when(state)):
         step.run(state)
         if options.verify and isinstance(state.ir, Module):
-            _verify(state.ir, step.name)
+            _verify(state, step.name)
         if step.name in options.print_after or "all" in options.print_after:
             text = print_module(state.ir) if isinstance(state.ir, Module) else state.ir
             names = ", ".join(kernel.name for kernel in state.interface.kernels)
@@ -139,9 +142,14 @@ def room_for_large_modules() -> Iterator[None]:
         gc.set_threshold(*thresholds)
 
 
-def _verify(module: Module, name: str) -> None:
+def _verify(state: Compilation, name: str) -> None:
     try:
-        for function in module.definitions:
-            verify(function)
+        for function in state.module.definitions:
+            verify(function if state.is_normalized else _reachable_part(function))
     except InvalidIRError as error:
         raise InvalidIRError(f"after the pass {name}, {error}") from None
+
+
+def _reachable_part(function: Function) -> Function:
+    remove_unreachable_blocks(copy := function.copy())
+    return copy

@@ -16,6 +16,7 @@ from anywarp.compiler.cpu.halves import expand_half_fma
 from anywarp.compiler.cpu.shared_memory import widen_fence
 from anywarp.compiler.cpu.spaces import classify_pointers
 from anywarp.compiler.cpu.state import CpuCompilation
+from anywarp.compiler.cpu.yields import pause_in_recursion
 from anywarp.compiler.instrument.profiler.costs import mark_cost
 from anywarp.compiler.instrument.profiler.preparation import (
     finish_for_counting,
@@ -68,6 +69,10 @@ def _obeys_hints(state: Compilation) -> bool:
     return state.options.obey_loop_hints and state.options.optimize
 
 
+def _may_lose_exchanges(state: Compilation) -> bool:
+    return state.has_shared_memory and state.options.optimize and _plain(state)
+
+
 def _bypasses_cache(state: Compilation) -> bool:
     return state.options.ptxas.load_cache in PAST_CACHE
 
@@ -95,6 +100,7 @@ OPTIMIZE: Final[list[Pass[Compilation]]] = [
     Pass("sanitizer", on_module(instrument), _checked),
     Pass("profiler-dce", in_llvm("global_dead_code_eliminate"), _profiled),
     Pass("profiler-prepare", on_interface(prepare_for_counting), _profiled),
+    Pass("fence-exchanges", lowering.fence_exchanges, _may_lose_exchanges),
     Pass("unroll", lowering.obey_loop_hints, _obeys_hints),
     Pass("optimize", lowering.optimize, lambda s: s.options.optimize),
     Pass("lower-switch", in_llvm("lower_switch")),
@@ -124,13 +130,12 @@ CPU: Final[list[Pass[CpuCompilation]]] = [
     Pass("flush", cpu.expand_flushes),
     Pass("rsqrt", cpu.expand_roots),
     Pass("implicit-barriers", cpu.add_implicit_barriers, lambda s: not _checked(s)),
+    Pass("recursive-waits", on_module(pause_in_recursion)),
     Pass("choose-executor", cpu.choose_executors),
     Pass("mma-fragments", cpu.exchange_fragments, _plain),
     Pass("warp-modes", cpu.lower_warp_operations),
     Pass("primitives", on_instructions(expand_half_fma, widen_fence)),
-    Pass("vectorize", cpu.vectorize_kernels),
-    Pass("warp-barriers", cpu.regroup_threads, lambda s: not _checked(s)),
-    Pass("threads", cpu.lower_threads),
+    Pass("executors", cpu.lower_to_executors),  # `cpu/simd/pipeline.py` has the vectorizer's steps
     Pass("estimates", cpu.spell_estimates),
     Pass("describe", cpu.describe),
     Pass("seal", cpu.seal),
@@ -142,7 +147,9 @@ def lower(unit: Unit, options: ImageOptions) -> Compilation:
     """Run the passes that all back ends share."""
     shared = replace(options, hardware_width=options.warp_size, executor="auto", processor=None)
     optimized = _optimize(unit, shared)
-    state = replace(optimized, options=options, warnings=[], dumps=list(optimized.dumps))
+    state = replace(
+        optimized, options=options, is_normalized=True, warnings=[], dumps=[*optimized.dumps]
+    )
     run_passes(NORMALIZE, state)
     return state
 

@@ -11,7 +11,7 @@ from anywarp.frontend.options import CompileOptions, Source
 from anywarp.objects import container
 from anywarp.support.diagnostics import AnywarpError
 from anywarp.support.job_slots import find_job_slots
-from anywarp.support.processes import Interpreter
+from anywarp.support.processes import ChildPython
 from anywarp.support.toolchain import Toolchain
 
 _KINDS: Final = {
@@ -21,7 +21,7 @@ _KINDS: Final = {
 }
 
 
-class BackEnd(Interpreter):
+class BackEnd(ChildPython):
     """The compiler, in a process of its own. Start it early: it loads LLVM while clang runs."""
 
     def __init__(self) -> None:

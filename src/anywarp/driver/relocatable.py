@@ -11,7 +11,7 @@ from anywarp.compiler.ir.text_module import TextModule
 from anywarp.compiler.middle.unsupported import is_provided
 from anywarp.driver import device
 from anywarp.driver.host import assembly as host
-from anywarp.frontend.clang import Frontend, Pass
+from anywarp.frontend.clang import ClangRun, Frontend
 from anywarp.frontend.options import CompileOptions, Source
 from anywarp.objects import container, records, relocatable
 from anywarp.objects.relocatable import Code, Manifest
@@ -20,7 +20,7 @@ from anywarp.support.paths import INCLUDE_DIR
 
 
 def prepare(
-    frontend: Frontend, targets: Sequence[CompileOptions], passes: Sequence[Pass]
+    frontend: Frontend, targets: Sequence[CompileOptions], passes: Sequence[ClangRun]
 ) -> dict[str, Code]:
     """Make each target's relocatable code. Its pass's IR file is rewritten to match."""
     from anywarp.objects.prepare import to_relocatable

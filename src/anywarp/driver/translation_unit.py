@@ -22,7 +22,7 @@ from anywarp.driver.host.pipeline import HostCode, compile_host, spells_width
 from anywarp.driver.host.variables import size_warnings
 from anywarp.driver.warp_warnings import warp_warnings
 from anywarp.frontend import openmp
-from anywarp.frontend.clang import Frontend, Pass
+from anywarp.frontend.clang import ClangRun, Frontend
 from anywarp.frontend.language import settle_language
 from anywarp.frontend.messages import merge
 from anywarp.frontend.options import CompileOptions, Source
@@ -83,7 +83,7 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
     placeholder = scratch / "placeholder"
     placeholder.write_bytes(host.PLACEHOLDER)
 
-    def host_side() -> tuple[Pass, HostCode]:
+    def host_side() -> tuple[ClangRun, HostCode]:
         done = frontend.host_ir(placeholder)
         return done, compile_host(frontend, done) if done.ok else HostCode()
 
@@ -132,7 +132,7 @@ def _compile_cuda(frontend: Frontend) -> tuple[Product, list[str]]:
 def _compile_device(
     back_end: device.BackEnd,
     targets: list[CompileOptions],
-    passes: dict[str, Pass],
+    passes: dict[str, ClangRun],
     toolchain: Toolchain,
 ) -> list[container.ContainerEntry]:
     """An image for each target, in their order."""
@@ -145,10 +145,10 @@ def _compile_device(
 
 def _size_warnings(
     frontend: Frontend,
-    host_pass: Pass,
+    host_pass: ClangRun,
     host_code: HostCode,
     views: dict[str, Frontend],
-    passes: dict[str, Pass],
+    passes: dict[str, ClangRun],
 ) -> str:
     width = frontend.options.warp_size
     seen = {view.options.warp_size: passes[name].output for name, view in views.items()}
@@ -164,6 +164,6 @@ def _source_first(source: Source, read: list[str]) -> list[str]:
     return [source.name, *dict.fromkeys(file for file in read if os.path.normpath(file) != path)]
 
 
-def _require_success(*passes: Pass) -> None:
+def _require_success(*passes: ClangRun) -> None:
     if not all(done.ok for done in passes):
         raise ToolError(merge(*(done.messages for done in passes)))

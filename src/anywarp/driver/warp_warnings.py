@@ -8,7 +8,7 @@ from typing import Final, NamedTuple
 from anywarp.frontend.includes import read_with_includes
 from anywarp.frontend.options import CompileOptions, Source
 from anywarp.support.diagnostics import AnywarpError
-from anywarp.support.processes import ChildFaultError, Interpreter
+from anywarp.support.processes import ChildFaultError, ChildPython
 from anywarp.support.toolchain import Toolchain
 
 # No rule can fire on code that has none of these.
@@ -35,7 +35,7 @@ def warp_warnings(source: Source, options: CompileOptions, toolchain: Toolchain)
     if not any(map(WARP_WORDS.search, texts.values())):
         return Warnings()
     try:
-        with Interpreter("anywarp.tools.check.compiling") as checker:
+        with ChildPython("anywarp.tools.check.compiling") as checker:
             arguments = source, options, toolchain
             return Warnings(*checker.call("as_warnings", *arguments, timeout=_PATIENCE_SECONDS))
     except (OSError, AnywarpError, ChildFaultError):

@@ -105,7 +105,7 @@ _FOR_ANY_ASSEMBLER: Final = ("-g0", "-fno-addrsig", "-fno-verbose-asm")
 
 
 @dataclass(frozen=True, slots=True)
-class Pass:
+class ClangRun:
     """One run of clang. `output` exists only if it went well."""
 
     ok: bool
@@ -123,23 +123,23 @@ class Frontend:
     editor: Editor | None = None
     trace: FileTrace = field(default_factory=FileTrace)  # of every pass
 
-    def device_ir(self) -> Pass:
+    def device_ir(self) -> ClangRun:
         """The device's side, for the one target of `options`."""
         return self._run(self._device_side(), _UNOPTIMIZED_IR, f"{self.options.view}.ll")
 
-    def typed_device_ir(self) -> Pass:
+    def typed_device_ir(self) -> ClangRun:
         """The same, with debug information that describes every parameter and variable."""
         return self._run(self._device_side(), [*_UNOPTIMIZED_IR, *_TYPES], "typed.ll")
 
-    def host_ir(self, embedded: Path) -> Pass:
+    def host_ir(self, embedded: Path) -> ClangRun:
         """The host's side, whose constructor registers the bytes of the file `embedded`."""
         embed = ("-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(embedded))
         return self._run(self._host_side(), [*embed, *_UNOPTIMIZED_IR], "host.ll")
 
-    def plain_object(self) -> Pass:
+    def plain_object(self) -> ClangRun:
         return self._run(self._host_side(), ["-c"], "unit.o")
 
-    def plain_ir(self) -> Pass:
+    def plain_ir(self) -> ClangRun:
         return self._run(self._host_side(), _UNOPTIMIZED_IR, "host.ll")
 
     def own_files(self, read: Sequence[str]) -> list[str]:
@@ -147,7 +147,7 @@ class Frontend:
         system = tuple(f"{path}/" for path in system_include_dirs(self.toolchain))
         return [file for file in read if not file.startswith(system)]
 
-    def preprocessed(self, for_device: bool) -> Pass:
+    def preprocessed(self, for_device: bool) -> ClangRun:
         side = self._device_side() if for_device else self._host_side()
         return self._run(side, ["-E"], "unit.i")
 
@@ -268,7 +268,7 @@ class Frontend:
             flags.append(f"-DSCALE_WARP_SIZE={chosen}")
         return flags
 
-    def _run(self, side: Sequence[str], action: Sequence[str], output_name: str) -> Pass:
+    def _run(self, side: Sequence[str], action: Sequence[str], output_name: str) -> ClangRun:
         options, output = self.options, self.scratch / output_name
         dependencies = output.with_suffix(".d")
         name, operand = self.source.name, as_operand(self.source.name)
@@ -294,7 +294,7 @@ class Frontend:
         if header:
             self.trace.sought.update(header.sought)
             read = [file for file in [*read, *header.read] if file not in header.own_files]
-        return Pass(outcome.ok, messages, output, read)
+        return ClangRun(outcome.ok, messages, output, read)
 
     def _attempts(
         self, command: list[str], header: precompiled.Header | None, overlay: Overlay

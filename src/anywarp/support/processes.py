@@ -1,6 +1,6 @@
 """Run anywarp's own functions in other processes. None of those outlives its parent.
 
-`Interpreter` starts a new Python, and is safe from any thread and inside a user's process.
+`ChildPython` starts a new Python, and is safe from any thread and inside a user's process.
 `fork_map` shares what is already in memory, and so needs a process with one thread.
 """
 
@@ -49,7 +49,7 @@ class ChildFaultError(Exception):
         return str(self).splitlines()[-1]
 
 
-class Interpreter:
+class ChildPython:
     """A new Python that imports `module` at once, and calls its functions on request.
 
     Use it as a context manager, in one thread: it dies with the thread that started it.

@@ -19,7 +19,7 @@ from anywarp.compiler.analysis.loop_exits import ExitSlicer, ExitTest, exit_test
 from anywarp.compiler.ir.addresses import origins
 from anywarp.compiler.ir.loops import Loop, loop_nest
 from anywarp.compiler.ir.opcodes import ATOMICS
-from anywarp.compiler.ir.operations import BARRIER, BLOCK_SIZE, CLOCKS, PAUSE, operation
+from anywarp.compiler.ir.operations import ALLOCATE, BARRIER, BLOCK_SIZE, CLOCKS, PAUSE, operation
 from anywarp.compiler.ir.references import address_taken
 from anywarp.compiler.ir.types import I1, FloatType
 from anywarp.compiler.ir.values import TRUE, Function, Instruction, Int, Module, Value
@@ -74,6 +74,20 @@ def find_spin_loops(function: Function, calls: CallGraph) -> Iterator[SpinLoop]:
         for loop in loops:
             if wait := _LoopBody(function, loop, calls, used).wait(slicer):
                 yield wait
+
+
+def recursive_polls(module: Module) -> Iterator[Instruction]:
+    """The recursive calls by which a thread may wait, as it would by a loop."""
+    calls = CallGraph(module)
+    for function in (function for function in module.definitions if not function.is_kernel):
+        instructions = list(function.instructions())
+        if again := [inst for inst in instructions if function in calls.reached_by(inst)]:
+            body = [inst for called in calls.reached_by(again[0]) for inst in called.instructions()]
+            used = {operand for inst in body for operand in inst.operands}
+            is_fenced = any(map(_is_fence, body))
+            reads = (inst for inst in body if inst in used and operation(inst) is not ALLOCATE)
+            if any(_reads_afresh(inst, is_fenced) for inst in reads):
+                yield from again
 
 
 def polling_loops(function: Function, calls: CallGraph) -> Iterator[tuple[Loop, Instruction]]:
@@ -161,7 +175,7 @@ class _LoopBody:
 
     def _spins_on(self, read: Instruction) -> bool:
         if not is_access(read):
-            return True
+            return operation(read) is not ALLOCATE
         is_plain = read.op == "load" and not _reads_afresh(read, self._is_fenced)
         return not is_plain and not _counts_up(read) and self._is_invariant(read.address)
 
@@ -272,7 +286,7 @@ def _publishes(inst: Instruction) -> bool:
 def _reads_afresh(inst: Instruction, is_fenced: bool) -> bool:
     if inst.op == "load":
         return is_fenced or bool(inst.flags)
-    return inst.op in ATOMICS or operation(inst) in CLOCKS
+    return inst.op in ATOMICS or operation(inst) in (*CLOCKS, ALLOCATE)
 
 
 def _is_load(value: Value) -> bool:

@@ -13,7 +13,6 @@ from anywarp.compiler.cpu.services import Services
 from anywarp.compiler.cpu.shared_memory import Footprint
 from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.ir.interface import Kernel
-from anywarp.compiler.ir.values import Function
 from anywarp.compiler.options import KernelReport
 from anywarp.compiler.passes import Compilation
 
@@ -42,7 +41,6 @@ class CpuCompilation(Compilation):
     plans: dict[Kernel, Plan] = field(default_factory=dict)
     reports: tuple[KernelReport, ...] = ()
     entries: dict[Kernel, list[EntryPoint]] = field(default_factory=dict)
-    scalar: list[Function] = field(default_factory=list)  # the functions that run as one thread
 
     @cached_property
     def calls(self) -> CallGraph:

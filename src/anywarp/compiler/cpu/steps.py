@@ -92,13 +92,18 @@ def lower_warp_operations(state: CpuCompilation) -> None:
         lower_warps(state.module, function, state.options.hardware_width)
 
 
-def vectorize_kernels(state: CpuCompilation) -> None:
-    """Gives code to the entry points that a launch may take, and notes what stays scalar."""
+def lower_to_executors(state: CpuCompilation) -> None:
+    """This is one pass because vector code calls helpers, which gain a parameter as threads."""
+    _lower_threads(state, _vectorize(state))
+
+
+def _vectorize(state: CpuCompilation) -> list[Function]:
+    """Give code to the entry points that a launch may take. Returns what stays scalar."""
     module, shape = state.module, state.shape
     widen = partial(
         vectorize, module, target=state.target, services=state.services, calls=state.calls
     )
-    state.scalar = _with_helpers(module, [])
+    scalar = _with_helpers(module, [])
     for kernel, entries in state.entries.items():
         function, variants = module.functions[kernel.symbol], state.plans[kernel].variants
         wanted = [n for n, entry in enumerate(entries) if not shape or shape.fits(entry)]
@@ -109,18 +114,16 @@ def vectorize_kernels(state: CpuCompilation) -> None:
             entries[number] = entry
         if len(variants) in wanted:
             entries[-1] = replace(entries[-1], run=function)
-            state.scalar.append(function)
+            scalar.append(function)
+    return scalar
 
 
-def regroup_threads(state: CpuCompilation) -> None:
-    for function in state.scalar:
+def _lower_threads(state: CpuCompilation, functions: list[Function]) -> None:
+    for function in () if state.options.checks else functions:  # the checks report those races
         add_warp_barriers_for_threads(state.module, function)
-
-
-def lower_threads(state: CpuCompilation) -> None:
-    for function in state.scalar:
+    for function in functions:
         mark_scheduling_points(state.module, function, state.calls, state.target.tuning)
-    for function in state.scalar:
+    for function in functions:
         state.profiling.hook_thread(function)
         lower_to_thread(state.module, function, state.services)
 

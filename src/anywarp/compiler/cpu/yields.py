@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Final
 
-from anywarp.compiler.analysis.spin_loops import SpinLoop
-from anywarp.compiler.ir.builder import Builder
+from anywarp.compiler.analysis.spin_loops import SpinLoop, recursive_polls
+from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.cfg import blocks_in_order, predecessors, split_block
-from anywarp.compiler.ir.operations import Operation
+from anywarp.compiler.ir.operations import PAUSE, Operation
 from anywarp.compiler.ir.types import I32, VOID
-from anywarp.compiler.ir.values import Function, Int, Module
+from anywarp.compiler.ir.values import Function, Instruction, Int, Module
 
 #: Lets all other threads run, those of other blocks too. The operand is the number of yields in
 #: this loop, of which the scheduler takes some and passes over the others.
@@ -40,3 +40,15 @@ def yield_when_overdue(
     count.operands.append(following)
     count.blocks.append(latch)
     function.blocks = blocks_in_order(function)
+
+
+def pause_in_recursion(module: Module) -> None:
+    """Let other threads run before each recursive call that may be another try at a lock."""
+    calls = set(recursive_polls(module))
+
+    def rule(builder: Builder, inst: Instruction) -> None:
+        if inst in calls:
+            PAUSE(builder)
+
+    for function in module.definitions if calls else ():
+        rewrite(module, function, rule)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from anywarp.compiler.ir.text_module import TextModule
 from anywarp.driver.host import assembly, call_sites, managed, registration, stubs
 from anywarp.frontend import openmp
-from anywarp.frontend.clang import Frontend, Pass
+from anywarp.frontend.clang import ClangRun, Frontend
 from anywarp.objects import host_symbols
 
 
@@ -24,7 +24,7 @@ class HostCode:
         return registration.is_present(self.module)
 
 
-def compile_host(frontend: Frontend, done: Pass) -> HostCode:
+def compile_host(frontend: Frontend, done: ClangRun) -> HostCode:
     """Write `host.s` into the scratch folder, from the IR of a pass that succeeded."""
     options, source, scratch = frontend.options, frontend.source, frontend.scratch
     module = TextModule.read(done.output)
@@ -52,6 +52,6 @@ def compile_host(frontend: Frontend, done: Pass) -> HostCode:
     return HostCode(module, warnings)
 
 
-def spells_width(frontend: Frontend, done: Pass) -> bool:
+def spells_width(frontend: Frontend, done: ClangRun) -> bool:
     """Whether the user's files or `-D` flags name a macro that holds the warp size."""
     return host_symbols.spells_width(frontend.own_files(done.read), frontend.options.macros)

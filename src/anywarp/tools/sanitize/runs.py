@@ -88,7 +88,7 @@ class Runner:
         sys.stderr.writelines(warnings)
 
     def run(self, device: Device, *, quiet: bool = False, **settings: int) -> Run:
-        """`settings` are those of `checker/settings.h`."""
+        """`settings` are those of `native/sanitizer/settings.h`."""
         status, traces = self.record(device, quiet, settings)
         return Run(device, status, [read_process(path, self._names) for path in traces])
 

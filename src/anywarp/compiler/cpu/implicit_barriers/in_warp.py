@@ -14,6 +14,7 @@ from anywarp.compiler.analysis.reaching import Reaching
 from anywarp.compiler.cpu.implicit_barriers.samples import Sample, synchronises_warp
 from anywarp.compiler.cpu.implicit_barriers.warnings import is_never_separated, race_warning
 from anywarp.compiler.ir import operations as ops
+from anywarp.compiler.ir.addresses import constant_offset
 from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.values import Function, Instruction, Module
 from anywarp.support.diagnostics import Diagnostic
@@ -88,7 +89,10 @@ def _candidates(
 
 
 def _may_race(first: Instruction, second: Instruction) -> bool:
-    return first.address is not second.address and not in_different_fields(first, second)
+    """At one address, each lane has its own cell, unless that is a constant."""
+    if first.address is second.address:
+        return first.op == "store" and ops.operation(constant_offset(first.address)[0]) is not None
+    return not in_different_fields(first, second)
 
 
 def _reconverge_before(module: Module, function: Function, places: Container[Instruction]) -> None:
