@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
-from typing import Final
 
 from anywarp.compiler.cpu import abi, descriptor, rsqrt
 from anywarp.compiler.cpu.descriptor import EntryPoint
@@ -25,13 +24,12 @@ from anywarp.compiler.ir.interface import Kernel
 from anywarp.compiler.ir.locations import locate
 from anywarp.compiler.ir.references import remove_unreachable
 from anywarp.compiler.ir.scalarize import has_only_lanewise_vectors, scalarize
-from anywarp.compiler.ir.values import Function, Module
+from anywarp.compiler.ir.types import VOID
+from anywarp.compiler.ir.values import Block, Function, Instruction, Module
 from anywarp.compiler.middle import subnormals
 from anywarp.compiler.middle.managed import slot_name
 from anywarp.compiler.middle.warp_modes import lower_warps
 from anywarp.compiler.options import KernelReport
-
-_CLEAN_UP: Final = ("sroa", "instruction_combine", "simplify_cfg")
 
 
 def split_vectors(state: CpuCompilation) -> None:
@@ -115,6 +113,8 @@ def _vectorize(state: CpuCompilation) -> list[Function]:
         if len(variants) in wanted:
             entries[-1] = replace(entries[-1], run=function)
             scalar.append(function)
+        else:  # no launch takes the code of one thread
+            function.blocks = [Block(body=[Instruction("unreachable", VOID)])]
     return scalar
 
 
