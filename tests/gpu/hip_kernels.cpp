@@ -19,8 +19,8 @@ struct WaveEnded {};
 #define __builtin_amdgcn_workitem_id_y() 5
 #define __builtin_amdgcn_workitem_id_z() 6
 #define __builtin_amdgcn_endpgm() throw WaveEnded()
-#include <gpu/amd/heap.cpp>
-#include <gpu/amd/services.cpp>
+#include <native/amd/heap.cpp>
+#include <native/amd/services.cpp>
 
 namespace {
 
