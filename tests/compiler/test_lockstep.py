@@ -27,10 +27,10 @@ declare i32 @anywarp.warp.permute(i32, i32, i64, i32, i32)
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
 def test_vector_code(case):
     text = case.read_text()
-    setting = dict(re.findall(r"; (hardware|warp|processor|streams): (\S+)", text))
+    setting = dict(re.findall(r"; (hardware|warp|processor|nontemporal): (\S+)", text))
     options = ImageOptions(int(setting.get("hardware", 32)), int(setting.get("warp", 32)), "simd")
     target = find_target(setting.get("processor", "x86-64-v4"))
-    target = replace(target, streams="streams" in setting)
+    target = replace(target, nontemporal="nontemporal" in setting)
     unit = DeviceFile(promote_locals(PRELUDE + text), options.warp_size).unit(0)
     code = str(run_cpu_passes(unit, replace(options, verify=True), target, "anywarp_unit").llvm)
     command = [sys.executable, "-m", "filecheck", case]

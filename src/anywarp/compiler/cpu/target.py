@@ -39,7 +39,7 @@ class CpuTarget:
     permutes: tuple[Permute, ...] = ()  # widest first
     #: By their lanes, the intrinsics that give 14 bits of a float's reciprocal root.
     root_estimates: Mapping[int, str] = field(default_factory=dict)
-    streams: bool = False  # one core is known to write faster around its caches
+    nontemporal: bool = False  # one core is known to write faster with non-temporal stores
     tuning: Tuning = field(default_factory=Tuning)
 
     @property
@@ -75,7 +75,7 @@ def find_target(processor: str | None) -> CpuTarget:
                 help=f"give `--processor native`, or on x86-64 one of {', '.join(BASELINES)}",
             )
         machine = Machine(machine.triple, processor)
-    return replace(_vector_unit(machine), streams=machine.processor.startswith("znver"))
+    return replace(_vector_unit(machine), nontemporal=machine.processor.startswith("znver"))
 
 
 def _vector_unit(machine: Machine) -> CpuTarget:

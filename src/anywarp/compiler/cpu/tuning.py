@@ -35,7 +35,7 @@ class Tuning:
     #: In instructions. LLVM's code generator takes quadratic time over a longer basic block.
     longest_block: int = LONGEST
     #: Output for each worker from which stores go around the caches: well above a core's share.
-    streamed_bytes: int = 16 << 20
+    nontemporal_bytes: int = 16 << 20
     #: How often a loop that probably is not waiting goes round before it first yields.
     patience: int = 256
     #: And then between yields, on SIMD, where a yield costs a pass over the block's vectors.

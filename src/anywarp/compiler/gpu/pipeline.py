@@ -159,7 +159,7 @@ def compile_image(unit: Unit, request: ImageRequest) -> CompiledImage:
 
 
 def _report(kernel: Kernel, schedule: Schedule) -> KernelReport:
-    reason, location = schedule.turns.get(kernel.symbol, (None, None))
+    reason, location = schedule.reasons.get(kernel.symbol, (None, None))
     return KernelReport(
         kernel.symbol, kernel.name, "hardware", 1, reason, location, kernel.parameters
     )

@@ -19,8 +19,8 @@ from anywarp.targets.devices import Device
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
-    #: Why and where, for each function whose lanes take turns.
-    turns: Mapping[str, tuple[str, Location | None]] = field(default_factory=dict)
+    #: Why and where, for each function whose lanes are scheduled in software.
+    reasons: Mapping[str, tuple[str, Location | None]] = field(default_factory=dict)
     hazards: tuple[Diagnostic, ...] = ()  # where lanes may wait for one another and cannot
     joint: frozenset[Instruction] = frozenset()  # emulated operations that need no masks
 

@@ -67,10 +67,10 @@ class WorkItemLoop:
         instructions = (inst for region in regions for inst in region.instructions())
         self._has_rows = any(ops.operation(inst) is ops.THREAD_INDEX[1] for inst in instructions)
         launch = [self._answers[size] for size in (*ops.GRID_SIZE, *ops.BLOCK_SIZE)]
-        stores = find_nontemporal_stores(regions) if target.streams else []
+        stores = find_nontemporal_stores(regions) if target.nontemporal else []
         stores = [store for store in stores if lanes.shapes[store.address].stride]
         self._nontemporal = NontemporalStores(
-            stores, builder, launch, services, target.tuning.streamed_bytes
+            stores, builder, launch, services, target.tuning.nontemporal_bytes
         )
 
     def each_vector(self, region: int, build: Callable[[WorkItemVector], None]) -> None:

@@ -1,4 +1,4 @@
-; streams: yes
+; nontemporal: yes
 ; CHECK-NOT: store <32 x float> {{.*}} !nontemporal
 ; CHECK: store <32 x i32> {{.*}} align 64, !nontemporal
 ; CHECK-NOT: store <32 x float> {{.*}} !nontemporal
