@@ -19,7 +19,7 @@ SHAPES = {
     "loaded-barriers": ("if (o[100 + {i}]) {{ " + EXCHANGE + " }}", 12),
     "barrier-loops": ("for (int j = {i}; j < n; j++) {{ " + EXCHANGE + " }}", 12),
     "lines": ("v = v * (2 * {i} + 3) + (v >> ({i} % 13 + 1)) + o[64 + {i} % 500];", 300),
-    "printf": ('printf("{i} %d %u\\n", t, v); v = v * 3 + 1;', 17),
+    "printf": ('printf("{i} %d %f %p\\n", t, v * 0.5, o); v = v * 3 + 1;', 17),
     "ifs": ("if (v >> {i} % 7 & 1) {{ o[t + 64 * {i}] = v; v = v * 3 + 1; }} else v += n;", 30),
     "loops": ("for (int j = t; j < n + {i}; j += 32) v = v * 3 + o[j];", 12),
     "shuffles": ("v += __shfl_xor_sync(~0u, v * (2 * {i} + 3), {i} % 31 + 1);", 50),

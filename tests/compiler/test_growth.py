@@ -110,3 +110,17 @@ def test_many_conditional_barriers_give_the_result_of_threads(run_cuda, tmp_path
     fast, plain = (run_cuda(source, "--executor", executor) for executor in ("simd", "threads"))
     assert len(set(plain.stdout.split())) > 100, plain.stderr
     assert fast.stdout == plain.stdout, fast.stderr
+
+
+def test_each_lane_prints_the_arguments_that_it_stored(run_cuda, tmp_path):
+    source = tmp_path / "prints.cu"
+    source.write_text(r"""#include <cstdio>
+        __global__ void k(int n) {
+            int t = threadIdx.x, squares[8] = {};
+            squares[t % n] = t * t;
+            if (t % 3) printf("%d %s %.1f %lld %d\n", t, t & 1 ? "odd" : "even", t / 2.0, 1ll << t,
+                              squares[t & 7]); }
+        int main() { k<<<1, 20>>>(8); cudaDeviceSynchronize(); }""")
+    done = run_cuda(source, "--executor", "simd")
+    lines = (f"{t} {('even', 'odd')[t & 1]} {t / 2} {1 << t} {t * t}" for t in range(20) if t % 3)
+    assert done.stdout.splitlines() == list(lines), done.stderr

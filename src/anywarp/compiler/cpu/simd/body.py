@@ -12,12 +12,14 @@ from anywarp.compiler.cpu.simd.atomics import emit_atomic
 from anywarp.compiler.cpu.simd.collectives import Collectives
 from anywarp.compiler.cpu.simd.deadlock import DeadlockWatch
 from anywarp.compiler.cpu.simd.nontemporal_stores import NontemporalStores
+from anywarp.compiler.cpu.simd.private_arrays import PRIVATE
 from anywarp.compiler.cpu.simd.profiling import count_warp
 from anywarp.compiler.cpu.simd.scratch import Scratch
 from anywarp.compiler.cpu.simd.widening import Lanes, is_widenable
 from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.instrument.profiler.abi import ACCESS, PASS
 from anywarp.compiler.ir import operations as ops
+from anywarp.compiler.ir.addresses import origins
 from anywarp.compiler.ir.builder import Builder
 from anywarp.compiler.ir.opcodes import ATOMICS
 from anywarp.compiler.ir.types import I64, PTR, Type
@@ -62,8 +64,12 @@ class Body:
         self._used = {operand for inst in region.instructions() for operand in inst.operands}
 
     def emit(self, block: Block, mask: Value) -> None:
+        prints = _stores_before_prints(block)
+        deferred = {store for stores in prints.values() for store in stores}
         for inst in block.body[:-1]:
-            if inst.op == "suspend":
+            if inst in prints:
+                self._print(inst, prints[inst], mask)
+            elif inst.op == "suspend":
                 self._save([save for save in block.body if save.op == "save"], mask)
                 self._around.suspend(inst, mask)
                 if "soft" not in inst.flags:
@@ -71,7 +77,7 @@ class Body:
             elif ops.operation(inst) in ops.COLLECTIVES:
                 self.watch.collective(inst, mask)
                 self._collectives.emit(inst, mask)
-            elif inst.op != "save":
+            elif inst.op != "save" and inst not in deferred:
                 self._instruction(inst, mask)
 
     def _instruction(self, inst: Instruction, mask: Value) -> None:
@@ -118,6 +124,19 @@ class Body:
 
             lanes.define(inst, lanes.serially(mask, inst.operands, inst.type, call))
 
+    def _print(self, call: Instruction, stores: list[Instruction], mask: Value) -> None:
+        """Each lane stores its arguments and prints. Wide stores would be slow to compile."""
+        lanes = self._lanes
+
+        def build(values: list[Value], _: Value) -> Value:
+            for number, store in enumerate(stores):
+                lanes.scalar(store, values[2 * number : 2 * number + 2])
+            operands = values[2 * len(stores) :]
+            return self._services.scalar_call(self._builder, call, operands, poison(PTR))
+
+        operands = [operand for inst in (*stores, call) for operand in inst.operands]
+        lanes.define(call, lanes.serially(mask, operands, call.type, build))
+
     def _slot(self, inst: Instruction) -> list[tuple[Type, Value]]:
         if kept := self._around.common.get(inst.indices[0]):
             return [(kept[0].type, kept[1])]
@@ -132,3 +151,21 @@ class Body:
                 keeps_others = lanes.shapes.barriers_diverge
                 new = builder.blend(mask, part, builder.load(type, place)) if keeps_others else part
                 builder.store(new, place)
+
+
+def _stores_before_prints(block: Block) -> dict[Instruction, list[Instruction]]:
+    """For each `printf`, the stores to private memory from which only arithmetic separates it."""
+    found: dict[Instruction, list[Instruction]] = {}
+    stores: list[Instruction] = []
+    for inst in block.body:
+        if inst.op == "store" and not inst.flags and _is_private(inst.address):
+            stores.append(inst)
+        elif not inst.is_pure:
+            if ops.operation(inst) is ops.PRINT:
+                found[inst] = stores
+            stores = []
+    return found
+
+
+def _is_private(pointer: Value) -> bool:
+    return all(ops.operation(origin) is PRIVATE for origin in origins(pointer))
