@@ -191,7 +191,8 @@ def _variants(
     if has_rows:
         flat = Variant(width, flat=True)
         if not _divergence(module, kernel, calls, replace(flat, lanes=warp)):
-            variants.append(flat)
+            # Behind whole vectors, rows would serve only a row that ends in part of a warp.
+            variants = [variants[0], flat]
         elif warp < width:
             variants.append(replace(flat, row_multiple=warp, length_multiple=length))
     return Plan(tuple(variants))

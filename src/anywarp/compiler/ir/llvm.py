@@ -53,6 +53,14 @@ class LlvmModule:
         builder.getModulePassManager().run(self._module, builder)
         return self
 
+    def simplify(self) -> LlvmModule:
+        """Run only those standard passes that simplify one function, and unroll nothing."""
+        builder = self._pass_builder(unroll=False)
+        for function in self._module.functions:
+            if not function.is_declaration:
+                builder.getFunctionPassManager().run(function, builder)
+        return self
+
     def link_library(self, bitcode: bytes) -> None:
         """Take from a library only what the module needs, and keep that to the module."""
         library = binding.parse_bitcode(bitcode, self._context)
