@@ -7,6 +7,7 @@
 from __future__ import annotations
 
 import ctypes
+import gc
 import os
 import pickle
 import select
@@ -133,6 +134,7 @@ class _Worker(Generic[Result]):
         self._pid = os.fork()
         if not self._pid:
             _die_with(parent)
+            gc.freeze()  # or each collection would walk, and so copy, the parent's objects
             _serve(function, os.fdopen(their_input, "rb"), os.fdopen(their_output, "wb"))
         os.close(their_input)
         os.close(their_output)
