@@ -90,7 +90,6 @@ _RELOCATABLE: Final = (
 _NVCC: Final = ("-D__NVCC__", "-D__NVCC_DIAG_PRAGMA_SUPPORT__")
 _VENDOR_MACROS: Final = {"nvidia": ("-D__ANYWARP_NVIDIA__",), "amd": ("-D__ANYWARP_AMD__",)}
 # The IR of an optimised build, before LLVM has deleted what we must define or report.
-_HOST_CHECKS: Final = ("-g1", "-D__ANYWARP_CHECKS__")
 _UNOPTIMIZED_IR: Final = ("-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm")
 # The last keeps each file's name as the user wrote it.
 _WITH_LINES: Final = ("-O2", "-gline-tables-only", "-fdebug-compilation-dir=.")
@@ -230,7 +229,8 @@ class Frontend:
 
     def _host_side(self) -> list[str]:
         cuda = [*self._cuda_flags(), "--cuda-host-only"] if self.source.has_two_sides else []
-        checks = _HOST_CHECKS if cuda and self.options.announces_calls else ()
+        checks = ["-D__ANYWARP_CHECKS__"] if cuda and self.options.announces_calls else []
+        checks += ["-g1"] if checks and not self.options.wants_debug_info else []
         gpu = ["-D__ANYWARP_HOST_OF_GPU__"] if cuda and self.options.has_gpu else []
         return [*cuda, *self.host_flags(), *self._openmp_flags(), *checks, *gpu]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass, field, replace
 from typing import Final, Literal
 
@@ -98,6 +99,15 @@ class CompileOptions:
     def announces_calls(self) -> bool:
         """Whether host code tells a tool its lines, as it must if `sanitize` is to take it."""
         return self.checks or self.jit == "always"
+
+    @property
+    def wants_debug_info(self) -> bool:
+        """Whether the last flag that sets the host's level of debug information asks for some."""
+        flags = " ".join(self.host_flags)
+        levels = re.findall(
+            r"(?<!\S)-g(?:gdb|lldb|dwarf(?:-\d)?|line-tables-only)?(\d?)(?!\S)", flags
+        )
+        return bool(levels) and levels[-1] != "0"
 
     @property
     def has_gpu(self) -> bool:

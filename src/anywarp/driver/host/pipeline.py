@@ -32,6 +32,8 @@ def compile_host(frontend: Frontend, done: ClangRun) -> HostCode:
         managed.reach_through_runtime(module)
     if source.has_two_sides and options.announces_calls:
         call_sites.instrument_host(module, is_hip=source.language == "hip")
+        if not options.wants_debug_info:  # the lines were only for that
+            module.edit_metadata(lambda node: node.replace("Kind: LineTablesOnly", "Kind: NoDebug"))
     if source.has_two_sides and options.relocatable:
         registration.register_as_unit(module)
     separation = host_symbols.separate(module, options.warp_size, spells_width(frontend, done))
