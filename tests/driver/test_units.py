@@ -148,6 +148,27 @@ def test_a_kernel_that_cannot_be_compiled_is_an_error_at_its_line(shell, write):
     assert "b.cu:2:" in shell("anywarp-nvcc --jit -c b.cu", status=1).stderr
 
 
+def test_a_kernel_that_cannot_be_compiled_invalidates_a_capture(shell, write):
+    source = """__global__ void k() { asm("tcgen05.wait::ld.sync.aligned;"); }
+    int main() {
+      cudaGraph_t graph;
+      cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
+      k<<<1, 1, 0, cudaStreamPerThread>>>();
+      puts(cudaGetErrorName(cudaStreamEndCapture(cudaStreamPerThread, &graph)));
+    }"""
+    write("a.cu", source)
+    assert shell("anywarp-nvcc --jit a.cu -run").stdout == "cudaErrorStreamCaptureInvalidated\n"
+
+
+def test_a_launch_says_that_it_installs_clang(shell, write, tmp_path):
+    write("a.cu", fresh(TABLE) + "int main() { launch(1); }")
+    shell("anywarp-nvcc --jit --offload-arch=cpu32 a.cu -o a")
+    bare = f"ANYWARP_CACHE_DIR={tmp_path}/cache ANYWARP_TOOLCHAIN=managed"
+    result = shell(f"{bare} ANYWARP_CONDA_CHANNEL={tmp_path.as_uri()}/empty ./a")
+    assert re.search(r"anywarp: installing clang.*could not fetch", result.stderr, re.DOTALL)
+    assert result.stdout == "cudaErrorInvalidPtx\n"
+
+
 SLOW_COMPILER = """#!/bin/sh
 sleep 2.5; exec {python} "$@"
 """

@@ -16,6 +16,8 @@ from anywarp.tools.sanitize.diff.definitions import definition_notes
         ("int blocks = rows / 4;\nk<<<blocks, 128>>>();", [1]),
         ("int each = 8;\nint blocks = rows / each;\nk<<<blocks, 256>>>();", [1]),
         ("int n = 32;\nvoid g(const int* p, int n) {\nf(n);", []),
+        ("__global__ void kernel(int* p) { p[32] = 0; }\nkernel<<<1, n>>>(p);", []),
+        ("int n = 4;\na<<<1, 1>>>(n); b<<<1, 1>>>();", []),
         ("int n = 320; // 32\nf(n);", []),
         ('int n = 32;\nf(other.n, "n");', []),
     ],

@@ -7,10 +7,14 @@ closes when the program ends.
 from __future__ import annotations
 
 import fcntl
+import io
 import os
 import select
 import signal
-from typing import Final
+import sys
+from typing import BinaryIO, Final
+
+from anywarp.support.terminal import printable
 
 #: After this it gives its memory back. The runtime starts another when it needs one.
 _IDLE_SECONDS: Final = 10
@@ -31,10 +35,24 @@ def main(_: list[str]) -> None:
     with open(connection, "rb") as requests, open(os.dup(connection), "wb") as answers:
         answers.write(b"ready 0\n")
         answers.flush()
+        sys.stderr = _News(answers)
         while select.select([requests], [], [], _IDLE_SECONDS)[0] and (line := requests.readline()):
             answers.write(answer(line, requests))
             answers.flush()
     store.trim()
+
+
+class _News(io.TextIOBase):
+    """Sends text to the program's stderr. Holding that file open would delay a pipe's reader."""
+
+    def __init__(self, answers: BinaryIO) -> None:
+        self._answers = answers
+
+    def write(self, text: str) -> int:
+        data = os.fsencode(printable(text))
+        self._answers.write(b"news %d\n%s" % (len(data), data))
+        self._answers.flush()
+        return len(text)
 
 
 def _die_when_closed(pipe: int) -> None:

@@ -31,7 +31,7 @@ def make_parser(command: str, description: str, examples: str) -> Parser:
         epilog=f"compiler flags are those of `anywarp run`.\n\nexamples:\n{examples}",
     )
     add = parser.add_argument
-    add("--exec", action="store_true", help="run a command whose programs were built with --checks")
+    add("--exec", action="store_true", help="run a command that was built with --checks or --jit")
     add("--format", choices=("text", "json", "sarif"), default="text")
     add(
         "--timeout",

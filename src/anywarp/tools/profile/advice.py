@@ -54,7 +54,7 @@ def _idle_lanes(kernel: KernelProfile) -> Iterator[Advice]:
             "partial-warp",
             launch.declaration,
             absent,
-            f"a block of {launch.threads} threads leaves {missing} lanes of its last warp empty",
+            f"a block of size {launch.threads} leaves {missing} lanes of its last warp empty",
             f"make the block's size a multiple of {launch.width}",
         )
     for line, counters in kernel.lines.items():

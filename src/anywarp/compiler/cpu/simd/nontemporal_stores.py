@@ -1,4 +1,4 @@
-"""Use non-temporal stores in launches whose output could not stay in them.
+"""Use non-temporal stores in launches whose output could not stay in the caches.
 
 A plain store first reads the line that it overwrites, which for a kernel that only moves data is a
 third of its time. Such stores are weakly ordered: the locked instruction with which a worker claims

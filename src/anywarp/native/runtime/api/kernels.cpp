@@ -96,12 +96,15 @@ cudaError_t launch(const void* host, const Configuration& config, void** argumen
   return with_stream(config.stream, [&](Context& context, const StreamRef& stream) {
     Function* function;
     const abi::Dim3* block = fits(config.block, limits::kBlockSize) ? &config.block : nullptr;
-    if (cudaError_t error = context.modules.find_function(host, function, block)) return error;
+    const bool is_captured = context.captures.find(*stream);
+    if (cudaError_t error = context.modules.find_function(host, function, block)) {
+      if (error == cudaErrorInvalidPtx && is_captured) context.captures.spoil(*stream);
+      return error;
+    }
     cudaError_t refusal = check_launch(context, *function, config, arguments, cooperative);
     if (observer)
       observer->launch_requested(function->name, config.grid, config.block, config.shared_bytes,
                                  refusal);
-    bool is_captured = context.captures.find(*stream);
     if (refusal && is_captured) context.captures.spoil(*stream);
     if (refusal) return refusal;
     const Kernel kernel = function->kernel;

@@ -101,10 +101,15 @@ class Connection {
   void close() {
     socket_.close();
     lifeline_.close();
+    unread_.clear();
   }
 
+  // Prints the news that comes before the answer, such as that clang is being installed.
   Answer ask(std::string_view line, std::string_view source, Wait& wait) {
-    return send(line, wait) && send(source, wait) ? receive(wait) : Answer{};
+    if (!send(line, wait) || !send(source, wait)) return {};
+    Answer answer;
+    while ((answer = receive(wait)).kind == "news") fputs(answer.data.c_str(), stderr);
+    return answer;
   }
 
  private:
@@ -162,20 +167,26 @@ class Connection {
 
   // A line with the kind and the length of the data, and then that.
   Answer receive(Wait& wait) {
-    std::string text;
     for (const int socket = socket_.get();;) {
-      const size_t space = text.find(' '), end = text.find('\n');
-      if (end != text.npos && space < end && text.size() - end > strtoull(&text[space], nullptr, 10))
-        return {text.substr(0, space), text.substr(end + 1)};
+      const size_t space = unread_.find(' '), end = unread_.find('\n');
+      if (end != unread_.npos && space < end) {
+        const size_t length = strtoull(&unread_[space], nullptr, 10);
+        if (unread_.size() - end > length) {
+          Answer answer = {unread_.substr(0, space), unread_.substr(end + 1, length)};
+          unread_.erase(0, end + 1 + length);
+          return answer;
+        }
+      }
       char part[4096];
       wait.until_ready(socket, POLLIN);
       ssize_t count = read(socket, part, sizeof part);
       if (count == 0 || (count < 0 && errno != EINTR)) return {};
-      text.append(part, larger<ssize_t>(count, 0));
+      unread_.append(part, larger<ssize_t>(count, 0));
     }
   }
 
   Descriptor socket_, lifeline_;
+  std::string unread_;
 };
 
 Connection& connection() {
@@ -211,7 +222,8 @@ bool obtain_code(const CodeRequest& request, Scheduler& scheduler, std::string& 
     if (!compiler.is_open() && !compiler.open(image.python, wait)) {
       compiler.close();
       report_error("this program compiles its kernels as it runs, and cannot start anywarp for that");
-      report_help("install anywarp and put it on the PATH, or build the program without --jit");
+      report_help("neither `%s -m anywarp` nor `anywarp` runs: install anywarp and put it on the "
+                  "PATH, or build the program without --jit", image.python);
       return false;
     }
     Answer answer = compiler.ask(line, {image.source, size_t(image.source_bytes)}, wait);

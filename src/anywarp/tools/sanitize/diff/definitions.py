@@ -21,7 +21,7 @@ _MOST_NOTES: Final = 4
 _MOST_STEPS: Final = 3
 
 _NAME: Final = re.compile(r"(?<![\w.])(?<!->)[A-Za-z_]\w*")
-_LAUNCH_SHAPE: Final = re.compile(r"<<<(.*)>>>")
+_LAUNCH_SHAPE: Final = re.compile(r"<<<(.*?)>>>(?!>)")
 _LANES: Final = re.compile(
     r"(?i)(?<![\w.])(?:16|31|32|63|64|0x[13]f|0xf{8})(?=[ul]*(?![\w.]))|(?:<<|>>) ?[56]\b"
 )
@@ -89,6 +89,8 @@ def _defined(name: str, file: str, line: int | None) -> list[_Definition]:
     macros: list[_Definition] = []
     for number, text in reversed(list(enumerate(_code(file)[:line], 1))):
         if name in text and (match := pattern.search(text)):
+            if match["declared"] and "__global__" in text[match.start() : match.start("declared")]:
+                return macros
             value = match["text"] or match["assigned"] or match["declared"] or ""
             column = text.index(name, match.start()) + 1
             source = sources.legible(sources.line_of(file, number))
