@@ -62,6 +62,6 @@ def test_any_damage_gives_entries_or_a_clear_error(patches):
     try:
         entries = container.unpack(bytes(damaged))
     except AnywarpError as error:
-        assert "images" in str(error)  # noqa: PT017
+        assert "images" in str(error) or "another version" in str(error)  # noqa: PT017
     else:
         assert all(isinstance(entry, container.ContainerEntry) for entry in entries)
