@@ -21,7 +21,7 @@ from anywarp.support.cache import directories
 
 TABLE = Path(__file__).parent / "machine" / "table.cu"
 ANYWARP_NVCC = str(Path(sys.executable).with_name("anywarp-nvcc"))
-OURS, NVCC = [ANYWARP_NVCC, "--offload-arch=cpu32"], ["nvcc", "-arch=sm_90"]
+OURS, NVCC = [ANYWARP_NVCC, "--offload-arch=cpu32"], ["nvcc", "-arch=sm_90", "-w"]
 PR_SET_CHILD_SUBREAPER = 36
 
 

@@ -47,6 +47,16 @@ def test_the_least_recently_used_entries_make_room(root, monkeypatch):
     assert [key for key in "abc" if store.load(key)] == ["a", "c"]
 
 
+def test_entries_are_listed_only_when_they_may_be_too_many(root, monkeypatch):
+    monkeypatch.setenv("ANYWARP_CACHE_MB", "1")
+    listings, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: listings.append(path) or scandir(path))
+    for key in range(600):
+        store.save(str(key), PRODUCT, NOTHING)
+    assert len(listings) < 20
+    assert 200 < len(list(entry(root, "599").parent.iterdir())) <= 256
+
+
 def test_an_unwritable_cache_has_a_private_stand_in(root):
     root.write_text("a file, which not even root can use as a folder")
     store.save("a", PRODUCT, NOTHING)

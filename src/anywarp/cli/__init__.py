@@ -6,6 +6,7 @@ imports. So only the chosen command is loaded, and the parser is the standard li
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -40,6 +41,7 @@ def main() -> NoReturn:
 def run_command(command: Callable[[list[str]], None], failure_status: int) -> NoReturn:
     """Give `command` the arguments, and end the process without a traceback however it fails."""
     guard_streams()
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
     try:
         command(sys.argv[1:])
         sys.stdout.flush()
@@ -57,6 +59,7 @@ def run_command(command: Callable[[list[str]], None], failure_status: int) -> No
             raise
         advice = "please report it, with what ANYWARP_TRACEBACK=1 prints"
         _fail(str(Diagnostic(f"internal fault: {error!r}", help=advice)), failure_status)
+    gc.freeze()  # or Python would collect them all as it exits
     sys.exit(0)
 
 

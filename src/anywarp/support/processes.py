@@ -170,7 +170,10 @@ def _serve_module(name: str, parent: int) -> NoReturn:
     os.dup2(2, 1)  # nothing else may write among them
     guard_streams()
     with suppress(KeyboardInterrupt):
+        gc.disable()  # imports make many objects and no garbage
         module = import_module(name)
+        gc.freeze()
+        gc.enable()
         _serve(lambda call: getattr(module, call[0])(*call[1]), sys.stdin.buffer, answers)
     os._exit(1)
 

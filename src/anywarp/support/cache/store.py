@@ -21,6 +21,9 @@ from anywarp.support.diagnostics import AnywarpError
 
 _FOLDER: Final = "builds-1"  # the number is the version of the entries' layout
 _DEFAULT_MEGABYTES: Final = 1024
+#: A file with a byte for each block that the entries may take up. `trim` seldom has to list them.
+_TALLY: Final = "builds-1.tally"
+_BLOCK: Final = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,14 +65,18 @@ def add(key: str, product: Product, used: inputs.Inputs | None) -> None:
             aside.replace(folder / key)
         finally:
             aside.unlink(missing_ok=True)
+        with open(os.open(root / _TALLY, os.O_WRONLY | os.O_APPEND), "wb") as tally:
+            tally.write(bytes(_blocks(len(body))))
 
 
 def trim() -> None:
-    """Remove the least recently used entries, until the rest fit the limit."""
-    limit = _size_limit()
+    """Remove the least recently used entries, if there are more than the limit allows."""
+    limit = _size_limit() // _BLOCK
     if root := directories.writable_root():
+        tally = root / _TALLY
         with suppress(OSError):
-            _trim(root / _FOLDER, limit)
+            if not tally.exists() or tally.stat().st_size > limit:
+                tally.write_bytes(bytes(_trim(root / _FOLDER, limit * 7 // 8)))
 
 
 def _read(path: Path) -> Product | None:
@@ -100,14 +107,22 @@ def _size_limit() -> int:
     return int(text) << 20
 
 
-def _trim(folder: Path, limit: int) -> None:
+def _blocks(size: int) -> int:
+    return size // _BLOCK + 1
+
+
+def _trim(folder: Path, limit: int) -> int:
+    """Keep the newest entries that fit in `limit` blocks. Returns the blocks that they take."""
     entries = []
     for entry in os.scandir(folder):
         with suppress(FileNotFoundError):  # another process is trimming too
             status = entry.stat()
-            entries.append((status.st_mtime_ns, status.st_size, entry.path))
-    total = 0
-    for _, size, path in sorted(entries, reverse=True):
-        total += size
+            entries.append((status.st_mtime_ns, _blocks(status.st_size), entry.path))
+    total = kept = 0
+    for _, blocks, path in sorted(entries, reverse=True):
+        total += blocks
         if total > limit:
             Path(path).unlink(missing_ok=True)
+        else:
+            kept = total
+    return kept
