@@ -6,6 +6,8 @@ barrier, or a collective that needs the first lanes. Lanes that exit are not wai
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from anywarp.compiler.cpu.services import Services
 from anywarp.compiler.cpu.simd.widening import Lanes
 from anywarp.compiler.ir.operations import COLLECTIVES, operation
@@ -21,6 +23,12 @@ class DeadlockWatch:
         builder = self._builder = lanes.builder
         calls = [(i, b) for b in region.blocks for i in b.body if operation(i) in COLLECTIVES]
         self._risky = {inst for inst, block in calls if self._may_miss(inst, block)}
+        # The same lanes with the same mask again, as in a ladder of shuffles, tell nothing new.
+        self._repeats = {
+            inst
+            for (earlier, place), (inst, block) in pairwise(calls)
+            if place is block and earlier.arguments[1] == inst.arguments[1]
+        }
         self._waiting, self._missed, self._stuck = (builder.alloca(I64) for _ in range(3))
         self._waiting_site, self._stuck_site = builder.alloca(PTR), builder.alloca(PTR)
         for lanes_seen in (self._waiting, self._missed, self._stuck):
@@ -34,8 +42,32 @@ class DeadlockWatch:
         return has_idle_lanes and not shapes.names_active_lanes(call.arguments[1])
 
     def collective(self, inst: Instruction, mask: Value) -> None:
-        if not self._risky or self._lanes.shapes.names_active_lanes(inst.arguments[1]):
+        members, shapes = inst.arguments[1], self._lanes.shapes
+        if not self._risky or inst in self._repeats or shapes.names_active_lanes(members):
             return
+        follow = self._follow_one_mask if shapes[members].uniform else self._follow_each_lane
+        follow(inst, mask)
+
+    def _follow_one_mask(self, inst: Instruction, mask: Value) -> None:
+        """As `_follow_each_lane`, in a few scalar instructions."""
+        builder = self._builder
+        members = builder.freeze(self._lanes.base(inst.arguments[1]))
+        taking = builder.binary("and", self._bits(mask), members)
+
+        def naming(others: Value) -> Value:
+            common = builder.binary("and", members, others)
+            return builder.select(builder.compare("ne", common, 0), taking, 0)
+
+        missed = builder.load(I64, self._missed)
+        stuck = builder.binary("and", naming(builder.load(I64, self._waiting)), missed)
+        self._note(stuck, self._stuck, inst, self._stuck_site)
+        if inst in self._risky:
+            absent = builder.binary("and", self._bits(builder.invert(mask)), members)
+            named = builder.select(builder.compare("ne", taking, 0), absent, 0)
+            builder.store(builder.binary("or", missed, named), self._missed)
+            self._note(naming(absent), self._waiting, inst, self._waiting_site)
+
+    def _follow_each_lane(self, inst: Instruction, mask: Value) -> None:
         builder, members = self._builder, self._lanes.vector(inst.arguments[1])
         # A lane outside its own mask waits for nobody.
         own = builder.resize(builder.binary("lshr", members, builder.series(Int(I64, 0), 1)), I1)
