@@ -186,7 +186,7 @@ class KernelWriter:
         if self.stray_barriers or (self.exchanges and place.whole_block):
             kinds += [self.barrier] * 3
         if self.exchanges and place.whole_block:
-            kinds.append(self.shared_atomic)
+            kinds += [self.shared_atomic] * 5
         if self.exchanges and self.races and place.depth == 0:
             kinds += [self.hidden_race] * 8
         if self.collectives and place.mask:
