@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Final, Literal
+from typing import Any, Final, Literal
 
 from anywarp.support.diagnostics import Location
 from anywarp.targets.devices import Device
@@ -88,6 +88,13 @@ class KernelReport:
     location: Location | None = None
     parameters: tuple[tuple[int, int], ...] = ()  # the offset and size of each
     warp_size: int | None = None  # in a linked image, where it may not be the image's
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> KernelReport:
+        """The inverse of `dataclasses.asdict`."""
+        location = fields["location"] and Location(**fields["location"])
+        parameters = tuple(map(tuple, fields["parameters"]))
+        return cls(**{**fields, "location": location, "parameters": parameters})
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,6 @@ from anywarp.compiler.options import KernelReport
 from anywarp.driver.options import BuildOptions, LinkPart
 from anywarp.frontend.files import classify, side_outputs
 from anywarp.frontend.options import Source
-from anywarp.objects.container import kernel_from_json
 from anywarp.support import outputs
 from anywarp.support.cache import inputs, store
 from anywarp.support.cache.store import Product
@@ -103,4 +102,6 @@ def build_program(
         objects = builder.objects(files)
         linked = builder.link(files, objects)
     kernels = (k for product in (*objects.values(), linked) for k in product.notes["kernels"])
-    return BuiltProgram(linked.data, tuple(map(kernel_from_json, kernels)), not builder.ran_a_tool)
+    return BuiltProgram(
+        linked.data, tuple(map(KernelReport.from_json, kernels)), not builder.ran_a_tool
+    )

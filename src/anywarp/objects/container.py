@@ -15,7 +15,7 @@ from enum import IntEnum
 from typing import Any, Final
 
 from anywarp.compiler.options import FORMAT_VERSION, KernelReport
-from anywarp.support.diagnostics import AnywarpError, Location
+from anywarp.support.diagnostics import AnywarpError
 
 SECTION: Final = ".anywarp_images"
 ALIGNMENT: Final = 16
@@ -105,17 +105,10 @@ def _unpack_entry(data: bytes, row: tuple[Any, ...]) -> ContainerEntry:
         EntryKind(kind),
         warp_size,
         _span(data, code_offset, code_bytes),
-        tuple(map(kernel_from_json, metadata["kernels"])),
+        tuple(map(KernelReport.from_json, metadata["kernels"])),
         unit=str(metadata.get("unit", "")),
         linked=tuple(map(str, metadata.get("linked", ()))),
     )
-
-
-def kernel_from_json(fields: dict[str, Any]) -> KernelReport:
-    """The inverse of `dataclasses.asdict`."""
-    location = fields["location"] and Location(**fields["location"])
-    parameters = tuple(map(tuple, fields["parameters"]))
-    return KernelReport(**{**fields, "location": location, "parameters": parameters})
 
 
 def _span(data: bytes, offset: int, size: int) -> bytes:
