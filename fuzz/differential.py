@@ -18,17 +18,18 @@ import branches
 from configurations import LANES, OPTIMIZATIONS, VARIANTS, Configuration, processors
 from executors import compare
 from indices import IndexWriter
-from kernels import KernelWriter
+from kernels import BlockWriter, KernelWriter
 from programs import program
 from waits import WaitWriter
 
-KINDS = {"general": KernelWriter, "indices": IndexWriter, "waits": WaitWriter}
+KINDS = {"general": KernelWriter, "block": BlockWriter, "indices": IndexWriter, "waits": WaitWriter}
 _MIXTURE = ["general"] * 6 + ["indices", "waits"]
+_FOR_VARIANTS = ["general"] * 2 + ["block"] * 4 + ["indices", "waits"]
 
 
-def make_kernels(batch, size, short=False, kind=None):
+def make_kernels(batch, size, short=False, kind=None, mixture=_MIXTURE):
     seeds = range(batch * size, (batch + 1) * size)
-    writers = {seed: KINDS[kind or _MIXTURE[seed % len(_MIXTURE)]](seed, short) for seed in seeds}
+    writers = {seed: KINDS[kind or mixture[seed % len(mixture)]](seed, short) for seed in seeds}
     return {f"kernel{seed}": (writer, writer.kernel()) for seed, writer in writers.items()}
 
 
@@ -70,7 +71,8 @@ def run_batch(chosen, batch):
     configuration = Configuration.of_batch(
         batch, {name: v for name, v in given.items() if v is not None}
     )
-    kernels = make_kernels(batch, chosen.size, chosen.short, chosen.kind)
+    mixture = _MIXTURE if configuration.variant == "auto" else _FOR_VARIANTS
+    kernels = make_kernels(batch, chosen.size, chosen.short, chosen.kind, mixture)
     is_traced = chosen.trace and (batch - chosen.first) % chosen.trace == 0
     outcome = compare(
         kernels,

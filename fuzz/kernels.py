@@ -388,6 +388,7 @@ class KernelWriter:
             f"atomic{kind}(&tile[{cell}], {value});",
             f"c += atomic{self.pick(kind, 'Exch')}(&tile[t], {value});",
             "atomicAdd(&sums[49], atomicAdd(&tile[0], 3));",
+            f"tile[t] = 0; __syncthreads(); atomicAdd((float*)&tile[t], float({value} & 255));",
         )
         return Statement(f"{update} __syncthreads(); a += tile[t]; __syncthreads();")
 
@@ -423,3 +424,11 @@ class KernelWriter:
             f"__all_sync(__activemask(), {value} % 7 < n)",
         )
         return Statement(f"{self.variable()} += {call};")
+
+
+class BlockWriter(KernelWriter):
+    """Kernels with shared memory and no warp function, which therefore take a forced variant."""
+
+    def __init__(self, seed, short=False):
+        super().__init__(seed, short)
+        self.exchanges, self.collectives, self.stray_barriers = True, False, False
