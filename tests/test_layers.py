@@ -19,7 +19,7 @@ SOURCES = {
 LAYERS = {
     "anywarp": "cli pytest_plugin api tools driver frontend objects compiler targets support",
     "anywarp.compiler": (
-        "image gpu pipeline cpu units lowering exchanges passes "
+        "image gpu pipeline cpu units lowering race_fences passes "
         "instrument ptx analysis middle ir options"
     ),
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from anywarp.compiler import exchanges
+from anywarp.compiler import race_fences
 from anywarp.compiler.instrument.profiler.preparation import UNROLLED_COPIES
 from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.interface import AddressSpace
@@ -83,7 +83,7 @@ def translate_inline_ptx(state: Compilation) -> None:
 def fence_exchanges(state: Compilation) -> None:
     state.llvm.run(["global_dead_code_eliminate", "sccp", "simplify_cfg"])
     for function in state.module.definitions:
-        exchanges.fence_exchanges(state.module, function)
+        race_fences.fence_exchanges(state.module, function)
 
 
 def obey_loop_hints(state: Compilation) -> None:

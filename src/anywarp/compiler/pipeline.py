@@ -12,10 +12,10 @@ from typing import Final
 
 from anywarp.compiler import lowering
 from anywarp.compiler.cpu import steps as cpu
+from anywarp.compiler.cpu.compilation import CpuCompilation
 from anywarp.compiler.cpu.halves import expand_half_fma
 from anywarp.compiler.cpu.shared_memory import widen_fence
 from anywarp.compiler.cpu.spaces import classify_pointers
-from anywarp.compiler.cpu.state import CpuCompilation
 from anywarp.compiler.cpu.yields import pause_in_recursion
 from anywarp.compiler.instrument.profiler.costs import mark_cost
 from anywarp.compiler.instrument.profiler.preparation import (

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from anywarp.compiler.cpu import abi, descriptor, rsqrt
+from anywarp.compiler.cpu.compilation import CpuCompilation
 from anywarp.compiler.cpu.descriptor import EntryPoint
 from anywarp.compiler.cpu.executor_choice import Plan, plan_kernel
 from anywarp.compiler.cpu.implicit_barriers.in_block import add_block_barriers
@@ -16,7 +17,6 @@ from anywarp.compiler.cpu.implicit_barriers.in_warp import (
 from anywarp.compiler.cpu.profiling import WithHooks
 from anywarp.compiler.cpu.shared_memory import place_shared
 from anywarp.compiler.cpu.simd.pipeline import vectorize
-from anywarp.compiler.cpu.state import CpuCompilation
 from anywarp.compiler.cpu.symbols import name_symbols
 from anywarp.compiler.cpu.threads.lowering import lower_to_thread, mark_scheduling_points
 from anywarp.compiler.cpu.threads.mma_fragments import post_fragments

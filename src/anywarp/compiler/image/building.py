@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Final
 
 from anywarp.compiler import pipeline
-from anywarp.compiler.cpu.state import BlockShape
+from anywarp.compiler.cpu.compilation import BlockShape
 from anywarp.compiler.cpu.target import find_target
 from anywarp.compiler.image.shared_object import link_image
 from anywarp.compiler.image.tables import image_tables

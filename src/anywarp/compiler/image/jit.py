@@ -14,8 +14,8 @@ from functools import cache, lru_cache
 from typing import BinaryIO
 
 from anywarp.compiler.cpu.abi import Instrumentation
-from anywarp.compiler.cpu.source import KeptSource, unpack_source
-from anywarp.compiler.cpu.state import BlockShape
+from anywarp.compiler.cpu.compilation import BlockShape
+from anywarp.compiler.cpu.embedded_ir import KeptSource, unpack_source
 from anywarp.compiler.cpu.target import find_target
 from anywarp.compiler.image.building import build_cpu_images, messages_of
 from anywarp.compiler.image.shared_object import link_against_image, link_image

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Container, Sequence
 
 from anywarp.compiler.cpu import abi
+from anywarp.compiler.cpu.embedded_ir import pack_source
 from anywarp.compiler.cpu.services import services_table, sites_symbol
-from anywarp.compiler.cpu.source import pack_source
 from anywarp.compiler.cpu.symbols import name_symbols
 from anywarp.compiler.cpu.target import CpuTarget, needed_features
 from anywarp.compiler.image.unit_code import UnitCode

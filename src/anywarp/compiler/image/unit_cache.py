@@ -14,7 +14,7 @@ from dataclasses import replace
 from typing import Final
 
 from anywarp.compiler.cpu.abi import UNIT_SYMBOL
-from anywarp.compiler.cpu.state import BlockShape
+from anywarp.compiler.cpu.compilation import BlockShape
 from anywarp.compiler.cpu.target import find_target
 from anywarp.compiler.image.unit_code import UnitCode, generate_code, run_cpu_passes
 from anywarp.compiler.ir.locations import place_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from anywarp.compiler import pipeline
-from anywarp.compiler.cpu.state import BlockShape, CpuCompilation
+from anywarp.compiler.cpu.compilation import BlockShape, CpuCompilation
 from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.options import ImageOptions, KernelReport
 from anywarp.compiler.passes import room_for_large_modules, run_passes
