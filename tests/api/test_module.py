@@ -35,7 +35,7 @@ PYBIND11_MODULE(TORCH_EXTENSION_NAME, m) { m.def("forward", &ops::forward); }
 def test_importing_anywarp_and_its_plugin_loads_nothing_heavy():
     code = "import sys, anywarp.pytest_plugin; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"numpy", "llvmlite", "anywarp.api"}.isdisjoint(loaded)
+    assert {"numpy", "anywarp.compiler.ir.llvm", "anywarp.api"}.isdisjoint(loaded)
 
 
 def test_every_public_name_is_there():

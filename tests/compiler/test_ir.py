@@ -55,7 +55,7 @@ done:
 
 
 def without_local_names(text):
-    return str(LlvmModule(text, GPU).run(["strip_non_debug_symbols"])).partition("define")[2]
+    return str(LlvmModule(text, GPU).run(["strip-nondebug"])).partition("define")[2]
 
 
 def test_llvm_reads_the_same_function_after_a_round_trip():

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 import pytest
-from llvmlite import binding
 
+from anywarp.compiler.ir.llvm import LlvmModule, host_machine
 from anywarp.compiler.ir.outline import outline
 from anywarp.compiler.ir.text_module import TextModule, global_in
 
@@ -51,7 +51,7 @@ attributes #0 = { noinline }
 def module():
     module = TextModule(IR)
     yield module
-    binding.parse_assembly(str(module)).verify()
+    LlvmModule(str(module), host_machine())
     assert dict(module) == outline(str(module))
 
 

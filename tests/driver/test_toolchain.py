@@ -37,6 +37,23 @@ def test_a_clang_that_cannot_build_cpp_is_passed_over(write, tmp_path, monkeypat
         find_toolchain()
 
 
+def test_llvm_is_found_behind_a_script_that_starts_clang(write, tmp_path, monkeypatch):
+    real = find_toolchain()
+    write("bin/clang++", f'#!/bin/sh\nexec {" ".join(real.compiler)} "$@"').chmod(0o755)
+    (tmp_path / "bin/ld.lld").symlink_to(real.lld)
+    monkeypatch.setenv("ANYWARP_TOOLCHAIN", str(tmp_path))
+    assert find_toolchain().llvm == real.llvm
+
+
+@pytest.mark.usefixtures("bare_machine")
+def test_a_clang_with_no_shared_llvm_is_passed_over(write, tmp_path, monkeypatch):
+    for name in ("clang++", "ld.lld"):
+        write(f"bin/{name}", "#!/bin/sh\necho clang version 22.1.0").chmod(0o755)
+    monkeypatch.setenv("ANYWARP_TOOLCHAIN", str(tmp_path))
+    with pytest.raises(AnywarpError, match="no shared libLLVM"):
+        find_toolchain()
+
+
 @pytest.mark.usefixtures("bare_machine")
 def test_an_interrupted_install_is_not_taken_for_a_whole_one(write, tmp_path):
     leftover = write("prefix/bin/clang++", "half written")

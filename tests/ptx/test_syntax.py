@@ -114,4 +114,4 @@ def test_any_text_parses_or_is_refused(template, marker):
 def test_parser_stands_alone():
     program = "import sys, anywarp.compiler.ptx.constants; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert not [name for name in loaded if name.startswith(("llvmlite", "anywarp.compiler.ir"))]
+    assert not [name for name in loaded if name.startswith("anywarp.compiler.ir")]

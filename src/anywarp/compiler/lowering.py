@@ -6,7 +6,7 @@ from anywarp.compiler import race_fences
 from anywarp.compiler.instrument.profiler.preparation import UNROLLED_COPIES
 from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.interface import AddressSpace
-from anywarp.compiler.ir.llvm import LlvmModule
+from anywarp.compiler.ir.llvm import SROA, LlvmModule
 from anywarp.compiler.ir.operations import IS_CHECKED, operation
 from anywarp.compiler.ir.origins import Origin, origin_of
 from anywarp.compiler.ir.references import remove_unreachable
@@ -22,12 +22,12 @@ from anywarp.compiler.middle.unsupported import check_support
 from anywarp.compiler.passes import GPU_MODEL, Compilation
 from anywarp.compiler.ptx.calls import check_refusals, has_ptx, pin_ptx
 
-_INLINE = ("always_inliner", "sroa")
+_INLINE = ("always-inline", SROA)
 
 
 def promote_locals(text: str) -> str:
     """clang's IR with its local variables as values, and less what nothing uses."""
-    return str(LlvmModule(text, GPU_MODEL).run(["global_dead_code_eliminate", "sroa"]))
+    return str(LlvmModule(text, GPU_MODEL).run(["globaldce", SROA]))
 
 
 def choose_flush_mode(state: Compilation) -> None:
@@ -74,14 +74,14 @@ def translate_inline_ptx(state: Compilation) -> None:
     from anywarp.compiler.ptx.translate import translate_ptx
 
     # Inlining leaves many dead branches, which cost more to parse than to remove.
-    tidying = [] if state.options.checks else ["sccp", "simplify_cfg"]
-    state.llvm.run(["global_dead_code_eliminate", *tidying])
+    tidying = [] if state.options.checks else ["sccp", "simplifycfg"]
+    state.llvm.run(["globaldce", *tidying])
     state.refusals = translate_ptx(state.module, state.options.warp_size)
     state.llvm.run(_INLINE)
 
 
 def fence_exchanges(state: Compilation) -> None:
-    state.llvm.run(["global_dead_code_eliminate", "sccp", "simplify_cfg"])
+    state.llvm.run(["globaldce", "sccp", "simplifycfg"])
     for function in state.module.definitions:
         race_fences.fence_exchanges(state.module, function)
 
@@ -93,7 +93,7 @@ def obey_loop_hints(state: Compilation) -> None:
 def optimize(state: Compilation) -> None:
     """A build for the profiler unrolls loops in part, as a GPU's compiler would."""
     counters = state.options.counters
-    state.llvm.optimize(unroll=True, partly=counters, most_copies=UNROLLED_COPIES * counters)
+    state.llvm.optimize(partly=counters, most_copies=UNROLLED_COPIES * counters)
 
 
 def refuse_unsupported(state: Compilation) -> None:

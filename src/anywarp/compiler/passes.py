@@ -115,7 +115,7 @@ def on_instructions(*rules: Rule) -> Callable[[Compilation], object]:
 
 
 def in_llvm(*names: str) -> Callable[[Compilation], object]:
-    """LLVM's own passes, by llvmlite's names for them."""
+    """LLVM's own passes, named as for `opt -passes`."""
     return lambda state: state.llvm.run(names)
 
 

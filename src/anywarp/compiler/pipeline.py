@@ -12,6 +12,7 @@ from typing import Final
 
 from anywarp.compiler import lowering
 from anywarp.compiler.cpu import steps as cpu
+from anywarp.compiler.cpu.clean_up import clean_up
 from anywarp.compiler.cpu.compilation import CpuCompilation
 from anywarp.compiler.cpu.halves import expand_half_fma
 from anywarp.compiler.cpu.shared_memory import widen_fence
@@ -95,15 +96,15 @@ OPTIMIZE: Final[list[Pass[Compilation]]] = [
     Pass("mark-inlining", on_module(mark_for_inlining)),
     Pass("inline", lowering.inline),
     Pass("ptx", lowering.translate_inline_ptx, lambda s: s.has_ptx),
-    Pass("sanitizer-cfg", in_llvm("global_dead_code_eliminate", "lower_switch"), _checked),
+    Pass("sanitizer-cfg", in_llvm("globaldce", "lower-switch"), _checked),
     Pass("sanitizer-widths", on_interface(require_one_width), _checked),
     Pass("sanitizer", on_module(instrument), _checked),
-    Pass("profiler-dce", in_llvm("global_dead_code_eliminate"), _profiled),
+    Pass("profiler-dce", in_llvm("globaldce"), _profiled),
     Pass("profiler-prepare", on_interface(prepare_for_counting), _profiled),
     Pass("fence-exchanges", lowering.fence_exchanges, _may_lose_exchanges),
     Pass("unroll", lowering.obey_loop_hints, _obeys_hints),
     Pass("optimize", lowering.optimize, lambda s: s.options.optimize),
-    Pass("lower-switch", in_llvm("lower_switch")),
+    Pass("lower-switch", in_llvm("lower-switch")),
 ]
 
 #: To the form that the analyses and the back ends need.
@@ -139,7 +140,7 @@ CPU: Final[list[Pass[CpuCompilation]]] = [
     Pass("estimates", cpu.spell_estimates),
     Pass("describe", cpu.describe),
     Pass("seal", cpu.seal),
-    Pass("clean-up", cpu.clean_up, lambda s: s.target.tuning.cleans_up),
+    Pass("clean-up", lambda s: clean_up(s.llvm), lambda s: s.target.tuning.cleans_up),
 ]
 
 

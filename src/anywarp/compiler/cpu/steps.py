@@ -151,15 +151,6 @@ def seal(state: CpuCompilation) -> None:
     state.machine = state.target.machine
 
 
-def clean_up(state: CpuCompilation) -> None:
-    """One thread's code has been optimised already, so this tidies only what widening made.
-
-    Kernels are as fast as after a second `-O2`. With only SROA, InstCombine and SimplifyCFG, which
-    hoist nothing out of the work-item loop, the benchmarks take 13% longer.
-    """
-    state.llvm.simplify()
-
-
 def _with_helpers(module: Module, kernels: list[Kernel]) -> list[Function]:
     helpers = (function for function in module.definitions if not function.is_kernel)
     return [*helpers, *(module.functions[kernel.symbol] for kernel in kernels)]

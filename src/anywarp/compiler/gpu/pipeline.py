@@ -138,7 +138,7 @@ GPU: Final[list[Pass[GpuCompilation]]] = [
     Pass("primitives", _select_instructions),
     Pass("seal", _export),
     Pass("libraries", _link_libraries),
-    Pass("optimize-for-gpu", lambda s: s.llvm.optimize(unroll=True, partly=True)),
+    Pass("optimize-for-gpu", lambda s: s.llvm.optimize(partly=True)),
 ]
 
 

@@ -6,7 +6,7 @@ import re
 from typing import Final
 
 from anywarp.compiler.ir.builder import DELETED, Builder
-from anywarp.compiler.ir.llvm import LlvmModule
+from anywarp.compiler.ir.llvm import INSTCOMBINE, SROA, LlvmModule
 from anywarp.compiler.ir.types import VOID
 from anywarp.compiler.ir.values import Function, Instruction, Literal, Module, Value
 
@@ -24,7 +24,7 @@ def obey_loop_hints(code: LlvmModule) -> LlvmModule | str:
     if not _UNROLL_HINT.search(str(code)):
         return code
     # An inner loop's bounds may become known only once the outer one is unrolled.
-    code.run(["instruction_combine", "simplify_cfg", "loop_rotate", "loop_unroll", "sroa"] * 2)
+    code.run([INSTCOMBINE, "simplifycfg", "loop-rotate", "loop-unroll", SROA] * 2)
     return _UNROLL_HINT.sub('!"obeyed"', str(code))
 
 

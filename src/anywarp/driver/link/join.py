@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Sequence
 
 from anywarp.compiler.ir import llvm
+from anywarp.compiler.ir.libllvm import LlvmError
 from anywarp.compiler.ir.origins import Origin
 from anywarp.compiler.ir.text_module import TextModule
 from anywarp.compiler.ir.tokens import escape
@@ -21,7 +22,7 @@ def join(
     texts = [_text(unit, new, device, headers) for unit, new in zip(units, names, strict=True)]
     try:
         return llvm.link(texts)
-    except RuntimeError as error:
+    except LlvmError as error:
         labels = ", ".join(unit.label for unit in units)
         raise AnywarpError(f"cannot link the device code of {labels}: {error}") from None
 
@@ -30,7 +31,7 @@ def _text(unit: RelocatableUnit, names: dict[str, str], device: str, headers: st
     code = unit.targets[device]
     try:
         module = TextModule(llvm.from_bitcode(code.bitcode()))
-    except (zlib.error, RuntimeError) as error:
+    except (zlib.error, LlvmError) as error:
         raise AnywarpError(
             f"in '{unit.label}', the relocatable device code is damaged",
             help="compile the file again",

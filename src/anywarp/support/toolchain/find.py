@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import glob
 import os
-from dataclasses import asdict
+from dataclasses import asdict, fields
 
 from anywarp import __version__
 from anywarp.support.cache import inputs, store
@@ -20,6 +20,7 @@ def find_toolchain() -> Toolchain:
     key = store.key(
         "toolchain",
         __version__,
+        [field.name for field in fields(Toolchain)],
         choice,
         [(path, inputs.signature(path)) for pair in candidates for path in pair if path],
         sorted(glob.glob("/usr/lib/gcc/*/*/libstdc++.*")),  # clang takes the newest
@@ -27,7 +28,8 @@ def find_toolchain() -> Toolchain:
     )
     if known := store.load(key):
         toolchain = Toolchain(**known.notes)
-        if toolchain.stamps == [inputs.signature(toolchain.clang), inputs.signature(toolchain.lld)]:
+        files = toolchain.clang, toolchain.lld, toolchain.llvm
+        if toolchain.stamps == list(map(inputs.signature, files)):
             return toolchain
     toolchain = _choose(choice, candidates)
     store.save(key, store.Product(b"", asdict(toolchain)), inputs.NONE)

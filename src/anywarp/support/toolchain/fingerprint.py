@@ -36,15 +36,11 @@ def _processor() -> list[bytes]:
 
 @cache
 def own_version() -> str:
-    """A version number would miss edits to a checkout, and upgrades of the code generator."""
-    from importlib.util import find_spec
-
+    """A version number would miss edits to a checkout."""
     paths = [
         os.path.join(folder, name)
         for folder, _, names in os.walk(PACKAGE_DIR)
         if not folder.endswith("__pycache__")
         for name in names
     ]
-    if (llvmlite := find_spec("llvmlite")) and llvmlite.origin:
-        paths.append(llvmlite.origin)
     return store.key([(path, inputs.signature(path)) for path in sorted(paths)])

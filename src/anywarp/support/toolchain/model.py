@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Final
 
-# llvmlite has to read the IR that clang prints, so the two move together.
+# We parse the IR that it prints, and name its passes and intrinsics.
 LLVM_VERSION: Final = 22
 
 
@@ -13,12 +13,13 @@ LLVM_VERSION: Final = 22
 class Toolchain:
     clang: str  # clang++, which takes C too after `-x c`
     lld: str
+    llvm: str  # the shared library that clang runs on
     flags: list[str]  # for every call of clang: they choose the C and C++ libraries
     link_flags: list[str]  # for linking a program
     version: str
     include_dirs: list[str]  # where clang looks unasked
     library_dirs: list[str]
-    stamps: list[str | None]  # of the two programs, so that an upgrade changes every cache key
+    stamps: list[str | None]  # of those three files, so that an upgrade changes every cache key
 
     @property
     def compiler(self) -> list[str]:

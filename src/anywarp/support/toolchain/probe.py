@@ -43,16 +43,26 @@ def probe(
         raise UnusableError(f"{clang} cannot build C++" + (f": {cause[1]}" if cause else ""))
     searched = built.output.partition("#include <...> search starts here:\n")[2]
     link_command = shlex.split(built.output.splitlines()[-1])
+    llvm = _llvm_library(clang)
     return Toolchain(
         clang,
         lld,
+        llvm,
         list(flags),
         list(link_flags),
         version,
         include_dirs=[line[1:] for line in searched.partition("End of")[0].splitlines()],
         library_dirs=[os.path.realpath(word[2:]) for word in link_command if word[:2] == "-L"],
-        stamps=[signature(clang), signature(lld)],
+        stamps=[signature(clang), signature(lld), signature(llvm)],
     )
+
+
+def _llvm_library(clang: str) -> str:
+    """Ask the dynamic loader, since `clang` may be a script, and distributions differ in layout."""
+    log = run_tool([clang, "--version"], variables={"LD_DEBUG": "libs"}).output
+    if not (found := re.search(r"(?m)calling init: (.*/libLLVM[-.][^/\n]*)$", log)):
+        raise UnusableError(f"{clang} has no shared libLLVM, which compiles the kernels")
+    return os.path.realpath(found[1])
 
 
 def _version(clang: str) -> str:
