@@ -137,6 +137,7 @@ CPU: Final[list[Pass[CpuCompilation]]] = [
     Pass("warp-modes", cpu.lower_warp_operations),
     Pass("primitives", on_instructions(expand_half_fma, widen_fence)),
     Pass("executors", cpu.lower_to_executors),  # `cpu/simd/pipeline.py` has the vectorizer's steps
+    Pass("late-dce", on_functions(lambda _, function: remove_dead_code(function))),
     Pass("estimates", cpu.spell_estimates),
     Pass("describe", cpu.describe),
     Pass("seal", cpu.seal),

@@ -254,12 +254,14 @@ def rewrite(module: Module, function: Function, rule: Rule) -> None:
     The rule returns a replacement, or None to keep the instruction after whatever it built.
     """
     replacements: dict[Value, Value] = {}
+    is_untouched = replacements.keys().isdisjoint
     for block in function.blocks:
         builder = Builder(module, function, block)
         old, block.body = block.body, []
         for inst in old:
             builder.debug = inst.debug
-            inst.operands = [replacements.get(operand, operand) for operand in inst.operands]
+            if not is_untouched(inst.operands):
+                inst.operands = [replacements.get(operand, operand) for operand in inst.operands]
             if (replacement := rule(builder, inst)) is None:
                 block.body.append(inst)
             else:

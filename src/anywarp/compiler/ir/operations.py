@@ -42,7 +42,9 @@ class Operation:
 
 
 def operation(value: Value) -> Operation | None:
-    return OPERATIONS.get(value.callee) if isinstance(value, Instruction) else None
+    if isinstance(value, Instruction) and value.op == "call":
+        return OPERATIONS.get(value.callee)
+    return None
 
 
 def _per_axis(name: str, low: int, highs: tuple[int, int, int]) -> tuple[Operation, ...]:

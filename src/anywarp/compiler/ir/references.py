@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from anywarp.compiler.ir.builder import Builder, at_entry
 from anywarp.compiler.ir.cfg import reverse_postorder
 from anywarp.compiler.ir.types import I32, VectorType
 from anywarp.compiler.ir.values import (
     Aggregate,
+    Constant,
     Expression,
     Function,
     Instruction,
@@ -27,14 +29,16 @@ def globals_in(value: Value | None) -> Iterator[Global]:
         yield value
     elif isinstance(value, Aggregate | Expression):
         for operand in value.operands:
-            yield from globals_in(operand)
+            if not isinstance(operand, Int):
+                yield from globals_in(operand)
 
 
 def references(owner: Global) -> list[Global]:
     if isinstance(owner, Variable):
         return list(dict.fromkeys(globals_in(owner.initializer)))
-    operands = (operand for inst in owner.instructions() for operand in inst.operands)
-    return list(dict.fromkeys(found for operand in operands for found in globals_in(operand)))
+    operands = dict.fromkeys(chain.from_iterable([inst.operands for inst in owner.instructions()]))
+    constants = [operand for operand in operands if isinstance(operand, Constant)]
+    return list(dict.fromkeys(found for operand in constants for found in globals_in(operand)))
 
 
 def reachable(roots: Iterable[Global]) -> list[Global]:

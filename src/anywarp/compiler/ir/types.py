@@ -6,159 +6,175 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Final
 
+from anywarp.compiler.ir.interning import Interned
 
-class Type:
-    @property
+
+class Type(Interned):
+    def __str__(self) -> str:
+        return self.text
+
+    @cached_property
+    def text(self) -> str:
+        raise NotImplementedError
+
+    @cached_property
     def size(self) -> int:
         """The distance in bytes between neighbours in an array."""
         raise TypeError(f"{self} has no size")
 
-    @property
+    @cached_property
     def alignment(self) -> int:
         return self.size
 
-    @property
+    @cached_property
     def bits(self) -> int:
         raise TypeError(f"{self} is not a scalar")
 
-    @property
+    @cached_property
     def fields(self) -> tuple[Type, ...]:
         """What `extractvalue` can take from a value of this type."""
         return ()
 
-    @property
+    @cached_property
     def scalar(self) -> Type:
         """The type of one lane."""
         return self
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         """How the name of an overloaded intrinsic spells this type."""
         return str(self)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class OpaqueType(Type):
     name: str
 
-    def __str__(self) -> str:
+    @cached_property
+    def text(self) -> str:
         return self.name
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class IntType(Type):
     width: int
 
-    def __str__(self) -> str:
+    @cached_property
+    def text(self) -> str:
         return f"i{self.width}"
 
-    @property
+    @cached_property
     def bits(self) -> int:
         return self.width
 
-    @property
+    @cached_property
     def size(self) -> int:
         return _power_of_two_above((self.width + 7) // 8)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FloatType(Type):
     name: str
     width: int
 
-    def __str__(self) -> str:
+    @cached_property
+    def text(self) -> str:
         return self.name
 
-    @property
+    @cached_property
     def bits(self) -> int:
         return self.width
 
-    @property
+    @cached_property
     def size(self) -> int:
         return self.width // 8
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return "bf16" if self.name == "bfloat" else f"f{self.width}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PointerType(Type):
     space: int = 0
 
-    def __str__(self) -> str:
+    @cached_property
+    def text(self) -> str:
         return f"ptr addrspace({self.space})" if self.space else "ptr"
 
-    @property
+    @cached_property
     def bits(self) -> int:
         return 64
 
-    @property
+    @cached_property
     def size(self) -> int:
         return 8
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return f"p{self.space}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class VectorType(Type):
     element: Type
     count: int
 
-    def __str__(self) -> str:
+    @cached_property
+    def text(self) -> str:
         return f"<{self.count} x {self.element}>"
 
-    @property
+    @cached_property
     def size(self) -> int:
         return _power_of_two_above((self.element.bits * self.count + 7) // 8)
 
-    @property
+    @cached_property
     def scalar(self) -> Type:
         return self.element
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return f"v{self.count}{self.element.suffix}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ArrayType(Type):
     element: Type
     count: int
 
-    def __str__(self) -> str:
+    @cached_property
+    def text(self) -> str:
         return f"[{self.count} x {self.element}]"
 
-    @property
+    @cached_property
     def size(self) -> int:
         return self.element.size * self.count
 
-    @property
+    @cached_property
     def alignment(self) -> int:
         return self.element.alignment
 
-    @property
+    @cached_property
     def fields(self) -> tuple[Type, ...]:
         return (self.element,) * self.count
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class StructType(Type):
     members: tuple[Type, ...]
     packed: bool = False
     name: str | None = field(default=None)
 
-    def __str__(self) -> str:
+    @cached_property
+    def text(self) -> str:
         return self.name or self.body
 
-    @property
+    @cached_property
     def body(self) -> str:
         text = "{ " + ", ".join(map(str, self.members)) + " }" if self.members else "{}"
         return f"<{text}>" if self.packed else text
 
-    @property
+    @cached_property
     def fields(self) -> tuple[Type, ...]:
         return self.members
 
@@ -171,7 +187,7 @@ class StructType(Type):
             end = offsets[-1] + member.size
         return (*offsets, end)
 
-    @property
+    @cached_property
     def size(self) -> int:
         return align_up(self.offsets[-1], self.alignment)
 

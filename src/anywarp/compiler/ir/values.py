@@ -7,7 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 
+from anywarp.compiler.ir.interning import Interned
 from anywarp.compiler.ir.opcodes import PURE
 from anywarp.compiler.ir.types import I1, PTR, PointerType, StructType, Type, VectorType
 
@@ -21,23 +23,23 @@ class Constant(Value):
     __slots__ = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Int(Constant):
+@dataclass(frozen=True, slots=True, eq=False)
+class Int(Constant, Interned):
     """An integer, or a vector that holds one in every lane. `value` is kept unsigned."""
 
     type: Type
     value: int
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "value", self.value & ((1 << self.type.scalar.bits) - 1))
+        object.__setattr__(self, "value", int(self.value) & ((1 << self.type.scalar.bits) - 1))
 
     @property
     def signed(self) -> int:
         return to_signed(self.value, self.type.scalar.bits)
 
 
-@dataclass(frozen=True, slots=True)
-class Literal(Constant):
+@dataclass(frozen=True, slots=True, eq=False)
+class Literal(Constant, Interned):
     """A constant that no pass looks into: a float, a string, `null`, `poison` and so on."""
 
     type: Type
@@ -87,8 +89,9 @@ class Instruction(Value):
     @property
     def callee(self) -> str:
         """The name of the function that this calls directly, or the empty string."""
-        target = self.operands[0] if self.op == "call" else None
-        return target.name if isinstance(target, Function) else ""
+        if self.op == "call" and isinstance(target := self.operands[0], Function):
+            return target.name
+        return ""
 
     @property
     def arguments(self) -> list[Value]:
@@ -101,8 +104,9 @@ class Instruction(Value):
 
     @property
     def is_pure(self) -> bool:
-        target = self.operands[0] if self.op == "call" else None
-        return self.op in PURE or (isinstance(target, Function) and target.is_pure)
+        if self.op == "call":
+            return isinstance(target := self.operands[0], Function) and target.is_pure
+        return self.op in PURE
 
     @property
     def releases(self) -> bool:
@@ -125,8 +129,7 @@ class Block:
     body: list[Instruction] = field(default_factory=list)  # ends with the terminator
 
     def __iter__(self) -> Iterator[Instruction]:
-        yield from self.phis
-        yield from self.body
+        return chain(self.phis, self.body)
 
     @property
     def terminator(self) -> Instruction:
@@ -175,8 +178,11 @@ class Function(Constant):
         """Replace operands, following chains of replacements to their end."""
         if not replacements:
             return
+        is_untouched = replacements.keys().isdisjoint
         for inst in self.instructions():
-            for position, operand in enumerate(inst.operands):
+            for position, operand in (
+                () if is_untouched(inst.operands) else enumerate(inst.operands)
+            ):
                 if operand in replacements:
                     final = replacements[operand]
                     while final in replacements:
@@ -257,7 +263,7 @@ def is_undefined(value: Value) -> bool:
 
 
 def int_vector(element: Type, values: Iterable[int]) -> Aggregate:
-    lanes = tuple(Int(element, value) for value in values)
+    lanes = tuple(map(Int, repeat(element), values))
     return Aggregate(VectorType(element, len(lanes)), lanes)
 
 
