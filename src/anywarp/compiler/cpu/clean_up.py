@@ -1,4 +1,9 @@
-"""The passes with which LLVM tidies a unit after widening."""
+"""The passes with which LLVM tidies a unit after widening.
+
+One thread's code has been optimised already, so these are those of `-O2`'s function passes that
+find something to do in what widening made. With only SROA, InstCombine and SimplifyCFG, which hoist
+nothing out of the work-item loop, the benchmarks take 13% longer.
+"""
 
 from __future__ import annotations
 
@@ -6,28 +11,18 @@ from typing import Final
 
 from anywarp.compiler.ir.llvm import INSTCOMBINE, LlvmModule
 
-_SIMPLIFYCFG: Final = "simplifycfg<switch-range-to-icmp>"
-_LOOP_PASSES: Final = (
-    *("loop-instsimplify", "loop-simplifycfg", "licm<no-allowspeculation>", "loop-rotate"),
-    *("licm<allowspeculation>", "simple-loop-unswitch"),
-)
 _PASSES: Final = (
-    *("sroa", "early-cse<memssa>", "jump-threading", "correlated-propagation", _SIMPLIFYCFG),
-    *(INSTCOMBINE, "aggressive-instcombine", "tailcallelim", _SIMPLIFYCFG),
-    *("reassociate", "constraint-elimination"),
-    f"loop-mssa({','.join(_LOOP_PASSES)})",
-    *(_SIMPLIFYCFG, INSTCOMBINE, "loop(loop-idiom,indvars,loop-deletion)"),
-    *("sroa", "vector-combine", "mldst-motion", "gvn", "sccp", "bdce", INSTCOMBINE),
-    *("jump-threading", "correlated-propagation", "adce", "memcpyopt", "dse"),
-    "loop-mssa(licm<allowspeculation>)",
+    # The linearizer's variables become values, and its flags branches again.
+    *("sroa", "early-cse<memssa>", "jump-threading", "simplifycfg<switch-range-to-icmp>"),
+    # What the vectors of a block have in common leaves the loop over them.
+    *(INSTCOMBINE, "reassociate", "loop-mssa(loop-rotate,licm,simple-loop-unswitch)"),
+    "loop(indvars,loop-deletion)",
+    # Accesses that are repeated, or whose value nothing reads, go.
+    *("sroa", "vector-combine", "gvn", "sccp", INSTCOMBINE, "jump-threading", "memcpyopt", "dse"),
+    "loop-mssa(licm)",
     *("simplifycfg<switch-range-to-icmp;hoist-common-insts;sink-common-insts>", INSTCOMBINE),
 )
 
 
 def clean_up(code: LlvmModule) -> None:
-    """One thread's code has been optimised already, so this tidies only what widening made.
-
-    Kernels are as fast as after a second `-O2`. With only SROA, InstCombine and SimplifyCFG, which
-    hoist nothing out of the work-item loop, the benchmarks take 13% longer.
-    """
     code.run([f"function({','.join(_PASSES)})"])
