@@ -19,12 +19,14 @@ from configurations import LANES, OPTIMIZATIONS, VARIANTS, Configuration, proces
 from executors import compare
 from indices import IndexWriter
 from kernels import BlockWriter, KernelWriter
+from narrow import NarrowWriter
 from programs import program
 from waits import WaitWriter
 
 KINDS = {"general": KernelWriter, "block": BlockWriter, "indices": IndexWriter, "waits": WaitWriter}
-_MIXTURE = ["general"] * 6 + ["indices", "waits"]
-_FOR_VARIANTS = ["general"] * 2 + ["block"] * 4 + ["indices", "waits"]
+KINDS |= {"narrow": NarrowWriter}
+_MIXTURE = ["general"] * 6 + ["indices", "waits", "narrow"]
+_FOR_VARIANTS = ["general"] * 2 + ["block"] * 4 + ["indices", "waits", "narrow"]
 
 
 def make_kernels(batch, size, short=False, kind=None, mixture=_MIXTURE):

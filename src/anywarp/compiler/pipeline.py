@@ -14,7 +14,6 @@ from anywarp.compiler import lowering
 from anywarp.compiler.cpu import steps as cpu
 from anywarp.compiler.cpu.clean_up import clean_up
 from anywarp.compiler.cpu.compilation import CpuCompilation
-from anywarp.compiler.cpu.halves import expand_half_fma
 from anywarp.compiler.cpu.shared_memory import widen_fence
 from anywarp.compiler.cpu.spaces import classify_pointers
 from anywarp.compiler.cpu.yields import pause_in_recursion
@@ -135,10 +134,11 @@ CPU: Final[list[Pass[CpuCompilation]]] = [
     Pass("choose-executor", cpu.choose_executors),
     Pass("mma-fragments", cpu.exchange_fragments, _plain),
     Pass("warp-modes", cpu.lower_warp_operations),
-    Pass("primitives", on_instructions(expand_half_fma, widen_fence)),
+    Pass("primitives", on_instructions(widen_fence)),
     Pass("executors", cpu.lower_to_executors),  # `cpu/simd/pipeline.py` has the vectorizer's steps
     Pass("late-dce", on_functions(lambda _, function: remove_dead_code(function))),
     Pass("estimates", cpu.spell_estimates),
+    Pass("narrow-arithmetic", cpu.spell_narrow_arithmetic),
     Pass("describe", cpu.describe),
     Pass("seal", cpu.seal),
     Pass("clean-up", lambda s: clean_up(s.llvm), lambda s: s.target.tuning.cleans_up),

@@ -2,25 +2,61 @@
 
 from __future__ import annotations
 
-from anywarp.compiler.ir.builder import Builder
-from anywarp.compiler.ir.types import F32, I32
-from anywarp.compiler.ir.values import Instruction, Value, zero
+import re
+from functools import partial
+
+from anywarp.compiler.cpu.packed import by_registers, fits
+from anywarp.compiler.cpu.target import CpuTarget
+from anywarp.compiler.ir.builder import Builder, rewrite_calls
+from anywarp.compiler.ir.types import F32, I1, I32, VectorType, like
+from anywarp.compiler.ir.values import Instruction, Int, Module, Value, zero
+
+_HALF_FMA = re.compile(r"llvm\.fma\.(v\d+)?f16")
+#: The roundings of `NarrowArithmetic.directed_fmas`.
+_DOWNWARDS, _UPWARDS = Int(I32, 9), Int(I32, 10)
 
 
-def expand_half_fma(builder: Builder, inst: Instruction) -> Value | None:
-    """The product is exact, and the sum is rounded to odd, which the last rounding then undoes."""
-    if inst.callee != "llvm.fma.f16":
+def expand_half_fmas(module: Module, target: CpuTarget) -> None:
+    """Runs after the vectorizer, on scalars and on vectors."""
+    for name in [name for name in module.functions if _HALF_FMA.fullmatch(name)]:
+        rewrite_calls(module, name, partial(_expand, target))
+
+
+def _expand(target: CpuTarget, builder: Builder, inst: Instruction) -> Value | None:
+    """The result is rounded to odd as a float, which the last rounding then undoes."""
+    if target.narrow.half_fma and isinstance(inst.type, VectorType):
         return None
-    left, right, addend = (builder.cast("fpext", value, F32) for value in inst.arguments)
+    terms = [builder.cast("fpext", value, F32) for value in inst.arguments]
+    if fits(target.narrow.directed_fmas, inst.type):
+        rounded = _odd_neighbour(builder, target, terms)
+    else:
+        rounded = _odd_by_residual(builder, *terms)
+    return builder.cast("fptrunc", rounded, inst.type)
+
+
+def _odd_neighbour(builder: Builder, target: CpuTarget, terms: list[Value]) -> Value:
+    def rounded(direction: Value) -> Value:
+        return by_registers(builder, target.narrow.directed_fmas, terms[0].type, terms, direction)
+
+    below = rounded(_DOWNWARDS)
+    is_odd = builder.cast("trunc", _bits(builder, below), I1)
+    return builder.select(is_odd, below, rounded(_UPWARDS))
+
+
+def _odd_by_residual(builder: Builder, left: Value, right: Value, addend: Value) -> Value:
+    """A float holds the product exactly."""
     product = builder.binary("fmul", left, right)
     total = builder.binary("fadd", product, addend)
     residual = _residual(builder, product, addend, total)
-    inexact = builder.compare("one", residual, zero(F32))
-    bits, residual_bits = (builder.cast("bitcast", value, I32) for value in (total, residual))
-    too_large = builder.binary("lshr", builder.binary("xor", bits, residual_bits), 31)
+    inexact = builder.compare("one", residual, zero(total.type))
+    bits = _bits(builder, total)
+    too_large = builder.binary("lshr", builder.binary("xor", bits, _bits(builder, residual)), 31)
     odd = builder.binary("or", builder.binary("sub", bits, too_large), 1)
-    rounded = builder.cast("bitcast", builder.select(inexact, odd, bits), F32)
-    return builder.cast("fptrunc", rounded, inst.type)
+    return builder.cast("bitcast", builder.select(inexact, odd, bits), total.type)
+
+
+def _bits(builder: Builder, floats: Value) -> Value:
+    return builder.cast("bitcast", floats, like(floats.type, I32))
 
 
 def _residual(builder: Builder, one: Value, other: Value, total: Value) -> Value:

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Final
 
 from anywarp.compiler.cpu.target import CpuTarget
-from anywarp.compiler.ir.builder import Builder, Rule, rewrite
+from anywarp.compiler.ir.builder import Builder, rewrite_calls
 from anywarp.compiler.ir.operations import MATH_PREFIX
 from anywarp.compiler.ir.types import F32, I32, IntType, VectorType
 from anywarp.compiler.ir.values import Instruction, Int, Module, Value, poison
@@ -22,20 +22,11 @@ _ONE, _HALF = Int(I32, 0x3F800000), Int(I32, 0x3F000000)
 
 def expand_roots(module: Module, target: CpuTarget) -> None:
     """Expand each `rsqrt` before vectorizing, so that both executors take the same steps."""
-    _replace_calls(module, f"{MATH_PREFIX}rsqrt.f32", partial(_expand, target))
+    rewrite_calls(module, f"{MATH_PREFIX}rsqrt.f32", partial(_expand, target))
 
 
 def spell_estimates(module: Module, target: CpuTarget) -> None:
-    _replace_calls(module, f"llvm.{ESTIMATE}.", partial(_spell, target))
-
-
-def _replace_calls(module: Module, prefix: str, build: Rule) -> None:
-    def rule(builder: Builder, inst: Instruction) -> Value | None:
-        return build(builder, inst) if inst.callee.startswith(prefix) else None
-
-    if any(name.startswith(prefix) for name in module.functions):
-        for function in module.definitions:
-            rewrite(module, function, rule)
+    rewrite_calls(module, f"llvm.{ESTIMATE}.", partial(_spell, target))
 
 
 def _expand(target: CpuTarget, builder: Builder, inst: Instruction) -> Value:

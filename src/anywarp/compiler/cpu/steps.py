@@ -9,24 +9,27 @@ from anywarp.compiler.cpu import abi, descriptor, rsqrt
 from anywarp.compiler.cpu.compilation import CpuCompilation
 from anywarp.compiler.cpu.descriptor import EntryPoint
 from anywarp.compiler.cpu.executor_choice import Plan, plan_kernel
+from anywarp.compiler.cpu.halves import expand_half_fmas
 from anywarp.compiler.cpu.implicit_barriers.in_block import add_block_barriers
 from anywarp.compiler.cpu.implicit_barriers.in_warp import (
     add_warp_barriers,
     add_warp_barriers_for_threads,
 )
+from anywarp.compiler.cpu.packed import spell_packed
 from anywarp.compiler.cpu.profiling import WithHooks
 from anywarp.compiler.cpu.shared_memory import place_shared
 from anywarp.compiler.cpu.simd.pipeline import vectorize
 from anywarp.compiler.cpu.symbols import name_symbols
 from anywarp.compiler.cpu.threads.lowering import lower_to_thread, mark_scheduling_points
 from anywarp.compiler.cpu.threads.mma_fragments import post_fragments
+from anywarp.compiler.ir.builder import rewrite_calls
 from anywarp.compiler.ir.interface import Kernel
 from anywarp.compiler.ir.locations import locate
 from anywarp.compiler.ir.references import remove_unreachable
 from anywarp.compiler.ir.scalarize import has_only_lanewise_vectors, scalarize
 from anywarp.compiler.ir.types import VOID
 from anywarp.compiler.ir.values import Block, Function, Instruction, Module
-from anywarp.compiler.middle import subnormals
+from anywarp.compiler.middle import packed, subnormals
 from anywarp.compiler.middle.managed import slot_name
 from anywarp.compiler.middle.warp_modes import lower_warps
 from anywarp.compiler.options import KernelReport
@@ -130,6 +133,11 @@ def _lower_threads(state: CpuCompilation, functions: list[Function]) -> None:
 
 def spell_estimates(state: CpuCompilation) -> None:
     rsqrt.spell_estimates(state.module, state.target)
+
+
+def spell_narrow_arithmetic(state: CpuCompilation) -> None:
+    rewrite_calls(state.module, packed.PREFIX, partial(spell_packed, state.target))
+    expand_half_fmas(state.module, state.target)
 
 
 def describe(state: CpuCompilation) -> None:

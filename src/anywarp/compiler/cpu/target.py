@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from anywarp.compiler.cpu.tuning import Tuning
 from anywarp.compiler.ir.llvm import Machine, host_machine
@@ -30,6 +31,17 @@ class Gather:
 
 
 @dataclass(frozen=True, slots=True)
+class NarrowArithmetic:
+    """The intrinsics for numbers narrower than a word, each by how many words it takes."""
+
+    byte_dots: Mapping[int, str]  # adds four unsigned bytes times signed ones to a word
+    pair_dots: Mapping[int, str]  # gives the sum of two products of signed 16-bit integers
+    byte_shuffles: Mapping[int, str]  # picks bytes within each 16
+    directed_fmas: Mapping[int, str]  # on floats, with the rounding as its last argument
+    half_fma: bool  # one instruction does it
+
+
+@dataclass(frozen=True, slots=True)
 class CpuTarget:
     machine: Machine
     register_bits: int
@@ -41,6 +53,10 @@ class CpuTarget:
     root_estimates: Mapping[int, str] = field(default_factory=dict)
     nontemporal: bool = False  # one core is known to write faster with non-temporal stores
     tuning: Tuning = field(default_factory=Tuning)
+
+    @property
+    def narrow(self) -> NarrowArithmetic:
+        return _narrow_arithmetic(self.machine)
 
     @property
     def attributes(self) -> set[str]:
@@ -86,3 +102,30 @@ def _vector_unit(machine: Machine) -> CpuTarget:
     if "avx2" in features:
         return CpuTarget(machine, 256, frozenset({32, 64}), permutes=(_AVX2_PERMUTE,))
     return CpuTarget(machine, 128)
+
+
+@cache
+def _narrow_arithmetic(machine: Machine) -> NarrowArithmetic:
+    features = needed_features(machine)
+
+    def given(*rows: tuple[str, int, str]) -> dict[int, str]:
+        return {lanes: f"x86.{name}" for feature, lanes, name in rows if feature in features}
+
+    return NarrowArithmetic(
+        given(
+            *(("avx512vnni", lanes, f"avx512.vpdpbusd.{32 * lanes}") for lanes in (4, 8, 16)),
+            *(("avxvnni", lanes, f"avx512.vpdpbusd.{32 * lanes}") for lanes in (4, 8)),
+        ),
+        given(
+            ("ssse3", 4, "sse2.pmadd.wd"),
+            ("avx2", 8, "avx2.pmadd.wd"),
+            ("avx512bw", 16, "avx512.pmaddw.d.512"),
+        ),
+        given(
+            ("ssse3", 4, "ssse3.pshuf.b.128"),
+            ("avx2", 8, "avx2.pshuf.b"),
+            ("avx512bw", 16, "avx512.pshuf.b.512"),
+        ),
+        given(("avx512bw", 16, "avx512.vfmadd.ps.512")),
+        "avx512fp16" in features,
+    )

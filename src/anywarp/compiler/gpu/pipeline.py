@@ -22,11 +22,13 @@ from anywarp.compiler.gpu.nvidia.target import Nvidia
 from anywarp.compiler.gpu.restrict import mark_invariant_loads
 from anywarp.compiler.gpu.scratch import move_behind_dynamic_shared
 from anywarp.compiler.gpu.target import GpuTarget, Schedule
+from anywarp.compiler.ir.builder import rewrite_calls
 from anywarp.compiler.ir.interface import Kernel
 from anywarp.compiler.ir.llvm import data_layout
 from anywarp.compiler.ir.operations import MATH_PREFIX
 from anywarp.compiler.ir.references import remove_unreachable
 from anywarp.compiler.ir.values import Module, Variable
+from anywarp.compiler.middle import packed
 from anywarp.compiler.middle.footprint import measure_kernels
 from anywarp.compiler.middle.managed import redirect_managed
 from anywarp.compiler.middle.subnormals import expand_flushes
@@ -128,6 +130,7 @@ def _link_libraries(state: GpuCompilation) -> None:
 #: From the code of `compiler.pipeline.lower` to code for a GPU.
 GPU: Final[list[Pass[GpuCompilation]]] = [
     Pass("flush", lambda s: expand_flushes(s.module, s.target.flushing)),
+    Pass("packed", lambda s: rewrite_calls(s.module, packed.PREFIX, packed.expand_packed)),
     Pass("bounds", _bound),
     Pass("managed", _redirect_managed),
     Pass("dynamic-shared", on_module(join_dynamic_shared)),

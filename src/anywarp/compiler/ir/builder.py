@@ -269,6 +269,17 @@ def rewrite(module: Module, function: Function, rule: Rule) -> None:
     function.replace_uses(replacements)
 
 
+def rewrite_calls(module: Module, prefix: str, rule: Rule) -> None:
+    """Offer `rule` each call whose callee starts with `prefix`. Without any, it costs nothing."""
+
+    def on_call(builder: Builder, inst: Instruction) -> Value | None:
+        return rule(builder, inst) if inst.callee.startswith(prefix) else None
+
+    if any(name.startswith(prefix) for name in module.functions):
+        for function in module.definitions:
+            rewrite(module, function, on_call)
+
+
 @contextmanager
 def at_entry(module: Module, function: Function) -> Iterator[Builder]:
     """A builder for straight-line code that runs before anything else in `function`."""

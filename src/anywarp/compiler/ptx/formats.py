@@ -1,4 +1,4 @@
-"""Convert to and from the floats that processors lack: f16, bf16, tf32 and the 8-bit pair."""
+"""Convert to and from the floats that we do not compute in: f16, bf16, tf32 and the 8-bit pair."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ def widen(bits: PtxValue, type: PtxType) -> PtxValue:
     """The value of one element, as a float or a double."""
     if type.is_native_float:
         return bits.as_float()
+    if type.name == "f16":
+        return bits.as_float().to(32)
     if type.name == "tf32":
         return (bits & -(1 << 13)).as_float()
     word = bits.as_unsigned().to(32) << 32 - type.width
@@ -28,6 +30,8 @@ def widen(bits: PtxValue, type: PtxType) -> PtxValue:
 
 def narrow(value: PtxValue, type: PtxType, rounding: str = "rn", finite: bool = False) -> PtxValue:
     """The bits of a float or double, rounded once. With `finite`, an overflow saturates."""
+    if (type.name, value.width, rounding, finite) == ("f16", 32, "rn", False):
+        return value.to(16).as_bits().as_unsigned().unless(value.is_nan(), 0x7FFF)
     source = TYPES[f"f{value.width}"]
     bits = value.as_bits().as_signed()
     negative, magnitude = bits < 0, abs(value).as_bits().as_signed()

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from functools import reduce
 
 from anywarp.compiler.ir.builder import Builder
-from anywarp.compiler.ir.types import F32, F64, I1, FloatType, IntType, Type
+from anywarp.compiler.ir.types import F16, F32, F64, I1, FloatType, IntType, Type
 from anywarp.compiler.ir.values import Instruction, Int, Literal, Value
 from anywarp.compiler.middle.arithmetic import define_arithmetic
+from anywarp.compiler.middle.packed import call_packed
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -100,6 +101,11 @@ class PtxValue:
     def call(self, intrinsic: str, *others: PtxValue | float) -> PtxValue:
         arguments = [self.value, *(self.like(other).value for other in others)]
         return self._with(self.builder.intrinsic(intrinsic, self.value.type, arguments))
+
+    def packed(self, name: str, *others: PtxValue | int) -> PtxValue:
+        """One of the operations on a word's fields in `middle/packed.py`."""
+        words = [self.value, *(self.like(other).value for other in others)]
+        return self._with(call_packed(self.builder, name, *words))
 
     # Tests
 
@@ -209,4 +215,4 @@ def join(parts: Sequence[PtxValue]) -> PtxValue:
 
 
 def _float(width: int) -> Type:
-    return {32: F32, 64: F64}[width]
+    return {16: F16, 32: F32, 64: F64}[width]

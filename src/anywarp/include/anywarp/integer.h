@@ -1,7 +1,7 @@
 // Integer intrinsics.
 #pragma once
 
-#include "base.h"
+#include "fields.h"
 
 // ROCm has the other signedness for these results.
 namespace __anywarp {
@@ -47,10 +47,8 @@ __ANYWARP_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
 }
 
 __ANYWARP_DEVICE unsigned __byte_perm(unsigned low, unsigned high, unsigned selectors) {
-  const unsigned long long bytes = (unsigned long long)high << 32 | low;
-  unsigned result = 0;
-  for (int i = 0; i < 4; i++) result |= (bytes >> (selectors >> 4 * i & 7) * 8 & 0xff) << 8 * i;
-  return result;
+  const unsigned pairs = (selectors & 0xff) | (selectors & 0xff00) << 8;
+  return __anywarp::packed::pick_bytes(low, high, (pairs | pairs << 4) & 0x07070707);
 }
 
 __ANYWARP_DEVICE unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {

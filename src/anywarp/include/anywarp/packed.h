@@ -3,112 +3,83 @@
 #pragma once
 
 #include "../vector_types.h"
-#include "math/bits.h"
+#include "fields.h"
 
 namespace __anywarp {
 namespace packed {
 
-// The operations on one field, widened so that nothing overflows before it is cut to size.
-enum Operation {
-  sum, difference, distance, rounded_mean, floored_mean, least, greatest,
-  equal, unequal, less, less_or_equal, greater, greater_or_equal
+// The video functions that take more than one operation.
+template <class Field> struct Video : Fields<Field> {
+  using F = Fields<Field>;
+  static constexpr bool is_signed = Field(-1) < 0;
+
+  __ANYWARP_DEVICE unsigned distance(unsigned a, unsigned b) {
+    return F::sub(F::max(a, b), F::min(a, b));
+  }
+  __ANYWARP_DEVICE unsigned total_distance(unsigned a, unsigned b) {
+    const unsigned each = distance(a, b);
+    return sizeof(Field) == 1 ? dot<unsigned char, signed char>(each, F::ones, 0)
+                              : (each & 0xffff) + (each >> 16);
+  }
+  __ANYWARP_DEVICE unsigned floored_mean(unsigned a, unsigned b) {
+    const unsigned bias = is_signed ? F::tops : 0;
+    return (((a ^ bias) & (b ^ bias)) + ((a ^ b) >> 1 & ~F::tops)) ^ bias;
+  }
+  // A half is rounded away from zero.
+  __ANYWARP_DEVICE unsigned rounded_mean(unsigned a, unsigned b) {
+    const unsigned below = floored_mean(a, b);
+    return F::add(below, (a ^ b) & F::ones & ~(is_signed ? F::less(below, 0) : 0));
+  }
 };
 
-__ANYWARP_HOST_DEVICE int apply(Operation operation, int a, int b) {
-  switch (operation) {
-    case sum: return a + b;
-    case difference: return a - b;
-    case distance: return a > b ? a - b : b - a;
-    case rounded_mean: return (a + b + (a + b >= 0)) >> 1;
-    case floored_mean: return (a + b) >> 1;
-    case least: return a < b ? a : b;
-    case greatest: return a > b ? a : b;
-    case equal: return -(a == b);
-    case unequal: return -(a != b);
-    case less: return -(a < b);
-    case less_or_equal: return -(a <= b);
-    case greater: return -(a > b);
-    case greater_or_equal: return -(a >= b);
-  }
-}
-
-template <class Field> __ANYWARP_HOST_DEVICE int field(unsigned word, int index) {
-  return Field(word >> 8 * sizeof(Field) * index);
-}
-
-enum Finish { wrap, saturate, lowest_bit, total };
-
-template <class Field>
-__ANYWARP_HOST_DEVICE unsigned each(Operation operation, Finish finish, unsigned a, unsigned b) {
-  constexpr int width = 8 * sizeof(Field), all = (1 << width) - 1;
-  constexpr int lowest = Field(-1) < 0 ? ~(all >> 1) : 0;
-  unsigned result = 0;
-#pragma unroll
-  for (int i = 0; i < 32 / width; i++) {
-    int value = apply(operation, field<Field>(a, i), field<Field>(b, i));
-    if (finish == saturate) value = math::clamp(value, lowest, lowest + all);
-    if (finish == lowest_bit) value &= 1;
-    result += finish == total ? value : unsigned(value & all) << width * i;
-  }
-  return result;
-}
-
-// The fields of `a` times as many bytes of `b`.
-template <class Field, class Byte>
-__ANYWARP_DEVICE unsigned dot(unsigned a, unsigned b, unsigned sum) {
-#pragma unroll
-  for (int i = 0; i < int(4 / sizeof(Field)); i++) sum += field<Field>(a, i) * field<Byte>(b, i);
-  return sum;
+// The two low bytes of a word, each extended to a half.
+template <class Byte> __ANYWARP_DEVICE unsigned spread(unsigned word) {
+  return (Byte(word) & 0xffff) | unsigned(Byte(word >> 8)) << 16;
 }
 
 }  // namespace packed
 }  // namespace __anywarp
 
 // Defines name2 on halves and name4 on bytes.
-#define __ANYWARP_VIDEO(name, sign, operation, finish, parameters, ...)              \
-  template <class Field = sign short> __ANYWARP_DEVICE unsigned name##2 parameters { \
-    return __anywarp::packed::each<Field>(__anywarp::packed::operation,              \
-                                          __anywarp::packed::finish, __VA_ARGS__);   \
-  }                                                                                  \
-  template <class Field = sign char> __ANYWARP_DEVICE unsigned name##4 parameters {  \
-    return __anywarp::packed::each<Field>(__anywarp::packed::operation,              \
-                                          __anywarp::packed::finish, __VA_ARGS__);   \
-  }
-#define __ANYWARP_UNARY(name, operation, finish) \
-  __ANYWARP_VIDEO(name, signed, operation, finish, (unsigned a), 0, a)
-#define __ANYWARP_BINARY(name, sign, operation, finish) \
-  __ANYWARP_VIDEO(name, sign, operation, finish, (unsigned a, unsigned b), a, b)
-#define __ANYWARP_EITHER_SIGN(name, operation, finish) \
-  __ANYWARP_BINARY(name##s, signed, operation, finish) \
-  __ANYWARP_BINARY(name##u, unsigned, operation, finish)
-#define __ANYWARP_ORDER(name, operation)               \
-  __ANYWARP_EITHER_SIGN(__vcmp##name, operation, wrap) \
-  __ANYWARP_EITHER_SIGN(__vset##name, operation, lowest_bit)
+#define __ANYWARP_VIDEO(name, sign, parameters, ...)                   \
+  template <class F = __anywarp::packed::Video<sign short>>            \
+  __ANYWARP_DEVICE unsigned name##2 parameters { return __VA_ARGS__; } \
+  template <class F = __anywarp::packed::Video<sign char>>             \
+  __ANYWARP_DEVICE unsigned name##4 parameters { return __VA_ARGS__; }
+#define __ANYWARP_UNARY(name, ...) __ANYWARP_VIDEO(name, signed, (unsigned a), __VA_ARGS__)
+#define __ANYWARP_BINARY(name, sign, ...) \
+  __ANYWARP_VIDEO(name, sign, (unsigned a, unsigned b), __VA_ARGS__)
+#define __ANYWARP_EITHER_SIGN(name, ...)         \
+  __ANYWARP_BINARY(name##s, signed, __VA_ARGS__) \
+  __ANYWARP_BINARY(name##u, unsigned, __VA_ARGS__)
+#define __ANYWARP_ORDER(name, ...)                 \
+  __ANYWARP_EITHER_SIGN(__vcmp##name, __VA_ARGS__) \
+  __ANYWARP_EITHER_SIGN(__vset##name, __VA_ARGS__ & F::ones)
 
-__ANYWARP_UNARY(__vabs, distance, wrap)
-__ANYWARP_UNARY(__vabsss, distance, saturate)
-__ANYWARP_UNARY(__vneg, difference, wrap)
-__ANYWARP_UNARY(__vnegss, difference, saturate)
-__ANYWARP_BINARY(__vadd, unsigned, sum, wrap)
-__ANYWARP_BINARY(__vaddss, signed, sum, saturate)
-__ANYWARP_BINARY(__vaddus, unsigned, sum, saturate)
-__ANYWARP_BINARY(__vsub, unsigned, difference, wrap)
-__ANYWARP_BINARY(__vsubss, signed, difference, saturate)
-__ANYWARP_BINARY(__vsubus, unsigned, difference, saturate)
-__ANYWARP_BINARY(__vhaddu, unsigned, floored_mean, wrap)
-__ANYWARP_BINARY(__vcmpeq, unsigned, equal, wrap)
-__ANYWARP_BINARY(__vcmpne, unsigned, unequal, wrap)
-__ANYWARP_BINARY(__vseteq, unsigned, equal, lowest_bit)
-__ANYWARP_BINARY(__vsetne, unsigned, unequal, lowest_bit)
-__ANYWARP_EITHER_SIGN(__vabsdiff, distance, wrap)
-__ANYWARP_EITHER_SIGN(__vsad, distance, total)
-__ANYWARP_EITHER_SIGN(__vavg, rounded_mean, wrap)
-__ANYWARP_EITHER_SIGN(__vmin, least, wrap)
-__ANYWARP_EITHER_SIGN(__vmax, greatest, wrap)
-__ANYWARP_ORDER(lt, less)
-__ANYWARP_ORDER(le, less_or_equal)
-__ANYWARP_ORDER(gt, greater)
-__ANYWARP_ORDER(ge, greater_or_equal)
+__ANYWARP_UNARY(__vabs, F::max(a, F::sub(0, a)))
+__ANYWARP_UNARY(__vabsss, F::max(a, F::sub_sat(0, a)))
+__ANYWARP_UNARY(__vneg, F::sub(0, a))
+__ANYWARP_UNARY(__vnegss, F::sub_sat(0, a))
+__ANYWARP_BINARY(__vadd, unsigned, F::add(a, b))
+__ANYWARP_BINARY(__vaddss, signed, F::add_sat(a, b))
+__ANYWARP_BINARY(__vaddus, unsigned, F::add_sat(a, b))
+__ANYWARP_BINARY(__vsub, unsigned, F::sub(a, b))
+__ANYWARP_BINARY(__vsubss, signed, F::sub_sat(a, b))
+__ANYWARP_BINARY(__vsubus, unsigned, F::sub_sat(a, b))
+__ANYWARP_BINARY(__vhaddu, unsigned, F::floored_mean(a, b))
+__ANYWARP_BINARY(__vcmpeq, unsigned, F::equal(a, b))
+__ANYWARP_BINARY(__vcmpne, unsigned, ~F::equal(a, b))
+__ANYWARP_BINARY(__vseteq, unsigned, F::equal(a, b) & F::ones)
+__ANYWARP_BINARY(__vsetne, unsigned, ~F::equal(a, b) & F::ones)
+__ANYWARP_EITHER_SIGN(__vabsdiff, F::distance(a, b))
+__ANYWARP_EITHER_SIGN(__vsad, F::total_distance(a, b))
+__ANYWARP_EITHER_SIGN(__vavg, F::rounded_mean(a, b))
+__ANYWARP_EITHER_SIGN(__vmin, F::min(a, b))
+__ANYWARP_EITHER_SIGN(__vmax, F::max(a, b))
+__ANYWARP_ORDER(lt, F::less(a, b))
+__ANYWARP_ORDER(le, ~F::less(b, a))
+__ANYWARP_ORDER(gt, F::less(b, a))
+__ANYWARP_ORDER(ge, ~F::less(a, b))
 
 #undef __ANYWARP_VIDEO
 #undef __ANYWARP_UNARY
@@ -116,22 +87,24 @@ __ANYWARP_ORDER(ge, greater_or_equal)
 #undef __ANYWARP_EITHER_SIGN
 #undef __ANYWARP_ORDER
 
-#define __ANYWARP_DOT(T, name, Field, Byte, Fields, Bytes, shift)             \
-  __ANYWARP_DEVICE T name(T a, T b, T sum) {                                  \
-    return __anywarp::packed::dot<Field, Byte>(a, unsigned(b) >> shift, sum); \
-  }                                                                           \
-  __ANYWARP_DEVICE T name(Fields a, Bytes b, T sum) {                         \
-    return name(__builtin_bit_cast(T, a), __builtin_bit_cast(T, b), sum);     \
+#define __ANYWARP_DOT(T, name, Left, Right, ...)                          \
+  __ANYWARP_DEVICE T name(T a, T b, T sum) {                              \
+    using namespace __anywarp::packed;                                    \
+    return __VA_ARGS__;                                                   \
+  }                                                                       \
+  __ANYWARP_DEVICE T name(Left a, Right b, T sum) {                       \
+    return name(__builtin_bit_cast(T, a), __builtin_bit_cast(T, b), sum); \
   }
+#define __ANYWARP_DOTS(T, sign, Pair, Bytes)                                                     \
+  __ANYWARP_DOT(T, __dp4a, Bytes, Bytes, dot<sign char, sign char>(a, b, sum))                   \
+  __ANYWARP_DOT(T, __dp2a_lo, Pair, Bytes, dot<sign short, short>(a, spread<sign char>(b), sum)) \
+  __ANYWARP_DOT(T, __dp2a_hi, Pair, Bytes, __dp2a_lo(a, b >> 16, sum))
 
-__ANYWARP_DOT(int, __dp4a, signed char, signed char, char4, char4, 0)
-__ANYWARP_DOT(int, __dp2a_lo, short, signed char, short2, char4, 0)
-__ANYWARP_DOT(int, __dp2a_hi, short, signed char, short2, char4, 16)
-__ANYWARP_DOT(unsigned, __dp4a, unsigned char, unsigned char, uchar4, uchar4, 0)
-__ANYWARP_DOT(unsigned, __dp2a_lo, unsigned short, unsigned char, ushort2, uchar4, 0)
-__ANYWARP_DOT(unsigned, __dp2a_hi, unsigned short, unsigned char, ushort2, uchar4, 16)
+__ANYWARP_DOTS(int, signed, short2, char4)
+__ANYWARP_DOTS(unsigned, unsigned, ushort2, uchar4)
 
 #undef __ANYWARP_DOT
+#undef __ANYWARP_DOTS
 
 namespace __anywarp {
 namespace packed {
@@ -142,12 +115,18 @@ template <class T> struct Whole {
   __ANYWARP_HOST_DEVICE T min(T a, T b) { return a < b ? a : b; }
   __ANYWARP_HOST_DEVICE T max(T a, T b) { return a > b ? a : b; }
 };
+#define __ANYWARP_OF_HALVES(op)                                                            \
+  __ANYWARP_DEVICE unsigned op(unsigned a, unsigned b) { return Fields<Field>::op(a, b); } \
+  static __host__ unsigned op(unsigned a, unsigned b) {                                    \
+    const unsigned high = Whole<int>::op(Field(a >> 16), Field(b >> 16));                  \
+    return (Whole<int>::op(Field(a), Field(b)) & 0xffff) | high << 16;                     \
+  }
 template <class Field> struct Halves {
-  using Word = unsigned;
-  __ANYWARP_HOST_DEVICE Word add(Word a, Word b) { return each<Field>(sum, wrap, a, b); }
-  __ANYWARP_HOST_DEVICE Word min(Word a, Word b) { return each<Field>(least, wrap, a, b); }
-  __ANYWARP_HOST_DEVICE Word max(Word a, Word b) { return each<Field>(greatest, wrap, a, b); }
+  __ANYWARP_OF_HALVES(add)
+  __ANYWARP_OF_HALVES(min)
+  __ANYWARP_OF_HALVES(max)
 };
+#undef __ANYWARP_OF_HALVES
 
 }  // namespace packed
 }  // namespace __anywarp

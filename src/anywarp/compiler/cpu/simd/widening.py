@@ -25,7 +25,7 @@ _WIDE_INTRINSIC = re.compile(
     r"llvm\.(sqrt|fma|fabs|copysign|floor|ceil|trunc|rint|nearbyint|round|roundeven|canonicalize"
     r"|m(?:in|ax)(?:num|imum|imumnum)|[su](?:min|max|cmp)|abs|ctpop|ctlz|cttz|bitreverse|bswap"
     r"|fsh[lr]|[su](?:add|sub|mul)\.(?:sat|with\.overflow)|fpto[su]i\.sat|is\.fpclass"
-    rf"|{re.escape(ESTIMATE)})((?:\.\w+)+)"
+    rf"|anywarp\.packed\.\w+|{re.escape(ESTIMATE)})((?:\.\w+)+)"
 )
 _UNROLLED = 8
 _ADDRESSING = ("getelementptr", "zext", "sext", "addrspacecast")

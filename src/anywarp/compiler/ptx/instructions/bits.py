@@ -6,9 +6,10 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Final
 
+from anywarp.compiler.middle.packed import PICK_BYTES
 from anywarp.compiler.ptx.operands import Operands
 from anywarp.compiler.ptx.table import form
-from anywarp.compiler.ptx.terms import PtxValue, join
+from anywarp.compiler.ptx.terms import PtxValue
 from anywarp.compiler.ptx.types import PRED, S32, U32
 
 LOGIC: Final[dict[str, Callable[[PtxValue, PtxValue], PtxValue]]] = {
@@ -127,12 +128,11 @@ def permute_bytes(use: Operands) -> PtxValue:
     if mode := use.choice(_PERMUTATIONS):
         rows = sum(row << 16 * n for n, row in enumerate(_PERMUTATIONS[mode]))
         selectors = (use.number(rows, 64) >> (selectors & 3) * 16).to(32)
-    picked = []
-    for position in range(4):
-        selector = selectors >> 4 * position
-        byte = ((selector & 4).nonzero().choose(high, low) >> (selector & 3) * 8).to(8)
-        picked.append(byte.unless((selector & 8).nonzero(), byte.as_signed() >> 7))
-    return join(picked)
+    pairs = selectors & 0xFF | (selectors & 0xFF00) << 8
+    choices = (pairs | pairs << 4) & 0x0F0F0F0F
+    picked = low.packed(PICK_BYTES, high, choices)
+    takes_sign = (choices >> 3 & 0x01010101) * 0xFF
+    return picked & ~takes_sign | picked.packed("slt8", 0) & takes_sign
 
 
 def _truth_table(table: int, inputs: Sequence[PtxValue], zero: PtxValue) -> PtxValue:

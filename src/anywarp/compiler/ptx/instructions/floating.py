@@ -53,6 +53,8 @@ def fused(use: Operands) -> PtxValue:
     def compute(a: PtxValue, b: PtxValue, c: PtxValue) -> PtxValue:
         if use.type.is_native_float:
             return _directed(use, "fused", a, b, c) if use.has(*DIRECTED) else a.call("fma", b, c)
+        if use.type.element.name == "f16" and not use.has("ftz", "relu"):
+            return a.to(16).call("fma", b.to(16), c.to(16)).to(32)
         width = 32 if use.type.element.name == "f16" else 64  # enough for an exact product
         return _sum_to_odd(a.to(width) * b.to(width), c.to(width))
 

@@ -114,9 +114,12 @@ def add_distance(use: Operands) -> PtxValue:
 @form("dp4a", "u32|s32 u32|s32", "d a b c")
 @form("dp2a", "lo|hi u32|s32 u32|s32", "d a b c")
 def packed_dot(use: Operands) -> PtxValue:
-    a = use.read(1, use.types[0]).split(8 if use.opcode == "dp4a" else 16)
-    b = use.read(2, use.types[1]).split(8)
-    return dot(a, b[2:] if use.has("hi") else b[: len(a)], use.read(3))
+    a, b, total = use.read(1, use.types[0]), use.read(2, use.types[1]), use.read(3)
+    first, second = (type.name[0] for type in use.types)
+    if use.opcode == "dp4a":
+        return a.packed(f"dot8_{first}{second}", b, total)
+    pair = b.split(8)[2:] if use.has("hi") else b.split(8)[:2]
+    return a.packed(f"dot16_{first}s", join([byte.to(16) for byte in pair]), total)
 
 
 def dot(left: Sequence[PtxValue], right: Sequence[PtxValue], total: PtxValue) -> PtxValue:

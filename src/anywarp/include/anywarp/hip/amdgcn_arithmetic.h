@@ -12,10 +12,22 @@ template <int bits> __ANYWARP_DEVICE int field(unsigned word, int index, bool is
   return is_signed ? int(top) >> (32 - bits) : top >> (32 - bits);
 }
 
+// The fields are of the signed type `S`, or of the unsigned `U`.
+template <class S, class U>
+__ANYWARP_DEVICE unsigned dot_of(bool signed_a, unsigned a, bool signed_b, unsigned b,
+                                 unsigned sum) {
+  return signed_a   ? signed_b ? packed::dot<S, S>(a, b, sum) : packed::dot<S, U>(a, b, sum)
+         : signed_b ? packed::dot<U, S>(a, b, sum)
+                    : packed::dot<U, U>(a, b, sum);
+}
+
 // `Sum` is int or unsigned, and sets the range to saturate to.
 template <int bits, class Sum>
 __ANYWARP_DEVICE Sum dot(bool signed_a, unsigned a, bool signed_b, unsigned b, Sum sum,
                          bool saturate) {
+  if (bits == 8 && !saturate)
+    return dot_of<signed char, unsigned char>(signed_a, a, signed_b, b, sum);
+  if (bits == 16 && !saturate) return dot_of<short, unsigned short>(signed_a, a, signed_b, b, sum);
   long long total = sum;
 #pragma unroll
   for (int i = 0; i < 32 / bits; i++)
@@ -42,15 +54,12 @@ __ANYWARP_DEVICE float half_in(unsigned word, int index) {
 
 // Selectors 0 to 7 take a byte, 8 to 11 the sign of an odd byte, 12 zeros, and any more ones.
 __ANYWARP_DEVICE unsigned __builtin_amdgcn_perm(unsigned high, unsigned low, unsigned selectors) {
-  unsigned result = 0;
-#pragma unroll
-  for (int i = 0; i < 32; i += 8) {
-    const unsigned choice = selectors >> i & 0xff, index = choice < 8 ? choice : 2 * choice + 1;
-    const unsigned byte = (index & 4 ? high : low) >> 8 * (index & 3) & 0xff;
-    const bool ones = choice < 12 ? byte >= 0x80 : choice > 12;
-    result |= (choice < 8 ? byte : ones * 0xff) << i;
-  }
-  return result;
+  using namespace __anywarp::packed;
+  using Bytes = Fields<unsigned char>;
+  const unsigned plain = Bytes::less(selectors, 0x08080808), odd = selectors << 1 | Bytes::ones;
+  const unsigned bytes = pick_bytes(low, high, (selectors & plain) | (odd & ~plain));
+  const unsigned signs = Fields<signed char>::less(bytes, 0) & Bytes::less(selectors, 0x0c0c0c0c);
+  return (bytes & plain) | (signs & ~plain) | Bytes::less(0x0c0c0c0c, selectors);
 }
 
 __ANYWARP_DEVICE unsigned __builtin_amdgcn_alignbit(unsigned high, unsigned low, unsigned shift) {

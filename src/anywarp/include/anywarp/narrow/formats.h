@@ -70,6 +70,11 @@ __ANYWARP_HOST_DEVICE unsigned encode(float x) {
     x = __builtin_fabsf(x) > 0x1p-100f && __builtin_fabsf(x) < 0x1p100f ? (x + large) - large : x;
   }
 #endif
+  if (F::bias == 127 && mode == rn && !saturate) {  // subnormals and overflow need no care
+    constexpr int lost = 23 - F::fraction_bits;
+    const unsigned bits = pun<unsigned>(x), nudge = (1u << (lost - 1)) - 1 + (bits >> lost & 1);
+    return x == x ? (bits + nudge) >> lost : F::not_a_number;
+  }
   constexpr unsigned least_normal = 128 - F::bias;
   const unsigned size = pun<unsigned>(x) & 0x7fffffff;
   const bool negative = pun<int>(x) < 0, away = mode == (negative ? rd : ru);
