@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 import branches
+from accesses import AccessWriter
 from configurations import LANES, OPTIMIZATIONS, VARIANTS, Configuration, processors
 from executors import compare
 from indices import IndexWriter
@@ -24,9 +25,9 @@ from programs import program
 from waits import WaitWriter
 
 KINDS = {"general": KernelWriter, "block": BlockWriter, "indices": IndexWriter, "waits": WaitWriter}
-KINDS |= {"narrow": NarrowWriter}
-_MIXTURE = ["general"] * 6 + ["indices", "waits", "narrow"]
-_FOR_VARIANTS = ["general"] * 2 + ["block"] * 4 + ["indices", "waits", "narrow"]
+KINDS |= {"narrow": NarrowWriter, "accesses": AccessWriter}
+_MIXTURE = ["general"] * 6 + ["indices", "waits", "narrow", "accesses"]
+_FOR_VARIANTS = ["general"] * 2 + ["block"] * 4 + ["indices", "waits", "narrow", "accesses"]
 
 
 def make_kernels(batch, size, short=False, kind=None, mixture=_MIXTURE):

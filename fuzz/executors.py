@@ -4,6 +4,8 @@ This calls the compiler and the runtime directly. That lets a configuration set 
 and saves building a host program.
 """
 
+import ctypes
+import mmap
 import os
 import signal
 import struct
@@ -33,7 +35,19 @@ from anywarp.support.toolchain import find_toolchain
 #: A launch that takes this much processor time, or ten times as long on the clock, has hung.
 _SECONDS = 10
 _INDICES = np.arange(INPUT_SIZE, dtype=np.uint32)
-_INPUT = _INDICES * np.uint32(2654435761) >> _INDICES % 7 * 4
+
+
+def _between_guard_pages(words):
+    """A copy of `words` such that reading just before or after it faults."""
+    page, memory = mmap.PAGESIZE, mmap.mmap(-1, words.nbytes + 2 * mmap.PAGESIZE)
+    guarded = np.frombuffer(memory, words.dtype, len(words), page)
+    guarded[:] = words
+    for guard in (guarded.ctypes.data - page, guarded.ctypes.data + words.nbytes):
+        ctypes.CDLL(None).mprotect(ctypes.c_void_p(guard), ctypes.c_size_t(page), 0)
+    return guarded
+
+
+_INPUT = _between_guard_pages(_INDICES * np.uint32(2654435761) >> _INDICES % 7 * 4)
 
 
 @dataclass

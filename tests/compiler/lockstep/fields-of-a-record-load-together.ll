@@ -1,4 +1,4 @@
-; CHECK: load <64 x i32>
+; CHECK-COUNT-4: load <16 x i32>
 ; CHECK-NOT: gather
 define ptx_kernel void @k(ptr %out, ptr %in) {
   %t = load i32, ptr addrspace(1) @threadIdx

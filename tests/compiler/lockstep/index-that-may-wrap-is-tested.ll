@@ -1,6 +1,6 @@
 ; The lanes are neighbours unless `t + n` wraps among them. Then a scatter takes over.
 ; CHECK-DAG: @llvm.masked.store
-; CHECK-DAG: @llvm.masked.scatter
+; CHECK-DAG: mask.scatter
 ; CHECK: "branch_weights"
 define ptx_kernel void @k(ptr %out, i32 %n) {
   %t = load i32, ptr addrspace(1) @threadIdx

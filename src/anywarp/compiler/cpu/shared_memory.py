@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from anywarp.compiler.ir.builder import Builder, at_entry
 from anywarp.compiler.ir.interface import Interface
 from anywarp.compiler.ir.operations import DYNAMIC_SHARED, SHARED_WINDOW
-from anywarp.compiler.ir.types import align_up
-from anywarp.compiler.ir.values import Function, Instruction, Module, Value, Variable
+from anywarp.compiler.ir.types import I64, align_up
+from anywarp.compiler.ir.values import Function, Instruction, Int, Module, Value, Variable
 from anywarp.compiler.middle.footprint import end_of, measure_kernels, pack, shared_variables
 
 
@@ -46,6 +46,8 @@ def _relocate(module: Module, function: Function, offsets: dict[Variable, int]) 
         for variable in variables:
             window = SHARED_WINDOW if variable in offsets else DYNAMIC_SHARED
             address = builder.offset(window(builder), offsets.get(variable, 0))
+            # This adds nothing, but keeps the variable's size for `array_bytes`.
+            address = builder.offset(address, Int(I64, 0), variable.content)
             addresses[variable] = builder.cast("addrspacecast", address, variable.type)
     function.replace_uses(addresses)
 

@@ -14,11 +14,23 @@ from anywarp.targets.processors import BASELINES, FEATURES
 
 @dataclass(frozen=True, slots=True)
 class Permute:
-    """An intrinsic that picks 32-bit lanes from its tables. The indices follow the first table."""
+    """An intrinsic that picks each lane from its tables. The indices follow the first table."""
 
     intrinsic: str
     lanes: int
     tables: int
+    bits: int = 32  # of a lane
+    group: int = 0  # if lanes pick only within runs of this many
+    cycles: float = 1
+
+    @property
+    def entries(self) -> int:
+        """How many of one table each lane can pick from."""
+        return self.group or self.lanes
+
+    @property
+    def reach(self) -> int:
+        return self.entries * self.tables
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +38,32 @@ class Gather:
     """The intrinsics that gather and scatter with 32-bit indices."""
 
     load: str
-    store: str
+    store: str  # empty if there is none
     lanes: int
+    has_mask_registers: bool = True  # if not, a mask is a vector of sign bits
+
+
+@dataclass(frozen=True, slots=True)
+class Costs:
+    """Cycles for each of many independent operations, unless called a latency.
+
+    A processor's features do not tell who made it, so each is a round figure between those of
+    recent Intel and AMD cores. A vector operation is one on a whole register.
+    """
+
+    scalar: float = 0.3
+    scalar_load: float = 0.45
+    scalar_store: float = 0.7
+    vector: float = 0.4
+    vector_load: float = 0.5
+    vector_store: float = 1
+    permute: float = 1  # within one register
+    shuffle: float = 2  # from two
+    #: For each lane, active or not, of a gather or scatter, or of the scalar code in its place.
+    gathered_lane: float = 1.1
+    scattered_lane: float = 1.4
+    #: For each active lane of a loop over them.
+    serial_lane: float = 2.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +85,17 @@ class CpuTarget:
     free_masks: bool = False  # a masked store costs what a plain one does
     gathers: Mapping[int, Gather] = field(default_factory=dict)  # by the bits of an element
     permutes: tuple[Permute, ...] = ()  # widest first
+    lookups: tuple[Permute, ...] = ()  # all that can serve a table, whatever their lanes' bits
+    costs: Costs = field(default_factory=Costs)
     #: By their lanes, the intrinsics that give 14 bits of a float's reciprocal root.
     root_estimates: Mapping[int, str] = field(default_factory=dict)
     nontemporal: bool = False  # one core is known to write faster with non-temporal stores
     tuning: Tuning = field(default_factory=Tuning)
+
+    def shuffle_bytes(self, element_bytes: int) -> int:
+        """The longest vector in which a shuffle can move such elements anywhere."""
+        fitting = (p for p in self.lookups if p.bits <= 8 * element_bytes)
+        return max((permute.entries * permute.bits // 8 for permute in fitting), default=16)
 
     @property
     def narrow(self) -> NarrowArithmetic:
@@ -69,6 +112,16 @@ class CpuTarget:
 
 _AVX2_PERMUTE = Permute("x86.avx2.permd", lanes=8, tables=1)
 _AVX512_PERMUTE = Permute("x86.avx512.vpermi2var.d.512", lanes=16, tables=2)
+_AVX2_LOOKUPS = (_AVX2_PERMUTE, Permute("x86.avx2.pshuf.b", 32, 1, bits=8, group=16, cycles=0.6))
+_AVX512_LOOKUPS = (
+    *_AVX2_LOOKUPS,
+    _AVX512_PERMUTE,
+    Permute("x86.avx512.vpermi2var.q.512", lanes=8, tables=2, bits=64),
+    Permute("x86.avx512.vpermi2var.hi.512", lanes=32, tables=2, bits=16, cycles=1.5),
+)
+_VBMI_LOOKUP = Permute("x86.avx512.vpermi2var.qi.512", lanes=64, tables=2, bits=8, cycles=1.5)
+_AVX2_GATHERS = {32: Gather("x86.avx2.gather.d.d.256", "", lanes=8, has_mask_registers=False)}
+_AVX512_COSTS = Costs(vector=0.5, vector_load=0.7, vector_store=1.2, shuffle=1)
 _AVX512_GATHERS = {
     32: Gather("x86.avx512.mask.gather.dpi.512", "x86.avx512.mask.scatter.dpi.512", lanes=16),
     64: Gather("x86.avx512.mask.gather.dpq.512", "x86.avx512.mask.scatter.dpq.512", lanes=8),
@@ -97,10 +150,26 @@ def find_target(processor: str | None) -> CpuTarget:
 def _vector_unit(machine: Machine) -> CpuTarget:
     features = needed_features(machine)
     if "avx512bw" in features:
-        masked, permutes = frozenset({8, 16, 32, 64}), (_AVX512_PERMUTE, _AVX2_PERMUTE)
-        return CpuTarget(machine, 512, masked, True, _AVX512_GATHERS, permutes, _AVX512_ROOTS)
+        return CpuTarget(
+            machine,
+            512,
+            masked_bits=frozenset({8, 16, 32, 64}),
+            free_masks=True,
+            gathers=_AVX512_GATHERS,
+            permutes=(_AVX512_PERMUTE, _AVX2_PERMUTE),
+            lookups=_AVX512_LOOKUPS + (_VBMI_LOOKUP,) * ("avx512vbmi" in features),
+            costs=_AVX512_COSTS,
+            root_estimates=_AVX512_ROOTS,
+        )
     if "avx2" in features:
-        return CpuTarget(machine, 256, frozenset({32, 64}), permutes=(_AVX2_PERMUTE,))
+        return CpuTarget(
+            machine,
+            256,
+            masked_bits=frozenset({32, 64}),
+            gathers=_AVX2_GATHERS,
+            permutes=(_AVX2_PERMUTE,),
+            lookups=_AVX2_LOOKUPS,
+        )
     return CpuTarget(machine, 128)
 
 

@@ -1,54 +1,35 @@
-"""Widen loads and stores. An idle lane never touches memory."""
+"""Widen loads and stores. An idle lane never faults, and never writes."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Final
 
+from anywarp.compiler.cpu.simd.access_plans import AccessPlanner, GuessedWindow
 from anywarp.compiler.cpu.simd.gathers import index_briefly
 from anywarp.compiler.cpu.simd.nontemporal_stores import NontemporalStores
 from anywarp.compiler.cpu.simd.segmented_access import Segments, find_segments
+from anywarp.compiler.cpu.simd.table_lookups import Lookup, LookupTable
+from anywarp.compiler.cpu.simd.transfers import LaneTransfer
 from anywarp.compiler.cpu.simd.transposes import load_records, store_records
 from anywarp.compiler.cpu.simd.vectors import as_integer
 from anywarp.compiler.cpu.simd.widening import Lanes
+from anywarp.compiler.cpu.simd.windows import (
+    PatternTests,
+    Window,
+    WindowStore,
+    can_read,
+    load_window,
+)
 from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.ir.types import I8, I32, I64, PTR, VOID, ArrayType, IntType, Type, VectorType
-from anywarp.compiler.ir.values import Instruction, Int, Value, int_vector, poison, zero
+from anywarp.compiler.ir.values import TRUE, Instruction, Int, Value, int_vector, poison, zero
 
-#: One wide access with gaps beats a gather if it uses at least this share of what it covers.
-_SPARSEST: Final = 1 / 4
 _CACHE_LINE: Final = 64
 #: In a region. An access that is written out lane by lane is fast to run and slow to compile.
 _MOST_SPELLED_OUT: Final = 6
 
-
-@dataclass(frozen=True, slots=True)
-class _Transfer:
-    """A load or store, as `fields` neighbouring elements in each lane."""
-
-    inst: Instruction
-    type: Type
-    element: Type
-    fields: int
-
-    @staticmethod
-    def of(inst: Instruction) -> _Transfer:
-        type = inst.type if inst.op == "load" else inst.operands[0].type
-        if isinstance(type, ArrayType):
-            return _Transfer(inst, type, type.element, type.count)
-        return _Transfer(inst, type, type, 1)
-
-    @property
-    def loads(self) -> bool:
-        return self.inst.op == "load"
-
-    @property
-    def packs(self) -> bool:
-        """Whether a vector access does to each element what the scalar one would."""
-        element = self.element
-        is_scalar = self.type.size and not element.fields
-        return bool(is_scalar and element.bits == 8 * element.size) and not self.inst.ordering
+_Emitter = Callable[[], list[Value]]
 
 
 class WideAccess:
@@ -59,10 +40,12 @@ class WideAccess:
         self._builder = lanes.builder
         self._target = target
         self._nontemporal = nontemporal
+        self._planner = AccessPlanner(lanes.shapes, target, lanes.builder.lanes)
+        self._tests = PatternTests(lanes)
         self._spelled_out = 0
 
     def emit(self, inst: Instruction, mask: Value) -> None:
-        lanes, builder, transfer = self._lanes, self._builder, _Transfer.of(inst)
+        lanes, builder, transfer = self._lanes, self._builder, LaneTransfer.of(inst)
         shape, holds = lanes.shapes[inst.address], lanes.holds(inst.address)
 
         def rare() -> list[Value]:
@@ -83,17 +66,10 @@ class WideAccess:
                 result = rare()  # mostly one lane, which writes a record for all
             elif shape.stride == 0:
                 result = builder.usually(holds, lambda: self._store_once(inst, mask), rare)
-            elif step := self._step(transfer, shape.stride):
-                start = lanes.base(inst.address)
-                result = builder.usually(
-                    holds, lambda: self._run(transfer, start, step, mask), rare
-                )
-            elif groups := self._groups(transfer, mask):
-                result = builder.usually(
-                    groups.holds, lambda: self._grouped(transfer, groups, mask), rare
-                )
+            elif self._planner.is_contiguous(transfer):
+                result = builder.usually(holds, lambda: self._contiguous(transfer, mask), rare)
             else:
-                result = self._scattered(transfer, mask, often=True)
+                result = self._irregular(transfer, mask, rare)
             for vector in result:
                 lanes.define(inst, vector)
 
@@ -115,61 +91,92 @@ class WideAccess:
         lanes.scalar(inst, [winner, lanes.base(inst.address)])
         return []
 
-    def _step(self, transfer: _Transfer, stride: int | None) -> int:
-        """How many elements apart the lanes are, if one vector access can serve them. Else 0."""
-        if not stride or not transfer.packs or stride % transfer.element.size:
-            return 0
-        step, target = stride // transfer.element.size, self._target
-        can_skip = transfer.element.bits in target.masked_bits
-        least = _SPARSEST if can_skip and (transfer.loads or target.free_masks) else 1
-        return step if least <= transfer.fields / abs(step) <= 1 else 0
+    def _contiguous(self, transfer: LaneTransfer, mask: Value) -> list[Value]:
+        lanes, builder, inst = self._lanes, self._builder, transfer.inst
+        start = builder.cast("addrspacecast", lanes.base(inst.address), PTR)
+        type = builder.wide(transfer.element)
+        values = [] if transfer.loads else transfer.split(lanes)
 
-    def _run(self, transfer: _Transfer, base: Value, step: int, mask: Value) -> list[Value]:
-        """Access the run of memory that holds every lane's elements."""
-        builder, count, fields = self._builder, self._builder.lanes, range(transfer.fields)
-        lowest = min(step, 0) * (count - 1)
-        start = builder.cast("addrspacecast", builder.offset(base, lowest, transfer.element), PTR)
-        type = VectorType(as_integer(transfer.element), abs(step) * count)
-        places = [[step * lane - lowest + field for lane in range(count)] for field in fields]
-        owners = {place: n for n, place in enumerate(place for row in places for place in row)}
-        order = [owners.get(place) for place in range(type.count)]
-
-        def stored() -> Value:
-            fields = builder.concatenate(self._split(transfer))
-            return builder.shuffle(fields, [n or 0 for n in order])
-
-        def access(masked: bool) -> list[Value]:
-            wanted = builder.shuffle(
-                mask, [count if n is None else n % count for n in order], Int(mask.type, 0)
-            )
+        def plain() -> list[Value]:
             if transfer.loads:
-                if masked:
-                    run = self._masked("load", type, [start, wanted, poison(type)], [type, PTR])
-                else:
-                    run = builder.load(type, start, align=1)
-                return [self._join(transfer, [builder.shuffle(run, row) for row in places])]
-            if masked:
-                self._masked("store", VOID, [stored(), start, wanted], [type, PTR])
-            else:
-                builder.store(stored(), start, align=1)
+                return [builder.load(type, start, align=1)]
+            builder.store(values[0], start, align=1)
             return []
 
-        def plainly() -> list[Value]:
-            can_mask = transfer.element.bits in self._target.masked_bits
-            if has_gaps or (can_mask and self._target.free_masks and step == 1):
-                return access(masked=True)
+        def masked() -> list[Value]:
+            if transfer.loads:
+                return [self._masked("load", type, [start, mask, poison(type)], [type, PTR])]
+            self._masked("store", VOID, [values[0], start, mask], [type, PTR])
+            return []
+
+        def usual() -> list[Value]:
+            if transfer.loads and transfer.has_slack:
+                return plain()
+            if transfer.element.bits not in self._target.masked_bits:
+                safe = can_read(builder, start, type.size, mask) if transfer.loads else None
+                is_plain = safe or builder.all(mask)
+                return builder.usually(is_plain, plain, lambda: self._serial(inst, mask))
+            if self._target.free_masks:
+                return masked()
+            return builder.usually(builder.all(mask), plain, masked)
+
+        if inst in self._nontemporal.stores:
+            return self._nontemporal.store(values, start, mask, usual)
+        return usual()
+
+    def _irregular(self, transfer: LaneTransfer, mask: Value, rare: _Emitter) -> list[Value]:
+        lanes, builder, address = self._lanes, self._builder, transfer.inst.address
+        plan = self._planner.plan(transfer, builder.lanes)
+        if isinstance(plan, Window):
+            first = builder.cast("addrspacecast", lanes.base(address), PTR)
+            return self._windowed(transfer, plan, (first, lanes.holds(address)), mask, rare)
+        if isinstance(plan, GuessedWindow):
+            found = self._tests.first_lane(plan.address, plan.patterns)
+            return self._windowed(transfer, plan.window, found, mask, rare)
+        if groups := self._groups(transfer, mask):
             return builder.usually(
-                builder.all(mask),
-                lambda: access(masked=False),
-                lambda: access(masked=True) if can_mask else self._serial(transfer.inst, mask),
+                groups.holds, lambda: self._grouped(transfer, groups, mask), rare
             )
+        if isinstance(plan, LookupTable):
+            lookup = Lookup(lanes, transfer, plan, mask)
+            return builder.usually(lookup.holds, lambda: [lookup.load()], rare)
+        return self._scattered(transfer, mask, often=True)
 
-        has_gaps = abs(step) > transfer.fields
-        if transfer.inst in self._nontemporal.stores and not has_gaps:
-            return self._nontemporal.store(stored(), start, mask, plainly)
-        return plainly()
+    def _windowed(
+        self,
+        transfer: LaneTransfer,
+        window: Window,
+        first_lane: tuple[Value, Value],
+        mask: Value,
+        rare: _Emitter,
+    ) -> list[Value]:
+        """`first_lane` is the address of lane 0, and whether the others lie where they should."""
+        builder, (first, holds) = self._builder, first_lane
+        start = builder.offset(first, window.lowest)
+        if transfer.loads:
+            safe = TRUE if transfer.has_slack else can_read(builder, start, window.span, mask)
+            return builder.usually(
+                builder.both(holds, safe),
+                lambda: [load_window(builder, transfer, window, start)],
+                rare,
+            )
+        can_mask = window.granule.bits in self._target.masked_bits
 
-    def _groups(self, transfer: _Transfer, mask: Value) -> Segments | None:
+        def write() -> list[Value]:
+            store = WindowStore(self._lanes, transfer, window, start)
+
+            def usual() -> list[Value]:
+                whole = builder.all(mask) if can_mask else TRUE
+                return builder.usually(whole, store.whole, lambda: store.under(mask))
+
+            if transfer.inst in self._nontemporal.stores and window.is_tiled:
+                return self._nontemporal.store(store.chunks, start, mask, usual)
+            return usual()
+
+        holds = holds if can_mask else builder.both(holds, builder.all(mask))
+        return builder.usually(holds, write, rare)
+
+    def _groups(self, transfer: LaneTransfer, mask: Value) -> Segments | None:
         address, element = transfer.inst.address, transfer.element
         if (
             not transfer.packs
@@ -180,14 +187,14 @@ class WideAccess:
         strides = (element.size, 0) if transfer.loads else (element.size,)
         return find_segments(self._lanes, address, strides, mask)
 
-    def _grouped(self, transfer: _Transfer, groups: Segments, mask: Value) -> list[Value]:
+    def _grouped(self, transfer: LaneTransfer, groups: Segments, mask: Value) -> list[Value]:
         builder, type = self._builder, VectorType(as_integer(transfer.element), groups.size)
         loaded = []
         for number, start in enumerate(groups.bases):
             members = range(number * groups.size, (number + 1) * groups.size)
             wanted = builder.shuffle(mask, members)
             if not transfer.loads:
-                part = builder.shuffle(self._split(transfer)[0], members)
+                part = builder.shuffle(transfer.split(self._lanes)[0], members)
                 self._masked("store", VOID, [part, start, wanted], [type, PTR])
             elif groups.stride:
                 loaded.append(
@@ -198,50 +205,44 @@ class WideAccess:
                 spare = builder.alloca(type.element)
                 source = builder.select(builder.compare("ne", bits, 0), start, spare)
                 loaded.append(builder.splat(builder.load(type.element, source, 1), groups.size))
-        return [self._join(transfer, [builder.concatenate(loaded)])] if loaded else []
+        return [transfer.join(builder, [builder.concatenate(loaded)])] if loaded else []
 
-    def _scattered(self, transfer: _Transfer, mask: Value, *, often: bool) -> list[Value]:
+    def _scattered(self, transfer: LaneTransfer, mask: Value, *, often: bool) -> list[Value]:
         builder = self._builder
 
-        def gather(wanted: Value) -> Callable[[], list[Value]]:
-            return lambda: self._gather(transfer, wanted)
-
-        def serial() -> list[Value]:
-            return self._serial(transfer.inst, mask)
+        def general() -> list[Value]:
+            gathered = self._gather(transfer, mask) if transfer.packs else None
+            return self._serial(transfer.inst, mask) if gathered is None else gathered
 
         if not transfer.packs or (transfer.fields > 1 and not often):
-            return serial()
-        shape = self._lanes.shapes[transfer.inst.address]
-        native = transfer.element.bits in self._target.gathers
-        if often and self._transposes(transfer, native) and self._spelled_out < _MOST_SPELLED_OUT:
+            return self._serial(transfer.inst, mask)
+        if not often or self._spelled_out == _MOST_SPELLED_OUT:
+            return general()
+        if self._planner.transposes(transfer, builder.lanes):
             self._spelled_out += 1
             return self._by_record(transfer, mask)
-        regular = (
-            transfer.loads and transfer.fields == 1 and not (shape.varying or shape.speculative)
-        )
-        general = gather(mask) if native else serial
-        if not often or (native and not regular) or self._spelled_out == _MOST_SPELLED_OUT:
-            return general()
+        shape = self._lanes.shapes[transfer.inst.address]
+        if transfer.loads and transfer.fields == 1 and not (shape.varying or shape.speculative):
+            self._spelled_out += 1
+            return builder.usually(builder.all(mask), lambda: self._pick(transfer), general)
+        if (gathered := self._gather(transfer, mask)) is not None:
+            return gathered
         self._spelled_out += 1
         # Under a full mask LLVM spells a gather out without branches.
-        full = (lambda: self._pick(transfer)) if regular else gather(Int(mask.type, 1))
-        return builder.usually(builder.all(mask), full, general)
+        everyone = Int(mask.type, 1)
+        return builder.usually(
+            builder.all(mask), lambda: self._through_pointers(transfer, everyone), general
+        )
 
-    def _transposes(self, transfer: _Transfer, has_gathers: bool) -> bool:
-        """Whether one access a lane beats one gather a field."""
-        fields = transfer.fields
-        fits = fields.bit_count() == 1 and 1 < fields <= self._builder.lanes
-        return fits and (transfer.type.size >= 16 or not has_gathers)
-
-    def _by_record(self, transfer: _Transfer, mask: Value) -> list[Value]:
+    def _by_record(self, transfer: LaneTransfer, mask: Value) -> list[Value]:
         builder, places = self._builder, self._lanes.vector(transfer.inst.address)
         if not transfer.loads:
-            store_records(builder, self._split(transfer), places, mask)
+            store_records(builder, transfer.split(self._lanes), places, mask)
             return []
         record = VectorType(as_integer(transfer.element), transfer.fields)
-        return [self._join(transfer, load_records(builder, record, places, mask))]
+        return [transfer.join(builder, load_records(builder, record, places, mask))]
 
-    def _pick(self, transfer: _Transfer) -> list[Value]:
+    def _pick(self, transfer: LaneTransfer) -> list[Value]:
         """Load each lane by a scalar load.
 
         Loads at known distances are faster one by one than as a gather.
@@ -253,28 +254,35 @@ class WideAccess:
         for lane in range(builder.lanes):
             value = builder.load(element, builder.offset(base, stride * lane), align=1)
             vector = builder.insert_lane(vector, Int(I32, lane), value)
-        return [self._join(transfer, [vector])]
+        return [transfer.join(builder, [vector])]
 
-    def _gather(self, transfer: _Transfer, mask: Value) -> list[Value]:
-        address, element, loaded = transfer.inst.address, transfer.element, []
-        type = VectorType(as_integer(element), self._builder.lanes)
-        values = [] if transfer.loads else self._split(transfer)
-        variant = self._target.gathers.get(element.bits)
-        indexed = index_briefly(self._lanes, variant, address, mask) if variant else None
+    def _gather(self, transfer: LaneTransfer, mask: Value) -> list[Value] | None:
+        """By the processor's gathers or scatters. None if it has none that serve."""
+        lanes, size = self._lanes, transfer.element.size
+        if not (variant := self._planner.gather_for(transfer)):
+            return None
+        if not (indexed := index_briefly(lanes, variant, transfer.inst.address, mask)):
+            takes_pointers = variant.has_mask_registers and size >= 4
+            return self._through_pointers(transfer, mask) if takes_pointers else None
+        if not transfer.loads:
+            for field, value in enumerate(transfer.split(lanes)):
+                indexed.moved(field * size).store(value)
+            return []
+        type = VectorType(as_integer(transfer.element), self._builder.lanes)
+        loaded = [indexed.moved(field * size).load(type) for field in range(transfer.fields)]
+        return [transfer.join(self._builder, loaded)]
+
+    def _through_pointers(self, transfer: LaneTransfer, mask: Value) -> list[Value]:
+        type, loaded = VectorType(as_integer(transfer.element), self._builder.lanes), []
+        values = [] if transfer.loads else transfer.split(self._lanes)
         for field in range(transfer.fields):
-            distance = field * element.size
-            if indexed and transfer.loads:
-                loaded.append(indexed.load(type, distance))
-            elif indexed:
-                indexed.store(values[field], distance)
-            elif transfer.loads:
-                where = self._pointers(address, distance)
-                arguments = [where, mask, poison(type)]
-                loaded.append(self._masked("gather", type, arguments, [type, where.type]))
+            where = self._pointers(transfer.inst.address, field * transfer.element.size)
+            types = [type, where.type]
+            if transfer.loads:
+                loaded.append(self._masked("gather", type, [where, mask, poison(type)], types))
             else:
-                where = self._pointers(address, distance)
-                self._masked("scatter", VOID, [values[field], where, mask], [type, where.type])
-        return [self._join(transfer, loaded)] if loaded else []
+                self._masked("scatter", VOID, [values[field], where, mask], types)
+        return [transfer.join(self._builder, loaded)] if loaded else []
 
     def _pointers(self, address: Value, distance: int) -> Value:
         """A vector of pointers, as the scalar base and narrow index that gathers take."""
@@ -289,17 +297,6 @@ class WideAccess:
         return builder.offset(
             builder.offset(base, distance), lanes.vector(index), ArrayType(I8, scale)
         )
-
-    def _split(self, transfer: _Transfer) -> list[Value]:
-        value = self._lanes.vector(transfer.inst.operands[0])
-        if not isinstance(transfer.type, ArrayType):
-            return [value]
-        return [self._builder.field(value, field) for field in range(transfer.fields)]
-
-    def _join(self, transfer: _Transfer, fields: list[Value]) -> Value:
-        if not isinstance(transfer.type, ArrayType):
-            return fields[0]
-        return self._builder.aggregate(self._builder.wide(transfer.type), fields)
 
     def _serial(self, inst: Instruction, mask: Value) -> list[Value]:
         lanes = self._lanes

@@ -12,14 +12,13 @@ from anywarp.compiler.cpu.simd.atomics import emit_atomic
 from anywarp.compiler.cpu.simd.collectives import Collectives
 from anywarp.compiler.cpu.simd.deadlock import DeadlockWatch
 from anywarp.compiler.cpu.simd.nontemporal_stores import NontemporalStores
-from anywarp.compiler.cpu.simd.private_arrays import PRIVATE
+from anywarp.compiler.cpu.simd.private_arrays import is_in_private_array
 from anywarp.compiler.cpu.simd.profiling import count_warp
 from anywarp.compiler.cpu.simd.scratch import Scratch
 from anywarp.compiler.cpu.simd.widening import Lanes, is_widenable
 from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.instrument.profiler.abi import ACCESS, PASS
 from anywarp.compiler.ir import operations as ops
-from anywarp.compiler.ir.addresses import origins
 from anywarp.compiler.ir.builder import Builder
 from anywarp.compiler.ir.opcodes import ATOMICS
 from anywarp.compiler.ir.types import I64, PTR, Type
@@ -158,14 +157,10 @@ def _stores_before_prints(block: Block) -> dict[Instruction, list[Instruction]]:
     found: dict[Instruction, list[Instruction]] = {}
     stores: list[Instruction] = []
     for inst in block.body:
-        if inst.op == "store" and not inst.flags and _is_private(inst.address):
+        if inst.op == "store" and not inst.flags and is_in_private_array(inst.address):
             stores.append(inst)
         elif not inst.is_pure:
             if ops.operation(inst) is ops.PRINT:
                 found[inst] = stores
             stores = []
     return found
-
-
-def _is_private(pointer: Value) -> bool:
-    return all(ops.operation(origin) is PRIVATE for origin in origins(pointer))

@@ -5,23 +5,44 @@ Alone, each field of such an array is strided. Together they are contiguous acro
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
+from math import inf
+from typing import Final, NamedTuple
 
-from anywarp.compiler.ir.addresses import constant_offset, offset_terms
+from anywarp.compiler.analysis.alias import Storage, storages
+from anywarp.compiler.analysis.linear_addresses import linear_address
+from anywarp.compiler.ir.addresses import offset_terms
 from anywarp.compiler.ir.builder import DELETED, Builder, rewrite
+from anywarp.compiler.ir.operations import LANE, THREAD_INDEX, operation
 from anywarp.compiler.ir.types import ArrayType, FloatType, IntType
 from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Module, Value
 
-_MOST_FIELDS = 8
+_MOST_FIELDS: Final = 32
+_MOST_PENDING: Final = 16  # runs that are open at once, which keeps the search linear
+_FAR: Final = 1 << 16
 
 #: Accesses of one size to neighbouring fields, lowest first.
 _Run = list[Instruction]
 
 
+class _Key(NamedTuple):
+    """What the members of a run have in common."""
+
+    writes: bool
+    storages: frozenset[Storage]
+    base: object  # the address, but for a multiple of the size
+    size: int
+    most_fields: int
+
+    def conflicts_with(self, other: _Key) -> bool:
+        return (self.writes or other.writes) and not self.storages.isdisjoint(other.storages)
+
+
 def group_interleaved_accesses(module: Module, function: Function) -> None:
     """A run of loads happens at its earliest member, and a run of stores at its latest."""
-    runs = {inst: run for block in function.blocks for run in _runs(block) for inst in run}
+    spacings = _spacings(function)
+    found = (run for block in function.blocks for run in _runs(block, function, spacings))
+    runs = {inst: run for run in found for inst in run}
     loaded: dict[Instruction, Value] = {}
     stored: dict[Instruction, Value] = {}
 
@@ -43,55 +64,75 @@ def group_interleaved_accesses(module: Module, function: Function) -> None:
     rewrite(module, function, rule)
 
 
-def _runs(block: Block) -> Iterator[_Run]:
-    """Yield the groups of accesses that may be joined.
-
-    Loads may pass other loads. Nothing may come between the stores of a run.
-    """
-    pending: defaultdict[tuple[Value, int], dict[int, Instruction]] = defaultdict(dict)
-    kind: object = None
+def _runs(block: Block, function: Function, spacings: dict[Value, float]) -> Iterator[_Run]:
+    """Yield the runs that may be joined. No access passes one with which it may conflict."""
+    pending: dict[_Key, dict[int, Instruction]] = {}
     for inst in block.body:
         if inst.is_pure:
             continue
         key, offset = None, 0
         if inst.op in ("load", "store") and not inst.flags and plain_size(inst):
-            base, offset = constant_offset(inst.address)
-            key = base, plain_size(inst)
-        group = key if inst.op == "store" else inst.op
-        if group != kind or key is None or offset in pending.get(key, ()):
-            for (base, size), members in pending.items():
-                yield from _neighbours(base, size, members)
-            pending.clear()
-        kind = group
-        if key:
-            pending[key][offset] = inst
+            key, offset = _place(inst, function, spacings)
+        for other in list(pending):
+            if not key or (offset in pending[key] if other == key else other.conflicts_with(key)):
+                yield from _neighbours(other, pending.pop(other))
+        if key and key.most_fields > 1:
+            if key not in pending and len(pending) == _MOST_PENDING:
+                oldest = next(iter(pending))
+                yield from _neighbours(oldest, pending.pop(oldest))
+            pending.setdefault(key, {})[offset] = inst
 
 
-def _neighbours(base: Value, size: int, members: dict[int, Instruction]) -> Iterator[_Run]:
-    if not isinstance(base, Instruction) or base.op != "getelementptr":
-        return
-    index, scale = offset_terms(base)[1][-1]
-    overlap = any(offset % size for offset in members)
-    if overlap or not 2 <= _multiplier(index) * scale // size <= _MOST_FIELDS:
-        return
+def _place(inst: Instruction, function: Function, spacings: dict[Value, float]) -> tuple[_Key, int]:
+    address, size = linear_address(inst.address), plain_size(inst)
+    indices = (spacings.get(i.value, inf) * abs(scale) for i, scale in address.scales.items())
+    spacing = min([spacings.get(address.root, inf), *indices])
+    key = _Key(
+        inst.op == "store",
+        frozenset(storages(inst.address, function)),
+        (address.root, frozenset(address.scales.items()), address.constant % size),
+        size,
+        0 if spacing == inf else min(int(spacing) // size, _MOST_FIELDS),
+    )
+    return key, address.constant
+
+
+def _neighbours(key: _Key, members: dict[int, Instruction]) -> Iterator[_Run]:
     for offset in sorted(members):
-        if offset - size not in members:
-            run: _Run = []
-            while offset + len(run) * size in members:
-                run.append(members[offset + len(run) * size])
-            if 2 <= len(run) <= _MOST_FIELDS:
-                yield run
+        run: _Run = []
+        while len(run) < key.most_fields and offset + len(run) * key.size in members:
+            run.append(members.pop(offset + len(run) * key.size))
+        if len(run) > 1:
+            yield run
 
 
-def _multiplier(index: Value) -> int:
-    """The 3 of `a[3 * i]`."""
-    while isinstance(index, Instruction) and index.op in ("zext", "sext"):
-        index = index.operands[0]
-    if isinstance(index, Instruction) and index.op in ("mul", "shl"):
-        factor = index.operands[1]
-        if isinstance(factor, Int) and factor.value < 64:
-            return factor.value if index.op == "mul" else 1 << factor.value
-    return 1
+def _spacings(function: Function) -> dict[Value, float]:
+    """A guess at the least distance between lanes that differ in a value. Others have no entry.
+
+    Joining loads would only slow those that are contiguous across the lanes, or the same in all.
+    """
+    found: dict[Value, float] = {}
+    for inst in function.instructions():
+        inputs = [found[operand] for operand in inst.operands if operand in found]
+        if operation(inst) in (THREAD_INDEX[0], LANE):
+            found[inst] = 1
+        elif inputs:
+            found[inst] = _spacing(inst, min(inputs), found)
+    return found
+
+
+def _spacing(inst: Instruction, least: float, found: dict[Value, float]) -> float:
+    if inst.op == "getelementptr":
+        indices = (found.get(index, inf) * scale for index, scale in offset_terms(inst)[1])
+        return min([found.get(inst.operands[0], inf), *indices])
+    if inst.op in ("add", "sub", "or", "xor", "zext", "sext", "trunc", "phi", "select", "freeze"):
+        return least
+    if inst.op in ("mul", "shl", "and") and isinstance(other := inst.operands[1], Int):
+        if inst.op == "and":
+            return max(least, other.value & -other.value)
+        factor = abs(other.signed) if inst.op == "mul" else 1 << other.value % 64
+        return min(least * factor, _FAR)
+    return _FAR if inst.op == "mul" else 1  # as in `row * length`
 
 
 def plain_size(inst: Instruction) -> int:

@@ -70,15 +70,17 @@ class NontemporalStores:
         self._is_large = builder.compare("uge", shares, builder.resize(workers, I64))
 
     def store(
-        self, run: Value, start: Value, mask: Value, plainly: Callable[[], list[Value]]
+        self, chunks: list[Value], start: Value, mask: Value, plainly: Callable[[], list[Value]]
     ) -> list[Value]:
-        """Store `run` non-temporally if it fills whole cache lines."""
-        builder = self._builder
-        if run.type.size % _CACHE_LINE:
+        """Store `chunks` one after another, non-temporally if they fill whole cache lines."""
+        builder, size = self._builder, chunks[0].type.size
+        if len(chunks) * size % _CACHE_LINE:
             return plainly()
 
         def around_caches() -> list[Value]:
-            builder.store(run, start, _CACHE_LINE).metadata = "!nontemporal !{i32 1}"
+            for number, chunk in enumerate(chunks):
+                place = builder.offset(start, number * size)
+                builder.store(chunk, place).metadata = "!nontemporal !{i32 1}"
             return []
 
         within = builder.binary("and", builder.cast("ptrtoint", start, I64), _CACHE_LINE - 1)

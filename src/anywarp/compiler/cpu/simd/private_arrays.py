@@ -9,14 +9,19 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import Final
 
-from anywarp.compiler.ir.addresses import offset_terms
+from anywarp.compiler.ir.addresses import offset_terms, origins
 from anywarp.compiler.ir.builder import DELETED, Builder, rewrite
-from anywarp.compiler.ir.operations import LANE, Operation
+from anywarp.compiler.ir.operations import LANE, Operation, operation
 from anywarp.compiler.ir.ssa import remove_dead_code
 from anywarp.compiler.ir.types import I64, PTR, IntType, PointerType, align_up
 from anywarp.compiler.ir.values import Function, Instruction, Int, Module, Value
 
 PRIVATE: Final = Operation("anywarp.private", PTR, fixed=True)
+
+
+def is_in_private_array(pointer: Value) -> bool:
+    """Whether `pointer` surely points into one of the arrays that were placed here."""
+    return all(operation(origin) is PRIVATE for origin in origins(pointer))
 
 
 def place_private_arrays(module: Module, function: Function, lanes: int) -> int:
