@@ -20,13 +20,14 @@ from configurations import LANES, OPTIMIZATIONS, VARIANTS, Configuration, proces
 from executors import compare
 from indices import IndexWriter
 from kernels import BlockWriter, KernelWriter
+from math_calls import MathWriter
 from narrow import NarrowWriter
 from programs import program
 from waits import WaitWriter
 
 KINDS = {"general": KernelWriter, "block": BlockWriter, "indices": IndexWriter, "waits": WaitWriter}
-KINDS |= {"narrow": NarrowWriter, "accesses": AccessWriter}
-_MIXTURE = ["general"] * 6 + ["indices", "waits", "narrow", "accesses"]
+KINDS |= {"narrow": NarrowWriter, "accesses": AccessWriter, "math": MathWriter}
+_MIXTURE = ["general"] * 6 + ["math", "indices", "waits", "narrow", "accesses"]
 _FOR_VARIANTS = ["general"] * 2 + ["block"] * 4 + ["indices", "waits", "narrow", "accesses"]
 
 

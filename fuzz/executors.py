@@ -23,6 +23,7 @@ from programs import BLOCKS, device_code, launches, output_cells
 from anywarp.api import native
 from anywarp.api.catalogue import Build
 from anywarp.compiler.cpu.abi import UNIT_SYMBOL
+from anywarp.compiler.image.math_object import math_objects
 from anywarp.compiler.image.shared_object import link_image
 from anywarp.compiler.image.tables import image_tables
 from anywarp.compiler.image.unit_code import generate_code, run_cpu_passes
@@ -105,7 +106,8 @@ def _image(file, request, target, toolchain, tracing):
         )
     unit = generate_code(state)
     tables = image_tables(file, request, [unit], target, "")
-    return link_image([tables, unit.code], toolchain), unit.reports
+    objects = [tables, unit.code, *math_objects([unit], target, toolchain)]
+    return link_image(objects, toolchain), unit.reports
 
 
 def _launch(image, name, block, n, u):

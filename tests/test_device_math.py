@@ -3,6 +3,7 @@
 Its exact results and special values are checked against a GPU by `programs/device_*.cu`.
 """
 
+import platform
 import re
 from pathlib import Path
 
@@ -22,14 +23,37 @@ def documented_bounds():
     return bounds
 
 
+def measure(run_cuda, *flags):
+    """Each function's name, its largest error, the hash of its results, and where that error is."""
+    result = run_cuda(TESTS / "device_math" / "accuracy.cu", *flags)
+    assert result.returncode == 0, result.stderr
+    return [line.split(maxsplit=3) for line in result.stdout.splitlines()]
+
+
 @pytest.mark.parametrize("samples", [4096, pytest.param(131072, marks=pytest.mark.sweep)])
 def test_errors_are_within_the_documented_bounds(run_cuda, samples):
-    result = run_cuda(TESTS / "device_math" / "accuracy.cu", f"-DSAMPLES={samples}")
-    assert result.returncode == 0, result.stderr
-    bounds = documented_bounds()
-    reports = [line.split(maxsplit=2) for line in result.stdout.splitlines()]
-    assert {name for name, _, _ in reports} == set(bounds)
-    assert [(name, error, at) for name, error, at in reports if float(error) > bounds[name]] == []
+    bounds, reports = documented_bounds(), measure(run_cuda, f"-DSAMPLES={samples}")
+    assert {name for name, *_ in reports} == set(bounds)
+    assert [
+        (name, error, at) for name, error, _, at in reports if float(error) > bounds[name]
+    ] == []
+
+
+def test_both_executors_give_the_same_bits(run_cuda):
+    simd = measure(run_cuda, "-DSAMPLES=4096")
+    assert measure(run_cuda, "-DSAMPLES=4096", "--executor", "threads") == simd
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 processors")
+@pytest.mark.parametrize(
+    "processor", ["x86-64-v3", pytest.param("x86-64", marks=pytest.mark.sweep)]
+)
+def test_processors_give_the_same_bits(run_cuda, processor):
+    here, there = (
+        [report for report in measure(run_cuda, "-DSAMPLES=4096", *flags) if report[0] != "rsqrtf"]
+        for flags in ([], ["--processor", processor])
+    )
+    assert here == there
 
 
 def assert_in_kernel(run_cuda, body, *flags, before=""):
@@ -67,6 +91,25 @@ def test_easy_cases_are_exact(run_cuda):
         assert(cbrtf(t * t * t) == t && cbrt(double(t * t * t)) == t);
         assert(hypotf(3 * t, 4 * t) == 5 * t && norm3d(2.0 * t, 3.0 * t, 6.0 * t) == 7 * t);
         """,
+    )
+
+
+@pytest.mark.parametrize("flags", [["--device", "cpu8"], ["--device", "cpu64"], ["--jit"]])
+def test_exact_powers_of_doubles_are_exact(run_cuda, flags):
+    """The loop leaves some lanes idle, and the zeros and infinities send some to the slow path."""
+    assert_in_kernel(
+        run_cuda,
+        """
+        const double base = t - 31;
+        double power = 1;
+        for (int n = 0; n < 60 && fabs(power) < 0x1p53; n++, power *= base) {
+          assert(pow(base, n) == power);
+          assert(fabs(power) > 0x1p26 || pow(power * power, 0.5) == fabs(power));
+          assert(pow(ldexp(1.0, t - 31), -n) == ldexp(1.0, (31 - t) * n));
+          assert(base != 10 || exp10(double(n)) == power);
+        }
+        """,
+        *flags,
     )
 
 

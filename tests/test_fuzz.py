@@ -19,6 +19,7 @@ FUZZER = Path(__file__).parent.parent / "fuzz" / "differential.py"
         "--first=7 --processor=x86-64",
         "--kind=indices",
         "--kind=narrow --short",
+        "--kind=math --short",
         "--first=2 --kind=waits --short --thresholds=low --trace=1",
     ],
 )

@@ -1,6 +1,10 @@
-"""Derive the polynomials of include/anywarp/math by Remez exchange. Needs mpmath."""
+"""Derive the polynomials of include/anywarp/math and native/math by Remez exchange.
+
+Needs mpmath. With arguments, it makes only the fits whose names contain one of them.
+"""
 
 import struct
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
@@ -61,6 +65,16 @@ def erfinv_ratio(w: Real) -> Real:
     return mp.findroot(lambda t: mp.log(mp.erfc(t)) - log_erfc, mp.sqrt(w)) / x
 
 
+def scaled_erfcx(t: Real) -> Real:
+    """(1 + 2 x) erfcx(x), where t = (x - 4) / (x + 4)."""
+    x = 4 * (1 + t) / (1 - t)
+    return (1 + 2 * x) * mp.exp(x * x) * mp.erfc(x)
+
+
+def stirling_rest(x: Real) -> Real:
+    return mp.loggamma(x) - (x - 0.5) * mp.log(x) + x - mp.log(2 * mp.pi) / 2
+
+
 # Each weight turns the polynomial's error into the relative error of the function built on it.
 FITS = (
     Fit(
@@ -115,13 +129,13 @@ FITS = (
         "(atan(t) - t) / t^3 in t^2",
         of_root(lambda t: (mp.atan(t) - t) / t**3),
         lambda z: z,
-        0, 1, {"float": 9},
+        0, 1, {"float": 9, "double": 20},
     ),
     Fit(
         "(asin(t) - t) / t^3 in t^2",
         of_root(lambda t: (mp.asin(t) - t) / t**3),
         lambda z: z,
-        0, 0.36, {"float": 6},
+        0, 0.36, {"float": 6, "double": 15},
     ),
     Fit(
         "(tanh(x) - x) / x^3 in x^2",
@@ -148,12 +162,50 @@ FITS = (
         lambda u: 1,
         0.036, 0.448, {"double": 16},
     ),
+    Fit(
+        "(2 atanh(u / 2) - u - u^3 / 12) / u^5 in u^2",
+        of_root(lambda u: (2 * mp.atanh(u / 2) - u - u**3 / 12) / u**5),
+        lambda z: z**2,
+        0, 0.118, {"double": 7},
+    ),
+    Fit(
+        "-log(erfc(x)) / x - 1",
+        lambda x: -mp.log(mp.erfc(x)) / x - 1,
+        lambda x: x * mp.erfc(x) / mp.erf(x),
+        0, 6, {"double": 25},
+    ),
+    Fit(
+        "(1 + 2 x) erfcx(x) - 1 in t",
+        lambda t: scaled_erfcx(t) - 1,
+        lambda t: 1,
+        -1, 1, {"double": 24},
+    ),
+    Fit(
+        "erfinv(x) / x in w - 25 / 8",
+        lambda v: erfinv_ratio(v + 3.125),
+        lambda v: 1 / (v + 7),
+        -3.125, 3.125, {"double": 23},
+    ),
+    Fit(
+        "(1 / gamma(1 + u) - 1) / (u^2 - u) in u - 1 / 2",
+        lambda t: (mp.rgamma(1.5 + t) - 1) / (t * t - 0.25),
+        lambda t: 1,
+        -0.5, 0.5, {"double": 14},
+    ),
+    Fit(
+        "x times the rest of Stirling's formula, in 1 / x^2",
+        of_root(lambda r: stirling_rest(1 / r) / r),
+        mp.sqrt,
+        0, 1 / 64, {"double": 6},
+    ),
 )  # fmt: skip
 
 
 def main() -> None:
     mp.dps = 50
     for fit in FITS:
+        if not any(part in fit.name for part in sys.argv[1:] or [""]):
+            continue
         for c_type, terms in fit.terms.items():
             coefficients, error = minimax(fit, terms)
             print(f"// {fit.name}, {c_type}, error {float(error):.1e}")

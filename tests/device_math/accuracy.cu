@@ -1,6 +1,8 @@
 // Prints the largest error of each inexact function, in ulp, against long double on the host.
+// With it goes a hash of the results, by which two builds can be compared bit for bit.
 #include <cmath>
 #include <cstdio>
+#include <cstring>
 #include <limits>
 #include <random>
 #include <vector>
@@ -14,9 +16,10 @@ const Wide PI = 3.14159265358979323846264338327950288L;
 
 static Wide sinpi_wide(Wide x) {
   const Wide whole = rintl(x);
+  if (x == whole) return 0 * x;
   return sinl(PI * (x - whole)) * (fmodl(whole, 2) ? -1 : 1);
 }
-static Wide cospi_wide(Wide x) { return sinpi_wide(0.5 - fabsl(remainderl(x, 2))); }
+static Wide cospi_wide(Wide x) { return sinpi_wide(0.5 - fabsl(remainderl(x, 2))) + 0; }
 
 static Wide erfcx_wide(Wide x) {
   if (x < 10) return x < -100 ? HUGE_VALL : expl(x * x) * erfcl(x) * (1 + fmal(x, x, -(x * x)));
@@ -39,7 +42,7 @@ static Wide erfcinv_wide(Wide y) { return erfinv_wide(1 - y, fminl(y, 2 - y)); }
 static Wide normcdf_wide(Wide x) { return erfcl(-x / sqrtl(2)) / 2; }
 
 static Wide bessel_i_wide(int order, Wide x) {
-  if (fabsl(x) > 800) return order ? x * HUGE_VALL : HUGE_VALL;
+  if (!(fabsl(x) <= 800)) return (order ? x : fabsl(x)) * HUGE_VALL;
   Wide term = order ? x / 2 : 1, sum = term;
   for (int k = 1; k < 40 + fabsl(x); k++) sum += term = term * (x / 2) / k * (x / 2) / (k + order);
   return sum;
@@ -63,7 +66,9 @@ static Wide bessel_i_wide(int order, Wide x) {
   X(erf, (x), erfl(x), -4, 4) X(erfc, (x), erfcl(x), -4, 28) X(erfcx, (x), erfcx_wide(x), -27, 40) \
   X(erfinv, (x), erfinv_wide(x, 1 - fabsl(x)), -1, 1) X(erfcinv, (x), erfcinv_wide(x), 0, 2)       \
   X(normcdf, (x), normcdf_wide(x), -39, 8)                                                         \
-  X(normcdfinv, (x), -sqrtl(2) * erfcinv_wide(2 * x), 0, 1) X(tgamma, (x), tgammal(x), -9, 36)     \
+  X(normcdfinv, (x), 0 - sqrtl(2) * erfcinv_wide(2 * x), 0, 1) X(tgamma, (x), tgammal(x), -9, 36)  \
+  X(lgamma, (fabs(x)), lgammal(fabsl(x)), 0, 10) X(fmod, (x, y), fmodl(x, y), -9, 9)               \
+  X(remainder, (x, y), remainderl(x, y), -9, 9)                                                    \
   X(cyl_bessel_i0, (x), bessel_i_wide(0, x), -40, 40)                                              \
   X(cyl_bessel_i1, (x), bessel_i_wide(1, x), -40, 40)
 
@@ -81,7 +86,19 @@ template <class T> __global__ void evaluate(Sample<T>* sample) {
   FUNCTIONS(EVALUATE)
 }
 
-// Half come from the interval, a quarter from moderate magnitudes and a quarter from all of them.
+// Where functions have their special cases, and where their code changes course.
+template <class T> std::vector<T> edges() {
+  using Limits = std::numeric_limits<T>;
+  const T sizes[] = {0, Limits::denorm_min(), Limits::min(), Limits::epsilon(), 0.5, 1, 2, 3, 8,
+                     1 - Limits::epsilon() / 2, 1 + Limits::epsilon(), 171.5, 709.5, 745,
+                     2 / Limits::epsilon() - 1, Limits::max(), Limits::infinity()};
+  std::vector<T> both = {Limits::quiet_NaN()};
+  for (T size : sizes) both.insert(both.end(), {size, -size});
+  return both;
+}
+
+// First all pairs of edges. Of the others, half come from the interval, a quarter from moderate
+// magnitudes and a quarter from all of them.
 template <class T> void add_samples(std::vector<Sample<T>>& samples, double low, double high) {
   static std::mt19937_64 random;
   const auto fraction = [] { return (random() >> 11) * 0x1p-53; };
@@ -91,14 +108,19 @@ template <class T> void add_samples(std::vector<Sample<T>>& samples, double low,
     const double size = ldexp(1 + fraction(), int(random() % (2 * reach)) - reach);
     return random() % 2 ? size : -size;
   };
-  for (int i = 0; i < SAMPLES; i++) samples.push_back({operand(i), operand(i + i / 4 % 2)});
+  const std::vector<T> special = edges<T>();
+  for (T x : special)
+    for (T y : special) samples.push_back({x, y});
+  for (int i = special.size() * special.size(); i < SAMPLES; i++)
+    samples.push_back({operand(i), operand(i + i / 4 % 2)});
 }
 
 // As CUDA counts it: the distance from the correctly rounded result.
 template <class T> double error_in_ulp(T result, Wide exact) {
   using Limits = std::numeric_limits<T>;
   const T best = exact;
-  if (result == best || (std::isnan(result) && std::isnan(best))) return 0;
+  if (std::isnan(result) && std::isnan(best)) return 0;
+  if (result == best) return std::signbit(result) == std::signbit(best) ? 0 : HUGE_VAL;
   if (!std::isfinite(result) || !std::isfinite(best)) return HUGE_VAL;
   const int exponent = std::ilogb(std::fmax(std::fabs(best), Limits::min()));
   return ceill(fabsl(Wide(result) - best) / ldexpl(Limits::epsilon(), exponent));
@@ -108,11 +130,16 @@ template <class T>
 void report(const char* name, const Sample<T>*& sample, Wide (*reference)(Wide, Wide)) {
   double worst = -1;
   Sample<T> culprit;
+  unsigned long long hash = 0;
   for (int i = 0; i < SAMPLES; i++, sample++) {
     const double error = error_in_ulp(sample->result, reference(sample->x, sample->y));
     if (error > worst) worst = error, culprit = *sample;
+    unsigned long long bits = 0;
+    if (!std::isnan(sample->result)) memcpy(&bits, &sample->result, sizeof(T));
+    hash = hash * 1000003 + bits;
   }
-  printf("%s%s %g at x=%a y=%a\n", name, sizeof(T) == 4 ? "f" : "", worst, culprit.x, culprit.y);
+  printf("%s%s %g %llx at x=%a y=%a\n", name, sizeof(T) == 4 ? "f" : "", worst, hash, culprit.x,
+         culprit.y);
 }
 
 template <class T> void measure() {

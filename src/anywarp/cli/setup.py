@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from anywarp.cli.parser import Parser
+from anywarp.compiler.cpu.target import find_target
+from anywarp.compiler.image.math_object import math_object
 from anywarp.driver.toolkit import cublas
 from anywarp.driver.toolkit.runtime import runtime_objects
 from anywarp.frontend import openmp
@@ -23,6 +25,7 @@ def main(arguments: list[str]) -> None:
     toolchain = find_toolchain()
     runtime_objects(toolchain)
     cublas.objects(toolchain)
+    math_object(find_target(None), toolchain)
     print(f"clang  {toolchain.clang} ({toolchain.version})")
     print(f"lld    {toolchain.lld}")
     print(f"cccl   {cccl.install()}")

@@ -41,6 +41,7 @@ class CpuCompilation(Compilation):
     plans: dict[Kernel, Plan] = field(default_factory=dict)
     reports: tuple[KernelReport, ...] = ()
     entries: dict[Kernel, list[EntryPoint]] = field(default_factory=dict)
+    calls_math: bool = False
 
     @cached_property
     def calls(self) -> CallGraph:

@@ -15,6 +15,7 @@ from anywarp.compiler.cpu.implicit_barriers.in_warp import (
     add_warp_barriers,
     add_warp_barriers_for_threads,
 )
+from anywarp.compiler.cpu.math_library import needs_library
 from anywarp.compiler.cpu.packed import spell_packed
 from anywarp.compiler.cpu.profiling import WithHooks
 from anywarp.compiler.cpu.shared_memory import place_shared
@@ -155,6 +156,7 @@ def seal(state: CpuCompilation) -> None:
     """From here on the module is for the processor, and refers to the image for its variables."""
     interface = state.interface
     shared = {*interface.variables, *map(slot_name, interface.managed), abi.SERVICES_SYMBOL}
+    state.calls_math = needs_library(state.module)
     name_symbols(state.module, state.target, shared, state.defines)
     state.machine = state.target.machine
 

@@ -10,6 +10,7 @@ from typing import Final
 from anywarp.compiler import pipeline
 from anywarp.compiler.cpu.compilation import BlockShape
 from anywarp.compiler.cpu.target import find_target
+from anywarp.compiler.image.math_object import math_objects
 from anywarp.compiler.image.shared_object import link_image
 from anywarp.compiler.image.tables import image_tables
 from anywarp.compiler.image.unit_cache import compile_unit
@@ -82,7 +83,8 @@ def build_cpu_images(
     for place, (request, target) in enumerate(zip(requests, targets, strict=True)):
         units = [done[number][place] for number in ahead]
         tables = image_tables(file, request, units, target, setting)
-        code = link_image([tables, *(unit.code for unit in units)], toolchain)
+        objects = [tables, *(unit.code for unit in units), *math_objects(units, target, toolchain)]
+        code = link_image(objects, toolchain)
         images.append(CompiledImage(code, _reports(file, units), messages_of(units, request)))
     return images
 

@@ -18,6 +18,7 @@ from anywarp.compiler.cpu.compilation import BlockShape
 from anywarp.compiler.cpu.embedded_ir import KeptSource, unpack_source
 from anywarp.compiler.cpu.target import find_target
 from anywarp.compiler.image.building import build_cpu_images, messages_of
+from anywarp.compiler.image.math_object import math_objects
 from anywarp.compiler.image.shared_object import link_against_image, link_image
 from anywarp.compiler.image.tables import empty_object, launch_tables
 from anywarp.compiler.image.unit_cache import compile_unit
@@ -70,7 +71,8 @@ def _compile(packed: bytes, tool: int, kernel: int, shape: BlockShape) -> bytes:
     wanted = None if options.checks or options.counters else shape
     made = compile_unit(unit, options, _setting(), wanted)
     tables = launch_tables(made, "".join(messages_of([made], request)), target)
-    return link_against_image([made.code, tables], _any_image(), toolchain)
+    objects = [made.code, tables, *math_objects([made], target, toolchain)]
+    return link_against_image(objects, _any_image(), toolchain)
 
 
 def _for_tool(request: ImageRequest, tool: Instrumentation) -> ImageRequest:

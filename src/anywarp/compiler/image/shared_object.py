@@ -16,7 +16,7 @@ from anywarp.support.toolchain.process import ToolError, run_tool
 _FLAGS: Final = (
     *("-shared", "-nostartfiles", "-nostdlib++", "-static-libgcc", "-Qunused-arguments"),
     # A program may load thousands of these, and RELRO would cost each a mapping.
-    "-Wl,-z,noexecstack,-z,norelro,-Bsymbolic,--as-needed,--threads=1",
+    "-Wl,-z,noexecstack,-z,norelro,-Bsymbolic,--as-needed,--gc-sections,--threads=1",
 )
 _UNDEFINED: Final = re.compile(r"error: undefined (?:hidden |protected )?symbol: (.*)")
 

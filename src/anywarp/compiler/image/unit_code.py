@@ -21,6 +21,7 @@ class UnitCode:
     reports: tuple[KernelReport, ...]
     warnings: tuple[str, ...] = ()
     dumps: tuple[str, ...] = ()
+    calls_math: bool = False  # the library of `math_object.py`
 
 
 @room_for_large_modules()
@@ -46,5 +47,11 @@ def generate_code(state: CpuCompilation) -> UnitCode:
     code = state.llvm.object_code(reorder=False)
     warnings = tuple(f"{warning}\n" for warning in state.warnings)
     return UnitCode(
-        state.symbol, code, (*state.services.sites,), state.reports, warnings, (*state.dumps,)
+        state.symbol,
+        code,
+        (*state.services.sites,),
+        state.reports,
+        warnings,
+        (*state.dumps,),
+        state.calls_math,
     )

@@ -6,20 +6,17 @@ They ship as source, so one wheel serves every machine and matches that machine'
 from __future__ import annotations
 
 import sys
-import tempfile
-import time
 import zlib
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Final
 
-from anywarp.support.cache import directories, inputs, store
+from anywarp.support.cache import directories, store
 from anywarp.support.parallel import gather
 from anywarp.support.paths import INCLUDE_DIR, NATIVE_DIR
 from anywarp.support.toolchain import Toolchain
-from anywarp.support.toolchain.depfiles import read_dependency_file
-from anywarp.support.toolchain.process import ToolError, run_tool
+from anywarp.support.toolchain.own_code import build_own
 
 SYSTEM_LIBRARIES: Final = ("-lpthread", "-ldl", "-lm")
 
@@ -45,24 +42,9 @@ def library_objects(title: str, sources: Sequence[Path], toolchain: Toolchain) -
     return {_object_name(source): objects[source] for source in sources}
 
 
-def build_own(name: str, command: Sequence[str], key: str, toolchain: Toolchain) -> bytes:
-    """What `command` makes of our own C++, kept under `key`. The caller holds a lock for it."""
-    if found := store.load(key):  # another process made it while we waited for the lock
-        return found.data
-    started = time.time_ns()
-    with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
-        output, dependencies = Path(scratch, "output"), Path(scratch, "output.d")
-        outcome = run_tool([*command, "-MD", "-MT", name, "-MF", dependencies, "-o", output])
-        if not outcome.ok:
-            raise ToolError(outcome.output + f"anywarp: error: cannot compile anywarp's {name}")
-        code, read = output.read_bytes(), read_dependency_file(dependencies)
-    store.save(key, store.Product(code), inputs.record(read, [], started))
-    return code
-
-
 def _compile(source: Path, key: str, toolchain: Toolchain) -> bytes:
     command = [*toolchain.compiler, *_flags(source), "-c", str(source)]
-    return build_own("runtime", command, key, toolchain)
+    return build_own("runtime", command, key)
 
 
 def _flags(source: Path) -> tuple[str, ...]:

@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 from typing import Final
 
-from anywarp.driver.toolkit.runtime import build_own
 from anywarp.support.cache import directories, store
 from anywarp.support.paths import INCLUDE_DIR
 from anywarp.support.toolchain import Toolchain
+from anywarp.support.toolchain.own_code import build_own
 
 _FLAGS: Final = (
     *("-std=c++17", "-O2", "-fPIC", "-shared", "-fvisibility=hidden", "-Qunused-arguments"),
@@ -29,4 +29,4 @@ def tool_library(folder: Path, toolchain: Toolchain) -> bytes:
     includes = [word for source in sources[1:] for word in ("-include", str(source))]
     command = [*toolchain.linker, *toolchain.link_flags, *_FLAGS, *includes, str(sources[0])]
     with directories.exclusive(folder.name):
-        return build_own(folder.name, command, key, toolchain)
+        return build_own(folder.name, command, key)

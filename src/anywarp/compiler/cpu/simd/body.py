@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from anywarp.compiler.cpu import abi
+from anywarp.compiler.cpu.math_library import is_library_call
 from anywarp.compiler.cpu.services import Services, needs_thread
 from anywarp.compiler.cpu.simd.access import WideAccess
 from anywarp.compiler.cpu.simd.atomics import emit_atomic
 from anywarp.compiler.cpu.simd.collectives import Collectives
 from anywarp.compiler.cpu.simd.deadlock import DeadlockWatch
+from anywarp.compiler.cpu.simd.math_calls import MathCalls
 from anywarp.compiler.cpu.simd.nontemporal_stores import NontemporalStores
 from anywarp.compiler.cpu.simd.private_arrays import is_in_private_array
 from anywarp.compiler.cpu.simd.profiling import count_warp
@@ -59,6 +61,7 @@ class Body:
         self._scratch, self._around, self._services = scratch, around, services
         self._access = WideAccess(lanes, target, around.nontemporal)
         self._collectives = Collectives(lanes, target)
+        self._math = MathCalls(lanes)
         self.watch = DeadlockWatch(region, lanes, services)
         self._used = {operand for inst in region.instructions() for operand in inst.operands}
 
@@ -111,6 +114,8 @@ class Body:
         elif lanes.shapes[inst].uniform or operation is ops.TRAP:
             operands = [lanes.base(operand) for operand in inst.operands]
             lanes.define(inst, self._services.scalar_call(builder, inst, operands, poison(PTR)))
+        elif is_library_call(inst):
+            self._math.emit(inst, mask)
         elif operation is not ops.PAUSE:
 
             def call(operands: list[Value], lane: Value) -> Value:

@@ -1,53 +1,61 @@
-// The C library's functions that device code falls back on. They are called lane by lane.
+// The functions that device code calls, where the rest of the math is inline. On the host they are
+// the C library's, and on a GPU the vendor's.
 #pragma once
 
 #include "../base.h"
 
+#define __ANYWARP_DECLARE(symbol, name, ...) \
+  __host__ __device__ __attribute__((const, nothrow)) double name(__VA_ARGS__) __asm__(symbol);
+
+// On a CPU, each lane calls the C library.
 #ifdef __ANYWARP_DEVICE_PASS
-#define __ANYWARP_SYMBOL(name) "anywarp.libm." name
+#define __ANYWARP_LIBM(name, ...) __ANYWARP_DECLARE("anywarp.libm." #name, name, __VA_ARGS__)
 #else
-#define __ANYWARP_SYMBOL(name) name
+#define __ANYWARP_LIBM(name, ...) __ANYWARP_DECLARE(#name, name, __VA_ARGS__)
 #endif
-#define __ANYWARP_LIBM(name, ...)                                              \
-  __host__ __device__ __attribute__((const, nothrow)) double name(__VA_ARGS__) \
-      __asm__(__ANYWARP_SYMBOL(#name));
+
+// On a CPU, a whole vector calls native/math/library.cpp.
+#if defined(__ANYWARP_DEVICE_PASS) && !defined(__ANYWARP_NVIDIA__) && !defined(__ANYWARP_AMD__)
+#define __ANYWARP_VECTOR(name, ...) \
+  __ANYWARP_DECLARE("anywarp.libm.anywarp_math_" #name, name, __VA_ARGS__)
+#else
+#define __ANYWARP_VECTOR __ANYWARP_LIBM
+#endif
 
 namespace __anywarp {
 namespace libm {
 
-__ANYWARP_LIBM(acos, double)
-__ANYWARP_LIBM(acosh, double)
-__ANYWARP_LIBM(asin, double)
-__ANYWARP_LIBM(asinh, double)
-__ANYWARP_LIBM(atan, double)
-__ANYWARP_LIBM(atanh, double)
-__ANYWARP_LIBM(cbrt, double)
+__ANYWARP_VECTOR(acos, double)
+__ANYWARP_VECTOR(acosh, double)
+__ANYWARP_VECTOR(asin, double)
+__ANYWARP_VECTOR(asinh, double)
+__ANYWARP_VECTOR(atan, double)
+__ANYWARP_VECTOR(atanh, double)
+__ANYWARP_VECTOR(cbrt, double)
+__ANYWARP_VECTOR(cosh, double)
+__ANYWARP_VECTOR(erf, double)
+__ANYWARP_VECTOR(erfc, double)
+__ANYWARP_VECTOR(exp10, double)
+__ANYWARP_VECTOR(expm1, double)
+__ANYWARP_VECTOR(lgamma, double)
+__ANYWARP_VECTOR(log1p, double)
+__ANYWARP_VECTOR(sinh, double)
+__ANYWARP_VECTOR(tan, double)
+__ANYWARP_VECTOR(tanh, double)
+__ANYWARP_VECTOR(tgamma, double)
+__ANYWARP_VECTOR(atan2, double, double)
+__ANYWARP_VECTOR(fmod, double, double)
+__ANYWARP_VECTOR(pow, double, double)
+__ANYWARP_VECTOR(remainder, double, double)
+
 __ANYWARP_LIBM(cos, double)
-__ANYWARP_LIBM(cosh, double)
-__ANYWARP_LIBM(erf, double)
-__ANYWARP_LIBM(erfc, double)
-__ANYWARP_LIBM(exp10, double)
-__ANYWARP_LIBM(expm1, double)
+__ANYWARP_LIBM(sin, double)
 __ANYWARP_LIBM(j0, double)
 __ANYWARP_LIBM(j1, double)
-__ANYWARP_LIBM(lgamma, double)
-__ANYWARP_LIBM(log1p, double)
-__ANYWARP_LIBM(sin, double)
-__ANYWARP_LIBM(sinh, double)
-__ANYWARP_LIBM(tan, double)
-__ANYWARP_LIBM(tanh, double)
-__ANYWARP_LIBM(tgamma, double)
 __ANYWARP_LIBM(y0, double)
 __ANYWARP_LIBM(y1, double)
-__ANYWARP_LIBM(atan2, double, double)
-__ANYWARP_LIBM(fmod, double, double)
-__ANYWARP_LIBM(pow, double, double)
-__ANYWARP_LIBM(remainder, double, double)
 __ANYWARP_LIBM(jn, int, double)
 __ANYWARP_LIBM(yn, int, double)
 
 }  // namespace libm
 }  // namespace __anywarp
-
-#undef __ANYWARP_SYMBOL
-#undef __ANYWARP_LIBM

@@ -76,6 +76,16 @@ using math::rsqrt;
 __host__ __device__ __attribute__((const, nothrow)) float rsqrt(float)
     __asm__("anywarp.libm.rsqrt.f32");
 
+// The host builds these from the C library's functions, but the vector library has them whole.
+#define __ANYWARP_UNARY(name)                                          \
+  __ANYWARP_HOST_DEVICE float name(float x) { return math::name(x); } \
+  __ANYWARP_VECTOR(name, double)
+
+__ANYWARP_UNARY(cbrt) __ANYWARP_UNARY(erfcinv) __ANYWARP_UNARY(erfinv) __ANYWARP_UNARY(normcdf)
+__ANYWARP_UNARY(normcdfinv) __ANYWARP_UNARY(rcbrt) __ANYWARP_VECTOR(erfcx, double)
+
+#undef __ANYWARP_UNARY
+
 #endif
 
 }  // namespace chosen
