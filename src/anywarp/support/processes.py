@@ -40,7 +40,7 @@ class ChildDiedError(AnywarpError):
         how = f"was stopped by signal {-status}" if status < 0 else f"ended with status {status}"
         advice = "it may have run out of memory" if status == -signal.SIGKILL else None
         super().__init__(f"the compiler {how}", help=advice)
-        self.status = status
+        self.status, self.how = status, how
 
 
 class ChildFaultError(Exception):

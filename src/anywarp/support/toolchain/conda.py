@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import asyncio
 import os
 import shutil
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import rattler
-from rich.console import Console
-from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeElapsedColumn
+from anywarp.support.processes import ChildDiedError, ChildPython
 
 
 class InstallError(Exception):
@@ -30,59 +26,17 @@ def install(specs: Sequence[str], prefix: Path, only: str | None = None) -> None
     """
     downloads = prefix.with_name(f"{prefix.name}.downloads")
     shutil.rmtree(prefix, ignore_errors=True)
-    try:
-        asyncio.run(_install(specs, prefix, downloads, only))
-    except Exception as error:  # rattler's exceptions have no base class of their own
-        raise InstallError(str(error).strip().partition("\n")[0]) from error
+    # rattler's threads outlive the call, and can crash a Python that is shutting down.
+    with ChildPython("anywarp.support.toolchain.conda_client") as client:
+        try:
+            problem = client.call("try_install", specs, prefix, downloads, only)
+        except ChildDiedError as error:
+            problem = f"the installer {error.how}"
+    if problem is not None:
+        raise InstallError(problem)
     shutil.rmtree(downloads, ignore_errors=True)
     _marker(prefix).touch()
 
 
 def _marker(prefix: Path) -> Path:
     return prefix / "installed"
-
-
-async def _install(specs: Sequence[str], prefix: Path, downloads: Path, only: str | None) -> None:
-    console = Console(file=sys.__stderr__)  # `sys.stderr` lets no control character through
-    columns = (TextColumn("{task.description}"), BarColumn(), DownloadColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=console, disable=not console.is_terminal) as progress:
-        reporter = _Reporter(progress)  # type: ignore[abstract]  # the other hooks do nothing
-        records = await rattler.solve(
-            [os.environ.get("ANYWARP_CONDA_CHANNEL") or "conda-forge"],
-            specs,
-            gateway=rattler.Gateway(cache_dir=downloads / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        records = [record for record in records if only in (None, record.name.normalized)]
-        reporter.expect({record.name.normalized: record.size or 0 for record in records})
-        await rattler.install(records, prefix, cache_dir=downloads / "packages", reporter=reporter)
-
-
-class _Reporter(rattler.InstallerReporter):
-    """One bar for all packages. rattler passes each hook the token that the one before returned."""
-
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
-        self._task = progress.add_task("choosing packages", total=None)
-        self._sizes: dict[str, int] = {}
-        self._names: dict[int, str] = {}
-        self._received: dict[int, int] = {}
-
-    def expect(self, sizes: dict[str, int]) -> None:
-        self._sizes = sizes
-        self._progress.update(self._task, description="installing", total=sum(sizes.values()))
-
-    def on_populate_cache_start(self, operation: int, package_name: str) -> int:
-        self._names[operation] = package_name
-        return operation
-
-    def on_download_start(self, cache_entry: int) -> int:
-        return cache_entry
-
-    def on_download_progress(self, download_idx: int, progress: int, total: int | None) -> None:
-        self._received[download_idx] = progress
-        self._progress.update(self._task, completed=sum(list(self._received.values())))
-
-    def on_populate_cache_complete(self, cache_entry: int) -> None:
-        size = self._sizes.get(self._names.get(cache_entry, ""), 0)
-        self.on_download_progress(cache_entry, size, size)
