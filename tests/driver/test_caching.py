@@ -30,7 +30,7 @@ def test_a_hit_replays_warnings_and_loads_nothing_heavy(anywarp, write):
         assert "kernel k: simd" in result.stderr
     imported = {line.rpartition("|")[2].strip() for line in second.stderr.splitlines()}
     assert "anywarp.driver.build" in imported
-    assert not imported & {"anywarp.compiler.ir.llvm", "numpy", "rich", "rattler", "subprocess"}
+    assert not imported & {"anywarp.compiler.ir.llvm", "numpy", "rich", "shutil", "subprocess"}
 
 
 @pytest.mark.sweep

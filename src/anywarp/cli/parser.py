@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from functools import partial
 from typing import Any, NoReturn
 
 from anywarp.support.diagnostics import AnywarpError
@@ -16,9 +17,14 @@ class Parser(argparse.ArgumentParser):
             prog,
             description=description,
             allow_abbrev=False,
-            formatter_class=argparse.RawDescriptionHelpFormatter,
+            # Each argument makes a formatter, which without a width would import `shutil`.
+            formatter_class=partial(argparse.HelpFormatter, width=80),
             **settings,
         )
+
+    def format_help(self) -> str:
+        self.formatter_class = argparse.RawDescriptionHelpFormatter
+        return super().format_help()
 
     def error(self, message: str) -> NoReturn:
         raise AnywarpError(message, help=f"see `{self.prog} --help`")

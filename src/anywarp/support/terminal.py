@@ -8,13 +8,14 @@ import sys
 from typing import Final, TextIO
 
 # All but tabs and line feeds; the marks that reorder a line; and bytes that are not UTF-8.
-_CONTROLS: Final = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# It is slow to compile, and a cached run prints nothing.
+_CONTROLS: Final = "[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 _ESCAPES: Final = {b'\a\b\t\n\v\f\r"\\'[n]: f"\\{mark}" for n, mark in enumerate('abtnvfr"\\')}
 
 
 def printable(text: str) -> str:
     """With `?` for each control character, so that columns stay."""
-    return _CONTROLS.sub("?", text.replace("\r\n", "\n"))
+    return text and re.sub(_CONTROLS, "?", text.replace("\r\n", "\n"))
 
 
 def printable_name(name: str) -> str:
@@ -24,7 +25,7 @@ def printable_name(name: str) -> str:
 
 def quoted_name(name: str) -> str:
     """As git spells a name in a patch: a C string, if it holds anything that could mislead."""
-    if not (_CONTROLS.search(name) or any(character in name for character in '\t\n"\\')):
+    if not (re.search(_CONTROLS, name) or any(character in name for character in '\t\n"\\')):
         return name
     spelled = (
         _ESCAPES.get(byte) or (chr(byte) if 0x20 <= byte < 0x7F else f"\\{byte:03o}")
