@@ -55,6 +55,13 @@ def module():
     assert dict(module) == outline(str(module))
 
 
+def test_function_attributes_go_beside_the_group(module):
+    item = module["inline"]
+    assert module.attribute_groups()[item.header[item.attribute_group]] == "noinline"
+    module.add_function_attributes("inline", "optnone")
+    assert "#0 optnone comdat" in module["inline"].header
+
+
 def changed_lines(module):
     return [line for line in str(module).splitlines() if line not in IR.splitlines()]
 

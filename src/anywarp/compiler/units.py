@@ -21,18 +21,17 @@ from typing import Final
 
 from anywarp.compiler.ir.interface import AddressSpace, Interface, Kernel, read_interface
 from anywarp.compiler.ir.operations import IS_CONSTANT
-from anywarp.compiler.ir.outline import Item, closure, outline
+from anywarp.compiler.ir.outline import NAME, Item, closure, outline
 from anywarp.compiler.ir.tokens import quote, unquote
 from anywarp.compiler.ir.values import Module
 from anywarp.compiler.middle.footprint import MAX_STATIC_SHARED_BYTES
 from anywarp.compiler.middle.unsupported import LAUNCHES, is_provided
 from anywarp.compiler.passes import parse
 
-_NAME: Final = r'(?:"[^"\n]*"|[-\w.$]+)'
-_DEFINITION: Final = re.compile(rf"^(?:attributes )?([%#!]{_NAME}) = (.*)", re.MULTILINE)
+_DEFINITION: Final = re.compile(rf"^(?:attributes )?([%#!]{NAME}) = (.*)", re.MULTILINE)
 _TARGET: Final = re.compile(r"^target .*", re.MULTILINE)
-_ADDRESS: Final = re.compile(rf'c"[^"]*"|(@{_NAME})(\(?)')
-_INDIRECT_CALL: Final = re.compile(rf" %{_NAME}\(")
+_ADDRESS: Final = re.compile(rf'c"[^"]*"|(@{NAME})(\(?)')
+_INDIRECT_CALL: Final = re.compile(rf" %{NAME}\(")
 #: What names something outside a function's text. Strings come along so that they are passed over.
 _TOKEN: Final = re.compile(r'[!#]\d+|[%@]?"[^"]*"|[%@][A-Za-z_.][-\w.$]*|@\d+')
 #: The parser drops these, and some hold offsets into the source.
@@ -66,13 +65,16 @@ class DeviceFile:
             for name, item in self._items.items()
         }
         self._variables = [name for name, item in self._items.items() if not item.is_function]
-        self.interface = read_interface(self.skeleton(), warp_size)
-
-    def skeleton(self) -> Module:
-        """The variables and the kernels, with a body that does nothing for every function."""
         kernels = [name for name, item in self._items.items() if "ptx_kernel" in item.words]
-        named = closure(self._variables, {name: self._uses[name] for name in self._variables})
-        items = [self._items[name] for name in self._in_order(named.union(kernels))]
+        skeleton = self.skeleton([*self._variables, *kernels])
+        self.interface = read_interface(skeleton, warp_size)
+        shared = (v for v in skeleton.variables.values() if v.type.space == AddressSpace.SHARED)
+        self._shared_bytes = {variable.name: variable.content.size for variable in shared}
+
+    def skeleton(self, names: Iterable[str]) -> Module:
+        """These globals and all that initialisers lead to. Each function's body does nothing."""
+        named = closure(names, {name: self._uses[name] for name in self._variables})
+        items = [self._items[name] for name in self._in_order(named)]
         texts = (
             item.text if item.text == item.header else f"{item.header}\n  unreachable\n}}"
             for item in items
@@ -111,7 +113,7 @@ class DeviceFile:
 
     def unit(self, number: int) -> Unit:
         """The unit of `groups[number]`."""
-        names, whole = self._members(number), self.interface
+        names, whole = self._members[number], self.interface
         variables = tuple(name for name in self.variables if name in names)
         interface = replace(
             whole,
@@ -125,16 +127,21 @@ class DeviceFile:
 
     def length(self, number: int) -> int:
         """The characters in a unit's functions, as a measure of how long it takes to compile."""
-        items = (self._items[name] for name in self._members(number))
+        items = (self._items[name] for name in self._members[number])
         return sum(len(item.text) for item in items if item.is_function)
 
     def may_be_refused(self, number: int) -> bool:
         """Whether a unit names something that is an error, unless the optimiser removes it."""
-        names = self._members(number)
+        names = self._members[number]
         shared = sum(self._shared_bytes.get(name, 0) for name in names)
         return shared > MAX_STATIC_SHARED_BYTES or not names.isdisjoint(self._missing)
 
-    def _members(self, number: int) -> set[str]:
+    @cached_property
+    def _members(self) -> list[set[str]]:
+        """The globals of each unit."""
+        return list(map(self._find_members, range(len(self.groups))))
+
+    def _find_members(self, number: int) -> set[str]:
         roots = [kernel.symbol for kernel in self.groups[number]]
         if self.has_function_pointers and not number:
             roots += self.pointer_variables
@@ -180,11 +187,6 @@ class DeviceFile:
     def _missing(self) -> set[str]:
         declared = (item for item in self._items.values() if item.linkage == "external")
         return {*LAUNCHES, *(i.name for i in declared if not is_provided(i.name, i.space))}
-
-    @cached_property
-    def _shared_bytes(self) -> dict[str, int]:
-        variables = self.skeleton().variables.values()
-        return {v.name: v.content.size for v in variables if v.type.space == AddressSpace.SHARED}
 
     @cached_property
     def _places(self) -> dict[str, int]:

@@ -32,7 +32,7 @@ def image_tables(
     file: DeviceFile, request: ImageRequest, units: Sequence[UnitCode], target: CpuTarget, salt: str
 ) -> bytes:
     """The rest of an image that has code for `units`. Its digest covers `salt`."""
-    module, interface, options = file.skeleton(), file.interface, request.options
+    module, interface, options = file.skeleton(file.variables), file.interface, request.options
     for name in file.pointer_variables:
         module.variables[name].initializer = zero(module.variables[name].content)
     remove_unreachable(module, [module.variables[name] for name in file.variables])

@@ -18,6 +18,7 @@ from anywarp.compiler.cpu.compilation import BlockShape
 from anywarp.compiler.cpu.target import find_target
 from anywarp.compiler.image.unit_code import UnitCode, generate_code, run_cpu_passes
 from anywarp.compiler.ir.locations import place_of
+from anywarp.compiler.ir.text_module import TextModule
 from anywarp.compiler.ir.values import Module
 from anywarp.compiler.options import ImageOptions
 from anywarp.compiler.units import Unit
@@ -25,7 +26,6 @@ from anywarp.support.cache import inputs, store
 from anywarp.support.diagnostics import Location
 
 _LINE: Final = re.compile(r"[lL]ine: (\d+)")
-_NODE: Final = re.compile(r"^(!\d+) = (.*)", re.MULTILINE)
 
 
 def compile_unit(
@@ -57,7 +57,7 @@ def compile_unit(
 
 
 def _nodes(metadata: str) -> Module:
-    return Module(metadata=dict(_NODE.findall(metadata)))
+    return Module(metadata=TextModule(metadata).metadata())
 
 
 def _anchors(made: UnitCode, nodes: Module) -> dict[Location, str] | None:

@@ -75,7 +75,8 @@ class LlvmModule:
         self._machine = _target_machine(machine)
         self._context = _Context()
         self._module = self._context.read(text)
-        _api().check(_api().VerifyModule, self._module, _RETURN_STATUS)
+        if text.rfind('!"Debug Info Version"') < 0:  # or reading it has run the verifier
+            _api().check(_api().VerifyModule, self._module, _RETURN_STATUS)
 
     def __str__(self) -> str:
         return _text(self._module)

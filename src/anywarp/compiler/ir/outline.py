@@ -27,6 +27,7 @@ _LINKAGE: Final = re.compile(
     r"(?:_odr)? "
 )
 _VARIABLE: Final = re.compile(r" = (.*?)\b(global|constant|alias|ifunc) (.*)")
+_GROUP: Final = re.compile(rf'(?:{STRING}|[^"#])*+(#\d+)')
 _PUNCTUATION: Final = re.compile(rf"{STRING}|[][(){{}}<>,]| (?!addrspace\()")
 
 
@@ -68,6 +69,12 @@ class Item:
     def space(self) -> int:
         found = None if self.is_function else re.search(r"addrspace\((\d+)\)", self.words)
         return int(found[1]) if found else 0
+
+    @property
+    def attribute_group(self) -> slice:
+        """Where the header names one, such as `#3`. The range is empty if it does not."""
+        found = _GROUP.match(self.header)
+        return slice(*found.span(1)) if found else slice(0, 0)
 
     @property
     def initializer(self) -> str:

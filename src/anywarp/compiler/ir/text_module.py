@@ -32,6 +32,7 @@ _CALL_TAIL: Final = re.compile(r".*(?:\n +to label .*)?")
 _METADATA: Final = re.compile(r"(\n(!\d+) = )(.*)")
 _COMDAT: Final = re.compile(rf"\n\${NAME} = comdat \w+")
 _ATTRIBUTE_GROUP: Final = re.compile(r"\nattributes #\d+ = \{")
+_GROUP_BODY: Final = re.compile(r"\nattributes (#\d+) = \{ ?(.*?) ?\}(?=\n|$)")
 _DEBUG_RECORD: Final = re.compile(r"\n +#dbg_\w+\(.*")
 _ADDRESS_SPACE: Final = re.compile(rf"({STRING})| addrspace\(\d+\)")
 _LOCAL_ONLY: Final = ("private", "internal")
@@ -112,6 +113,10 @@ class TextModule(Mapping[str, Item]):
         """The text of each numbered node, by its name with the `!`."""
         return {node: body for text in self._between() for _, node, body in _METADATA.findall(text)}
 
+    def attribute_groups(self) -> dict[str, str]:
+        """The attributes in each group, by its name with the `#`."""
+        return dict(pair for text in self._between() for pair in _GROUP_BODY.findall(text))
+
     # Globals
 
     def add(self, text: str) -> None:
@@ -164,6 +169,10 @@ class TextModule(Mapping[str, Item]):
             item = self[name]
             before_kind = _lead(item) + item.words[: item.words.rfind(" ") + 1]
             self._insert(name, len(before_kind), "externally_initialized ")
+
+    def add_function_attributes(self, name: str, attributes: str) -> None:
+        """For a function that has a group of them, as all that clang defines does."""
+        self._insert(name, self[name].attribute_group.stop, f" {attributes}")
 
     def remove_attributes(self, name: str, *keywords: str) -> None:
         """Delete keywords with their arguments from a global's header: see `Item.attribute`."""

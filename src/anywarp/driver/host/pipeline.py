@@ -37,6 +37,7 @@ def compile_host(frontend: Frontend, done: ClangRun) -> HostCode:
     if source.has_two_sides and options.relocatable:
         registration.register_as_unit(module)
     separation = host_symbols.separate(module, options.warp_size, spells_width(frontend, done))
+    stubs.leave_unoptimized(module)
     if source.language == "cuda" and not options.relocatable:
         stubs.localize(
             module, templates=options.private_template_kernels, others=options.private_kernels
