@@ -23,11 +23,20 @@ from kernels import BlockWriter, KernelWriter
 from math_calls import MathWriter
 from narrow import NarrowWriter
 from programs import program
+from reconvergence import ReconvergenceWriter
 from waits import WaitWriter
 
-KINDS = {"general": KernelWriter, "block": BlockWriter, "indices": IndexWriter, "waits": WaitWriter}
-KINDS |= {"narrow": NarrowWriter, "accesses": AccessWriter, "math": MathWriter}
-_MIXTURE = ["general"] * 6 + ["math", "indices", "waits", "narrow", "accesses"]
+KINDS = {
+    "general": KernelWriter,
+    "block": BlockWriter,
+    "indices": IndexWriter,
+    "waits": WaitWriter,
+    "reconvergence": ReconvergenceWriter,
+    "narrow": NarrowWriter,
+    "accesses": AccessWriter,
+    "math": MathWriter,
+}
+_MIXTURE = ["general"] * 5 + [kind for kind in KINDS if kind not in ("general", "block")]
 _FOR_VARIANTS = ["general"] * 2 + ["block"] * 4 + ["indices", "waits", "narrow", "accesses"]
 
 

@@ -67,6 +67,17 @@ __device__ unsigned matrix_product(unsigned x, unsigned y) {
 #endif
   return x ^ y;
 }
+__device__ void named_sync(unsigned id, unsigned count) {
+  asm volatile("barrier.sync %0, %1;" ::"r"(id), "r"(count) : "memory");
+}
+__device__ void named_arrive(unsigned id, unsigned count) {
+  asm volatile("barrier.arrive %0, %1;" ::"r"(id), "r"(count) : "memory");
+}
+__device__ unsigned named_count(unsigned id, unsigned count, unsigned vote) {
+  asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; barrier.red.popc.u32 %0, %1, %2, p; }"
+               : "+r"(vote) : "r"(id), "r"(count) : "memory");
+  return vote;
+}
 struct Record { unsigned part[5]; };
 __constant__ unsigned table[8] = {3, 1, 4, 1, 5, 9, 2, 6};
 """

@@ -12,7 +12,7 @@ class WaitWriter(KernelWriter):
         super().__init__(seed, short)
         self.stray_barriers, self.returns = False, self.random.random() < 0.3
         self.collectives &= self.random.random() < 0.5
-        self.deepest, self.cells = min(self.deepest, 2), 0
+        self.deepest, self.cells, self.wait_rate = min(self.deepest, 2), 0, 0.2
 
     def kernel(self):
         statements = super().kernel()
@@ -21,13 +21,13 @@ class WaitWriter(KernelWriter):
 
     def statement(self, place):
         has_room = self.cells + 2 * WORDS <= SCRATCH_CELLS
-        waits = has_room and self.random.random() < 0.2
+        waits = has_room and self.random.random() < self.wait_rate
         return self.wait(place) if waits else super().statement(place)
 
     def wait(self, place):
         kinds = [self.lock, self.lock_pool, self.back_off, self.swap, self.queue, self.table]
         if place.depth == 0 and not self.returns:
-            kinds += [self.chain] * 2 + [self.grid_barrier] * 3
+            kinds += [self.chain] * 2 + [self.grid_barrier] * 3 + [self.warp_chain] * 2
         return Statement(f"{{ {self.pick(*kinds)(place)} }}")
 
     def words(self):
@@ -105,6 +105,23 @@ class WaitWriter(KernelWriter):
         return (
             f"{self.words()} unsigned got = 1; if ({other} < total) {{ {loop} }}"
             f" atomicExch(w + g, (got * 3 + {self.value(place, 1)}) | 1); {self.variable()} += got;"
+        )
+
+    def warp_chain(self, place):
+        """Each warp waits for another, as a whole or by one lane, and then uses its lanes."""
+        warps, own = "(threads + 63) / 64", "blockIdx.x * 4 + t / 64"
+        other = self.pick("me + 1", "me - 1", "me + 4", "me - 4")
+        read = "*(volatile unsigned*)(w + from)"
+        loop = self.pick(
+            f"while (!(got = {read})) {{}}",
+            f"do got = {read}; while (__any_sync(ALL, !got));",
+            f"if (t % warpSize == 0) while (!(got = {read})) {{}} got = __shfl_sync(ALL, got, 0);",
+        )
+        return (
+            f"{self.words()} unsigned got = 1, me = {own}, from = {other};"
+            f" if (from < 4 * gridDim.x && from % 4 < {warps}) {{ {loop} }}"
+            f" if (t % 64 == 0) atomicExch(w + me, (got * 3 + {self.value(place, 1)}) | 1);"
+            f" {self.variable()} += __reduce_add_sync(ALL, got + t);"
         )
 
     def grid_barrier(self, _):

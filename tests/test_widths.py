@@ -26,5 +26,5 @@ def test_agnostic_kernels(run_cuda, hardware, width, executor):
     )
     assert result.stdout == f"{width} lanes, 0 failures\n", result.stderr
     if executor == "auto":
-        assert re.findall(r"kernel (\w+): threads", result.stderr) == ["meeting"]
+        assert not re.findall(r"kernel (\w+): threads", result.stderr)
         assert f"kernel scan: simd, {hardware} lanes" in result.stderr

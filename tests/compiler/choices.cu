@@ -76,8 +76,8 @@ __global__ void simd_hash_insert_with_a_neighbour(Entry* table, int other) {
   table[other].value = slot;
 }
 
-__global__ void threads_semaphore(int* users, int* count) {
-  while (atomicAdd(users, 1) >= 4) atomicSub(users, 1);  // threads_semaphore
+__global__ void simd_semaphore(int* users, int* count) {
+  while (atomicAdd(users, 1) >= 4) atomicSub(users, 1);
   atomicAdd(count, 1);
   atomicSub(users, 1);
 }
@@ -89,10 +89,10 @@ __global__ void simd_pool_of_locks(int* locks, int* count) {
   atomicExch(&locks[slot], 0);
 }
 
-__global__ void threads_hash_insert_that_waits_at_a_busy_cell(Entry* table) {
+__global__ void simd_hash_insert_that_waits_at_a_busy_cell(Entry* table) {
   unsigned slot = threadIdx.x;
   while (true) {
-    int found = atomicCAS(&table[slot].key, 0, 1);  // threads_hash_insert_that_waits_at_a_busy_cell
+    int found = atomicCAS(&table[slot].key, 0, 1);
     if (found == 0) return (void)atomicExch(&table[slot].key, 2);
     if (found != 1) slot = (slot + 1) & 1023;
   }
@@ -105,16 +105,16 @@ __global__ void simd_locks_in_records(Entry* table) {
   atomicExch(reinterpret_cast<unsigned long long*>(table) + slot, 0);
 }
 
-__global__ void threads_spin_lock(int* lock, int* count) {
-  while (atomicCAS(lock, 0, 1) != 0) {}  // threads_spin_lock
+__global__ void simd_spin_lock(int* lock, int* count) {
+  while (atomicCAS(lock, 0, 1) != 0) {}
   ++*(volatile int*)count;
   __threadfence();
   atomicExch(lock, 0);
 }
 
-__global__ void threads_lock_inside_a_branch(int* lock, int* count) {
+__global__ void simd_lock_inside_a_branch(int* lock, int* count) {
   for (bool done = false; !done;) {
-    if (atomicExch(lock, 1) == 0) {  // threads_lock_inside_a_branch
+    if (atomicExch(lock, 1) == 0) {
       atomicAdd(count, 1);
       done = true;
       atomicExch(lock, 0);
@@ -122,14 +122,14 @@ __global__ void threads_lock_inside_a_branch(int* lock, int* count) {
   }
 }
 
-__global__ void threads_flag(volatile int* flag) {
+__global__ void simd_flag(volatile int* flag) {
   if (threadIdx.x == 0) *flag = 1;
-  while (*flag == 0) {}  // threads_flag
+  while (*flag == 0) {}
 }
 
-__global__ void threads_rounds_meet(int* out) {
+__global__ void simd_rounds_meet(int* out) {
   for (int i = 0; i < out[threadIdx.x] + 3; i++)
-    if ((i + threadIdx.x) % 3) out[32 + i] = __ballot_sync(kAll, 1);  // threads_rounds_meet
+    if ((i + threadIdx.x) % 3) out[32 + i] = __ballot_sync(kAll, 1);
 }
 
 __device__ int halve(int n) { return n ? halve(n / 2) ^ halve(n / 3) + __any_sync(kAll, n) : 0; }
@@ -139,19 +139,19 @@ __global__ void threads_recursive_vote(int* out) {
 
 __device__ int* pool;
 
-__global__ void threads_pool_with_a_fence(int* count) {
+__global__ void simd_pool_with_a_fence(int* count) {
   int slot = threadIdx.x % 4;
-  while (atomicCAS(&pool[slot], 0, 1) != 0) slot = (slot + 1) % 4;  // threads_pool_with_a_fence
+  while (atomicCAS(&pool[slot], 0, 1) != 0) slot = (slot + 1) % 4;
   atomicAdd(count, 1);
   __threadfence();
   atomicExch(&pool[slot], 0);
 }
 
-__global__ void threads_semaphore_that_tests_last(int* users, int* count) {
+__global__ void simd_semaphore_that_tests_last(int* users, int* count) {
   int before = atomicAdd(users, 1);
   while (before >= 2) {
     atomicSub(users, 1);
-    before = atomicAdd(users, 1);  // threads_semaphore_that_tests_last
+    before = atomicAdd(users, 1);
   }
   atomicAdd(count, 1);
   __threadfence();
@@ -179,11 +179,11 @@ __global__ void threads_retries_by_recursion(int* locks, int* count) {
   atomicExch(locks + taken, 0);
 }
 
-__global__ void threads_two_forks(int* forks, int* count) {
+__global__ void simd_two_forks(int* forks, int* count) {
   int *left = forks + threadIdx.x % 5, *right = forks + (threadIdx.x + 1) % 5;
   while (true) {
-    if (atomicExch(left, 1) == 0 && [&] {  // threads_two_forks
-          if (atomicExch(right, 1) == 0) return true;  // threads_two_forks
+    if (atomicExch(left, 1) == 0 && [&] {
+          if (atomicExch(right, 1) == 0) return true;
           return atomicExch(left, 0) < 0;
         }())
       break;
@@ -219,24 +219,24 @@ __global__ void simd_poll_through_local_memory(int* arrived, int* count, int one
   atomicAdd(count, 1);
 }
 
-__global__ void threads_poll_behind_another_test(volatile int* flag, int* count, int never) {
+__global__ void simd_poll_behind_another_test(volatile int* flag, int* count, int never) {
   if (threadIdx.x == blockDim.x - 1) *flag = 1;
   for (int tries = 0;; ++tries)
-    if ((tries == never || *flag) && tries % 2) break;  // threads_poll_behind_another_test
+    if ((tries == never || *flag) && tries % 2) break;
   atomicAdd(count, 1);
 }
 
-__global__ void threads_poll_with_a_shared_limit(volatile int* flag, int* count) {
+__global__ void simd_poll_with_a_shared_limit(volatile int* flag, int* count) {
   if (threadIdx.x == blockDim.x - 1) *flag = 1;
-  while (!*flag)  // threads_poll_with_a_shared_limit
+  while (!*flag)
     if (atomicAdd(count + 1, 1) > 100000000) return;
   atomicAdd(count, 1);
 }
 
-__global__ void threads_tile_waits_for_a_tile(int* flags, int* count, int one) {
+__global__ void simd_tile_waits_for_a_tile(int* flags, int* count, int one) {
   auto tile = cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());
   int seen[2] = {0, int(threadIdx.x / 64)};
-  while (!seen[1]) seen[one] = atomicAdd(flags, 0);  // threads_tile_waits_for_a_tile
+  while (!seen[1]) seen[one] = atomicAdd(flags, 0);
   tile.sync();
   atomicAdd(flags, 1);
   atomicAdd(count, 1);
@@ -312,32 +312,32 @@ int main() {
   CHECK(simd_hash_insert, kBlocks, kThreads, (a, b, kTotal), sum(b) == kTotal);
   CHECK(simd_hash_insert_of_records, 1, kThreads, (table, 3), sum(a) == 4 * kThreads);
   CHECK(simd_hash_insert_with_a_neighbour, kBlocks, kThreads, (table, 0), sum(a, 2) == kTotal);
-  CHECK(threads_hash_insert_that_waits_at_a_busy_cell, kBlocks, kThreads, (table),
+  CHECK(simd_hash_insert_that_waits_at_a_busy_cell, kBlocks, kThreads, (table),
         sum(a) == 2 * kTotal);
   CHECK(simd_locks_in_records, kBlocks, kThreads, (table), table[4].key == kTotal);
-  CHECK(threads_flag, kBlocks, kThreads, (a), *a == 1);
-  CHECK(threads_rounds_meet, 1, 32, (a), a[34] != 0);
+  CHECK(simd_flag, kBlocks, kThreads, (a), *a == 1);
+  CHECK(simd_rounds_meet, 1, 32, (a), a[34] != 0);
   CHECK(threads_recursive_vote, 1, 32, (a), a[1] == 3);
   for (int row = 0; row <= 32; ++row) a[row] = row * row;
   CHECK(simd_rows_that_atomics_may_alias, 1, 32, (a, b), *b == 1024 * 1023 / 2);
   CHECK(simd_warp_shares_long_rows, 1, 32, (a, b), *b == 64);
-  CHECK(threads_tile_waits_for_a_tile, 1, 128, (a, b, 1), *b == 128);
+  CHECK(simd_tile_waits_for_a_tile, 1, 128, (a, b, 1), *b == 128);
   for (int row = 0; row <= 32; ++row) a[2 * row] = row * row;
   CHECK(simd_rows_with_wide_bounds, 1, 32, (reinterpret_cast<long*>(a), b), *b == 1024);
   CHECK_COUNT(simd_poll_that_lacks_volatile, a, b, b + 1);
   CHECK(simd_warp_draws_work, kBlocks, kThreads, (a, b), *b == 32000);
-  CHECK_COUNT(threads_semaphore, a, b);
+  CHECK_COUNT(simd_semaphore, a, b);
   CHECK_COUNT(simd_pool_of_locks, a, b);
-  CHECK_COUNT(threads_spin_lock, a, b);
-  CHECK_COUNT(threads_lock_inside_a_branch, a, b);
-  CHECK_COUNT(threads_pool_with_a_fence, b);
-  CHECK_COUNT(threads_semaphore_that_tests_last, a, b);
-  CHECK_COUNT(threads_two_forks, a, b);
+  CHECK_COUNT(simd_spin_lock, a, b);
+  CHECK_COUNT(simd_lock_inside_a_branch, a, b);
+  CHECK_COUNT(simd_pool_with_a_fence, b);
+  CHECK_COUNT(simd_semaphore_that_tests_last, a, b);
+  CHECK_COUNT(simd_two_forks, a, b);
   CHECK(simd_waits_for_the_heap, 1, 32, (b), *b == 32);
   CHECK(threads_retries_by_recursion, 1, 32, (a, b), *b == 32);
   CHECK_COUNT(simd_lock_that_counts_attempts, a, b);
   CHECK_COUNT(simd_poll_through_shared_memory, a, b);
   CHECK_COUNT(simd_poll_through_local_memory, a, b, 1);
-  CHECK_COUNT(threads_poll_behind_another_test, a, b, -1);
-  CHECK_COUNT(threads_poll_with_a_shared_limit, a, b);
+  CHECK_COUNT(simd_poll_behind_another_test, a, b, -1);
+  CHECK_COUNT(simd_poll_with_a_shared_limit, a, b);
 }

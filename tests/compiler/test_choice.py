@@ -34,12 +34,10 @@ def test_each_kernel_ends_with_the_right_result(run_cuda, flags, workers):
     assert sorted(result.stdout.splitlines()) == sorted(f"{name}: right" for name in kernels)
 
 
-def test_forcing_simd_is_refused_where_it_would_hang(run_cuda):
+def test_forcing_simd_is_refused_where_it_cannot_be_had(run_cuda):
     result = run_cuda(CHOICES, "--executor", "simd")
     assert result.returncode == 2
-    assert re.search(
-        r"cu:\d+:\d+: error: `threads_semaphore` cannot run in lockstep", result.stderr
-    )
+    assert re.search(r"cu:\d+:\d+: error: `threads_\w+` cannot run in lockstep", result.stderr)
 
 
 @pytest.mark.parametrize(

@@ -80,12 +80,10 @@ def test_one_lane_unlocks_what_its_warp_wrote(run_cuda):
         pytest.param(("--device", "cpu64", "--warp-size", "32"), marks=pytest.mark.sweep),
     ],
 )
-def test_wide_tiles_run_in_lockstep_if_the_block_stays_together(run_cuda, flags):
+def test_wide_tiles_run_in_lockstep(run_cuda, flags):
     done = run_cuda(FORMS.with_name("wide_tiles.cu"), "-v", *flags)
     assert done.stdout == "0 wrong\n" * 5, done.stderr
-    chosen = re.findall(r"kernel (\w+): (\w+)", done.stderr)
-    assert len(chosen) == 5
-    assert all(name.startswith(executor) for name, executor in chosen), chosen
+    assert re.findall(r"kernel \w+: (\w+)", done.stderr) == ["simd"] * 5
 
 
 def test_threads_trade_fragments_through_memory(run_cuda):

@@ -1,4 +1,4 @@
-// Tiles of several warps. Each kernel's name says which executor it needs.
+// Tiles of several warps.
 #include <cooperative_groups.h>
 
 #include <cstdio>
@@ -19,7 +19,7 @@ template <class Tile> __device__ int pass_on(const Tile& tile, int value) {
   return value;
 }
 
-__global__ void simd_two_sizes(int* out, int rounds) {
+__global__ void two_sizes(int* out, int rounds) {
   const auto narrow = cg::tiled_partition<64>(cg::this_thread_block());
   const auto wide = cg::tiled_partition<128>(cg::this_thread_block());
   int value = threadIdx.x;
@@ -27,19 +27,19 @@ __global__ void simd_two_sizes(int* out, int rounds) {
   out[threadIdx.x] = pass_on(wide, value);
 }
 
-__global__ void simd_tiles_leave_in_turn(int* out, int rounds) {
+__global__ void tiles_leave_in_turn(int* out, int rounds) {
   const auto narrow = cg::tiled_partition<64>(cg::this_thread_block());
   int value = threadIdx.x;
   for (int round = 0; round < rounds + threadIdx.x / 64; ++round) value = pass_on(narrow, value);
   out[threadIdx.x] = value;
 }
 
-__global__ void simd_one_tile_works(int* out, int) {
+__global__ void one_tile_works(int* out, int) {
   const auto narrow = cg::tiled_partition<64>(cg::this_thread_block());
   out[threadIdx.x] = threadIdx.x / 64 == 1 ? pass_on(narrow, threadIdx.x) : -1;
 }
 
-__global__ void threads_one_tile_works_for_the_block(int* out, int) {
+__global__ void one_tile_works_for_the_block(int* out, int) {
   const auto narrow = cg::tiled_partition<64>(cg::this_thread_block());
   __shared__ int results[64];
   if (threadIdx.x >= 192) results[threadIdx.x - 192] = pass_on(narrow, threadIdx.x);
@@ -47,7 +47,7 @@ __global__ void threads_one_tile_works_for_the_block(int* out, int) {
   out[threadIdx.x] = results[threadIdx.x % 64];
 }
 
-__global__ void threads_tiles_end_their_loops_apart(int* out, int rounds) {
+__global__ void tiles_end_their_loops_apart(int* out, int rounds) {
   const auto narrow = cg::tiled_partition<64>(cg::this_thread_block());
   const auto wide = cg::tiled_partition<128>(cg::this_thread_block());
   int value = threadIdx.x;
@@ -68,9 +68,9 @@ template <class Expected> void check(void (*kernel)(int*, int), Expected expecte
 
 int main() {
   const auto uneven = [](int t) { return later(t, 3 + t / 64, 64); };
-  check(simd_two_sizes, [](int t) { return later(later(t, 1, 128), 3, 64); });
-  check(simd_tiles_leave_in_turn, uneven);
-  check(simd_one_tile_works, [](int t) { return t / 64 == 1 ? later(t, 1, 64) : -1; });
-  check(threads_one_tile_works_for_the_block, [](int t) { return later(192 + t % 64, 1, 64); });
-  check(threads_tiles_end_their_loops_apart, [=](int t) { return uneven(later(t, 1, 128)); });
+  check(two_sizes, [](int t) { return later(later(t, 1, 128), 3, 64); });
+  check(tiles_leave_in_turn, uneven);
+  check(one_tile_works, [](int t) { return t / 64 == 1 ? later(t, 1, 64) : -1; });
+  check(one_tile_works_for_the_block, [](int t) { return later(192 + t % 64, 1, 64); });
+  check(tiles_end_their_loops_apart, [=](int t) { return uneven(later(t, 1, 128)); });
 }

@@ -26,7 +26,7 @@ def test_entries_survive_a_round_trip():
 
 
 def test_layout_is_the_one_that_the_runtime_reads():
-    assert struct.unpack_from("<8sIIQ", PACKED) == (b"ANYWARP\0", 2, 2, len(PACKED))
+    assert struct.unpack_from("<8sIIQ", PACKED) == (b"ANYWARP\0", 3, 2, len(PACKED))
     device, kind, warp_size, offset, size = struct.unpack_from("<32sIIQQ", PACKED, 24 + 72)
     assert (device, kind, warp_size) == (b"cpu64".ljust(32, b"\0"), 1, 16)
     assert PACKED[offset : offset + size] == b"\0\1\2"

@@ -25,8 +25,8 @@ FOREIGN = IMAGE.replace(b".anywarp_images\0", b".something_else\0")
 
 PROGRAM = """\
 __global__ void plain(int* p) { *p = warpSize; }
-__global__ void spins(volatile int* p) {
-  while (*p) {}
+__global__ void grows(int* p) {
+  *(int**)p = (int*)alloca(*p);
 }
 int main() {
   plain<<<1, 1>>>(nullptr);
@@ -41,7 +41,7 @@ def test_a_fat_program_is_listed_and_refuses_what_it_cannot_run(shell, write, tm
     shell("anywarp-nvcc --processor x86-64-v2 -s a.cu")
     text = shell("anywarp inspect a.out").stdout
     assert "cpu64: warp size 32 (emulated), for the processor x86-64-v2" in text
-    assert re.search(r"kernel spins: threads \(a.cu:3:\d+: a loop may wait on memory", text)
+    assert re.search(r"kernel grows: threads \(a.cu:3:\d+: it allocates stack", text)
     images = json.loads(shell("anywarp inspect --format json a.out").stdout)["images"]
     assert [(image["device"], image["mode"]) for image in images] == [
         ("cpu32", "native"),

@@ -103,9 +103,8 @@ def test_a_kept_program_stands_alone(run_cuda, tmp_path):
 def test_verbose_says_why_a_kernel_needs_threads(run_cuda):
     result = run_cuda(
         """__global__ void plain(int* p) { p[threadIdx.x] = 1; }
-        __global__ void locked(int* lock) {
-          while (atomicCAS(lock, 0, 1) != 0) {}
-          atomicExch(lock, 0);
+        __global__ void grows(int* p) {
+          *(int**)p = (int*)alloca(*p);
         }
         int main() {}
         """,
@@ -113,7 +112,7 @@ def test_verbose_says_why_a_kernel_needs_threads(run_cuda):
     )
     assert (result.returncode, result.stdout) == (0, "")
     assert "kernel plain: simd" in result.stderr
-    assert "kernel locked: threads (test.cu:3" in result.stderr
+    assert "kernel grows: threads (test.cu:3" in result.stderr
 
 
 def test_files_of_every_kind_link_together(anywarp, write, toolchain, tmp_path):

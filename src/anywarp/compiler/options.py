@@ -10,7 +10,7 @@ from anywarp.support.diagnostics import Location
 from anywarp.targets.devices import Device
 
 #: Of all that objects hold for anywarp. `native/runtime/image_abi.h` has the same number.
-FORMAT_VERSION: Final = 2
+FORMAT_VERSION: Final = 3
 
 ExecutorChoice = Literal["auto", "simd", "threads"]
 #: When kernels are compiled: at build time, at their first launch, or by the size of the file.

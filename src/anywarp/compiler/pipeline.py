@@ -132,6 +132,7 @@ CPU: Final[list[Pass[CpuCompilation]]] = [
     Pass("implicit-barriers", cpu.add_implicit_barriers, lambda s: not _checked(s)),
     Pass("recursive-waits", on_module(pause_in_recursion)),
     Pass("choose-executor", cpu.choose_executors),
+    Pass("guards", cpu.guard_lockstep),
     Pass("mma-fragments", cpu.exchange_fragments, _plain),
     Pass("warp-modes", cpu.lower_warp_operations),
     Pass("primitives", on_instructions(widen_fence)),

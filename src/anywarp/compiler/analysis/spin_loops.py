@@ -65,6 +65,11 @@ class SpinLoop:
     #: Writes of which one may undo another, as when a thread backs off from a full semaphore.
     attempts: tuple[Instruction, ...]
 
+    @property
+    def is_eager(self) -> bool:
+        """Whether a thread should let others run in every iteration, and not only when overdue."""
+        return self.spins or bool(self.attempts)
+
 
 def find_spin_loops(function: Function, calls: CallGraph) -> Iterator[SpinLoop]:
     """Needs a normalised function."""

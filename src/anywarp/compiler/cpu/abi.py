@@ -46,18 +46,25 @@ def _dim3(name: str) -> dict[str, Type]:
 BLOCK: Final = Record(
     **_dim3("index"), **_dim3("size"), **_dim3("grid"), dynamic_shared_bytes=I32,
     params=PTR, shared=PTR, dynamic_shared=PTR, scratch=PTR, grid_arrivals=PTR,
+    resumption=I32, votes=I32,
 )  # fmt: skip
 THREAD: Final = Record(block=PTR, **_dim3("index"), lane=I32)
 SITE: Final = Record(file=PTR, line=I32, column=I32, order=I32)
 SERVICES: Final = Record(
     print=PTR, allocate=PTR, release=PTR, assertion_failed=PTR, trap=PTR, nanoseconds=PTR,
     is_private=PTR, processor=PTR, processor_count=PTR,
-    deadlock=PTR, yield_block=PTR, ballot=PTR, permute=PTR, match=PTR, reduce=PTR,
+    deadlock=PTR, park=PTR, park_at_barrier=PTR, ballot=PTR, permute=PTR, match=PTR, reduce=PTR,
     sync=PTR, active=PTR, barrier=PTR, implicit_barrier=PTR, **{"yield": PTR},
+)  # fmt: skip
+AFFINE_SLOT: Final = Record(stride=I64, offset=I32, bytes=I32)
+RESUME_POINT: Final = Record(
+    run_thread=PTR, site=PTR, slots=PTR, slot_count=I32, stop=I32, needs_whole_warp=I32,
+    takes_votes=I32,
 )  # fmt: skip
 ENTRY: Final = Record(
     run=PTR, executor=I32, row_multiple=I32, length_multiple=I32, lanes=I32,
-    scratch_fixed=I32, scratch_per_vector=I32,
+    scratch_fixed=I32, scratch_per_vector=I32, flat=I32, record_bytes=I32, region_count=I32,
+    points=PTR,
 )  # fmt: skip
 PARAMETER: Final = Record(offset=I32, size=I32)
 KERNEL: Final = Record(
@@ -90,7 +97,20 @@ class ImageFlag(IntFlag):
 class Executor(IntEnum):
     SIMD = 0
     THREADS = 1
-    SIMD_FIBER = 2
+
+
+class Resumption(IntEnum):
+    START = 0
+    ONE_PHASE = 1
+    UNTIL_PARKED = 2
+
+
+class Stop(IntEnum):
+    BARRIER = 0
+    NAMED_BARRIER = 1
+    IMPLICIT_BARRIER = 2
+    POLL = 3
+    SIDE_EXIT = 4
 
 
 class VariableSpace(IntEnum):

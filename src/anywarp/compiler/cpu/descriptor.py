@@ -11,7 +11,7 @@ from anywarp.compiler.instrument.sanitizer.abi import SYMBOL as CHECKS
 from anywarp.compiler.ir.builder import c_string
 from anywarp.compiler.ir.interface import Kernel
 from anywarp.compiler.ir.types import PTR
-from anywarp.compiler.ir.values import Aggregate, Function, Module, Variable, zero
+from anywarp.compiler.ir.values import Aggregate, Function, Module, Value, Variable, zero
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,10 @@ class EntryPoint:
     lanes: int = 1
     scratch_fixed: int = 0
     scratch_per_vector: int = 0
+    flat: int = 0
+    record_bytes: int = 0
+    region_count: int = 0
+    points: Value = zero(PTR)  # noqa: RUF009, since it is immutable
 
 
 def describe_kernel(

@@ -2,40 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
-from itertools import takewhile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial, reduce
+from operator import or_
 
 from anywarp.compiler.analysis.block_uniformity import split_barrier
 from anywarp.compiler.analysis.reconvergence import (
     analyse_warps,
-    needs_whole_warp,
-    reaches_partner,
     shows_lockstep,
 )
 from anywarp.compiler.analysis.spin_loops import CallGraph, SpinLoop, find_spin_loops
-from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.cpu.cost_model import choose_variants, has_barrier
+from anywarp.compiler.cpu.guards import find_hazards, variant_bit
 from anywarp.compiler.cpu.simd.regions import ends_region
 from anywarp.compiler.cpu.simd.shared_tails import find_tails
 from anywarp.compiler.cpu.target import CpuTarget
-from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.cfg import reverse_postorder
 from anywarp.compiler.ir.interface import Kernel
 from anywarp.compiler.ir.locations import locate
 from anywarp.compiler.ir.scalarize import holds_vector
-from anywarp.compiler.ir.types import I32
-from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Module
+from anywarp.compiler.ir.values import Block, Function, Instruction, Module
 from anywarp.compiler.middle.warp_modes import widths_used
 from anywarp.compiler.options import ImageOptions
 from anywarp.support.diagnostics import AnywarpError
 
 #: Beyond this many instructions, LLVM needs minutes for the vector code.
 _LARGEST = 40_000
-_WAITS = "a loop may wait on memory that another thread writes"
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +46,9 @@ class Plan:
 
     variants: tuple[Variant, ...] = ()
     obstacle: Obstacle | None = None  # why there is no variant
+    #: The instructions that need a guard, each with the variants in which it does, as bits.
+    hazards: Mapping[Instruction, int] = field(default_factory=dict)
+    joins_tiles: bool = False
 
     @property
     def needs_threads(self) -> bool:
@@ -70,13 +69,13 @@ def plan_kernel(
     if size > _LARGEST:
         analyse = partial(analyse_warps, module, function, Variant(options.hardware_width))
         size = _lockstep_size(function, waits, find_tails(function, target.tuning, analyse))
-    # The counter follows one block of a worker at a time.
-    spinning = _spinning(waits, target.tuning.spins_on_threads, at_all=options.counters)
-    obstacle = spinning or next(_obstacles(function, size, calls), None)
-    obstacle = obstacle or _divergent_tiles(function, waits, options.hardware_width)
+    obstacle = next(_obstacles(function, size, calls), None)
     plan = Plan(obstacle=obstacle)
     if not obstacle:
-        plan = _variants(module, kernel, calls, size, options.hardware_width, target)
+        plan = _variants(module, kernel, size, options.hardware_width, target)
+        plan = replace(plan, joins_tiles=not waits and _tiles_agree(function, options))
+    if options.counters and not obstacle:
+        plan = _without_parking(plan, function, waits)
     if plan.obstacle and options.executor == "simd":
         raise AnywarpError(
             f"`{kernel.name}` cannot run in lockstep: {plan.obstacle.reason}",
@@ -86,12 +85,16 @@ def plan_kernel(
     return plan
 
 
-def _spinning(waits: list[SpinLoop], if_sure: bool, at_all: bool) -> Obstacle | None:
-    """A spin loop that is better left to threads. Lanes that back off together all try again."""
-    for wait in waits:
-        if wait.attempts or (wait.spins and if_sure) or at_all:
-            return Obstacle(_WAITS, wait.read.debug)
-    return None
+def _without_parking(plan: Plan, function: Function, waits: list[SpinLoop]) -> Plan:
+    """For the profiler's counter, which follows one block of a worker at a time."""
+    guarded = reduce(or_, plan.hazards.values(), 0)
+    variants = tuple(variant for variant in plan.variants if not variant_bit(variant) & guarded)
+    named = [] if plan.joins_tiles else list(filter(ops.is_named_barrier, function.instructions()))
+    causes = [*(wait.read for wait in waits), *named, *(() if variants else plan.hazards)]
+    if causes:
+        reason = "the profiler follows threads that wait for one another one at a time"
+        return Plan(obstacle=Obstacle(reason, causes[0].debug))
+    return replace(plan, variants=variants, hazards={})
 
 
 def _obstacles(function: Function, size: int, calls: CallGraph) -> Iterator[Obstacle]:
@@ -130,11 +133,6 @@ def _lockstep_size(function: Function, waits: list[SpinLoop], tails: Iterable[Bl
 
 
 def _unsupported(inst: Instruction, in_entry: bool) -> str | None:
-    if ops.operation(inst) is ops.BARRIER:
-        number, count, _, wait = inst.arguments
-        is_plain = (number, count, wait) == (Int(I32, 0), Int(I32, 0), Int(I32, 1))
-        if not is_plain and number != ops.TILE_BARRIER:
-            return "it uses a named barrier"
     if inst.op == "alloca" and (inst.operands or not in_entry):
         return "it allocates stack at run time"
     if inst.op == "alloca" and inst.align > 64:
@@ -144,21 +142,16 @@ def _unsupported(inst: Instruction, in_entry: bool) -> str | None:
     return None
 
 
-def _is_tile_barrier(inst: Instruction) -> bool:
-    return ops.operation(inst) is ops.BARRIER and inst.arguments[0] == ops.TILE_BARRIER
+def _tiles_agree(function: Function, options: ImageOptions) -> bool:
+    """Whether the only named barriers are those of tiles, and the whole block comes to each."""
+    numbers = {inst.arguments[0] for inst in filter(ops.is_named_barrier, function.instructions())}
+    return numbers == {ops.TILE_BARRIER} and not split_barrier(function, options.hardware_width)
 
 
-def _divergent_tiles(function: Function, waits: list[SpinLoop], width: int) -> Obstacle | None:
-    """Why the barriers of tiles wider than a warp may need threads.
-
-    SIMD has only the block's barrier, which serves a tile if all threads come to it together.
-    """
-    has_tiles = any(map(_is_tile_barrier, function.instructions()))
-    if has_tiles and waits:  # perhaps for what another tile does after its own barrier
-        return Obstacle(_WAITS, waits[0].read.debug)
-    if has_tiles and (barrier := split_barrier(function, width)):
-        return Obstacle("tiles wider than the warp may wait at different places", barrier.debug)
-    return None
+def join_tiles(function: Function) -> None:
+    """Have the block's barrier serve for those of tiles, which saves the scheduler's work."""
+    for inst in filter(ops.is_named_barrier, function.instructions()):
+        inst.operands[1:3] = ops.BLOCK_BARRIER[:2]
 
 
 def _observes_warp(inst: Instruction) -> bool:
@@ -169,84 +162,33 @@ def _needs_scheduler(inst: Instruction) -> bool:
     return _observes_warp(inst) or ops.operation(inst) in (ops.BARRIER, ops.PAUSE)
 
 
-def _variants(
-    module: Module, kernel: Kernel, calls: CallGraph, size: int, width: int, target: CpuTarget
-) -> Plan:
+def _variants(module: Module, kernel: Kernel, size: int, width: int, target: CpuTarget) -> Plan:
     function = module.functions[kernel.symbol]
     instructions = list(function.instructions())
     has_rows = any(ops.operation(inst) in ops.THREAD_INDEX[1:] for inst in instructions)
-    if not any(_observes_warp(inst) or inst.releases for inst in instructions):
+    if not any(map(_needs_warps, instructions)):
         return Plan(target.tuning.variants or choose_variants(function, has_rows, size, target))
 
     warp = max([kernel.warp_size, *widths_used(function)])
-    for length in (1, warp):
-        obstacle = _divergence(module, kernel, calls, Variant(warp, warp, length))
-        if obstacle is None:
-            break
-    else:
-        return Plan(obstacle=obstacle)
-    variants = [Variant(width, width, length)]
-    if length < width and size <= target.tuning.small_kernel and has_barrier(function):
-        variants.insert(0, Variant.of_whole_vectors(width))
-    if has_rows:
-        flat = Variant(width, flat=True)
-        if not _divergence(module, kernel, calls, replace(flat, lanes=warp)):
-            # Behind whole vectors, rows would serve only a row that ends in part of a warp.
-            variants = [variants[0], flat]
-        elif warp < width:
-            variants.append(replace(flat, row_multiple=warp, length_multiple=length))
-    return Plan(tuple(variants))
+    analyse = partial(find_hazards, module, function, converged=kernel.converged)
+    rows, whole = Variant(width, width), Variant.of_whole_vectors(width)
+    hazards = {rows: analyse(Variant(warp, warp))}
+    hazards[whole] = analyse(Variant.of_whole_vectors(warp)) if hazards[rows] else []
+    if hazards[rows] and not hazards[whole]:  # blocks of part of a warp are not worth the guards
+        rows = Variant(width, width, warp)
+    variants = [rows]
+    if rows != whole and size <= target.tuning.small_kernel and has_barrier(function):
+        variants.insert(0, whole)
+    if has_rows:  # behind whole vectors, rows would serve only a row that ends in part of a warp
+        variants = [variants[0], Variant(width, flat=True)]
+        hazards[variants[1]] = analyse(Variant(warp, flat=True))
+    bits: defaultdict[Instruction, int] = defaultdict(int)
+    for variant in variants:
+        for inst in hazards.get(variant, ()):
+            bits[inst] |= variant_bit(variant)
+    return Plan(tuple(variants), hazards=bits)
 
 
-def _divergence(
-    module: Module, kernel: Kernel, calls: CallGraph, variant: Variant
-) -> Obstacle | None:
-    """Why lockstep might separate lanes that must be converged, if a vector is the warp."""
-    function, analysis = analyse_warps(module, module.functions[kernel.symbol], variant)
-    missed = None if kernel.converged else _missed_collective(function, analysis)
-    return missed or _left_behind(function, analysis, calls)
-
-
-def _left_behind(function: Function, analysis: Uniformity, calls: CallGraph) -> Obstacle | None:
-    """A yield that would suspend some lanes while the others go on to a warp operation."""
-    stops = [(wait.loop.header, wait.read, _WAITS) for wait in find_spin_loops(function, calls)]
-    stops += [
-        (block, inst, "part of a warp may have to wait for the block to read a shared value")
-        for block in function.blocks
-        for inst in block.body
-        if ops.operation(inst) is IMPLICIT_BARRIER
-    ]
-    for block, cause, reason in stops:
-        ahead = _until_barriers(analysis.divergence.idle_at(block))
-        behind = [*block.body, *_until_barriers(block.successors)]
-        if any(map(needs_whole_warp, ahead)) and any(map(needs_whole_warp, behind)):
-            return Obstacle(reason, cause.debug)
-    return None
-
-
-def _until_barriers(starts: Iterable[Block]) -> Iterator[Instruction]:
-    """All that may run from `starts` before the next barrier."""
-    pending = list(starts)
-    seen = set(pending)
-    while pending:
-        for inst in takewhile(lambda i: ops.operation(i) is not ops.BARRIER, pending.pop().body):
-            yield inst
-            pending += [target for target in inst.blocks if target not in seen]
-            seen.update(inst.blocks)
-
-
-def _missed_collective(function: Function, analysis: Uniformity) -> Obstacle | None:
-    """A collective that lanes sitting idle may be bound for.
-
-    On a GPU it waits for them, wherever they call it from. In lockstep it would go on without.
-    """
-    for block in function.blocks:
-        calls = [inst for inst in block.body if ops.operation(inst) in ops.COLLECTIVES]
-        waiting = [call for call in calls if not analysis.names_active_lanes(call.arguments[1])]
-        idle = analysis.divergence.idle_at(block) if waiting else set()
-        for call in waiting:
-            if reaches_partner(call, idle, analysis):
-                return Obstacle(
-                    "lanes on different paths may meet in one warp operation", call.debug
-                )
-    return None
+def _needs_warps(inst: Instruction) -> bool:
+    """Whether a kernel with this must have its warps as its vectors."""
+    return _observes_warp(inst) or inst.releases or ops.is_named_barrier(inst)

@@ -8,7 +8,8 @@ from functools import partial
 from anywarp.compiler.cpu import abi, descriptor, rsqrt
 from anywarp.compiler.cpu.compilation import CpuCompilation
 from anywarp.compiler.cpu.descriptor import EntryPoint
-from anywarp.compiler.cpu.executor_choice import Plan, plan_kernel
+from anywarp.compiler.cpu.executor_choice import Plan, join_tiles, plan_kernel
+from anywarp.compiler.cpu.guards import add_guards, keep_guards
 from anywarp.compiler.cpu.halves import expand_half_fmas
 from anywarp.compiler.cpu.implicit_barriers.in_block import add_block_barriers
 from anywarp.compiler.cpu.implicit_barriers.in_warp import (
@@ -21,7 +22,11 @@ from anywarp.compiler.cpu.profiling import WithHooks
 from anywarp.compiler.cpu.shared_memory import place_shared
 from anywarp.compiler.cpu.simd.pipeline import vectorize
 from anywarp.compiler.cpu.symbols import name_symbols
-from anywarp.compiler.cpu.threads.lowering import lower_to_thread, mark_scheduling_points
+from anywarp.compiler.cpu.threads.lowering import (
+    lower_to_thread,
+    mark_scheduling_points,
+    rank_sites,
+)
 from anywarp.compiler.cpu.threads.mma_fragments import post_fragments
 from anywarp.compiler.ir.builder import rewrite_calls
 from anywarp.compiler.ir.interface import Kernel
@@ -83,6 +88,15 @@ def choose_executors(state: CpuCompilation) -> None:
         state.entries[kernel] = simd + [EntryPoint(None)] * plan.needs_threads
 
 
+def guard_lockstep(state: CpuCompilation) -> None:
+    for kernel, plan in state.plans.items():
+        function, width = state.module.functions[kernel.symbol], state.options.hardware_width
+        if plan.hazards:
+            add_guards(state.module, function, plan.hazards, kernel.warp_size, width)
+        if plan.joins_tiles:
+            join_tiles(function)
+
+
 def exchange_fragments(state: CpuCompilation) -> None:
     unwidened = [kernel for kernel, plan in state.plans.items() if not plan.variants]
     for function in _with_helpers(state.module, unwidened):
@@ -116,6 +130,7 @@ def _vectorize(state: CpuCompilation) -> list[Function]:
             entries[number] = entry
         if len(variants) in wanted:
             entries[-1] = replace(entries[-1], run=function)
+            keep_guards(module, function, None)
             scalar.append(function)
         else:  # no launch takes the code of one thread
             function.blocks = [Block(body=[Instruction("unreachable", VOID)])]
@@ -129,6 +144,7 @@ def _lower_threads(state: CpuCompilation, functions: list[Function]) -> None:
         mark_scheduling_points(state.module, function, state.calls, state.target.tuning)
     for function in functions:
         state.profiling.hook_thread(function)
+        rank_sites(function)
         lower_to_thread(state.module, function, state.services)
 
 

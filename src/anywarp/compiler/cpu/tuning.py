@@ -38,9 +38,11 @@ class Tuning:
     nontemporal_bytes: int = 16 << 20
     #: How often a loop that probably is not waiting goes round before it first yields.
     patience: int = 256
-    #: And then between yields, on SIMD, where a yield costs a pass over the block's vectors.
-    yield_period: int = 32
-    #: A vector spins with all its lanes, so threads hand over a lock much faster.
-    spins_on_threads: bool = True
+    #: The same on SIMD for a loop that polls one cell: about the time that parking it would take.
+    spin_patience: int = 32
+    #: And for one that polls with atomics, which a vector does lane by lane.
+    lock_patience: int = 2
+    #: In instructions. Threads that have waited become a vector again before more code than this.
+    longest_as_threads: int = 24
     #: Whether LLVM tidies the back end's code before it is turned into instructions.
     cleans_up: bool = True

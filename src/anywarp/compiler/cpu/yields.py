@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Final
 
 from anywarp.compiler.analysis.spin_loops import SpinLoop, recursive_polls
@@ -16,12 +18,17 @@ from anywarp.compiler.ir.values import Function, Instruction, Int, Module
 YIELD: Final = Operation("anywarp.yield", VOID, (I32,))
 #: Lets each other thread of the block come this far, or as far as it can.
 IMPLICIT_BARRIER: Final = Operation("anywarp.barrier.implicit")
+#: What YIELD is for a thread: the active lanes of a vector are parked. Vector code ignores YIELD.
+POLL: Final = Operation("anywarp.poll")
+#: All lanes of a vector go on as threads, to the end of the region.
+SIDE_EXIT: Final = Operation("anywarp.side.exit")
 
 
-def yield_when_overdue(
+@contextmanager
+def when_overdue(
     module: Module, function: Function, wait: SpinLoop, patience: int, period: int
-) -> None:
-    """Have a loop yield after `patience` iterations, and then after every `period`.
+) -> Iterator[Builder]:
+    """What is built inside runs after `patience` iterations of a loop, then after every `period`.
 
     It stays normalised, but has more blocks than `wait.loop` knows.
     """
@@ -34,7 +41,7 @@ def yield_when_overdue(
     is_overdue = builder.compare("sge", count, patience)
     following = builder.add(builder.select(is_overdue, Int(I32, patience - period), count), 1)
     with builder.when(is_overdue):
-        YIELD(builder, Int(I32, 1))
+        yield builder
     builder.jump(rest)
     (latch,) = (block for block in predecessors(function.blocks)[header] if block is not entry)
     count.operands.append(following)

@@ -73,6 +73,17 @@ BARRIER: Final = Operation("anywarp.barrier", I32, (I32, I32, I32, I32))  # id, 
 TILE_BARRIER: Final = Int(I32, -1)  # the id of one barrier for each aligned run of `count` threads
 COLLECTIVES: Final = frozenset({SYNC, BALLOT, PERMUTE, MATCH, REDUCE})
 
+BLOCK_BARRIER: Final = (Int(I32, 0), Int(I32, 0), Int(I32, 1))  # the id, count and wait of one
+
+
+def is_named_barrier(inst: Instruction) -> bool:
+    """Whether this is any barrier but that of `__syncthreads()`."""
+    if operation(inst) is not BARRIER:
+        return False
+    number, count, _, wait = inst.arguments
+    return (number, count, wait) != BLOCK_BARRIER
+
+
 #: The kinds of REDUCE, by number.
 REDUCTIONS: Final = ("add", "smin", "smax", "umin", "umax", "and", "or", "xor")
 

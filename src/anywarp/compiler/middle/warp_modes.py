@@ -31,6 +31,12 @@ def lower_warps(
     rewrite(module, function, rule)
 
 
+def hardware_mask(builder: Builder, members: Value, width: Value, hardware_width: int) -> Value:
+    """The hardware lanes that a mask names in a logical warp of that constant width."""
+    assert isinstance(width, Int)
+    return _Warp(builder, width.value, hardware_width).mask_in(members)
+
+
 def widths_used(function: Function) -> dict[int, Instruction]:
     """A warp operation of each width. Linked code can hold several."""
     calls = (inst for inst in function.instructions() if inst.callee.startswith("anywarp.warp."))
@@ -51,14 +57,14 @@ class _Warp:
             return self._mask_out(ops.ACTIVE(builder))
         if logical is ops.WARP_SYNC:
             return ops.SYNC(
-                builder, Int(I32, 0), _EVERYONE if joint else self._mask_in(inst.arguments[1])
+                builder, Int(I32, 0), _EVERYONE if joint else self.mask_in(inst.arguments[1])
             )
         assert logical is not None
         hardware = ops.WARP_COLLECTIVES[logical]
         _, kind, members, *rest = inst.arguments
         if hardware is ops.PERMUTE and self._emulated:
             rest[1] = builder.add(rest[1], self._first_lane())
-        result = hardware(builder, kind, _EVERYONE if joint else self._mask_in(members), *rest)
+        result = hardware(builder, kind, _EVERYONE if joint else self.mask_in(members), *rest)
         return self._mask_out(result) if hardware in (ops.BALLOT, ops.MATCH) else result
 
     def _first_lane(self) -> Value:
@@ -70,7 +76,7 @@ class _Warp:
             return Int(I64, mask.value & whole)
         return self._builder.binary("and", mask, whole)
 
-    def _mask_in(self, mask: Value) -> Value:
+    def mask_in(self, mask: Value) -> Value:
         return self._shift("shl", self._within_warp(mask))
 
     def _mask_out(self, mask: Value) -> Value:

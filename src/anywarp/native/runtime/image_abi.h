@@ -9,7 +9,7 @@
 namespace anywarp::abi {
 
 // Of all that objects, the runtime and the tools agree on. Any change to that needs a new number.
-constexpr uint32_t kFormatVersion = 2;
+constexpr uint32_t kFormatVersion = 3;
 
 // What an image calls itself, and what the libraries of its kernels need.
 constexpr char kSoname[] = "anywarp-image-0000000000000000";
@@ -17,6 +17,9 @@ constexpr char kSoname[] = "anywarp-image-0000000000000000";
 struct Dim3 {
   uint32_t x, y, z;
 };
+
+// How a call of a SIMD entry goes on. All but Start run the lanes in the first table of masks.
+enum class Resumption : uint32_t { Start, OnePhase, UntilParked };
 
 // A resident block. It holds all of the block's state, so a worker can put it aside.
 struct Block {
@@ -27,6 +30,9 @@ struct Block {
   char* dynamic_shared;  // shared + Kernel::dynamic_shared_offset
   char* scratch;         // SIMD only: private arrays and values kept across barriers
   uint64_t* grid_arrivals;  // shared by the blocks of a cooperative launch, else null
+  Resumption resumption;
+  // Going in, what the barrier that has opened gives. Coming out, the votes for the next one.
+  uint32_t votes;
 };
 
 // The hidden first argument of every scalar device function.
@@ -65,8 +71,12 @@ struct Services {
   uint32_t (*processor_count)();
   // The lanes that `collective` waits for wait at `barrier` instead. Does not return.
   void (*deadlock)(const Block*, const Site* collective, const Site* barrier);
-  // For Executor::SimdFiber: the block is polling memory, so the worker's other blocks get a turn.
-  void (*yield_block)();
+
+  // A vector leaves these lanes to the scheduler, at one of Entry::points. When the phase is over,
+  // the entry returns. `park_at_barrier` takes the operands of `barrier`, with the votes counted.
+  void (*park)(uint32_t vector, uint64_t lanes, uint32_t point);
+  void (*park_at_barrier)(uint32_t vector, uint64_t lanes, uint32_t point, uint32_t id,
+                          uint32_t count, uint32_t votes, uint32_t wait);
 
   // The hardware primitives, for the threads executor. Masks name lanes of the hardware warp.
   // Lanes meet when they bring the same primitive, `kind` and `members`, from any site.
@@ -94,8 +104,29 @@ struct Services {
   void (*yield)(Thread*, const Site*, uint32_t points);
 };
 
-// A SimdFiber is a SIMD block that may wait. It gets a stack of its own, so it can be put aside.
-enum class Executor : uint32_t { Simd, Threads, SimdFiber };
+// What parked lanes wait for. After a side exit they wait for nothing, and go on as threads.
+enum class Stop : uint32_t { Barrier, NamedBarrier, ImplicitBarrier, Poll, SideExit };
+
+// A value in a vector's record that its code takes to be `base + stride * lane`.
+struct AffineSlot {
+  int64_t stride;
+  uint32_t offset, bytes;
+};
+
+// Where parked lanes go on: at the start of a region, or where a side exit has left them.
+struct ResumePoint {
+  // Runs one lane to the end of the region. Returns its next point, or 0 if it has exited. It is
+  // null in a kernel whose lanes can always go on as a vector.
+  uint32_t (*run_thread)(Thread*, char* record, uint32_t point, uint32_t votes);
+  const Site* site;
+  const AffineSlot* slots;  // those that are live here
+  uint32_t slot_count;
+  Stop stop;
+  uint32_t needs_whole_warp;  // to run as a vector
+  uint32_t takes_votes;
+};
+
+enum class Executor : uint32_t { Simd, Threads };
 
 // One variant of a kernel. A launch takes the first that fits its block; the last always does.
 struct Entry {
@@ -108,6 +139,13 @@ struct Entry {
   uint32_t lanes;
   uint32_t scratch_fixed;
   uint32_t scratch_per_vector;
+  // The rest is for SIMD code that may park lanes. Other entries have no points.
+  uint32_t flat;  // a vector may span rows
+  // The scratch holds a record for each vector. Two tables follow, each with a mask for each
+  // vector and each region but the first: the lanes that wait to start that region.
+  uint32_t record_bytes;
+  uint32_t region_count;
+  const ResumePoint* points;  // the regions come first
 };
 
 struct Parameter {

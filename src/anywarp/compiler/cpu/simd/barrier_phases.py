@@ -2,32 +2,32 @@
 
 In a phase every vector runs from its barrier to its next one, so a barrier needs no counting:
 it has opened when the phase is over, and nobody waits for a thread that has exited. Lanes that
-stop at a yield or an implicit barrier go on within the same phase, after all the others.
+stop at an implicit barrier go on before that, in a soft phase, once all the others have stopped.
+
+After a phase in which lanes were parked, the function returns. The runtime calls it again with
+the lanes of the next phase in the first table.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from functools import partial
 
-from anywarp.compiler.cpu.services import Services
+from anywarp.compiler.cpu import abi
 from anywarp.compiler.cpu.simd.regions import Regions
 from anywarp.compiler.cpu.simd.work_item_loop import WorkItemLoop, WorkItemVector
-from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER, YIELD
-from anywarp.compiler.ir.operations import BARRIER
-from anywarp.compiler.ir.types import I8, I32, I64, PTR, VOID
-from anywarp.compiler.ir.values import FALSE, Block, Instruction, Int, Value
+from anywarp.compiler.ir.types import I1, I8, I32, I64, PTR, VOID
+from anywarp.compiler.ir.values import FALSE, TRUE, Block, Instruction, Int, Value
 
 _ZERO = Int(I32, 0)
-#: Why a phase is not over, as bits.
-_UNFINISHED = {IMPLICIT_BARRIER: 1, YIELD: 2}
 #: With more, a value that every region updates takes LLVM's register allocator quadratic time.
 _MANY_REGIONS = 32
 
 
 class BarrierPhases:
-    def __init__(self, work_items: WorkItemLoop, regions: Regions, services: Services) -> None:
-        self.work_items, self.regions, self._services = work_items, regions, services
+    def __init__(self, work_items: WorkItemLoop, regions: Regions, *, parks: bool) -> None:
+        self.work_items, self.regions, self._parks = work_items, regions, parks
         builder = self._builder = work_items.builder
         scratch = work_items.scratch
         # The lanes that wait at each barrier are in one table, and the other is empty.
@@ -36,10 +36,29 @@ class BarrierPhases:
         # Variables about the coming phase: its masks, its first and last regions, and the votes.
         self._next_masks = builder.alloca(PTR)
         self.first, self.last, self.votes = (builder.alloca(I32) for _ in range(3))
-        self._unfinished = builder.alloca(I32)
+        self._is_soft = builder.alloca(I32)
         if len(regions.functions) > _MANY_REGIONS:
-            for variable in (self.first, self.last, self.votes, self._unfinished):
+            for variable in (self.first, self.last, self.votes, self._is_soft):
                 builder.store(_ZERO, variable).flags = ("volatile",)  # so that it stays in memory
+        self._top = Block()  # of the loop over the later phases
+        self._returns_at_once: Value = FALSE
+        if parks and scratch.mask_bytes:
+            self._resume_if_asked()
+
+    def _resume_if_asked(self) -> None:
+        builder, block = self._builder, self.work_items.block
+        resumption = abi.BLOCK.read(builder, block, "resumption")
+        self._returns_at_once = builder.compare("eq", resumption, abi.Resumption.ONE_PHASE)
+        with builder.leaving(builder.compare("ne", resumption, abi.Resumption.START), self._top):
+            self.open()
+            builder.store(Int(I32, 1), self.first)
+            builder.store(Int(I32, len(self.regions.causes)), self.last)
+            builder.store(abi.BLOCK.read(builder, block, "votes"), self.votes)
+
+    def parks_at(self, inst: Instruction) -> bool:
+        if inst.op == "suspend":
+            return self.regions.causes[inst.indices[0]].parks
+        return self.work_items.parking.idle_at(inst) is not None
 
     def first_phase(self) -> None:
         self.clear_tables(2)
@@ -52,48 +71,36 @@ class BarrierPhases:
         self.work_items.each_vector(0, start)
 
     def later_phases(self) -> None:
-        builder = self._builder
-        if not self.work_items.scratch.mask_bytes:
+        builder, causes = self._builder, self.regions.causes
+        if not causes:
             return
-        before, top, body, after = builder.block, Block(), Block(), Block()
-        builder.jump(top)
-        builder.start(top)
-        current, coming = (builder.phi([(table, before)]) for table in (self._masks, self._spare))
-        self._finish_phase(current)
+        body, after = Block(), Block()
+        builder.jump(self._top)
+        builder.start(self._top)
         first, last, votes = (builder.load(I32, v) for v in (self.first, self.last, self.votes))
+        if self._parks:
+            is_held = self.work_items.parking.is_held
+            with builder.leaving(builder.load(I1, is_held), after):
+                builder.store(votes, abi.BLOCK.address(builder, self.work_items.block, "votes"))
+            builder.store(self._returns_at_once, is_held)
         builder.branch(builder.compare("ne", last, 0), body, after)
         builder.start(body)
-        self.open(coming)
+        current = builder.load(PTR, self._next_masks)
+        soft = {n for n, cause in causes.items() if cause.stop is abi.Stop.IMPLICIT_BARRIER}
+        is_hard = builder.compare("eq", builder.load(I32, self._is_soft), 0) if soft else TRUE
+        builder.store(_ZERO, self._is_soft)
+        with builder.when(is_hard) if soft else nullcontext():
+            is_first = builder.compare("eq", current, self._masks)
+            self.open(builder.select(is_first, self._spare, self._masks))
+
+        def resume(region: int) -> None:
+            with builder.when(is_hard) if soft and region not in soft else nullcontext():
+                self._resume(region, current, votes)
+
         with builder.count(first, builder.add(last, 1)) as number:
-            barriers = self.regions.following(BARRIER)
-            self._switch(number, barriers, lambda region: self._resume(region, current, votes))
-        for phi, swapped in ((current, coming), (coming, current)):
-            phi.operands.append(swapped)
-            phi.blocks.append(builder.block)
-        builder.jump(top)
+            self._switch(number, causes, resume)
+        builder.jump(self._top)
         builder.start(after)
-
-    def _finish_phase(self, masks: Value) -> None:
-        """Run the lanes that wait for nobody, until all are at a barrier or have exited."""
-        if not (soft := self.regions.following(*_UNFINISHED)):
-            return
-        builder, top, body, after = self._builder, Block(), Block(), Block()
-        builder.jump(top)
-        builder.start(top)
-        reasons = builder.load(I32, self._unfinished)
-        builder.branch(builder.compare("ne", reasons, 0), body, after)
-        builder.start(body)
-        builder.store(_ZERO, self._unfinished)
-        if self.regions.following(YIELD):
-            with builder.when(builder.compare("uge", reasons, _UNFINISHED[YIELD])):
-                self.yield_block()
-        for region in soft:
-            self._resume(region, masks, _ZERO)
-        builder.jump(top)
-        builder.start(after)
-
-    def yield_block(self) -> None:
-        self._services.call(self._builder, "yield_block", [])
 
     def _switch(self, number: Value, regions: Iterable[int], build: Callable[[int], None]) -> None:
         """Run what `build` makes for the region of that number, if it is one of `regions`."""
@@ -116,11 +123,14 @@ class BarrierPhases:
     def open(self, masks: Value | None = None) -> None:
         self._builder.store(masks or self._masks, self._next_masks)
         self._builder.store(Int(I32, len(self.work_items.regions)), self.first)
-        for variable in (self.last, self.votes, self._unfinished):
+        for variable in (self.last, self.votes, self._is_soft):
             self._builder.store(_ZERO, variable)
 
     def suspend(self, vector: WorkItemVector, stop: Instruction, mask: Value) -> None:
         builder, (region,) = self._builder, stop.indices
+        cause = self.regions.causes[region]
+        if cause.parks:
+            return self.work_items.parking.suspend(vector.number, stop, mask)
         place = self._mask_place(builder.load(PTR, self._next_masks), vector, region)
         waiting = builder.bits(mask)
         if self.work_items.lanes.shapes.barriers_diverge:  # two regions may lead to one barrier
@@ -129,17 +139,15 @@ class BarrierPhases:
         for variable, bound in ((self.first, "umin"), (self.last, "umax")):
             so_far = builder.load(I32, variable)
             builder.store(builder.intrinsic(bound, I32, [so_far, Int(I32, region)]), variable)
-        if reason := _UNFINISHED.get(self.regions.causes[region]):
-            reasons = builder.binary("or", builder.load(I32, self._unfinished), reason)
-            builder.store(reasons, self._unfinished)
-        self.count_votes(stop, mask)
+        if cause.stop is abi.Stop.IMPLICIT_BARRIER:
+            builder.store(Int(I32, 1), self._is_soft)
+        return self.count_votes(stop, mask)
 
     def count_votes(self, stop: Instruction, mask: Value) -> None:
         builder = self._builder
         if stop.operands[0] != _ZERO:
             yes = builder.compare("ne", self.work_items.lanes.vector(stop.operands[0]), 0)
-            voted = builder.bits(builder.both(mask, yes))
-            count = builder.resize(builder.intrinsic("ctpop", builder.bits_type, [voted]), I32)
+            count = builder.count_lanes(builder.both(mask, yes))
             builder.store(builder.add(builder.load(I32, self.votes), count), self.votes)
 
     def _resume(self, region: int, masks: Value, votes: Value) -> None:

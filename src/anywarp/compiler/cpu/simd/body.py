@@ -1,4 +1,4 @@
-"""Widen the instructions of a block, for one vector of threads."""
+"""Widen the instructions of a region, for one vector of threads."""
 
 from __future__ import annotations
 
@@ -6,22 +6,27 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from anywarp.compiler.cpu import abi
+from anywarp.compiler.cpu.guards import GUARD
 from anywarp.compiler.cpu.math_library import is_library_call
 from anywarp.compiler.cpu.services import Services, needs_thread
 from anywarp.compiler.cpu.simd.access import WideAccess
 from anywarp.compiler.cpu.simd.atomics import emit_atomic
 from anywarp.compiler.cpu.simd.collectives import Collectives
 from anywarp.compiler.cpu.simd.deadlock import DeadlockWatch
+from anywarp.compiler.cpu.simd.linearize import Linearizer
 from anywarp.compiler.cpu.simd.math_calls import MathCalls
 from anywarp.compiler.cpu.simd.nontemporal_stores import NontemporalStores
+from anywarp.compiler.cpu.simd.parking import Parking, VectorRun
 from anywarp.compiler.cpu.simd.private_arrays import is_in_private_array
 from anywarp.compiler.cpu.simd.profiling import count_warp
 from anywarp.compiler.cpu.simd.scratch import Scratch
 from anywarp.compiler.cpu.simd.widening import Lanes, is_widenable
 from anywarp.compiler.cpu.target import CpuTarget
+from anywarp.compiler.cpu.yields import SIDE_EXIT, YIELD
 from anywarp.compiler.instrument.profiler.abi import ACCESS, PASS
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder
+from anywarp.compiler.ir.loops import Loop
 from anywarp.compiler.ir.opcodes import ATOMICS
 from anywarp.compiler.ir.types import I64, PTR, Type
 from anywarp.compiler.ir.values import Block, Function, Instruction, Value, poison
@@ -32,9 +37,10 @@ class Surroundings:
     """What the loop over a block's vectors gives to the code of one."""
 
     block: Value
-    record: Value  # the vector's scratch memory
+    run: VectorRun
     answers: dict[ops.Operation, Value]  # the bases of the operations that stay fixed
     nontemporal: NontemporalStores
+    parking: Parking
     votes: Value
     suspend: Callable[[Instruction, Value], None]
     #: For each slot that all vectors share, its value and the variable for its next one.
@@ -62,10 +68,18 @@ class Body:
         self._access = WideAccess(lanes, target, around.nontemporal)
         self._collectives = Collectives(lanes, target)
         self._math = MathCalls(lanes)
-        self.watch = DeadlockWatch(region, lanes, services)
+        self._watch, self._linearizer = DeadlockWatch(region, lanes, services), Linearizer(lanes)
+        self._has_side_exit = False
         self._used = {operand for inst in region.instructions() for operand in inst.operands}
 
-    def emit(self, block: Block, mask: Value) -> None:
+    def emit(self, nest: Loop, mask: Value) -> None:
+        self._linearizer.emit(nest, mask, self._block)
+        if self._has_side_exit:
+            self._builder.jump(self._around.run.end)
+            self._builder.start(self._around.run.end)
+        self._watch.check(self._around.block)
+
+    def _block(self, block: Block, mask: Value) -> None:
         prints = _stores_before_prints(block)
         deferred = {store for stores in prints.values() for store in stores}
         for inst in block.body[:-1]:
@@ -75,9 +89,9 @@ class Body:
                 self._save([save for save in block.body if save.op == "save"], mask)
                 self._around.suspend(inst, mask)
                 if "soft" not in inst.flags:
-                    self.watch.barrier(inst, mask)
+                    self._watch.barrier(inst, mask)
             elif ops.operation(inst) in ops.COLLECTIVES:
-                self.watch.collective(inst, mask)
+                self._watch.collective(inst, mask)
                 self._collectives.emit(inst, mask)
             elif inst.op != "save" and inst not in deferred:
                 self._instruction(inst, mask)
@@ -91,9 +105,7 @@ class Body:
         elif inst.op in ATOMICS:
             emit_atomic(lanes, inst, mask, used=inst in self._used)
         elif inst.op == "restore":
-            kept = self._around.common.get(inst.indices[0])
-            parts = [kept[0]] if kept else [self._builder.load(*part) for part in self._slot(inst)]
-            lanes.assemble(inst, lanes.shapes.slots[inst.indices[0]], parts)
+            lanes.assemble(inst, lanes.shapes.slots[inst.indices[0]], self._restore(inst, mask))
         elif inst.op == "votes":
             lanes.define(inst, self._around.votes)
         elif inst.op == "fence":
@@ -105,6 +117,8 @@ class Body:
         lanes, builder, operation = self._lanes, self._builder, ops.operation(inst)
         if operation in self._around.answers:
             lanes.define(inst, self._around.answers[operation])
+        elif operation in (GUARD, SIDE_EXIT):
+            self._side_exit(inst, mask)
         elif operation is ops.PREFETCH:
             self._access.prefetch(inst.arguments[0])
         elif operation in (PASS, ACCESS):
@@ -116,7 +130,7 @@ class Body:
             lanes.define(inst, self._services.scalar_call(builder, inst, operands, poison(PTR)))
         elif is_library_call(inst):
             self._math.emit(inst, mask)
-        elif operation is not ops.PAUSE:
+        elif operation not in (ops.PAUSE, YIELD):
 
             def call(operands: list[Value], lane: Value) -> Value:
                 if not needs_thread(inst):
@@ -127,6 +141,14 @@ class Body:
                 return self._services.scalar_call(builder, inst, operands[:-3], thread)
 
             lanes.define(inst, lanes.serially(mask, inst.operands, inst.type, call))
+
+    def _side_exit(self, inst: Instruction, mask: Value) -> None:
+        parking = self._around.parking
+        if (blocks := parking.idle_at(inst)) is not None:
+            self._has_side_exit = True
+            with self._builder.scope():
+                idle = self._linearizer.idle_lanes(mask, blocks)
+                parking.side_exit(inst, mask, idle, self._around.run)
 
     def _print(self, call: Instruction, stores: list[Instruction], mask: Value) -> None:
         """Each lane stores its arguments and prints. Wide stores would be slow to compile."""
@@ -145,11 +167,23 @@ class Body:
         if kept := self._around.common.get(inst.indices[0]):
             return [(kept[0].type, kept[1])]
         parts = self._scratch.slots[inst.indices[0]]
-        return [(type, self._builder.offset(self._around.record, offset)) for type, offset in parts]
+        return [(type, self._builder.offset(self._around.run.record, at)) for type, at in parts]
+
+    def _restore(self, inst: Instruction, mask: Value) -> list[Value]:
+        (number,) = inst.indices
+        if kept := self._around.common.get(number):
+            return [kept[0]]
+        if slot := self._scratch.lane_slots.get(number):
+            shape = self._lanes.shapes.slots[number]
+            return slot.read_as(shape, self._builder, self._around.run.record, mask)
+        return [self._builder.load(*part) for part in self._slot(inst)]
 
     def _save(self, saves: list[Instruction], mask: Value) -> None:
         lanes, builder = self._lanes, self._builder
         for save in saves:
+            if slot := self._scratch.lane_slots.get(save.indices[0]):
+                slot.write(builder, self._around.run.record, lanes.vector(save.operands[0]), mask)
+                continue
             parts = lanes.parts(save.operands[0], lanes.shapes.slots[save.indices[0]])
             for part, (type, place) in zip(parts, self._slot(save), strict=True):
                 keeps_others = lanes.shapes.barriers_diverge

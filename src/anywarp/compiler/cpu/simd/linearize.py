@@ -38,19 +38,46 @@ class _Arrival:
 
 
 class Linearizer:
-    def __init__(self, lanes: Lanes, emit_body: BodyEmitter) -> None:
+    def __init__(self, lanes: Lanes) -> None:
         self._lanes = lanes
         self._builder = lanes.builder
         self._divergence = lanes.shapes.divergence
-        self._emit_body = emit_body
+        self._emit_body: BodyEmitter
+        #: The nodes around the block that is being emitted, each with its children still to come.
+        self._open: list[tuple[Node, list[Node]]] = []
         self._masks: dict[Node, Value] = {}
         self._arrivals: dict[Block, _Arrival] = {}
         self._repeats: dict[tuple[Block, Block], _Arrival] = {}  # by back edge
         self._variables: dict[Instruction, list[Value]] = {}
 
-    def emit(self, nest: Loop, mask: Value) -> None:
+    def emit(self, nest: Loop, mask: Value, emit_body: BodyEmitter) -> None:
+        self._emit_body = emit_body
         self._plan(nest)
         self._emit_node(nest, nest.header, mask)
+
+    def idle_lanes(self, active: Value, blocks: list[Block]) -> dict[Block, Value]:
+        """For a body that is being emitted: the lanes that wait at each of `blocks`.
+
+        It also gives the phis of those blocks the values that these lanes have brought.
+        """
+        builder, nobody = self._builder, Int(self._builder.mask_type, 0)
+        found: dict[Block, Value] = dict.fromkeys(blocks, nobody)
+        accounted = active
+        for node, children in reversed(self._open):
+            for target in map(entry_block, children):
+                arrival = self._arrivals[target]
+                if arrival.flag:  # all of its model's lanes would be there, and none here
+                    continue
+                if arrival.lanes:
+                    lanes: Value = builder.load(builder.mask_type, arrival.lanes)
+                else:  # all lanes of `node` go there, and it is the last child
+                    lanes = builder.binary("and", self._masks[node], builder.invert(accounted))
+                accounted = builder.binary("or", accounted, lanes)
+                if target in found:
+                    found[target] = lanes
+        for block in blocks:
+            self._load_phis(block)
+        return found
 
     def _plan(self, loop: Loop) -> None:
         """Choose how each node learns its mask. It needs none if it has an earlier node's lanes."""
@@ -76,7 +103,8 @@ class Linearizer:
     def _emit_node(self, loop: Loop, node: Node, mask: Value) -> None:
         builder = self._builder
         self._masks[node] = mask
-        children = loop.dominators.children[node]
+        children = list(loop.dominators.children[node])
+        self._open.append((node, children))
         for child in children:
             self._reset(self._arrivals[entry_block(child)])
             self._reset_phis(entry_block(child))
@@ -84,12 +112,14 @@ class Linearizer:
             self._emit_loop(node, mask)
         else:
             self._emit_block(node, mask)
-        for child in children:
+        while children:
+            child = children.pop(0)
             arrival = self._arrivals[entry_block(child)]
             came, lanes = self._arrived(arrival)
             always = came is TRUE or self._is_harmless(loop, child)
             with nullcontext() if always else builder.when(came):
                 self._emit_node(loop, child, lanes)
+        self._open.pop()
 
     def _is_harmless(self, loop: Loop, node: Node) -> bool:
         """Whether a block can run without a lane, and costs less than asking if it has one."""
@@ -126,12 +156,16 @@ class Linearizer:
         builder.branch(again, top, after)
         builder.start(after)
 
+    def _load_phis(self, block: Block) -> None:
+        for phi in block.phis:
+            shape = self._lanes.shapes[phi]
+            types = self._lanes.part_types(phi.type, shape)
+            parts = list(map(self._builder.load, types, self._places(phi)))
+            self._lanes.assemble(phi, shape, parts)
+
     def _emit_block(self, block: Block, mask: Value) -> None:
         builder, lanes = self._builder, self._lanes
-        for phi in block.phis:
-            shape = lanes.shapes[phi]
-            types = lanes.part_types(phi.type, shape)
-            lanes.assemble(phi, shape, list(map(builder.load, types, self._places(phi))))
+        self._load_phis(block)
         self._emit_body(block, mask)
         if len(block.successors) == 1:
             self._take(block, block.successors[0], mask)

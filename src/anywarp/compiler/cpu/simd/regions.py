@@ -1,43 +1,57 @@
 """Cut a kernel at its barriers into regions, each of which a vector runs without stopping.
 
 A region is all the code from the kernel's start, or from one barrier, up to the next barriers.
-Yields and implicit barriers cut it too. Four instructions exist only in regions:
+Polls and implicit barriers cut it too. Four instructions exist only in regions:
 
     save N, value     keep a value in the vector's slot N
     restore N         fetch it again, at the start of a later region
-    suspend N, vote   the active lanes go on in region N once the whole block has come; with the
-                      flag `soft`, once all others have stopped anywhere
+    suspend N, vote   the active lanes go on in region N. A named barrier adds its id, its count
+                      and whether it waits. The flag `soft` says that it may not wait for the warp.
     votes             how many threads voted at the barrier that has just opened
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER, YIELD
+from anywarp.compiler.analysis.reconvergence import waits_for_warp
+from anywarp.compiler.cpu.abi import Stop
+from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER, POLL
 from anywarp.compiler.ir.addresses import constant_offset
 from anywarp.compiler.ir.builder import INVARIANT
 from anywarp.compiler.ir.cfg import blocks_in_order, predecessors, reverse_postorder
 from anywarp.compiler.ir.normalize import close_loops, normalize, remove_unreachable_blocks
 from anywarp.compiler.ir.opcodes import DIVISIONS
-from anywarp.compiler.ir.operations import BARRIER, BLOCK_SIZE, Operation, operation
+from anywarp.compiler.ir.operations import BARRIER, BLOCK_SIZE, is_named_barrier, operation
 from anywarp.compiler.ir.ssa import Definitions, Use, homes, remove_dead_code, uses
 from anywarp.compiler.ir.types import I32, VOID, Type
 from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Value, copy_blocks
 
 #: A value that takes up to this many instructions is computed again instead of being saved.
 _RECOMPUTE_LIMIT = 16
+_STOPS = {BARRIER: Stop.BARRIER, IMPLICIT_BARRIER: Stop.IMPLICIT_BARRIER, POLL: Stop.POLL}
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """Why a region starts where it does."""
+
+    stop: Stop
+    debug: str
+    live: tuple[int, ...] = ()  # the slots that are in use there
+
+    @property
+    def parks(self) -> bool:
+        """Whether lanes need the runtime's scheduler to go on from there."""
+        return self.stop in (Stop.POLL, Stop.NAMED_BARRIER)
 
 
 @dataclass(frozen=True, slots=True)
 class Regions:
     functions: list[Function]
     slot_types: list[Type]
-    causes: dict[int, Operation]  # for each region but the first, the operation that it follows
-
-    def following(self, *operations: Operation) -> list[int]:
-        return [number for number, cause in self.causes.items() if cause in operations]
+    causes: dict[int, Cause]  # for each region but the first
 
 
 def split_at_barriers(kernel: Function) -> Regions:
@@ -45,26 +59,28 @@ def split_at_barriers(kernel: Function) -> Regions:
     starts, causes = _cut(kernel)
     splitter = _Splitter(kernel, starts)
     functions = [splitter.region(start) for start in starts]
+    causes = {n: replace(cause, live=splitter.slots_at(starts[n])) for n, cause in causes.items()}
     return Regions(functions, [value.type for value in splitter.slots], causes)
 
 
 def ends_region(inst: Instruction) -> bool:
-    return operation(inst) in (BARRIER, IMPLICIT_BARRIER, YIELD)
+    return operation(inst) in _STOPS
 
 
-def _cut(kernel: Function) -> tuple[list[Block], dict[int, Operation]]:
+def _cut(kernel: Function) -> tuple[list[Block], dict[int, Cause]]:
     """End a block at each barrier. Returns the blocks at which regions start, and why they do."""
     starts, causes = [kernel.blocks[0]], {}
     for first in blocks_in_order(kernel):
         block, body, first.body = first, first.body, []
         for inst in body:
-            if (cause := operation(inst)) and ends_region(inst):
-                causes[len(starts)] = cause
+            if (cause := operation(inst)) in _STOPS:
+                kind = Stop.NAMED_BARRIER if is_named_barrier(inst) else _STOPS[cause]
+                causes[len(starts)] = Cause(kind, inst.debug)
                 stop = Instruction("suspend", VOID, [Int(I32, 0)], indices=(len(starts),))
                 if cause is BARRIER:
-                    stop.operands = [inst.arguments[2]]
-                else:
-                    stop.flags = ("soft",)
+                    number, count, vote, wait = inst.arguments
+                    stop.operands = [vote] if kind is Stop.BARRIER else [vote, number, count, wait]
+                stop.flags = () if waits_for_warp(inst) else ("soft",)
                 starts.append(Block())
                 stop.debug = inst.debug
                 block.body += [stop, Instruction("br", VOID, blocks=[starts[-1]])]
@@ -132,6 +148,9 @@ class _Splitter:
         normalize(region)
         close_loops(region)
         return region
+
+    def slots_at(self, start: Block) -> tuple[int, ...]:
+        return tuple(self.slots[value] for value in self._live[start] if value in self.slots)
 
     def _slot(self, value: Value) -> int:
         return self.slots.setdefault(value, len(self.slots))

@@ -19,9 +19,10 @@ from functools import cache
 from itertools import takewhile
 
 from anywarp.compiler.analysis.reaching import Reaching
-from anywarp.compiler.analysis.reconvergence import needs_whole_warp
+from anywarp.compiler.analysis.reconvergence import needs_whole_warp, waits_for_warp
 from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.analysis.variants import Variant
+from anywarp.compiler.cpu.guards import GUARD
 from anywarp.compiler.cpu.simd.regions import ends_region
 from anywarp.compiler.cpu.tuning import Tuning
 from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER
@@ -35,7 +36,7 @@ from anywarp.compiler.ir.values import Block, Function, Instruction, Module
 
 def share_tails(module: Module, function: Function, variant: Variant, tuning: Tuning) -> None:
     """Needs a normalised function with hardware primitives, and keeps its control flow."""
-    for block in find_tails(function, tuning, lambda: _analyse(function, variant)):
+    for block in find_tails(function, tuning, lambda: analyse_copy(function, variant)):
         rest, block.body = block.body, []
         IMPLICIT_BARRIER(Builder(module, function, block)).debug = rest[0].debug
         block.body += rest
@@ -48,7 +49,7 @@ def find_tails(
 
     It gives a copy of `function` with the same blocks, and that copy's analysis.
     """
-    allowed = cache(lambda: _may_start_regions(function, *analyse()))
+    allowed = cache(lambda: may_start_regions(function, *analyse()))
     starts: defaultdict[Block, set[Block | None]] = defaultdict(set)  # of the regions with a block
     starts[function.blocks[0]].add(None)
     found = []
@@ -56,7 +57,7 @@ def find_tails(
         copies = len(starts[block]) - 1
         if (
             copies > tuning.most_tail_copies
-            and _is_longer(block, tuning.most_copied // copies)
+            and is_longer(block, tuning.most_copied // copies)
             and block in allowed()
         ):
             found.append(block)
@@ -67,7 +68,7 @@ def find_tails(
     return found
 
 
-def _is_longer(start: Block, limit: int) -> bool:
+def is_longer(start: Block, limit: int) -> bool:
     """Whether a region that began at `start` would have more than `limit` instructions."""
     seen, pending = {start}, [start]
     while pending and limit >= 0:
@@ -80,13 +81,13 @@ def _is_longer(start: Block, limit: int) -> bool:
     return limit < 0
 
 
-def _analyse(function: Function, variant: Variant) -> tuple[Function, Uniformity]:
+def analyse_copy(function: Function, variant: Variant) -> tuple[Function, Uniformity]:
     copy = function.copy()
     close_loops(copy)
     return copy, Uniformity([copy], variant)
 
 
-def _may_start_regions(function: Function, copy: Function, shapes: Uniformity) -> set[Block]:
+def may_start_regions(function: Function, copy: Function, shapes: Uniformity) -> set[Block]:
     """The blocks at which a vector can be suspended, and no program can tell.
 
     Idle lanes go on without the others, so nothing ahead of them may need the whole warp. And the
@@ -116,8 +117,8 @@ def _may_start_regions(function: Function, copy: Function, shapes: Uniformity) -
 
 
 def _is_no_barrier(inst: Instruction) -> bool:
-    return ops.operation(inst) is not ops.BARRIER
+    return not waits_for_warp(inst)
 
 
 def _shows_divergence(inst: Instruction) -> bool:
-    return needs_whole_warp(inst) or ops.operation(inst) in (PASS, ACCESS)
+    return needs_whole_warp(inst) or ops.operation(inst) in (GUARD, PASS, ACCESS)

@@ -15,7 +15,7 @@ from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.cpu.simd.barrier_phases import BarrierPhases
 from anywarp.compiler.cpu.simd.private_arrays import PRIVATE
 from anywarp.compiler.cpu.simd.work_item_loop import WorkItemVector
-from anywarp.compiler.cpu.yields import YIELD
+from anywarp.compiler.ir.cfg import reverse_postorder
 from anywarp.compiler.ir.types import I32, VOID
 from anywarp.compiler.ir.values import Block, Instruction, Int, Value
 
@@ -38,7 +38,10 @@ class UniformPhases:
         self._phases, work_items = phases, phases.work_items
         self._work_items, self._builder = work_items, work_items.builder
         across = _AcrossRegions(work_items.regions, variant)
-        self._sure = [across.stays_together(number) for number in range(len(work_items.regions))]
+        self._sure = [
+            across.stays_together(number) and not any(map(phases.parks_at, region.instructions()))
+            for number, region in enumerate(work_items.regions)
+        ]
         self.is_certain = all(self._sure)
         self._common = {
             slot: (parts[0][0], work_items.builder.alloca(parts[0][0]))
@@ -51,14 +54,15 @@ class UniformPhases:
 
     def emit(self) -> None:
         builder, phases = self._builder, self._phases
-        starts, after = [Block() for _ in self._sure], Block()
+        starts = {number: Block() for number in sorted(reverse_postorder(0, self._onward))}
+        after = Block()
         phases.clear_tables(0 if self.is_certain else 2)
         builder.jump(starts[0])
-        for number, region in enumerate(self._work_items.regions):
-            builder.start(starts[number])
+        for number, start in starts.items():
+            builder.start(start)
             self._phase(number, builder.load(I32, phases.votes) if number else _ZERO, after)
             # Each region has its own switch, so that a value is live only where it is needed.
-            onward = sorted({i.indices[0] for i in region.instructions() if i.op == "suspend"})
+            onward = self._onward(number)
             operands = [builder.load(I32, phases.last), *(Int(I32, n) for n in onward)]
             builder.emit(
                 Instruction("switch", VOID, operands, [after, *(starts[n] for n in onward)])
@@ -66,6 +70,12 @@ class UniformPhases:
         builder.start(after)
         if not self.is_certain:
             phases.later_phases()
+
+    def _onward(self, region: int) -> list[int]:
+        """The regions that may follow without the scheduler."""
+        code = self._work_items.regions[region].instructions()
+        stops = (inst for inst in code if inst.op == "suspend" and not self._phases.parks_at(inst))
+        return sorted({stop.indices[0] for stop in stops})
 
     def _phase(self, region: int, votes: Value, diverged: Block) -> None:
         builder, phases, work_items = self._builder, self._phases, self._work_items
@@ -76,12 +86,12 @@ class UniformPhases:
                 builder.store(Int(I32, stop.indices[0]), phases.last)
                 return phases.count_votes(stop, mask)
             phases.suspend(vector, stop, mask)
-            is_whole = builder.resize(builder.all(mask), I32)
-            builder.store(builder.add(builder.load(I32, self._arrived), is_whole), self._arrived)
+            if not phases.parks_at(stop):
+                arrived = builder.load(I32, self._arrived)
+                is_whole = builder.resize(builder.all(mask), I32)
+                builder.store(builder.add(arrived, is_whole), self._arrived)
             return None
 
-        if phases.regions.causes.get(region) is YIELD:
-            phases.yield_block()
         phases.open()
         builder.store(_ZERO, self._arrived)
         common = {

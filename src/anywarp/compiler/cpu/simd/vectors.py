@@ -105,6 +105,9 @@ class VectorBuilder(Builder):
             return Int(I1, mask.value)
         return self.compare("eq", self.bits(mask), -1)
 
+    def count_lanes(self, mask: Value) -> Value:
+        return self.resize(self.intrinsic("ctpop", self.bits_type, [self.bits(mask)]), I32)
+
     def lowest(self, bits: Value) -> Value:
         return self.resize(self.intrinsic("cttz", bits.type, [bits, Int(I1, 1)]), I32)
 
@@ -126,6 +129,18 @@ class VectorBuilder(Builder):
     def when(self, condition: Value) -> Iterator[None]:
         with super().when(condition), self.scope():
             yield
+
+    @contextmanager
+    def leaving(self, condition: Value, target: Block) -> Iterator[None]:
+        """If `condition` holds, as it seldom does, run what is built inside and go to `target`."""
+        cold, onward = Block(), Block()
+        self.branch(self.invert(condition), onward, cold)
+        self.block.terminator.metadata = _LIKELY
+        self.start(cold)
+        with self.scope():
+            yield
+        self.jump(target)
+        self.start(onward)
 
     def usually(
         self,
@@ -161,13 +176,32 @@ class VectorBuilder(Builder):
         self.branch(self.compare("ne", left.operands[-1], 0), loop, after)
         self.start(after)
 
+    @contextmanager
+    def each_group(self, mask: Value, keys: Sequence[Value]) -> Iterator[tuple[Value, list[Value]]]:
+        """What is built inside runs for each set of lanes with the same keys, and is given both."""
+        before, loop, after = self.block, Block(), Block()
+        self.jump(loop)
+        self.start(loop)
+        left = self.phi([(mask, before)])
+        leader = self.lowest(self.bits(left))
+        values = [self.pick(key, leader) for key in keys]
+        group: Value = left
+        for key, value in zip(keys, values, strict=True):
+            group = self.both(group, self.compare("eq", key, self.broadcast(value)))
+        with self.scope():
+            yield group, values
+        left.operands.append(self.binary("xor", left, group))
+        left.blocks.append(self.block)
+        self.branch(self.any(left.operands[-1]), loop, after)
+        self.start(after)
+
     def buffer(self, type: Type, purpose: object) -> SpillBuffer:
         """Stack for one value of `type` in each lane. Equal requests share it."""
         if isinstance(type, ArrayType | StructType):
             parts = [self.buffer(field, (purpose, n)) for n, field in enumerate(type.fields)]
             return SpillBuffer(self, type, parts)
         if (type, purpose) not in self._buffers:
-            self._buffers[type, purpose] = self.alloca(self.wide(_stored(type)))
+            self._buffers[type, purpose] = self.alloca(self.wide(stored_type(type)))
         return SpillBuffer(self, type, self._buffers[type, purpose])
 
 
@@ -186,7 +220,7 @@ class SpillBuffer:
 
     def write(self, value: Value, lane: Value | None = None) -> None:
         """Write one lane, or all of them."""
-        builder, stored = self._builder, _stored(self._type)
+        builder, stored = self._builder, stored_type(self._type)
         padded = stored != self._type
         if isinstance(self._place, list):
             for position, part in enumerate(self._place):
@@ -196,7 +230,7 @@ class SpillBuffer:
             builder.store(builder.cast("zext", value, stored) if padded else value, address)
 
     def read(self, lane: Value | None = None) -> Value:
-        builder, stored = self._builder, _stored(self._type)
+        builder, stored = self._builder, stored_type(self._type)
         if isinstance(self._place, list):
             type = self._type if lane else builder.wide(self._type)
             return builder.aggregate(type, [part.read(lane) for part in self._place])
@@ -209,6 +243,6 @@ def as_integer(type: Type) -> Type:
     return I64 if isinstance(type, PointerType) else type
 
 
-def _stored(type: Type) -> Type:
+def stored_type(type: Type) -> Type:
     """Vectors pack their elements bit to bit, and arrays do not."""
     return IntType(8 * type.size) if isinstance(type, IntType) else type

@@ -11,8 +11,8 @@ from anywarp.compiler.cpu import abi
 from anywarp.compiler.cpu.services import BLOCK_FIELDS, Services
 from anywarp.compiler.cpu.simd.body import Body, Surroundings
 from anywarp.compiler.cpu.simd.interleaving import CHAINS, interleave, is_latency_bound
-from anywarp.compiler.cpu.simd.linearize import Linearizer
 from anywarp.compiler.cpu.simd.nontemporal_stores import NontemporalStores, find_nontemporal_stores
+from anywarp.compiler.cpu.simd.parking import Parking, VectorRun
 from anywarp.compiler.cpu.simd.private_arrays import PRIVATE
 from anywarp.compiler.cpu.simd.scratch import Scratch
 from anywarp.compiler.cpu.simd.widening import Lanes
@@ -41,20 +41,21 @@ class WorkItemLoop:
         regions: list[Function],
         lanes: Lanes,
         scratch: Scratch,
+        parking: Parking,
         variant: Variant,
         target: CpuTarget,
         services: Services,
     ) -> None:
-        self.regions, self.lanes, self.scratch = regions, lanes, scratch
+        self.regions, self.lanes, self.scratch, self.parking = regions, lanes, scratch, parking
         self._target, self._services = target, services
         builder = self.builder = lanes.builder
-        self._block, self.memory = builder.function.arguments
+        self.block, self.memory = builder.function.arguments
         self._answers = {
-            op: abi.BLOCK.read(builder, self._block, field) for op, field in BLOCK_FIELDS.items()
+            op: abi.BLOCK.read(builder, self.block, field) for op, field in BLOCK_FIELDS.items()
         }
         # The addresses of private arrays escape, so they must not come from the other pointer.
-        self._arrays = abi.BLOCK.read(builder, self._block, "scratch")
-        lanes.bases[regions[0].arguments[0]] = abi.BLOCK.read(builder, self._block, "params")
+        self._arrays = abi.BLOCK.read(builder, self.block, "scratch")
+        lanes.bases[regions[0].arguments[0]] = abi.BLOCK.read(builder, self.block, "params")
 
         self.width, self._height, self._depth = (self._answers[size] for size in ops.BLOCK_SIZE)
         if variant.flat:
@@ -179,18 +180,17 @@ class WorkItemLoop:
         suspend: Callable[[Instruction, Value], None],
         common: Mapping[int, tuple[Value, Value]] | None = None,
     ) -> None:
-        stride = self.scratch.record_bytes * bool(self.scratch.mask_bytes)
+        stride = self.scratch.stride
         answers = self._answers | dict(zip(ops.THREAD_INDEX, vector.index, strict=True))
         answers |= {ops.LANE: _ZERO, PRIVATE: self.scaled(self._arrays, vector.number, stride)}
-        record = self.scaled(self.memory, vector.number, stride)
+        run = VectorRun(vector.number, self.scaled(self.memory, vector.number, stride), Block())
         around = Surroundings(
-            self._block, record, answers, self._nontemporal, votes, suspend, common or {}
+            self.block, run, answers, self._nontemporal, self.parking, votes, suspend, common or {}
         )
         body = Body(
             self.regions[region], self.lanes, self.scratch, around, self._target, self._services
         )
-        Linearizer(self.lanes, body.emit).emit(self.lanes.shapes.nests[region], mask)
-        body.watch.check(self._block)
+        body.emit(self.lanes.shapes.nests[region], mask)
 
     def scaled(self, base: Value, count: Value, size: int) -> Value:
         return self.builder.offset(base, self.builder.mul(self.builder.resize(count, I64), size))

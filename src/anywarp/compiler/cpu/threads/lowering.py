@@ -7,17 +7,17 @@ runtime's scheduler. Nothing here is shared with the vectorizer, so each can jud
 from __future__ import annotations
 
 from anywarp.compiler.analysis.reconvergence import shows_lockstep
-from anywarp.compiler.analysis.spin_loops import CallGraph, find_spin_loops
+from anywarp.compiler.analysis.spin_loops import CallGraph, SpinLoop, find_spin_loops
 from anywarp.compiler.cpu import abi
 from anywarp.compiler.cpu.services import BLOCK_FIELDS, Services
 from anywarp.compiler.cpu.tuning import Tuning
-from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER, YIELD, yield_when_overdue
+from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER, YIELD, when_overdue
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder, at_entry, rewrite
 from anywarp.compiler.ir.long_blocks import split_long_blocks
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.types import I32, PTR
-from anywarp.compiler.ir.values import Argument, Block, Function, Instruction, Int, Module, Value
+from anywarp.compiler.ir.values import Argument, Function, Instruction, Int, Module, Value
 
 _THREAD_FIELDS = {
     **{op: f"index_{axis}" for op, axis in zip(ops.THREAD_INDEX, "xyz", strict=True)},
@@ -39,44 +39,68 @@ _SCHEDULED = {
 def mark_scheduling_points(
     module: Module, function: Function, calls: CallGraph, tuning: Tuning
 ) -> None:
-    """Have each loop that may wait yield, and warps reconverge where a GPU's lockstep would show.
+    """Have each loop that may wait yield, and warps reconverge where lockstep would show."""
+    waits = list(find_spin_loops(function, calls))
+    yield_between_attempts(module, function, waits)
+    mark_convergence(module, function, calls)
+    for wait in waits:
+        if not wait.is_eager:
+            with when_overdue(module, function, wait, tuning.patience, period=1) as builder:
+                YIELD(builder, Int(I32, 1))
 
-    It shows at a release too, by which one lane may publish what all of them wrote.
+
+def yield_between_attempts(module: Module, function: Function, waits: list[SpinLoop]) -> None:
+    """Have the eager ones of these loops yield in every iteration.
 
     A thread that backs off from an attempt must not be stopped halfway, or it keeps what the others
     need. We cannot tell where an attempt starts, so the scheduler gets a yield before each write.
     """
-    waits = list(find_spin_loops(function, calls))
-    eager = [wait for wait in waits if wait.spins or wait.attempts]
+    eager = [wait for wait in waits if wait.is_eager]
     ends = {wait.loop.latches[0].terminator: wait for wait in eager}
     yields = {write: wait for wait in reversed(eager) for write in wait.attempts} | ends
+
+    def rule(builder: Builder, inst: Instruction) -> None:
+        if wait := yields.get(inst):
+            YIELD(builder, Int(I32, len(wait.attempts) + 1)).debug = wait.read.debug
+
+    if yields:
+        rewrite(module, function, rule)
+
+
+def mark_convergence(module: Module, function: Function, calls: CallGraph) -> None:
+    """Have warps reconverge where a GPU's lockstep would show, and pauses yield.
+
+    It shows at a release too, by which one lane may publish what all of them wrote.
+    """
     reconverging = {
         loop.latches[0].terminator
         for loop in loop_nest(function).loops()
         if any(calls.may_do(inst, shows_lockstep) for block in loop.blocks for inst in block.body)
-    }.difference(ends)
+        and YIELD not in map(ops.operation, loop.latches[0].body[-2:])
+    }
 
     def rule(builder: Builder, inst: Instruction) -> Value | None:
         if ops.operation(inst) is ops.PAUSE:
             return YIELD(builder, Int(I32, 1))
-        if wait := yields.get(inst):
-            YIELD(builder, Int(I32, len(wait.attempts) + 1)).debug = wait.read.debug
         shows = inst in reconverging or shows_lockstep(inst) or inst.releases
         if shows and ops.operation(inst) is not ops.ACTIVE:
             ops.ACTIVE(builder)
         return None
 
     rewrite(module, function, rule)
-    for wait in waits:
-        if wait not in eager:
-            yield_when_overdue(module, function, wait, tuning.patience, period=1)
+
+
+def rank_sites(function: Function) -> None:
+    """Give each call of the scheduler its place in lockstep order, which its copies keep."""
+    blocks = loop_nest(function).blocks_in_lockstep_order()
+    calls = (inst for block in blocks for inst in block.body if ops.operation(inst) in _SCHEDULED)
+    for rank, call in enumerate(calls):
+        call.indices = (rank,)
 
 
 def lower_to_thread(module: Module, function: Function, services: Services) -> None:
-    """Needs hardware primitives. A kernel becomes an entry that takes only the thread."""
+    """Needs hardware primitives, after `rank_sites`. A kernel gets its parameters by the thread."""
     thread = Argument(PTR)
-    blocks: list[Block] = list(loop_nest(function).blocks_in_lockstep_order())
-    order = {inst: n for n, inst in enumerate(inst for block in blocks for inst in block.body)}
 
     def rule(builder: Builder, inst: Instruction) -> Value | None:
         if inst.op in ("load", "store") and not inst.ordering:
@@ -91,7 +115,7 @@ def lower_to_thread(module: Module, function: Function, services: Services) -> N
             return abi.BLOCK.read(builder, block, BLOCK_FIELDS[operation])
         if operation in _SCHEDULED:
             arguments = inst.arguments[operation is ops.SYNC :]
-            site = services.site(inst.debug, order[inst])
+            site = services.site(inst.debug, *inst.indices)
             return services.call(
                 builder, _SCHEDULED[operation], [thread, site, *arguments], inst.type
             )
@@ -104,6 +128,6 @@ def lower_to_thread(module: Module, function: Function, services: Services) -> N
                 builder, abi.THREAD.read(builder, thread, "block"), "params"
             )
         function.replace_uses({function.arguments[0]: parameters})
-        function.arguments, function.is_kernel = [], False
+        function.arguments, function.is_kernel = function.arguments[1:], False
     function.arguments = [thread, *function.arguments]
     split_long_blocks(module, function)

@@ -44,7 +44,8 @@ void Grid::work(Worker& worker) {
   worker.block = nullptr;
   if (observer && resumes) observer->launch_resumed(ticket_, kernel_);
   if (observer && !resumes) observer->launch_started(ticket_, kernel_);
-  Worker::Fault fault = worker.run(entry_.executor == abi::Executor::Simd ? run_simd : run_threads);
+  bool never_waits = entry_.executor == abi::Executor::Simd && !entry_.points;
+  Worker::Fault fault = worker.run(never_waits ? run_simd : run_threads);
   if (worker.is_paused()) return observer ? observer->launch_paused() : void();
   if (fault.signal && fail(cudaErrorIllegalAddress))
     explain_fault(worker, fault.signal, fault.address);

@@ -27,6 +27,7 @@ class Grid final : public ParallelTask {
 
   const abi::Kernel& kernel() const { return kernel_; }
   const abi::Entry& entry() const { return entry_; }
+  abi::Dim3 size() const { return prototype_.grid; }
   unsigned hardware_width() const { return hardware_width_; }
   unsigned worker_count() const { return worker_count_; }
   DeviceState& device() const { return device_; }

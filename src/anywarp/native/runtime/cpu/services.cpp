@@ -52,7 +52,7 @@ void assertion_failed(abi::Thread* thread, const char* text, const char* file, u
   Grid& grid = *worker.grid;
   if (worker.failed_assertion) {
     grid.fail(cudaErrorAssert);
-    if (grid.entry().executor == abi::Executor::Threads) worker.threads.park();
+    if (grid.entry().executor == abi::Executor::Threads) worker.threads.give_up();
   } else if (grid.fail(cudaErrorLaunchFailure)) {
     report_at(site, "error", "trap in %s", BlockName(grid, worker.block).text());
   }

@@ -1,12 +1,16 @@
 #include "thread_block.h"
 
-#include "../observer.h"
+#include "../device.h"
 
 namespace anywarp::cpu {
 namespace {
 
 // How long a block may poll before the worker looks at its other blocks.
 constexpr unsigned kPollsPerTurn = 1024;
+// A lone poller cannot be waiting for its own block.
+constexpr unsigned kLonePollsPerTurn = 16;
+// A vector goes round its loop many times before it parks, so that counts as several polls.
+constexpr unsigned kPollsPerVector = 8;
 
 // A polling lane is often about to leave its loop, and then the warp should reconverge with it.
 // But it may be waiting for a converging lane, so those go on alone after this many rounds. The
@@ -81,22 +85,21 @@ bool settle(Warp& warp) {
 
 }  // namespace
 
-void ThreadBlock::shape(unsigned count, unsigned hardware_width, unsigned warp_size) {
-  hardware_width_ = hardware_width;
-  warp_size_ = warp_size;
-  thread_count_ = count;
+void ThreadBlock::shape(unsigned row, unsigned width, unsigned warp_size, bool last_warp_first) {
+  width_ = width;
+  warp_size_ = smaller(warp_size, width);
+  thread_count_ = volume(block.size);
   lanes_.resize(thread_count_ + kPrefetchDistance);
-  warps_.assign(divide_up(thread_count_, hardware_width), Warp{});
+  warps_.assign(divide_up(row, width) * (thread_count_ / row), Warp{});
   barriers_in_use_ = low_bits(kBarriers);
 
   abi::Dim3 index = {0, 0, 0};
   Lane* lane = lanes_.data();
-  bool reversed = observer && observer->reverses_warps();
   for (size_t number = 0; number < warps_.size(); ++number) {
-    Warp& warp = warps_[reversed ? warps_.size() - 1 - number : number];
+    Warp& warp = warps_[last_warp_first ? warps_.size() - 1 - number : number];
     warp.lanes = lane;
-    unsigned left = thread_count_ - (lane - lanes_.data());
-    warp.launched = low_bits(smaller(hardware_width, left));
+    unsigned left_in_row = row - (lane - lanes_.data()) % row;
+    warp.launched = low_bits(smaller(width, left_in_row));
     for (unsigned position : Bits{warp.launched}) {
       lane->thread = {&block, index, position};
       lane->warp = &warp;
@@ -108,8 +111,7 @@ void ThreadBlock::shape(unsigned count, unsigned hardware_width, unsigned warp_s
   }
 }
 
-void ThreadBlock::start(abi::Dim3 index) {
-  block.index = index;
+void ThreadBlock::start() {
   for (Warp& warp : warps_) warp.live = warp.runnable = warp.launched;
   // The last block may have signalled a barrier that nobody waited at.
   for (unsigned id : Bits{barriers_in_use_}) {
@@ -118,27 +120,29 @@ void ThreadBlock::start(abi::Dim3 index) {
   }
   barriers_in_use_ = 0;
   live_ = thread_count_;
-  cursor_ = polling_ = polls_in_turn_ = 0;
+  cursor_ = pollers_ = polls_in_turn_ = 0;
   doomed_ = false;
 }
 
-void ThreadBlock::retire(Lane& lane) {
-  lane.warp->live &= ~lane.bit();
-  --live_;
+void ThreadBlock::retire(Warp& warp, uint64_t lanes) {
+  warp.live &= ~lanes;
+  live_ -= count_bits(lanes);
   for (unsigned id : Bits{barriers_in_use_}) open_if_complete(id, 0);
 }
 
 void ThreadBlock::converge(Lane& lane) { lane.warp->converging |= lane.bit(); }
 
-void ThreadBlock::poll(Lane& lane) {
-  lane.warp->polling |= lane.bit();
-  ++polling_;
+void ThreadBlock::poll(Warp& warp, uint64_t lanes) {
+  warp.polling |= lanes;
+  ++pollers_;
+  polls_in_turn_ += lanes & warp.parked ? kPollsPerVector : 1;
 }
 
 void ThreadBlock::open(unsigned id) {
   Barrier& barrier = barriers_[id];
   for (Warp& warp : warps_) {
-    for (unsigned index : Bits{warp.at_barrier[id]}) warp.lanes[index].result = barrier.votes;
+    uint64_t told = warp.at_barrier[id] & ~(barrier.votes ? 0 : warp.parked);  // those have a 0
+    for (unsigned index : Bits{told}) warp.lanes[index].result = barrier.votes;
     release(warp, warp.at_barrier[id], warp.at_barrier[id]);
     warp.arrived[id] = 0;
   }
@@ -150,7 +154,7 @@ void ThreadBlock::open(unsigned id) {
 unsigned ThreadBlock::absent_from_arrived_warps(unsigned id) const {
   unsigned absent = 0;
   for (const Warp& warp : warps_) {
-    for (unsigned first = 0; first < hardware_width_; first += warp_size_) {
+    for (unsigned first = 0; first < width_; first += warp_size_) {
       uint64_t logical_warp = low_bits(warp_size_) << first;
       if (warp.arrived[id] & logical_warp)
         absent += count_bits(logical_warp & ~warp.live & ~warp.arrived[id]);
@@ -213,13 +217,18 @@ Lane* ThreadBlock::search() {
   for (;;) {
     for (; cursor_ < warps_.size(); ++cursor_) {
       Warp& warp = warps_[cursor_];
-      if (warp.runnable || settle(warp)) return take_lowest(warp);
+      if (warp.runnable ? warp.runnable_threads() : settle(warp)) return take_lowest(warp);
     }
     cursor_ = 0;
     if (doomed_) return stop(Pause::Stuck);
+    for (const Warp& warp : warps_) {
+      if (!warp.runnable) continue;
+      pause_ = Pause::OnlyParkedLanesCanRun;
+      return nullptr;
+    }
     if (live_ == 0) return stop(Pause::Finished);
     if (open_tiles() || open_barriers_of_partial_warps() || open_implicit_barriers()) continue;
-    if (polling_ == 0) {
+    if (pollers_ == 0) {
       if (break_stall()) continue;
       return stop(Pause::Stuck);
     }
@@ -227,11 +236,10 @@ Lane* ThreadBlock::search() {
       release(warp, warp.polling, warp.polling);
       if (!warp.converging) warp.rounds_waited = 0;
     }
-    polls_in_turn_ += polling_;
-    polling_ = 0;
-    // For a lone thread, and most likely in a cooperative launch, the wait is for another block.
-    if (polls_in_turn_ >= kPollsPerTurn || live_ == 1 || block.grid_arrivals)
-      return stop(Pause::Polling);
+    unsigned most_polls = pollers_ == 1 ? kLonePollsPerTurn : kPollsPerTurn;
+    pollers_ = 0;
+    // In a cooperative launch the wait is most likely for another block.
+    if (polls_in_turn_ >= most_polls || block.grid_arrivals) return stop(Pause::Polling);
   }
 }
 

@@ -3,6 +3,9 @@
 // This is bookkeeping only; the executor does the switching. The order is fixed, so a run can be
 // repeated: the lowest runnable lane of the lowest warp goes first. Lanes merely note what they
 // bring to a collective, and the meetings of a warp are settled once none of its lanes can run.
+//
+// In a SIMD block a warp is a vector, and lanes may be parked: they have no fiber, and when they
+// can run, vector code is to run them. They wait for the same things as other lanes.
 #pragma once
 
 #include <vector>
@@ -36,6 +39,7 @@ struct Lane {
   uint32_t source;
   uint64_t result;
   unsigned yields_passed;  // since it last stopped at one
+  uint32_t point;          // where a lane of a SIMD block starts as a thread
 
   uint64_t bit() const { return anywarp::bit(thread.lane); }
 };
@@ -43,11 +47,13 @@ struct Lane {
 // Sets of lanes. A live lane is running or in exactly one of the sets from `runnable` on.
 struct Warp {
   Lane* lanes;
-  uint64_t launched, live;
+  uint64_t launched, live, parked;
   uint64_t runnable, meeting, converging, polling, at_tile, at_implicit_barrier;
   uint64_t at_barrier[kBarriers];
   uint64_t arrived[kBarriers];  // those at a barrier, and those that signalled it and went on
   unsigned rounds_waited;       // by converging lanes, for polling ones
+
+  uint64_t runnable_threads() const { return runnable & ~parked; }
 };
 
 // Gives each lane of `group` the result of the collective that they all wait at.
@@ -56,45 +62,51 @@ void complete_collective(Warp& warp, uint64_t group);
 class ThreadBlock {
  public:
   // Why `next` found no lane.
-  enum class Pause { Finished, Polling, Stuck };
+  enum class Pause { Finished, Polling, Stuck, OnlyParkedLanesCanRun };
 
   abi::Block block;
 
-  // Lays out the first `count` threads of `block.size`. `warp_size` is what the kernel sees.
-  void shape(unsigned count, unsigned hardware_width, unsigned warp_size);
-  void start(abi::Dim3 index);
+  // Cuts each run of `row` threads into warps of `width`. `warp_size` is what the kernel sees.
+  void shape(unsigned row, unsigned width, unsigned warp_size, bool last_warp_first);
+  void start();
 
   Lane* next() {
     Warp& warp = warps_[cursor_];
-    return warp.runnable ? take_lowest(warp) : search();
+    return warp.runnable_threads() ? take_lowest(warp) : search();
   }
   Pause pause() const { return pause_; }
 
-  // The running lane stops for one of these reasons. Then the caller asks for the next.
-  void retire(Lane& lane);
+  // The running lanes stop for one of these reasons. Then the caller asks for the next.
+  void retire(Warp& warp, uint64_t lanes);
   void meet(Lane& lane) { lane.warp->meeting |= lane.bit(); }
   void converge(Lane& lane);
-  void poll(Lane& lane);
-  void arrive(Lane& lane, unsigned id, unsigned count, bool vote, bool wait) {
+  void poll(Warp& warp, uint64_t lanes);
+  void arrive(Warp& warp, uint64_t lanes, unsigned id, unsigned count, unsigned votes, bool wait) {
     Barrier& barrier = barriers_[id];
     barrier.needed = count;
-    barrier.votes += vote;
-    ++barrier.arrived;
+    barrier.votes += votes;
+    barrier.arrived += count_bits(lanes);
     barriers_in_use_ |= bit(id);
-    lane.warp->arrived[id] |= lane.bit();
-    if (wait) lane.warp->at_barrier[id] |= lane.bit();
+    warp.arrived[id] |= lanes;
+    if (wait) warp.at_barrier[id] |= lanes;
     open_if_complete(id, 0);
   }
-  void wait_for_tile(Lane& lane, unsigned size) {
-    lane.value = size;
-    lane.warp->at_tile |= lane.bit();
+  void wait_for_tile(Warp& warp, uint64_t lanes, unsigned size) {
+    for (unsigned index : Bits{lanes}) warp.lanes[index].value = size;
+    warp.at_tile |= lanes;
   }
-  void let_block_catch_up(Lane& lane) { lane.warp->at_implicit_barrier |= lane.bit(); }
+  void let_block_catch_up(Warp& warp, uint64_t lanes) { warp.at_implicit_barrier |= lanes; }
+  void go_on(Warp& warp, uint64_t lanes) {
+    warp.runnable |= lanes;
+    cursor_ = smaller<size_t>(cursor_, &warp - warps_.data());
+  }
   // The lane has failed. The others run as far as they can, so that their failures are heard too.
   void doom() { doomed_ = true; }
 
   bool is_doomed() const { return doomed_; }
   unsigned live_count() const { return live_; }
+  unsigned warp_size() const { return warp_size_; }
+  std::vector<Warp>& warps() { return warps_; }
   const std::vector<Warp>& warps() const { return warps_; }
 
  private:
@@ -107,8 +119,9 @@ class ThreadBlock {
   static constexpr unsigned kPrefetchDistance = 3;
 
   static Lane* take_lowest(Warp& warp) {
-    Lane* lane = warp.lanes + lowest_bit(warp.runnable);
-    warp.runnable &= warp.runnable - 1;
+    unsigned index = lowest_bit(warp.runnable_threads());
+    Lane* lane = warp.lanes + index;
+    warp.runnable ^= bit(index);
     prefetch_continuation(lane[kPrefetchDistance].continuation);
     return lane;
   }
@@ -136,9 +149,10 @@ class ThreadBlock {
   std::vector<Warp> warps_;
   Barrier barriers_[kBarriers];
   uint64_t barriers_in_use_;
-  unsigned thread_count_, hardware_width_, warp_size_;
-  unsigned cursor_;  // no warp below it can run
-  unsigned live_, polling_, polls_in_turn_;
+  unsigned thread_count_, width_, warp_size_;
+  unsigned cursor_;  // no thread of a warp below it can run
+  unsigned live_, polls_in_turn_;
+  unsigned pollers_;  // threads, and vectors of parked lanes
   bool doomed_;
   Pause pause_;
 };

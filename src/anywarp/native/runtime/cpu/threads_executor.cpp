@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "../observer.h"
+#include "block_claims.h"
 #include "deadlock.h"
-#include "grid.h"
 #include "simd_executor.h"
 #include "worker.h"
 
@@ -16,7 +17,6 @@ namespace {
 // Room for calls and recursion. Our frames are larger than a GPU's, so its limit is multiplied.
 constexpr size_t kLeastCallStack = 256 * kKiB;
 constexpr size_t kFrameGrowth = 8;
-constexpr size_t kSimdFrame = 2 * kMiB;
 
 // While blocks wait for later ones, a worker readily holds this many multiprocessors' worth. A
 // program may assume all of an H100's, but that takes a gigabyte, so it needs a long stall.
@@ -58,16 +58,21 @@ uint64_t collective(abi::Thread* thread, const abi::Site* site, Primitive primit
 
 }  // namespace
 
+ResidentBlock::ResidentBlock(ThreadsExecutor& owner)
+    : threads(), executor(&owner), parked(threads, owner.parkings) {}
+
 void run_threads(Worker& worker) { worker.threads.run(worker); }
 
 void ThreadsExecutor::run(Worker& worker) {
   Grid& grid = *worker.grid;
   worker_ = &worker;
-  run_entry_ = grid.entry().run;
-  is_simd_ = grid.entry().executor == abi::Executor::SimdFiber;
+  entry_ = &grid.entry();
+  BlockClaims claims(grid);
+  claims_ = &claims;
+  parkings.clear();
   resident_count_ = shaped_count_ = 0;
   size_t call_stack = larger(kLeastCallStack, kFrameGrowth * grid.device().settings.stack_bytes);
-  stacks_.reset(grid.kernel().private_bytes + call_stack + (is_simd_ ? kSimdFrame : 0));
+  stacks_.reset(grid.kernel().private_bytes + call_stack);
 
   uint64_t stalled_since = 0;
   while (!grid.device().has_failed() && (resident_count_ > 0 || admit_block())) {
@@ -99,46 +104,75 @@ bool ThreadsExecutor::widen(uint64_t stalled_for) {
   size_t per_processor = smaller<size_t>(
       limits::kBlocksPerProcessor, limits::kThreadsPerProcessor / volume(running_->block.size));
   size_t before = resident_count_;
-  size_t wanted = smaller(before + 1 + before / 2, processors * per_processor);
-  while (resident_count_ < wanted && admit_block()) {}
-  return resident_count_ > before;
+  size_t most = processors * per_processor;
+  if (stalled_for > kLongStall) most = larger<size_t>(most, before + claims_->left());
+  size_t admitted = 0;
+  while (admitted <= before / 2 && resident_count_ < most && admit_block()) ++admitted;
+  return admitted;
 }
 
-bool ThreadsExecutor::admit_block() {
-  Grid& grid = *worker_->grid;
-  ParallelTask::Claim claim = grid.claim(1);
-  if (claim.count == 0) return false;
-
-  if (resident_count_ == slots_.size()) slots_.emplace_back(new ResidentBlock{{}, this, {}, {}});
+// The slot after the resident ones, with this launch's shape. Null when memory has run out.
+ResidentBlock* ThreadsExecutor::free_slot() {
+  if (resident_count_ == slots_.size()) slots_.emplace_back(new ResidentBlock(*this));
   ResidentBlock& slot = *slots_[resident_count_];
-  if (resident_count_ == shaped_count_) {
-    abi::Block& block = slot.threads.block;
-    if (!grid.set_up(block, slot.shared) ||
-        (is_simd_ && !reserve_scratch(block, grid.entry(), slot.scratch))) {
-      grid.fail_for_lack_of_memory();
-      return false;
-    }
-    slot.threads.shape(is_simd_ ? 1 : volume(block.size), grid.hardware_width(),
-                       grid.kernel().warp_size);
-    ++shaped_count_;
+  if (resident_count_ < shaped_count_) return &slot;
+
+  Grid& grid = *worker_->grid;
+  abi::Block& block = slot.threads.block;
+  if (!grid.set_up(block, slot.shared) ||
+      (entry_->points && !reserve_scratch(block, *entry_, slot.scratch))) {
+    grid.fail_for_lack_of_memory();
+    return nullptr;
   }
-  slot.threads.start(grid.block_index(claim.first));
+  slot.parked.reset(*entry_, grid.kernel().warp_size);
+  if (!entry_->points) {
+    slot.threads.shape(volume(block.size), grid.hardware_width(), grid.kernel().warp_size,
+                       observer && observer->reverses_warps());
+  }
+  ++shaped_count_;
+  return &slot;
+}
+
+// Starts the next block. A SIMD block becomes resident only if it parks lanes, and while no block
+// is resident, the next follows at once.
+bool ThreadsExecutor::admit_block() {
+  abi::Dim3 index;
+  if (!claims_->next(index)) return false;
+  ResidentBlock* slot = free_slot();
+  if (!slot) return false;
+  abi::Block& block = slot->threads.block;
+  block.index = index;
+  if (entry_->points) {
+    select(*slot);
+    for (entry_->run(&block); parkings.empty(); entry_->run(&block))
+      if (resident_count_ > 0 || !claims_->next(block.index)) return true;
+    slot->parked.adopt();
+  } else {
+    slot->threads.start();
+  }
   ++resident_count_;
   return true;
 }
 
+void ThreadsExecutor::select(ResidentBlock& slot) {
+  running_ = &slot.threads;
+  worker_->block = &slot.threads.block;
+}
+
 // Runs each resident block until it pauses. Returns whether any thread finished.
 bool ThreadsExecutor::give_turns() {
-  bool progressed = false;
-  for (size_t i = 0; i < resident_count_;) {
-    ThreadBlock& block = slots_[i]->threads;
-    running_ = &block;
-    worker_->block = &block.block;
+  bool progressed = resident_count_ == 0;
+  for (size_t i = 0; i < resident_count_ && !worker_->grid->device().has_failed();) {
+    ResidentBlock& slot = *slots_[i];
+    ThreadBlock& block = slot.threads;
+    select(slot);
     unsigned live_before = block.live_count();
     if (Lane* lane = block.next()) switch_continuation(between_turns_, continuation_of(lane));
-    progressed |= block.live_count() < live_before;
 
     switch (block.pause()) {
+      case ThreadBlock::Pause::OnlyParkedLanesCanRun:
+        slot.parked.resume();
+        break;
       case ThreadBlock::Pause::Polling:
         ++i;
         break;
@@ -146,9 +180,11 @@ bool ThreadsExecutor::give_turns() {
         std::rotate(&slots_[i], &slots_[i] + 1, slots_.data() + resident_count_--);
         break;
       case ThreadBlock::Pause::Stuck:
+        slot.parked.note_sites();
         if (worker_->grid->fail(cudaErrorLaunchFailure)) explain_deadlock(*worker_->grid, block);
         worker_->abandon();
     }
+    progressed |= block.live_count() < live_before;
   }
   return progressed;
 }
@@ -176,9 +212,13 @@ void ThreadsExecutor::run_fiber(void* first_lane) {
   char* stack = lane->stack;
   do {
     lane->stack = stack;
-    self.run_entry_(self.is_simd_ ? static_cast<void*>(lane->thread.block) : &lane->thread);
+    if (self.entry_->points) {
+      block.parked.run_thread(*lane);
+    } else {
+      self.entry_->run(&lane->thread);
+      block.threads.retire(*lane->warp, lane->bit());
+    }
     lane->stack = nullptr;
-    block.threads.retire(*lane);
     lane = block.threads.next();
   } while (lane && !lane->stack);
   self.stacks_.give_back(stack);
@@ -200,17 +240,15 @@ void ThreadsExecutor::yield(Lane& lane, unsigned points) {
     if (scramble(phase << 32 | lane.site->order) % points != 0) return;
   }
   lane.yields_passed = 0;
-  running_->poll(lane);
+  running_->poll(*lane.warp, lane.bit());
   suspend(lane);
 }
-
-void ThreadsExecutor::yield_block() { yield(*running_->warps().front().lanes, 1); }
 
 bool ThreadsExecutor::is_scratch(const void* address) const {
   return running_ && reinterpret_cast<const ResidentBlock*>(running_)->scratch.covers(address);
 }
 
-void ThreadsExecutor::park() {
+void ThreadsExecutor::give_up() {
   running_->doom();
   resume_continuation(continuation_of(running_->next()));
 }
@@ -219,6 +257,13 @@ void provide_thread_services(abi::Services& services) {
   using abi::Site;
   using abi::Thread;
 
+  services.park = [](uint32_t vector, uint64_t lanes, uint32_t point) {
+    if (lanes) Worker::current()->threads.parkings.push_back({vector, lanes, point});
+  };
+  services.park_at_barrier = [](uint32_t vector, uint64_t lanes, uint32_t point, uint32_t id,
+                                uint32_t count, uint32_t votes, uint32_t wait) {
+    Worker::current()->threads.parkings.push_back({vector, lanes, point, id, count, votes, wait});
+  };
   services.ballot = [](Thread* thread, const Site* site, uint32_t kind, uint64_t members,
                        uint32_t vote) {
     return collective(thread, site, Primitive::Ballot, kind, members, vote);
@@ -249,21 +294,20 @@ void provide_thread_services(abi::Services& services) {
     Lane& lane = lane_at(thread, site);
     ResidentBlock& block = resident_block(thread);
     if (id == abi::kTileBarrier)
-      block.threads.wait_for_tile(lane, count);
+      block.threads.wait_for_tile(*lane.warp, lane.bit(), count);
     else
-      block.threads.arrive(lane, id % kBarriers, count, vote != 0, wait != 0);
-    return wait ? block.executor->suspend(lane) : 0;
+      block.threads.arrive(*lane.warp, lane.bit(), id % kBarriers, count, vote != 0, wait != 0);
+    return wait ? block.executor->suspend(lane) : lane.result = 0;
   };
   services.implicit_barrier = [](Thread* thread, const Site* site) {
     Lane& lane = lane_at(thread, site);
     ResidentBlock& block = resident_block(thread);
-    block.threads.let_block_catch_up(lane);
+    block.threads.let_block_catch_up(*lane.warp, lane.bit());
     block.executor->suspend(lane);
   };
   services.yield = [](Thread* thread, const Site* site, uint32_t points) {
     resident_block(thread).executor->yield(lane_at(thread, site), points);
   };
-  services.yield_block = [] { Worker::current()->threads.yield_block(); };
 }
 
 }  // namespace anywarp::cpu

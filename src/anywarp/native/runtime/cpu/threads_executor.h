@@ -4,24 +4,28 @@
 // run one after another on the same stack, with no switch at all. A thread that waits switches
 // straight to the next.
 //
-// A SIMD block that may wait runs here too, as a block of one fiber.
+// SIMD blocks that may wait run here too, so that a worker can hold several. See parked_lanes.h.
 #pragma once
 
 #include <memory>
 #include <vector>
 
+#include "parked_lanes.h"
 #include "stack_pool.h"
 #include "thread_block.h"
 
 namespace anywarp::cpu {
 
-class Grid;
+class BlockClaims;
 class ThreadsExecutor;
 class Worker;
 
 struct ResidentBlock {
+  explicit ResidentBlock(ThreadsExecutor& owner);
+
   ThreadBlock threads;  // first, so that a service can get from its abi::Block to the rest
   ThreadsExecutor* executor;
+  ParkedLanes parked;
   Workspace shared, scratch;
 };
 
@@ -34,24 +38,27 @@ class ThreadsExecutor {
   uint64_t suspend(Lane& lane);
   // Stops the lane at this one of its loop's yields, or lets it pass.
   void yield(Lane& lane, unsigned points);
-  void yield_block();
   // Ends the running thread's part in a launch that has failed.
-  [[noreturn]] void park();
+  [[noreturn]] void give_up();
 
   const StackPool& stacks() const { return stacks_; }
   bool is_scratch(const void* address) const;
 
+  std::vector<Parking> parkings;  // of the SIMD code that is running
+
  private:
   bool widen(uint64_t stalled_for);
+  ResidentBlock* free_slot();
   bool admit_block();
+  void select(ResidentBlock& slot);
   bool give_turns();
   const Continuation& continuation_of(Lane* lane);
   void give_stack(Lane& lane);
   [[noreturn]] static void run_fiber(void* first_lane);
 
   Worker* worker_ = nullptr;
-  void (*run_entry_)(void*) = nullptr;
-  bool is_simd_ = false;
+  const abi::Entry* entry_ = nullptr;
+  BlockClaims* claims_ = nullptr;
   // The first `resident_count_` are running blocks, oldest first. Up to `shaped_count_` they have
   // the shape of this launch's blocks.
   std::vector<std::unique_ptr<ResidentBlock>> slots_;
@@ -63,7 +70,7 @@ class ThreadsExecutor {
 
 void run_threads(Worker& worker);
 
-// Fills in the primitives from `ballot` on.
+// Fills in the services from `park` on.
 void provide_thread_services(abi::Services& services);
 
 }  // namespace anywarp::cpu
