@@ -150,10 +150,10 @@ FITS = (
         0, 1, {"float": 7},
     ),
     Fit(
-        "log2(erfc(1 + t))",
-        lambda t: mp.log(mp.erfc(1 + t), 2),
-        lambda t: mp.erfc(1 + t),
-        0, 3, {"float": 7},
+        "erfc(1 + t)^(1/4)",
+        lambda t: mp.erfc(1 + t) ** 0.25,
+        lambda t: 4 * mp.erfc(1 + t) ** 0.75,
+        0, 3, {"float": 9},
     ),
     Fit("erfinv(x) / x in w", erfinv_ratio, lambda w: 1, 0, 5, {"double": 11}),
     Fit(

@@ -128,7 +128,7 @@ CPU: Final[list[Pass[CpuCompilation]]] = [
     Pass("address-spaces", on_module(classify_pointers)),
     Pass("managed", on_interface(redirect_managed)),
     Pass("flush", cpu.expand_flushes),
-    Pass("rsqrt", cpu.expand_roots),
+    Pass("choose-float-instructions", cpu.choose_float_instructions),
     Pass("implicit-barriers", cpu.add_implicit_barriers, lambda s: not _checked(s)),
     Pass("recursive-waits", on_module(pause_in_recursion)),
     Pass("choose-executor", cpu.choose_executors),
@@ -138,7 +138,7 @@ CPU: Final[list[Pass[CpuCompilation]]] = [
     Pass("primitives", on_instructions(widen_fence)),
     Pass("executors", cpu.lower_to_executors),  # `cpu/simd/pipeline.py` has the vectorizer's steps
     Pass("late-dce", on_functions(lambda _, function: remove_dead_code(function))),
-    Pass("estimates", cpu.spell_estimates),
+    Pass("float-instructions", cpu.spell_float_instructions),
     Pass("narrow-arithmetic", cpu.spell_narrow_arithmetic),
     Pass("describe", cpu.describe),
     Pass("seal", cpu.seal),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from anywarp.compiler.cpu import abi, descriptor, rsqrt
+from anywarp.compiler.cpu import abi, descriptor, float_instructions
 from anywarp.compiler.cpu.compilation import CpuCompilation
 from anywarp.compiler.cpu.descriptor import EntryPoint
 from anywarp.compiler.cpu.executor_choice import Plan, join_tiles, plan_kernel
@@ -60,8 +60,8 @@ def expand_flushes(state: CpuCompilation) -> None:
     subnormals.expand_flushes(state.module, in_mode=in_mode)
 
 
-def expand_roots(state: CpuCompilation) -> None:
-    rsqrt.expand_roots(state.module, state.target)
+def choose_float_instructions(state: CpuCompilation) -> None:
+    float_instructions.choose_instructions(state.module, state.target)
 
 
 def add_implicit_barriers(state: CpuCompilation) -> None:
@@ -148,8 +148,8 @@ def _lower_threads(state: CpuCompilation, functions: list[Function]) -> None:
         lower_to_thread(state.module, function, state.services)
 
 
-def spell_estimates(state: CpuCompilation) -> None:
-    rsqrt.spell_estimates(state.module, state.target)
+def spell_float_instructions(state: CpuCompilation) -> None:
+    float_instructions.spell_instructions(state.module, state.target)
 
 
 def spell_narrow_arithmetic(state: CpuCompilation) -> None:

@@ -44,6 +44,15 @@ class Gather:
 
 
 @dataclass(frozen=True, slots=True)
+class FloatInstruction:
+    """A family of masked intrinsics, with a member for each type and size of register."""
+
+    intrinsic: str
+    immediates: tuple[int, ...] = ()  # after the operands
+    widest_immediates: tuple[int, ...] = ()  # after the mask, for the widest register only
+
+
+@dataclass(frozen=True, slots=True)
 class Costs:
     """Cycles for each of many independent operations, unless called a latency.
 
@@ -87,8 +96,8 @@ class CpuTarget:
     permutes: tuple[Permute, ...] = ()  # widest first
     lookups: tuple[Permute, ...] = ()  # all that can serve a table, whatever their lanes' bits
     costs: Costs = field(default_factory=Costs)
-    #: By their lanes, the intrinsics that give 14 bits of a float's reciprocal root.
-    root_estimates: Mapping[int, str] = field(default_factory=dict)
+    #: All that `float_instructions.py` asks for, by its names for them, or none.
+    float_instructions: Mapping[str, FloatInstruction] = field(default_factory=dict)
     nontemporal: bool = False  # one core is known to write faster with non-temporal stores
     tuning: Tuning = field(default_factory=Tuning)
 
@@ -126,7 +135,13 @@ _AVX512_GATHERS = {
     32: Gather("x86.avx512.mask.gather.dpi.512", "x86.avx512.mask.scatter.dpi.512", lanes=16),
     64: Gather("x86.avx512.mask.gather.dpq.512", "x86.avx512.mask.scatter.dpq.512", lanes=8),
 }
-_AVX512_ROOTS = {lanes: f"x86.avx512.rsqrt14.ps.{32 * lanes}" for lanes in (4, 8, 16)}
+_AVX512_FLOATS = {
+    "rsqrt": FloatInstruction("x86.avx512.rsqrt14"),  # to 14 bits
+    "scale": FloatInstruction("x86.avx512.mask.scalef", (), (4,)),  # 4: round as usual
+    "exponent": FloatInstruction("x86.avx512.mask.getexp", (), (4,)),
+    # 12: between 1 and 2, or NaN below zero
+    "mantissa": FloatInstruction("x86.avx512.mask.getmant", (12,), (4,)),
+}
 
 
 def needed_features(machine: Machine) -> tuple[str, ...]:
@@ -159,7 +174,7 @@ def _vector_unit(machine: Machine) -> CpuTarget:
             permutes=(_AVX512_PERMUTE, _AVX2_PERMUTE),
             lookups=_AVX512_LOOKUPS + (_VBMI_LOOKUP,) * ("avx512vbmi" in features),
             costs=_AVX512_COSTS,
-            root_estimates=_AVX512_ROOTS,
+            float_instructions=_AVX512_FLOATS,
         )
     if "avx2" in features:
         return CpuTarget(

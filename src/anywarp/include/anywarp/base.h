@@ -36,6 +36,9 @@
 // HIP has no __CUDA_ARCH__, and its ports may define one for both passes.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #define __ANYWARP_DEVICE_PASS
+#if !defined(__ANYWARP_NVIDIA__) && !defined(__ANYWARP_AMD__)
+#define __ANYWARP_CPU_DEVICE_PASS
+#endif
 #endif
 
 // Narrows the atomics and fences in a function's own body from the system's scope to that of the

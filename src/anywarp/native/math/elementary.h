@@ -11,9 +11,9 @@ constexpr double exp_limit = 708;
 // Before its last rounding the error is under half an ulp, so an exact power comes out exactly.
 ANYWARP_INLINE double pow(double x, double y) {
   const double size = fabs(x);
-  Magnitude base = magnitude(size);
-  base.octaves = select((size >= smallest_normal) & (size < infinity), base.octaves,
-                        only_if(size == 0, -infinity));
+  Magnitude base = math::normal_magnitude(size);
+  base.exponent = select((size >= smallest_normal) & (size < infinity), base.exponent,
+                         only_if(size == 0, -infinity));
   const Pair log = long_log(base), exponent = exact_product(y, log.high);
   const Growth parts = growth({exponent.high, fma(y, log.low, exponent.low)});
   const double power = from_bits<double>(bits(rounded(mantissa(parts))) +

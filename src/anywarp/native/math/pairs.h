@@ -12,6 +12,7 @@ using math::at_least, math::at_most, math::bits, math::clamp, math::copysign, ma
     math::exact_sum, math::fabs, math::floor, math::fma, math::from_bits, math::polynomial,
     math::power_of_two, math::rint, math::select, math::signbit, math::sqrt, math::trunc;
 using Pair = math::Pair<double>;
+using Magnitude = math::Magnitude<double>;
 
 constexpr double infinity = math::infinity, smallest_normal = math::Format<double>::smallest_normal;
 constexpr Pair octave = math::log_of_2<double>();
@@ -79,19 +80,10 @@ ANYWARP_INLINE Pair expm1_of_pair(Pair x) {
   return {rough.high, fma(whole, parts.rest.low, rough.low)};
 }
 
-// x = 2^octaves * (1 + rest), with 1 + rest between 1 / sqrt(2) and sqrt(2).
-struct Magnitude { double octaves, rest; };
-
-// For a positive normal x. AVX2 can neither convert a 64-bit integer nor shift one with its sign.
-ANYWARP_INLINE Magnitude magnitude(double x) {
-  const auto least = bits(0.7071067811865476), moved = bits(x) + (bits(1.0) - least);
-  return {from_bits<double>(moved >> 52 | bits(0x1p52)) - (0x1p52 + 1023),
-          from_bits<double>((moved & (bits(smallest_normal) - 1)) + least) - 1};
-}
-
 // The logarithm of a pair whose high part is positive and normal.
 ANYWARP_INLINE double log_of_pair(Pair x) {
-  const auto [n, f] = magnitude(x.high);
+  const Magnitude parts = math::normal_magnitude(x.high);
+  const double n = parts.exponent, f = parts.mantissa - 1;
   const double high = fma(n, octave.high, f), low = fma(n, octave.high, -high) + f;
   return high + (low + (math::log_tail(f) + fma(n, octave.low, x.low / x.high)));
 }
@@ -99,7 +91,7 @@ ANYWARP_INLINE double log_of_pair(Pair x) {
 // The logarithm to 63 bits, for a caller that will multiply its error by up to 700.
 ANYWARP_INLINE Pair long_log(Magnitude x) {
   // log(1 + f) = u + u^3 / 12 + ..., where u = f / (1 + f / 2).
-  const auto [n, f] = x;
+  const double n = x.exponent, f = x.mantissa - 1;
   const double inverse = 1 / fma(f, 0.5, 1.0), u = f * inverse;
   const double u_low = fma(u, -0.5 * f, f - u) * inverse;
   const Pair z = exact_product(u, u), cube = exact_product(z.high, u);

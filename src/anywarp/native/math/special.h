@@ -118,7 +118,8 @@ ANYWARP_INLINE double lgamma(double x) {
 
 ANYWARP_INLINE double tgamma(double x) {
   const double size = fabs(x), large = at_least<double>(size, stirling_from);
-  const Pair log = long_log(magnitude(large)), product = exact_product(large - 0.5, log.high - 1);
+  const Pair log = long_log(math::normal_magnitude(large));
+  const Pair product = exact_product(large - 0.5, log.high - 1);
   const Pair exponent = normalized({product.high, stirling_rest(large)});
   const double lost = fma(large - 0.5, log.low, product.low);
   const double right = select(size < stirling_from, rounded(small_gamma(size)),

@@ -13,7 +13,6 @@ from functools import partial
 
 from anywarp.compiler.analysis.shapes import Shape, own_shape
 from anywarp.compiler.analysis.uniformity import Uniformity
-from anywarp.compiler.cpu.rsqrt import ESTIMATE
 from anywarp.compiler.cpu.simd.vectors import VectorBuilder, as_integer
 from anywarp.compiler.ir.addresses import offset_terms
 from anywarp.compiler.ir.opcodes import DIVISIONS, SHIFTS
@@ -25,7 +24,7 @@ _WIDE_INTRINSIC = re.compile(
     r"llvm\.(sqrt|fma|fabs|copysign|floor|ceil|trunc|rint|nearbyint|round|roundeven|canonicalize"
     r"|m(?:in|ax)(?:num|imum|imumnum)|[su](?:min|max|cmp)|abs|ctpop|ctlz|cttz|bitreverse|bswap"
     r"|fsh[lr]|[su](?:add|sub|mul)\.(?:sat|with\.overflow)|fpto[su]i\.sat|is\.fpclass"
-    rf"|anywarp\.packed\.\w+|{re.escape(ESTIMATE)})((?:\.\w+)+)"
+    r"|anywarp\.(?:packed|float)\.\w+)((?:\.\w+)+)"
 )
 _UNROLLED = 8
 _ADDRESSING = ("getelementptr", "zext", "sext", "addrspacecast")

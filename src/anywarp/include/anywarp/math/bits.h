@@ -81,6 +81,25 @@ template <class T> __ANYWARP_HOST_DEVICE Pair<T> exact_sum(T a, T b) {
   return {high, (a - (high - part_of_b)) + (b - part_of_b)};
 }
 
+// Some processors have an instruction for a step whose result by ordinary arithmetic is `plain`.
+// A CPU's back end then uses that on the other operands (compiler/cpu/float_instructions.py).
+#ifdef __ANYWARP_CPU_DEVICE_PASS
+#define __ANYWARP_SHORTCUT_FOR(T, name, ...)                                          \
+  __host__ __device__ __attribute__((const, nothrow)) T name##_shortcut(__VA_ARGS__) \
+      __asm__("anywarp.libm.shortcut." #name "." #T);
+__ANYWARP_SHORTCUT_FOR(float, scale, float, float, float, float)
+__ANYWARP_SHORTCUT_FOR(double, scale, double, double, double, double)
+__ANYWARP_SHORTCUT_FOR(float, mantissa, float, float, float)
+__ANYWARP_SHORTCUT_FOR(double, mantissa, double, double, double)
+__ANYWARP_SHORTCUT_FOR(float, exponent, float, float, float)
+__ANYWARP_SHORTCUT_FOR(double, exponent, double, double, double)
+#undef __ANYWARP_SHORTCUT_FOR
+#define __ANYWARP_SHORTCUT(name, plain, ...) \
+  select(__builtin_constant_p(plain), plain, name##_shortcut(plain, __VA_ARGS__))
+#else
+#define __ANYWARP_SHORTCUT(name, plain, ...) plain
+#endif
+
 template <class T> struct Integer { T value; Signed<T> number; };
 
 // The integer nearest to x * factor, if that is small. Adding a large constant rounds it and
@@ -97,7 +116,15 @@ template <class T> __ANYWARP_HOST_DEVICE T power_of_two(Signed<T> n) {
 }
 // x * 2^n for x near 1 and |n| <= 2 * bias. Two steps reach the subnormals with one rounding.
 template <class T> __ANYWARP_HOST_DEVICE T scale(T x, Signed<T> n) {
-  return x * power_of_two<T>(n >> 1) * power_of_two<T>(n - (n >> 1));
+  constexpr int shift = Format<T>::fraction_bits;
+  const Bits<T> biased = Bits<T>(n) + 2 * Format<T>::bias, half = biased >> 1;
+  return x * from_bits<T>(half << shift) * from_bits<T>((biased - half) << shift);
+}
+// The same for a positive x below 4.
+template <class T> __ANYWARP_HOST_DEVICE T scale(T x, Integer<T> n) {
+  const T plain = scale(x, n.number);
+  return __ANYWARP_SHORTCUT(scale, plain, x, n.value,
+                            T(-Format<T>::bias - Format<T>::fraction_bits - 2));
 }
 
 template <class T> struct Parts { T mantissa; int exponent; };

@@ -38,8 +38,12 @@ __ANYWARP_HOST_DEVICE double exp2_near_zero(double r) {
                     0.2402265069591012, 0.6931471805599453, 1.0);
 }
 
-// exp(x) = 2^octaves * (1 + rest).
-template <class T> struct Exponential { Signed<T> octaves; T rest; };
+template <class T> __ANYWARP_HOST_DEVICE T expm1_near_zero(T r) {
+  return fma(exp_tail(r), r * r, r);
+}
+
+// x = octaves * log(2) + rest.
+template <class T> struct Exponential { Integer<T> octaves; T rest; };
 
 template <class T> __ANYWARP_HOST_DEVICE Exponential<T> reduce_exp(T x) {
   constexpr Pair<T> octave = log_of_2<T>(), per_nat = log2_of_e<T>();
@@ -48,20 +52,19 @@ template <class T> __ANYWARP_HOST_DEVICE Exponential<T> reduce_exp(T x) {
   constexpr T limit = 2 * Format<T>::bias * octave.high;
   x = clamp(x, -limit, limit);
   const Integer<T> n = nearest_integer(x, per_nat.high);
-  const T r = fma(n.value, -octave.low, fma(n.value, -octave.high, x));
-  return {n.number, fma(exp_tail(r), r * r, r)};
+  return {n, fma(n.value, -octave.low, fma(n.value, -octave.high, x))};
 }
 
 template <class T> __ANYWARP_HOST_DEVICE T exp(T x) {
   const Exponential<T> parts = reduce_exp(x);
-  return scale(1 + parts.rest, parts.octaves);
+  return scale(polynomial(parts.rest, exp_tail(parts.rest), T(1), T(1)), parts.octaves);
 }
 
 template <class T> __ANYWARP_HOST_DEVICE T exp2(T x) {
   constexpr T limit = 2 * Format<T>::bias;
   x = clamp(x, -limit, limit);
   const Integer<T> n = nearest_integer(x, T(1));
-  return scale(exp2_near_zero(x - n.value), n.number);
+  return scale(exp2_near_zero(x - n.value), n);
 }
 
 // 2^x to 34 bits, so a result that a float can hold comes out exactly.
@@ -80,8 +83,8 @@ __ANYWARP_HOST_DEVICE double exp10(double x) { return libm::exp10(x); }
 // In double, the cancellation near zero costs nothing that a float would show.
 __ANYWARP_HOST_DEVICE double expm1_for_float(float x) {
   const Exponential<double> parts = reduce_exp<double>(clamp(x, -100.0f, 100.0f));
-  const double whole = power_of_two<double>(parts.octaves);
-  return fma(whole, parts.rest, whole - 1);
+  const double whole = power_of_two<double>(parts.octaves.number);
+  return fma(whole, expm1_near_zero(parts.rest), whole - 1);
 }
 __ANYWARP_HOST_DEVICE float expm1(float x) { return copysign(float(expm1_for_float(x)), x); }
 __ANYWARP_HOST_DEVICE double expm1(double x) { return libm::expm1(x); }
@@ -99,36 +102,62 @@ __ANYWARP_HOST_DEVICE double log_tail(double f) {
                                0.6666666666666735), -f);
 }
 
-template <class T> __ANYWARP_HOST_DEVICE Parts<T> split_around_one(T x) {
-  return split(x, T(0.7071067811865476));
+// x = mantissa * 2^exponent, with the mantissa between 1 / sqrt(2) and sqrt(2).
+template <class T> struct Magnitude { T mantissa, exponent; };
+
+// For a positive normal x. AVX2 can neither convert a 64-bit integer nor shift one with its sign.
+template <class T> __ANYWARP_HOST_DEVICE Magnitude<T> normal_magnitude(T x, T offset = 0) {
+  constexpr T whole = Format<T>::first_without_fraction;
+  const Bits<T> least = bits(T(0.7071067811865476)), moved = bits(x) + (bits(T(1)) - least);
+  const T biased = from_bits<T>(moved >> Format<T>::fraction_bits | bits(whole));
+  return {from_bits<T>((moved & (bits(Format<T>::smallest_normal) - 1)) + least),
+          biased - (whole + Format<T>::bias + offset)};
 }
 
 // Puts the logarithm of zero, a negative, infinity or NaN in place of `usual`.
 template <class T> __ANYWARP_HOST_DEVICE T with_log_limits(T x, T usual) {
-  const T limit = select<T>(x == 0, -infinity, select<T>(x < 0, not_a_number, x));
-  return select((x > 0) & (x < infinity), usual, limit);
+  const T unless_low = select(x < infinity, usual, x);
+  return select<T>(x < 0, not_a_number, select<T>(x == 0, -infinity, unless_low));
+}
+
+// For any x. The exponent of zero or infinity is infinite, and a negative gives a NaN in one part.
+template <class T> __ANYWARP_HOST_DEVICE Magnitude<T> magnitude(T x) {
+  const bool subnormal = x < Format<T>::smallest_normal;
+  const T normal = select(subnormal, x * Format<T>::first_without_fraction, x);
+  const T offset = select<T>(subnormal, Format<T>::fraction_bits, 0);
+  const Magnitude<T> parts = normal_magnitude(normal, offset);
+  const T mantissa = parts.mantissa, exponent = with_log_limits(x, parts.exponent);
+  return {__ANYWARP_SHORTCUT(mantissa, mantissa, x, T(1.4142135623730951)),
+          __ANYWARP_SHORTCUT(exponent, exponent, x, T(1.4142135623730951))};
+}
+
+// The same positive number with a positive low part, so that both parts times infinity agree.
+template <class T> __ANYWARP_HOST_DEVICE constexpr Pair<T> from_below(Pair<T> x) {
+  const T high = x.low > 0 ? x.high : x.high - x.high / Format<T>::first_without_fraction;
+  return {high, x.high - high + x.low};
 }
 
 template <class T> __ANYWARP_HOST_DEVICE T log(T x) {
-  constexpr Pair<T> octave = log_of_2<T>();
-  const Parts<T> parts = split_around_one(x);
+  constexpr Pair<T> octave = from_below(log_of_2<T>());
+  const Magnitude<T> parts = magnitude(x);
   const T f = parts.mantissa - 1, n = parts.exponent;
-  return with_log_limits(x, fma(n, octave.high, f + fma(n, octave.low, log_tail(f))));
+  return fma(n, octave.high, f + fma(n, octave.low, log_tail(f)));
 }
 
-// The logarithm to any base, given that of 2 and that of e.
-template <class T> __ANYWARP_HOST_DEVICE T logarithm(T x, Pair<T> octave, Pair<T> nat) {
-  const Parts<T> parts = split_around_one(x);
-  const T f = parts.mantissa - 1, n = parts.exponent;
-  const T small = fma(log_tail(f), nat.high, fma(f, nat.low, n * octave.low));
-  return with_log_limits(x, fma(n, octave.high, fma(f, nat.high, small)));
+// The logarithm of 1 + f to the base in which that of e is `nat`, plus something small.
+template <class T> __ANYWARP_HOST_DEVICE T logarithm(T f, Pair<T> nat, T small) {
+  return fma(f, nat.high, fma(log_tail(f), nat.high, fma(f, nat.low, small)));
 }
 template <class T> __ANYWARP_HOST_DEVICE T log2(T x) {
-  return logarithm<T>(x, {1, 0}, log2_of_e<T>());
+  const Magnitude<T> parts = magnitude(x);
+  return parts.exponent + logarithm<T>(parts.mantissa - 1, log2_of_e<T>(), 0);
 }
 template <class T> __ANYWARP_HOST_DEVICE T log10(T x) {
-  return logarithm(x, constant<T>(0.3010299956639812, -2.8037281277851704e-18),
-                   constant<T>(0.4342944819032518, 1.098319650216765e-17));
+  constexpr Pair<T> octave = from_below(constant<T>(0.3010299956639812, -2.8037281277851704e-18));
+  constexpr Pair<T> nat = constant<T>(0.4342944819032518, 1.098319650216765e-17);
+  const Magnitude<T> parts = magnitude(x);
+  const T n = parts.exponent;
+  return fma(n, octave.high, logarithm(parts.mantissa - 1, nat, n * octave.low));
 }
 
 // log(1 + x) to well beyond a float's precision.
@@ -140,11 +169,10 @@ __ANYWARP_HOST_DEVICE double log1p(double x) { return libm::log1p(x); }
 
 // log2(x) to 37 bits: a power multiplies its error by the exponent.
 __ANYWARP_HOST_DEVICE double log2_for_power(float x) {
-  const Parts<float> parts = split_around_one(x);
+  const Magnitude<float> parts = magnitude(x);
   const double mantissa = parts.mantissa, s = (mantissa - 1) / (mantissa + 1);
-  const double octaves = with_log_limits<float>(x, parts.exponent);
   return fma(s, polynomial(s * s, 0.3407831350760114, 0.4116699057066016, 0.5770836310382398,
-                           0.9617966731040145, 2.8853900817902742), octaves);
+                           0.9617966731040145, 2.8853900817902742), double(parts.exponent));
 }
 
 __ANYWARP_HOST_DEVICE float pow(float x, float y) {

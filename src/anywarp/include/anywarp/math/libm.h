@@ -15,7 +15,7 @@
 #endif
 
 // On a CPU, a whole vector calls native/math/library.cpp.
-#if defined(__ANYWARP_DEVICE_PASS) && !defined(__ANYWARP_NVIDIA__) && !defined(__ANYWARP_AMD__)
+#ifdef __ANYWARP_CPU_DEVICE_PASS
 #define __ANYWARP_VECTOR(name, ...) \
   __ANYWARP_DECLARE("anywarp.libm.anywarp_math_" #name, name, __VA_ARGS__)
 #else

@@ -23,9 +23,11 @@ __ANYWARP_HOST_DEVICE float erf(float x) {
   const float near = fma(size, polynomial(x * x, 7.88911348e-05f, -0.00080208393f, 0.00518953521f,
                                           -0.0268544443f, 0.112836003f, -0.37612626f, 0.128379166f),
                                           size);
-  const float far = 1 - exp2(polynomial(at_most(size, 4.0f) - 1, 0.00026772439f, -0.00263458793f,
-                                        0.0142695289f, -0.0598728284f, -1.2163626f, -3.80722427f,
-                                        -2.66841674f));
+  // The fourth root of erfc falls gently enough for a polynomial.
+  const float root = polynomial(at_most(size, 4.0f) - 1, -2.20566453e-05f, -1.65811662e-06f,
+                                0.00140185328f, -0.00560936704f, -0.00362806604f, 0.0507638454f,
+                                0.00433457922f, -0.415486336f, 0.629769504f);
+  const float square = root * root, far = fma(-square, square, 1.0f);
   return copysign(select(size < 1, near, far), x);
 }
 __ANYWARP_HOST_DEVICE double erf(double x) { return libm::erf(x); }
@@ -127,7 +129,8 @@ __ANYWARP_HOST_DEVICE double bessel_i(int order, double x) {
   for (int k = 30; k > 0; k--)
     sum = fma(sum, ((2 * k - 1) * (2 * k - 1) - 4 * order) / (8 * k * x), 1.0);
   const Exponential<double> growth = reduce_exp(x);
-  return scale(fma(sum, growth.rest, sum) / sqrt(6.283185307179586 * x), growth.octaves);
+  return scale(fma(sum, expm1_near_zero(growth.rest), sum) / sqrt(6.283185307179586 * x),
+               growth.octaves.number);
 }
 __ANYWARP_HOST_DEVICE double cyl_bessel_i0(double x) { return bessel_i(0, fabs(x)); }
 __ANYWARP_HOST_DEVICE double cyl_bessel_i1(double x) { return copysign(bessel_i(1, fabs(x)), x); }

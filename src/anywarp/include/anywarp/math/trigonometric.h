@@ -57,13 +57,16 @@ template <class T> __ANYWARP_HOST_DEVICE Direction<T> direction(T x) {
 }
 
 template <class T> __ANYWARP_HOST_DEVICE T sin(T x) {
-  return is_huge_angle(x) ? T(libm::sin(x)) : direction(x).sin;
+  const T usual = direction(x).sin;
+  return is_huge_angle(x) ? T(libm::sin(x)) : usual;
 }
 template <class T> __ANYWARP_HOST_DEVICE T cos(T x) {
-  return is_huge_angle(x) ? T(libm::cos(x)) : direction(x).cos;
+  const T usual = direction(x).cos;
+  return is_huge_angle(x) ? T(libm::cos(x)) : usual;
 }
 template <class T> __ANYWARP_HOST_DEVICE Direction<T> sincos(T x) {
-  return is_huge_angle(x) ? Direction<T>{T(libm::sin(x)), T(libm::cos(x))} : direction(x);
+  const Direction<T> usual = direction(x);
+  return is_huge_angle(x) ? Direction<T>{T(libm::sin(x)), T(libm::cos(x))} : usual;
 }
 __ANYWARP_HOST_DEVICE float tan(float x) {
   const Direction<float> both = sincos(x);

@@ -69,7 +69,7 @@ template <class T> __ANYWARP_DEVICE Direction<T> sincospi(T x) { return {sinpi(x
 #undef __ANYWARP_UNARY
 #undef __ANYWARP_BINARY
 
-#elif defined(__ANYWARP_DEVICE_PASS)
+#elif defined(__ANYWARP_CPU_DEVICE_PASS)
 
 // The CPU's back end knows whether the processor has an estimate worth refining.
 using math::rsqrt;
