@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from typing import Final
 
 from anywarp.compiler.ir.addresses import offset_terms
+from anywarp.compiler.ir.interning import Interned
 from anywarp.compiler.ir.opcodes import DIVISIONS
 from anywarp.compiler.ir.types import I64, IntType, PointerType
 from anywarp.compiler.ir.values import Instruction, Int, Value, to_signed
 
 
-@dataclass(frozen=True, slots=True)
-class Shape:
+@dataclass(frozen=True, slots=True, eq=False)
+class Shape(Interned):
     """Each active lane holds `base + stride * lane`, wrapping as its type does.
 
     The base is a scalar that we compute in place of the vector. It exists even if lane 0 is idle.

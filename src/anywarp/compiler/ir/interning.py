@@ -1,4 +1,4 @@
-"""Make equal types, and equal simple constants, one object.
+"""Make equal types, simple constants and the like one object.
 
 Passes compare and hash them all the time. By identity that takes no call into Python code.
 """

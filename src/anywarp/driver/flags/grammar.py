@@ -36,7 +36,8 @@ def switch(names: str, action: Callable[[T, str], None]) -> Flag[T]:
 class Grammar(Generic[T]):
     """Flags by name, then `families` by pattern, in order.
 
-    A family's value is its pattern's group, or without one the whole argument.
+    A family's flags start with a dash. Its value is its pattern's group, or without one the whole
+    argument.
     """
 
     def __init__(
@@ -76,7 +77,7 @@ class Grammar(Generic[T]):
             return name, flag.action, following
         if flag and not equals:
             return name, flag.action, name
-        for pattern, action in self._families:
+        for pattern, action in self._families if argument.startswith("-") else ():
             if found := re.fullmatch(pattern, argument, re.DOTALL):
                 return argument[:2], action, found[found.lastindex or 0]
         return None

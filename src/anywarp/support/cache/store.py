@@ -55,18 +55,18 @@ def add(key: str, product: Product, used: inputs.Inputs | None) -> None:
     root = directories.writable_root()
     if root is None or used is None:
         return
-    body = json.dumps({"inputs": used, "notes": product.notes}).encode() + b"\n" + product.data
+    line = json.dumps({"inputs": used, "notes": product.notes}).encode() + b"\n"
     folder = root / _FOLDER
     aside = folder / f"{key}.{os.urandom(8).hex()}"
     with suppress(OSError):  # a full disk costs only the next build's time
         try:
             folder.mkdir(exist_ok=True)
-            aside.write_bytes(_checksum(body) + b"\n" + body)
+            aside.write_bytes(_checksum(line, product.data) + line + product.data)
             aside.replace(folder / key)
         finally:
             aside.unlink(missing_ok=True)
         with open(os.open(root / _TALLY, os.O_WRONLY | os.O_APPEND), "wb") as tally:
-            tally.write(bytes(_blocks(len(body))))
+            tally.write(bytes(_blocks(len(line) + len(product.data))))
 
 
 def trim() -> None:
@@ -81,12 +81,12 @@ def trim() -> None:
 
 def _read(path: Path) -> Product | None:
     try:
-        checksum, _, body = path.read_bytes().partition(b"\n")
+        with open(path, "rb") as entry:  # in parts, so that a large product is not copied about
+            checksum, line, data = entry.readline(), entry.readline(), entry.read()
     except OSError:
         return None
-    if checksum != _checksum(body):
+    if checksum != _checksum(line, data):
         return None
-    line, _, data = body.partition(b"\n")
     header = json.loads(line)
     if not inputs.unchanged(header["inputs"]):
         return None
@@ -96,8 +96,8 @@ def _read(path: Path) -> Product | None:
     return Product(data, header["notes"])
 
 
-def _checksum(body: bytes) -> bytes:
-    return b"%d %08x" % (len(body), zlib.crc32(body))
+def _checksum(line: bytes, data: bytes) -> bytes:
+    return b"%d %08x\n" % (len(line) + len(data), zlib.crc32(data, zlib.crc32(line)))
 
 
 def _size_limit() -> int:

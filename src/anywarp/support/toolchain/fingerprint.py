@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
@@ -37,10 +38,12 @@ def _processor() -> list[bytes]:
 @cache
 def own_version() -> str:
     """A version number would miss edits to a checkout."""
-    paths = [
-        os.path.join(folder, name)
-        for folder, _, names in os.walk(PACKAGE_DIR)
-        if not folder.endswith("__pycache__")
-        for name in names
-    ]
-    return store.key([(path, inputs.signature(path)) for path in sorted(paths)])
+    return store.key(sorted((path, inputs.signature(path)) for path in _files(str(PACKAGE_DIR))))
+
+
+def _files(folder: str) -> Iterator[str]:
+    for entry in os.scandir(folder):
+        if not entry.is_dir():
+            yield entry.path
+        elif entry.name != "__pycache__":
+            yield from _files(entry.path)
