@@ -282,3 +282,10 @@ def test_the_hosts_warning_flags_leave_device_code_alone(shell, write):
     assert shell(build).stderr == ""
     write("a.cu", device + "__device__ __host__ void both(int neglected) {}")
     assert re.findall("error: (.*) ", shell(build, 1).stderr) == ["unused parameter 'neglected'"]
+
+
+def test_a_header_for_both_vendors_decides_the_language(shell, write):
+    write("vendor.h", "#ifdef FOR_AMD\n#include <hip/hip_runtime.h>\n#endif\n")
+    check = "#if defined(FOR_AMD) != defined(__HIP__)\n#error wrong language\n#endif\n"
+    write("a.cu", f'#include "vendor.h"\n{check}')
+    shell("anywarp-nvcc -c a.cu && anywarp-nvcc -c a.cu -DFOR_AMD")

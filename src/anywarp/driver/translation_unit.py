@@ -23,13 +23,14 @@ from anywarp.driver.host.variables import size_warnings
 from anywarp.driver.warp_warnings import warp_warnings
 from anywarp.frontend import openmp
 from anywarp.frontend.clang import ClangRun, Frontend
-from anywarp.frontend.language import settle_language
+from anywarp.frontend.language import is_likely_cuda, settle_language
 from anywarp.frontend.messages import merge
 from anywarp.frontend.options import CompileOptions, Source
 from anywarp.objects import container
 from anywarp.objects.host_symbols import QUERY
 from anywarp.support.cache.inputs import Inputs
 from anywarp.support.cache.store import Product
+from anywarp.support.diagnostics import AnywarpError
 from anywarp.support.parallel import gather
 from anywarp.support.toolchain import Toolchain
 from anywarp.support.toolchain.process import ToolError
@@ -39,7 +40,18 @@ def compile_unit(
     source: Source, options: CompileOptions, toolchain: Toolchain
 ) -> tuple[Product, Inputs | None]:
     """The object, with its warnings and kernels as notes, and what it was made from."""
-    source, options = settle_language(source, options, toolchain)
+    if is_likely_cuda(source, options):
+        try:
+            return _compile(source, options, toolchain)
+        except AnywarpError:
+            if settle_language(source, options, toolchain)[0] == source:
+                raise
+    return _compile(*settle_language(source, options, toolchain), toolchain)
+
+
+def _compile(
+    source: Source, options: CompileOptions, toolchain: Toolchain
+) -> tuple[Product, Inputs | None]:
     with tempfile.TemporaryDirectory(prefix="anywarp-") as scratch:
         frontend = Frontend(source, options, toolchain, Path(scratch))
         steps = _compile_cuda if source.has_two_sides else _compile_plain

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Final
@@ -12,9 +13,10 @@ from typing import Final
 from anywarp.frontend import hip
 from anywarp.frontend.clang import Frontend
 from anywarp.frontend.files import as_operand
-from anywarp.frontend.includes import read_with_includes
+from anywarp.frontend.includes import read_text, read_with_includes
 from anywarp.frontend.options import CompileOptions, Source
 from anywarp.support.cpp_lexer import includes
+from anywarp.support.diagnostics import AnywarpError
 from anywarp.support.toolchain import Toolchain
 from anywarp.support.toolchain.process import run_tool
 
@@ -30,6 +32,18 @@ def settle_language(
     if source.language in _TELLING and _includes_hip(source, options, toolchain):
         source = replace(source, language="hip")
     return source, replace(options, as_nvcc=False) if source.language == "hip" else options
+
+
+def is_likely_cuda(source: Source, options: CompileOptions) -> bool:
+    """Whether to try it as CUDA first. If it is HIP, that fails at the first of HIP's headers.
+
+    Many a project has one header for both vendors. Settling each file would cost a run of clang.
+    """
+    if source.language != "cuda" or not options.as_nvcc:
+        return False
+    with suppress(AnywarpError):  # clang reports it
+        return not _HIP_FOLDER.search(read_text(source.name))
+    return False
 
 
 def _includes_hip(source: Source, options: CompileOptions, toolchain: Toolchain) -> bool:
