@@ -16,6 +16,7 @@ from pathlib import Path
 
 import branches
 from accesses import AccessWriter
+from arithmetic_loops import LoopWriter
 from configurations import LANES, OPTIMIZATIONS, VARIANTS, Configuration, processors
 from executors import compare
 from indices import IndexWriter
@@ -35,6 +36,7 @@ KINDS = {
     "narrow": NarrowWriter,
     "accesses": AccessWriter,
     "math": MathWriter,
+    "loops": LoopWriter,
 }
 _MIXTURE = ["general"] * 5 + [kind for kind in KINDS if kind not in ("general", "block")]
 _FOR_VARIANTS = ["general"] * 2 + ["block"] * 4 + ["indices", "waits", "narrow", "accesses"]

@@ -21,6 +21,7 @@ FUZZER = Path(__file__).parent.parent / "fuzz" / "differential.py"
         "--first=1 --kind=reconvergence --short",
         "--kind=narrow --short",
         "--kind=math --short",
+        "--kind=loops --short",
         "--first=2 --kind=waits --short --thresholds=low --trace=1",
     ],
 )

@@ -143,6 +143,7 @@ CPU: Final[list[Pass[CpuCompilation]]] = [
     Pass("describe", cpu.describe),
     Pass("seal", cpu.seal),
     Pass("clean-up", lambda s: clean_up(s.llvm), lambda s: s.target.tuning.cleans_up),
+    Pass("loop-masks", cpu.split_masks, cpu.has_masks_to_split),
 ]
 
 

@@ -27,6 +27,7 @@ class EntryPoint:
     record_bytes: int = 0
     region_count: int = 0
     points: Value = zero(PTR)  # noqa: RUF009, since it is immutable
+    has_arithmetic_loop: bool = False  # as `simd/loop_masks.py` wants; this is not in the table
 
 
 def describe_kernel(

@@ -20,6 +20,7 @@ from anywarp.compiler.cpu.math_library import needs_library
 from anywarp.compiler.cpu.packed import spell_packed
 from anywarp.compiler.cpu.profiling import WithHooks
 from anywarp.compiler.cpu.shared_memory import place_shared
+from anywarp.compiler.cpu.simd.loop_masks import split_loop_masks
 from anywarp.compiler.cpu.simd.pipeline import vectorize
 from anywarp.compiler.cpu.symbols import name_symbols
 from anywarp.compiler.cpu.threads.lowering import (
@@ -29,6 +30,7 @@ from anywarp.compiler.cpu.threads.lowering import (
 )
 from anywarp.compiler.cpu.threads.mma_fragments import post_fragments
 from anywarp.compiler.ir.builder import rewrite_calls
+from anywarp.compiler.ir.function_edits import edit_functions
 from anywarp.compiler.ir.interface import Kernel
 from anywarp.compiler.ir.locations import locate
 from anywarp.compiler.ir.references import remove_unreachable
@@ -175,6 +177,15 @@ def seal(state: CpuCompilation) -> None:
     state.calls_math = needs_library(state.module)
     name_symbols(state.module, state.target, shared, state.defines)
     state.machine = state.target.machine
+
+
+def has_masks_to_split(state: CpuCompilation) -> bool:
+    entries = (entry for entries in state.entries.values() for entry in entries)
+    return state.target.tuning.cleans_up and any(entry.has_arithmetic_loop for entry in entries)
+
+
+def split_masks(state: CpuCompilation) -> None:
+    state.ir = edit_functions(str(state.llvm), partial(split_loop_masks, state.target))
 
 
 def _with_helpers(module: Module, kernels: list[Kernel]) -> list[Function]:

@@ -194,12 +194,16 @@ class Linearizer:
         if arrival.lanes:
             earlier = builder.load(builder.mask_type, arrival.lanes)
             builder.store(builder.binary("or", earlier, mask), arrival.lanes)
+        # A lane that takes the other edge may be written too. If it comes later, it is again.
+        written = self._masks[source]
         for phi in target.phis:
             parts = lanes.parts(phi.incoming(source), lanes.shapes[phi])
             for part, place in zip(parts, self._places(phi), strict=True):
-                joins = target in self._divergence.joins
-                value = builder.blend(mask, part, builder.load(part.type, place)) if joins else part
-                builder.store(value, place)
+                if target in self._divergence.joins:
+                    old = builder.load(part.type, place)
+                    builder.store(builder.blend(written, part, old), place)
+                else:
+                    builder.store(part, place)
 
     def _arrived(self, arrival: _Arrival) -> tuple[Value, Value]:
         """Whether any lane has come, and which."""

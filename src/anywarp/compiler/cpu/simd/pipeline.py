@@ -17,6 +17,7 @@ from anywarp.compiler.cpu.simd.copies import expand_copy
 from anywarp.compiler.cpu.simd.grid_stride_interchange import interchange_grid_stride_loops
 from anywarp.compiler.cpu.simd.interleaved_groups import group_interleaved_accesses
 from anywarp.compiler.cpu.simd.load_combining import combine_loads
+from anywarp.compiler.cpu.simd.loop_masks import has_arithmetic_loop
 from anywarp.compiler.cpu.simd.parking import Parking
 from anywarp.compiler.cpu.simd.prefetch import add_prefetches
 from anywarp.compiler.cpu.simd.private_arrays import place_private_arrays
@@ -113,6 +114,7 @@ def vectorize(
         scratch.record_bytes,
         len(regions.functions),
         points.describe(name, exits) if parks else zero(PTR),
+        has_arithmetic_loop=has_arithmetic_loop(shapes),
     )
 
 

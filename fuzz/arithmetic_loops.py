@@ -1,0 +1,30 @@
+"""Kernels with loops that only compute, and that lanes leave at different times."""
+
+from kernels import KernelWriter, Statement
+
+
+class LoopWriter(KernelWriter):
+    def statement(self, place):
+        return self.iteration(place) if self.random.random() < 0.3 else super().statement(place)
+
+    def iteration(self, place):
+        """The values stay below 2^24, so every type computes them exactly."""
+        i, x, seen, target = self.name("i"), self.name("x"), self.name("seen"), self.variable()
+        type = self.pick("float", "double", "int", "long long", "unsigned char")
+        limit = self.pick("n % 9", "u % 7 + 2", "t % 8", "8")
+        start = f"{type} {x} = {self.value(place, 1)} % 50; bool {seen} = t & 1; unsigned {i} = 0;"
+        tests = (f"{x} < {self.pick(40, 200, 3000)}", f"int({x}) % 5 != 0", f"({x} > 30 || {seen})")
+        steps = (
+            f"{x} += {i} + 3;",
+            f"if ({x} < 9000) {x} = {x} * 3 + 1;",
+            f"{seen} ^= {x} > 60;",
+            f"{seen} = {i} % 3 ? {seen} : int({x}) & 2;",
+            f"{x} += in[{i}] & 7;",
+            f"if (!({self.pick(*tests)})) {{ {target} ^= {i}; break; }}",
+            f"if ({i} == u % 5) break;",
+            f"if ({seen}) continue;",
+            f"switch ({i}) {{ case 1: case 4: {seen} = {x} < 20; case 2: case 6: {x} += 1; }}",
+        )
+        body = [Statement(self.pick(*steps)) for _ in range(self.random.randint(1, 4))]
+        head = f"{{ {start} for (; {i} < {limit} && {self.pick(*tests)}; {i}++) {{"
+        return Statement(head, body, tail=f"}} {target} += unsigned({x}) * 2 + {seen} + {i}; }}")
