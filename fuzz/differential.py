@@ -22,6 +22,7 @@ from executors import compare
 from indices import IndexWriter
 from kernels import BlockWriter, KernelWriter
 from math_calls import MathWriter
+from matrices import MatrixWriter
 from narrow import NarrowWriter
 from programs import program
 from reconvergence import ReconvergenceWriter
@@ -34,6 +35,7 @@ KINDS = {
     "waits": WaitWriter,
     "reconvergence": ReconvergenceWriter,
     "narrow": NarrowWriter,
+    "matrices": MatrixWriter,
     "accesses": AccessWriter,
     "math": MathWriter,
     "loops": LoopWriter,

@@ -50,6 +50,8 @@ class Place:
 
 
 class KernelWriter:
+    declarations = ""  # that its kernels need
+
     def __init__(self, seed, short=False):
         """A `short` kernel has one or two statements, which may hold others."""
         self.random = rng = random.Random(seed)

@@ -128,7 +128,8 @@ def output_cells(block):
 
 def device_code(kernels):
     """`kernels` maps each name to its writer and its statements."""
-    return _PROLOGUE + "".join(
+    declarations = dict.fromkeys(writer.declarations for writer, _ in kernels.values())
+    return "".join([_PROLOGUE, *declarations]) + "".join(
         _KERNEL.format(
             name=name,
             thread=_LINEAR if writer.rows else "threadIdx.x",

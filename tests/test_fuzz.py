@@ -18,6 +18,7 @@ FUZZER = Path(__file__).parent.parent / "fuzz" / "differential.py"
         "--first=4 --lanes=1",
         "--first=7 --processor=x86-64",
         "--kind=indices",
+        "--kind=matrices --short",
         "--first=1 --kind=reconvergence --short",
         "--kind=narrow --short",
         "--kind=math --short",

@@ -20,7 +20,7 @@ LAYERS = {
     "anywarp": "cli pytest_plugin api tools driver frontend objects compiler targets support",
     "anywarp.compiler": (
         "image gpu pipeline cpu units lowering race_fences passes "
-        "instrument ptx analysis middle ir options"
+        "instrument matrices ptx analysis middle ir options"
     ),
 }
 

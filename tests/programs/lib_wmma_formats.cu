@@ -82,4 +82,8 @@ int main() {
   test<16, 16, 16, signed char, row_major, col_major, int>("signed, saturating");
   test<32, 8, 16, unsigned char, col_major, row_major, int>("unsigned");
   test<8, 8, 4, double, row_major, col_major, double>("double");
+  test<16, 16, 16, half, col_major, row_major, float, half>("float to half");
+  test<8, 32, 16, signed char, col_major, row_major, int>("signed, transposed");
+  test<16, 16, 8, precision::tf32, col_major, row_major, float>("tf32, transposed");
+  test<8, 8, 4, double, col_major, row_major, double>("double, transposed");
 }

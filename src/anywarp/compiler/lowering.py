@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from anywarp.compiler import race_fences
 from anywarp.compiler.instrument.profiler.preparation import UNROLLED_COPIES
 from anywarp.compiler.ir.builder import Builder, rewrite
-from anywarp.compiler.ir.interface import AddressSpace
+from anywarp.compiler.ir.interface import FAST_MATH, AddressSpace
 from anywarp.compiler.ir.llvm import SROA, LlvmModule
 from anywarp.compiler.ir.operations import IS_CHECKED, operation
 from anywarp.compiler.ir.origins import Origin, origin_of
@@ -55,11 +57,11 @@ def lower_parameters(state: Compilation) -> None:
 
 
 def pin_modes(state: Compilation) -> None:
-    """Keep each function's warp size and `--fmad` with its instructions, through inlining."""
+    """Keep each function's warp size and float flags with its instructions, through inlining."""
     options = state.options
     for function in state.module.definitions:
         origin = origin_of(function) or Origin(options.warp_size, options.fuse_multiply_add)
-        pin_ptx(function, origin)
+        pin_ptx(function, replace(origin, fast_math=f'"{FAST_MATH}"' in function.attributes))
         if options.fuse_multiply_add and not origin.fuse_multiply_add:
             rewrite(state.module, function, forbid_fusion)
 

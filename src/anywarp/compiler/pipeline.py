@@ -15,6 +15,7 @@ from anywarp.compiler.cpu import steps as cpu
 from anywarp.compiler.cpu.clean_up import clean_up
 from anywarp.compiler.cpu.compilation import CpuCompilation
 from anywarp.compiler.cpu.shared_memory import widen_fence
+from anywarp.compiler.cpu.simd.matrices.calls import take_results_at_once
 from anywarp.compiler.cpu.spaces import classify_pointers
 from anywarp.compiler.cpu.yields import pause_in_recursion
 from anywarp.compiler.instrument.profiler.costs import mark_cost
@@ -28,6 +29,7 @@ from anywarp.compiler.instrument.sanitizer.marks import mark
 from anywarp.compiler.ir.normalize import normalize
 from anywarp.compiler.ir.references import expose_globals
 from anywarp.compiler.ir.ssa import remove_dead_code
+from anywarp.compiler.matrices.lanewise import expand_matrices, mentions_matrices
 from anywarp.compiler.middle.arithmetic import define_arithmetic
 from anywarp.compiler.middle.builtins import copy_builtins, read_builtin
 from anywarp.compiler.middle.fma_fusion import forbid_fusion, fuse_multiply_add
@@ -65,6 +67,11 @@ def _plain(state: Compilation) -> bool:
     return not (state.options.checks or state.options.counters)
 
 
+def _observes_matrices(state: Compilation) -> bool:
+    """The tools follow the permutes and accesses that a matrix operation stands for."""
+    return not _plain(state) and mentions_matrices(str(state.llvm))
+
+
 def _obeys_hints(state: Compilation) -> bool:
     return state.options.obey_loop_hints and state.options.optimize
 
@@ -95,6 +102,7 @@ OPTIMIZE: Final[list[Pass[Compilation]]] = [
     Pass("mark-inlining", on_module(mark_for_inlining)),
     Pass("inline", lowering.inline),
     Pass("ptx", lowering.translate_inline_ptx, lambda s: s.has_ptx),
+    Pass("matrices", on_module(expand_matrices), _observes_matrices),
     Pass("sanitizer-cfg", in_llvm("globaldce", "lower-switch"), _checked),
     Pass("sanitizer-widths", on_interface(require_one_width), _checked),
     Pass("sanitizer", on_module(instrument), _checked),
@@ -129,11 +137,11 @@ CPU: Final[list[Pass[CpuCompilation]]] = [
     Pass("managed", on_interface(redirect_managed)),
     Pass("flush", cpu.expand_flushes),
     Pass("choose-float-instructions", cpu.choose_float_instructions),
+    Pass("matrix-results", on_module(take_results_at_once)),
     Pass("implicit-barriers", cpu.add_implicit_barriers, lambda s: not _checked(s)),
     Pass("recursive-waits", on_module(pause_in_recursion)),
     Pass("choose-executor", cpu.choose_executors),
     Pass("guards", cpu.guard_lockstep),
-    Pass("mma-fragments", cpu.exchange_fragments, _plain),
     Pass("warp-modes", cpu.lower_warp_operations),
     Pass("primitives", on_instructions(widen_fence)),
     Pass("executors", cpu.lower_to_executors),  # `cpu/simd/pipeline.py` has the vectorizer's steps

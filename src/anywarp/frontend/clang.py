@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Final
 
-from anywarp.compiler.ir.interface import CONVERGED, DIVIDES_APPROXIMATELY, FLUSHES
+from anywarp.compiler.ir.interface import CONVERGED, DIVIDES_APPROXIMATELY, FAST_MATH, FLUSHES
 from anywarp.frontend import hip, nvidia, openmp, precompiled, predefined
 from anywarp.frontend.attempts import Attempts
 from anywarp.frontend.dialect import Repairer, spaces
@@ -211,7 +211,7 @@ class Frontend:
         """An attribute stays with its function when files with other flags are linked."""
         options, flags = self.options, []
         if options.fast_math:
-            flags.append("-D__ANYWARP_FAST_MATH__")
+            flags += ["-D__ANYWARP_FAST_MATH__", *_attribute(FAST_MATH)]
         if options.fast_math and not options.precise_division:
             flags += _attribute(DIVIDES_APPROXIMATELY)
         if options.fast_math if options.flush_subnormals is None else options.flush_subnormals:

@@ -20,34 +20,29 @@ __ANYWARP_DEVICE void load_matrix_sync(fragment<Use, m, n, k, T, Order>& f,
   using namespace __anywarp::matrix;
   using Layout = typename fragment<Use, m, n, k, T, Order>::__layout;
   constexpr bool is_a = __is_same(Use, matrix_a), along_lines = is_a == __is_same(Order, row_major);
-  __syncwarp();
-  for (int i = 0; i < Layout::distinct; i++) {
-    const int part = i % Layout::run, turn = i / Layout::run % Layout::turns;
-    const int eighth = i / Layout::run / Layout::turns;
-    const unsigned line = 8 * eighth + group(), depth = (4 * turn + quarter()) * Layout::run + part;
-    f.x[Layout::run_at(eighth, turn) + part] =
-        from[along_lines ? line * stride + depth : depth * stride + line];
-  }
-  for (int i = Layout::distinct; i < Layout::count; i++) f.x[i] = f.x[i - Layout::distinct];
-  __syncwarp();
+  typename Layout::Runs runs;
+  load<typename Layout::template Load<!along_lines>>(runs, from, stride);
+  Layout::from_runs(f.x, runs);
 }
 
 template <int m, int n, int k, class T>
 __ANYWARP_DEVICE void load_matrix_sync(fragment<accumulator, m, n, k, T>& f, const T* from,
                                        unsigned stride, layout_t layout) {
-  using Layout = __anywarp::matrix::Sums<m, n>;
-  __syncwarp();
-  for (int i = 0; i < Layout::count; i++) f.x[i] = from[Layout::offset(i, stride, layout)];
-  __syncwarp();
+  using namespace __anywarp::matrix;
+  if (layout == mem_row_major)
+    load<typename Sums<m, n, T>::template Access<mem_row_major, false>>(f.x, from, stride);
+  else
+    load<typename Sums<m, n, T>::template Access<mem_col_major, false>>(f.x, from, stride);
 }
 
 template <int m, int n, int k, class T>
 __ANYWARP_DEVICE void store_matrix_sync(T* to, const fragment<accumulator, m, n, k, T>& f,
                                         unsigned stride, layout_t layout) {
-  using Layout = __anywarp::matrix::Sums<m, n>;
-  __syncwarp();
-  for (int i = 0; i < Layout::count; i++) to[Layout::offset(i, stride, layout)] = f.x[i];
-  __syncwarp();
+  using namespace __anywarp::matrix;
+  if (layout == mem_row_major)
+    store<typename Sums<m, n, T>::template Access<mem_row_major, true>>(f.x, to, stride);
+  else
+    store<typename Sums<m, n, T>::template Access<mem_col_major, true>>(f.x, to, stride);
 }
 
 // d = a * b + c. `saturate` applies to integers.
@@ -63,10 +58,10 @@ __ANYWARP_DEVICE void mma_sync(fragment<accumulator, m, n, k, D>& d,
   static_assert(__is_same(D, int) == is_whole && __is_same(C, int) == is_whole &&
                     (__is_same(T, __half) || (sizeof(D) > 2 && sizeof(C) > 2)),
                 "wmma cannot add these products to this type");
-  if constexpr (Sums<m, n>::transposed)
-    multiply<Sums<m, n>, B, A, k>(d.x, b.x, a.x, c.x, saturate);
+  if constexpr (Sums<m, n, D>::transposed)
+    multiply_add(d.x, Operands<T, k, B, A>(b.x, a.x), c.x, saturate);
   else
-    multiply<Sums<m, n>, A, B, k>(d.x, a.x, b.x, c.x, saturate);
+    multiply_add(d.x, Operands<T, k, A, B>(a.x, b.x), c.x, saturate);
 }
 
 // To nearest, with ties away from zero.

@@ -28,7 +28,6 @@ from anywarp.compiler.cpu.threads.lowering import (
     mark_scheduling_points,
     rank_sites,
 )
-from anywarp.compiler.cpu.threads.mma_fragments import post_fragments
 from anywarp.compiler.ir.builder import rewrite_calls
 from anywarp.compiler.ir.function_edits import edit_functions
 from anywarp.compiler.ir.interface import Kernel
@@ -97,12 +96,6 @@ def guard_lockstep(state: CpuCompilation) -> None:
             add_guards(state.module, function, plan.hazards, kernel.warp_size, width)
         if plan.joins_tiles:
             join_tiles(function)
-
-
-def exchange_fragments(state: CpuCompilation) -> None:
-    unwidened = [kernel for kernel, plan in state.plans.items() if not plan.variants]
-    for function in _with_helpers(state.module, unwidened):
-        post_fragments(state.module, function)
 
 
 def lower_warp_operations(state: CpuCompilation) -> None:

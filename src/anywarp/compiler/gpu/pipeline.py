@@ -28,6 +28,7 @@ from anywarp.compiler.ir.llvm import data_layout
 from anywarp.compiler.ir.operations import MATH_PREFIX
 from anywarp.compiler.ir.references import remove_unreachable
 from anywarp.compiler.ir.values import Module, Variable
+from anywarp.compiler.matrices.lanewise import expand_matrices
 from anywarp.compiler.middle import packed
 from anywarp.compiler.middle.footprint import measure_kernels
 from anywarp.compiler.middle.managed import redirect_managed
@@ -130,6 +131,7 @@ def _link_libraries(state: GpuCompilation) -> None:
 #: From the code of `compiler.pipeline.lower` to code for a GPU.
 GPU: Final[list[Pass[GpuCompilation]]] = [
     Pass("flush", lambda s: expand_flushes(s.module, s.target.flushing)),
+    Pass("matrices", on_module(expand_matrices)),
     Pass("packed", lambda s: rewrite_calls(s.module, packed.PREFIX, packed.expand_packed)),
     Pass("bounds", _bound),
     Pass("managed", _redirect_managed),

@@ -18,6 +18,7 @@ MAX_PARAMETER_BYTES = 32764
 #: A kernel's attribute: its lanes reach each collective together, as OpenCL requires of them.
 CONVERGED = '"anywarp.converged"'
 #: The names of attributes that the driver gives to each function of a file (`subnormals.py`).
+FAST_MATH = "anywarp.fast.math"
 FLUSHES = "anywarp.ftz"
 DIVIDES_APPROXIMATELY = "anywarp.div.approx"
 

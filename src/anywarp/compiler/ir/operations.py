@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Final
 
 from anywarp.compiler.ir.builder import Builder
-from anywarp.compiler.ir.types import I32, I64, PTR, VOID, Type
+from anywarp.compiler.ir.types import I32, I64, PTR, VOID, StructType, Type
 from anywarp.compiler.ir.values import Instruction, Int, Value
 
 OPERATIONS: Final[dict[str, Operation]] = {}
@@ -71,7 +71,14 @@ MATCH: Final = Operation("anywarp.match", I64, (I32, I64, I64))
 REDUCE: Final = Operation("anywarp.reduce", I32, (I32, I64, I32))
 BARRIER: Final = Operation("anywarp.barrier", I32, (I32, I32, I32, I32))  # id, count, vote, wait
 TILE_BARRIER: Final = Int(I32, -1)  # the id of one barrier for each aligned run of `count` threads
-COLLECTIVES: Final = frozenset({SYNC, BALLOT, PERMUTE, MATCH, REDUCE})
+
+# Matrix operations, whose kinds are in `middle/matrix_forms.py`. They use as many words as they
+# need. Only the CPU back end takes them whole: for a GPU or a tool they become permutes.
+_WORDS: Final = StructType((I32,) * 16)
+MULTIPLY: Final = Operation("anywarp.multiply", _WORDS, (I32, I64, *(I32,) * 32))  # A, B, sums
+FRAGMENT: Final = Operation("anywarp.fragment", _WORDS, (I32, I64, PTR, I32, *(I32,) * 8))
+MATRICES: Final = frozenset({MULTIPLY, FRAGMENT})
+COLLECTIVES: Final = frozenset({SYNC, BALLOT, PERMUTE, MATCH, REDUCE, *MATRICES})
 
 BLOCK_BARRIER: Final = (Int(I32, 0), Int(I32, 0), Int(I32, 1))  # the id, count and wait of one
 
@@ -95,7 +102,7 @@ WARP_COLLECTIVES: Final = {
     Operation(hardware.name.replace(".", ".warp."), hardware.result, (I32, *hardware.parameters)): (
         hardware
     )
-    for hardware in (BALLOT, PERMUTE, MATCH, REDUCE)
+    for hardware in (BALLOT, PERMUTE, MATCH, REDUCE, MULTIPLY, FRAGMENT)
 }
 LOGICAL: Final = {hardware: logical for logical, hardware in WARP_COLLECTIVES.items()}
 #: The kind of a matrix instruction's permutes, which the whole warp makes from one place.

@@ -12,7 +12,7 @@ from typing import Final
 
 from anywarp.compiler.ir.values import Function, Variable
 
-_TEXT: Final = re.compile(r"anywarp\.origin\.(\d+)(\.unfused)?")
+_TEXT: Final = re.compile(r"anywarp\.origin\.(\d+)(\.unfused)?(\.fast)?")
 _WIDTH_VARIABLE: Final = re.compile(r"warpSize(?:\.(\d+))?")
 
 
@@ -20,9 +20,11 @@ _WIDTH_VARIABLE: Final = re.compile(r"warpSize(?:\.(\d+))?")
 class Origin:
     warp_size: int
     fuse_multiply_add: bool
+    fast_math: bool = False
 
     def __str__(self) -> str:
-        return f"anywarp.origin.{self.warp_size}{'' if self.fuse_multiply_add else '.unfused'}"
+        suffixes = ".unfused" * (not self.fuse_multiply_add) + ".fast" * self.fast_math
+        return f"anywarp.origin.{self.warp_size}{suffixes}"
 
     @property
     def attribute(self) -> str:
@@ -36,7 +38,7 @@ class Origin:
 
 def origin_in(text: str) -> Origin | None:
     found = _TEXT.search(text)
-    return Origin(int(found[1]), not found[2]) if found else None
+    return Origin(int(found[1]), not found[2], bool(found[3])) if found else None
 
 
 def origin_of(function: Function) -> Origin | None:

@@ -12,15 +12,17 @@ from dataclasses import replace
 from functools import cache
 from typing import Final
 
-from anywarp.compiler.ir.interface import FLUSHES, Interface
+from anywarp.compiler.ir.interface import FAST_MATH, FLUSHES, Interface
 from anywarp.compiler.ir.locations import source_name
-from anywarp.compiler.ir.operations import MATH_PREFIX
+from anywarp.compiler.ir.operations import LOGICAL, MATH_PREFIX, MULTIPLY, operation
 from anywarp.compiler.ir.types import F32, F64, FloatType
 from anywarp.compiler.ir.values import Function, Instruction, Literal, Module
+from anywarp.compiler.middle.matrix_forms import Element, MatrixProduct
 from anywarp.compiler.middle.subnormals import is_arithmetic, is_ordinary
 
 #: The half floats are left out: none is a subnormal float, and no arithmetic on them gives one.
 _PTX_TYPE: Final = re.compile(r"\.(?:f32|f64|tf32|bf16)")
+_ONLY_MMA: Final = re.compile(r'"\s*mma\.[\w.]*\.f32\b[^;"]*;[^;"]*"')
 #: These find the direction to round in from a residual, which may be subnormal.
 _DIRECTED: Final = re.compile(r"_r[zud]\b")
 
@@ -30,9 +32,9 @@ def find_flushing_kernels(module: Module, interface: Interface) -> Interface:
     def needed_of_callees(function: Function) -> list[Function] | None:
         """The callees that must agree too, or None if the function itself rules the mode out."""
         flushes = f'"{FLUSHES}"' in function.attributes and is_ordinary(module, function)
-        callees = []
+        is_fast, callees = f'"{FAST_MATH}"' in function.attributes, []
         for inst in function.instructions():
-            if flushes and _is_flushed(module, inst):
+            if (flushes and _is_flushed(module, inst)) or (is_fast and _multiplies_floats(inst)):
                 continue
             if inst.callee and isinstance(callee := inst.operands[0], Function) and callee.blocks:
                 callees.append(callee)
@@ -70,11 +72,24 @@ def _is_flushed(module: Module, inst: Instruction) -> bool:
     return is_arithmetic(module, inst) and F32 in types and F64 not in types and not is_directed
 
 
+def _sums_of(inst: Instruction) -> Element | None:
+    return MatrixProduct.of(inst).sums if operation(inst) is LOGICAL[MULTIPLY] else None
+
+
+def _multiplies_floats(inst: Instruction) -> bool:
+    """Whether this is a product of matrices into floats, which under fast math may flush."""
+    callee = inst.operands[0] if inst.op == "call" else None
+    is_mma = isinstance(callee, Literal) and _ONLY_MMA.search(callee.text)
+    return bool(is_mma) or _sums_of(inst) is Element.f32
+
+
 def _can_tell(module: Module, inst: Instruction) -> bool:
     """Whether the mode could change what this does. It is no call of a function with a body."""
     if inst.op == "call" and not inst.callee:
         callee = inst.operands[0]
         return not isinstance(callee, Literal) or bool(_PTX_TYPE.search(callee.text))
+    if _sums_of(inst) in (Element.f32, Element.f64):
+        return True
     types = {value.type.scalar for value in [*inst.operands, inst]}
     if F64 in types and inst.op != "store":  # even a load, since `printf` may get it
         return True

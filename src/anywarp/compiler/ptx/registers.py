@@ -57,7 +57,7 @@ class RegisterFile:
     ) -> None:
         self.builder, self._entry = builder, entry
         self.warp_size = warp_size
-        self.may_fuse = True
+        self.may_fuse, self.fast_math = True, False
         self.routines = routines
         self.carry = self.new_register(1)
         self.carry_is_set = False

@@ -71,6 +71,7 @@ class _Translator:
                     if origin := pinned_origin(inst):
                         self._frame.warp_size = origin.warp_size
                         self._frame.may_fuse = origin.fuse_multiply_add
+                        self._frame.fast_math = origin.fast_math
                     results[inst] = self._statement(inst, *source)
                 elif inst.op == "alloca" and block is self._blocks[0] and not inst.operands:
                     self._entry.emit(inst)

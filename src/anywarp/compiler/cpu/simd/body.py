@@ -66,7 +66,7 @@ class Body:
         self._lanes, self._builder = lanes, lanes.builder
         self._scratch, self._around, self._services = scratch, around, services
         self._access = WideAccess(lanes, target, around.nontemporal)
-        self._collectives = Collectives(lanes, target)
+        self._collectives = Collectives(region, lanes, target)
         self._math = MathCalls(lanes)
         self._watch, self._linearizer = DeadlockWatch(region, lanes, services), Linearizer(lanes)
         self._has_side_exit = False

@@ -8,23 +8,28 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from anywarp.compiler.cpu.simd.lane_constants import Patterns
+from anywarp.compiler.cpu.simd.matrices.calls import MatrixCalls
 from anywarp.compiler.cpu.simd.widening import Lanes
 from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.types import I1, I32, I64
-from anywarp.compiler.ir.values import Block, Instruction, Int, Value, int_vector, poison
+from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Value, int_vector, poison
 
 
 class Collectives:
-    def __init__(self, lanes: Lanes, target: CpuTarget) -> None:
+    def __init__(self, region: Function, lanes: Lanes, target: CpuTarget) -> None:
         self._target = target
         self._lanes = lanes
         self._builder = lanes.builder
         self._patterns = Patterns(lanes.shapes)
+        self._matrices = MatrixCalls(region, lanes, target)
 
     def emit(self, inst: Instruction, mask: Value) -> None:
         operation = ops.operation(inst)
         if operation is ops.SYNC:
+            return
+        if operation in ops.MATRICES:
+            self._matrices.emit(inst, mask)
             return
         kind, members, value, *rest = inst.arguments
         taking = self._builder.both(mask, self._named(members, None))

@@ -15,11 +15,11 @@ def load_records(
     """The fields of the records at a vector of addresses."""
     loaded = [builder.load(record, place, 1) for place in _each(builder, record, places, mask)]
     rows = [builder.concatenate(loaded[n :: record.count]) for n in range(record.count)]
-    return _transpose(builder, rows)
+    return transpose(builder, rows)
 
 
 def store_records(builder: VectorBuilder, fields: list[Value], places: Value, mask: Value) -> None:
-    count, rows = len(fields), _transpose(builder, fields)
+    count, rows = len(fields), transpose(builder, fields)
     record = VectorType(fields[0].type.scalar, count)
     for lane, place in enumerate(_each(builder, record, places, mask)):
         first = lane - lane % count
@@ -38,7 +38,7 @@ def _each(builder: VectorBuilder, record: Type, places: Value, mask: Value) -> I
         yield place
 
 
-def _transpose(builder: VectorBuilder, rows: list[Value]) -> list[Value]:
+def transpose(builder: VectorBuilder, rows: list[Value]) -> list[Value]:
     """Transpose each square of `len(rows)` lanes, which is a power of two, by interleaving."""
     count, half = len(rows), len(rows) // 2
     low = [

@@ -200,9 +200,13 @@ class VectorBuilder(Builder):
         if isinstance(type, ArrayType | StructType):
             parts = [self.buffer(field, (purpose, n)) for n, field in enumerate(type.fields)]
             return SpillBuffer(self, type, parts)
+        return SpillBuffer(self, type, self.slot(self.wide(stored_type(type)), purpose))
+
+    def slot(self, type: Type, purpose: object) -> Value:
+        """Stack for one `type`. Equal requests share it."""
         if (type, purpose) not in self._buffers:
-            self._buffers[type, purpose] = self.alloca(self.wide(stored_type(type)))
-        return SpillBuffer(self, type, self._buffers[type, purpose])
+            self._buffers[type, purpose] = self.alloca(type)
+        return self._buffers[type, purpose]
 
 
 class SpillBuffer:

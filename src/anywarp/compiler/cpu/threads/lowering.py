@@ -10,6 +10,7 @@ from anywarp.compiler.analysis.reconvergence import shows_lockstep
 from anywarp.compiler.analysis.spin_loops import CallGraph, SpinLoop, find_spin_loops
 from anywarp.compiler.cpu import abi
 from anywarp.compiler.cpu.services import BLOCK_FIELDS, Services
+from anywarp.compiler.cpu.threads.matrices import call_as_thread
 from anywarp.compiler.cpu.tuning import Tuning
 from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER, YIELD, when_overdue
 from anywarp.compiler.ir import operations as ops
@@ -93,7 +94,8 @@ def mark_convergence(module: Module, function: Function, calls: CallGraph) -> No
 def rank_sites(function: Function) -> None:
     """Give each call of the scheduler its place in lockstep order, which its copies keep."""
     blocks = loop_nest(function).blocks_in_lockstep_order()
-    calls = (inst for block in blocks for inst in block.body if ops.operation(inst) in _SCHEDULED)
+    scheduled = {*_SCHEDULED, *ops.MATRICES}
+    calls = (inst for block in blocks for inst in block.body if ops.operation(inst) in scheduled)
     for rank, call in enumerate(calls):
         call.indices = (rank,)
 
@@ -113,6 +115,9 @@ def lower_to_thread(module: Module, function: Function, services: Services) -> N
         if operation in BLOCK_FIELDS:
             block = abi.THREAD.read(builder, thread, "block")
             return abi.BLOCK.read(builder, block, BLOCK_FIELDS[operation])
+        if operation in ops.MATRICES:
+            site = services.site(inst.debug, *inst.indices)
+            return call_as_thread(builder, inst, thread, site, services)
         if operation in _SCHEDULED:
             arguments = inst.arguments[operation is ops.SYNC :]
             site = services.site(inst.debug, *inst.indices)

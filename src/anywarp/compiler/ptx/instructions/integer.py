@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Final
 
 from anywarp.compiler.ptx.operands import Operands
@@ -120,12 +119,6 @@ def packed_dot(use: Operands) -> PtxValue:
         return a.packed(f"dot8_{first}{second}", b, total)
     pair = b.split(8)[2:] if use.has("hi") else b.split(8)[:2]
     return a.packed(f"dot16_{first}s", join([byte.to(16) for byte in pair]), total)
-
-
-def dot(left: Sequence[PtxValue], right: Sequence[PtxValue], total: PtxValue) -> PtxValue:
-    for x, y in zip(left, right, strict=True):
-        total += x.to(total.width) * y.to(total.width)
-    return total
 
 
 def _high_product(a: PtxValue, b: PtxValue) -> PtxValue:

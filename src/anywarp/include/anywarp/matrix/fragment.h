@@ -4,6 +4,7 @@
 
 #include "../../cuda_bf16.h"
 #include "../../cuda_runtime.h"
+#include "forms.h"
 
 namespace nvcuda {
 namespace wmma {
@@ -30,40 +31,49 @@ namespace wmma = nvcuda::wmma;
 template <class T> struct Stored : Same<T> {};
 template <> struct Stored<wmma::precision::tf32> : Same<float> {};
 
-// Lanes come in eight groups of four.
-__ANYWARP_DEVICE int group() { return lane() / 4; }
-__ANYWARP_DEVICE int quarter() { return lane() % 4; }
-
-// A is `lines` rows of `depth`, and B as many columns. Each group has every eighth line, and its
-// lanes take turns along that line, a run of elements at a time.
+// A is `lines` rows of `depth`, and B as many columns. Lanes come in eight groups of four. Each
+// group has every eighth line, and its lanes take turns along it, a run of elements at a time.
 template <int lines, int depth, class T, bool is_b> struct Operand {
   static constexpr int run = sizeof(T) < 4 ? 4 / sizeof(T) : 1, turns = depth / (4 * run);
-  static constexpr int distinct = lines * depth / 32;
+  static constexpr int eighths = lines / 8, distinct = lines * depth / 32;
   // Halves repeat to fill what Volta needed.
   static constexpr int count = __is_same(T, __half) ? 16 : distinct;
 
-  // The first element of the run that a lane has of line `8 * eighth + group()` in a turn.
+  // A lane's elements in the order in which the compiler's operations have them.
+  using Runs = unsigned[turns][eighths][run * sizeof(T) / 4];
+  template <bool transposed>
+  using Load = StridedAccess<8 * sizeof(T), run, lines, depth, transposed, false>;
+
+  // Where a fragment has the run of its lane's line in an eighth, for a turn.
   __ANYWARP_DEVICE constexpr int run_at(int eighth, int turn) {
     const bool by_lines = turns == 1 || lines == 8 || (is_b && lines == 16);
     return run * (by_lines ? eighth * turns + turn : eighth % 2 + 2 * turn + eighth / 2 * 4);
   }
-};
-
-// Each group has every eighth line of the longer side, and its lanes share that line in pairs.
-template <int rows, int columns> struct Sums {
-  static constexpr bool transposed = rows < columns;
-  static constexpr int count = rows * columns / 32;
-  static constexpr int eighths = (transposed ? columns : rows) / 8;
-
-  __ANYWARP_DEVICE int line(int i) { return i / 2 % eighths * 8 + group(); }
-  __ANYWARP_DEVICE int across(int i) { return i / 2 / eighths * 8 + 2 * quarter() + i % 2; }
-  __ANYWARP_DEVICE size_t offset(int i, unsigned stride, wmma::layout_t layout) {
-    const bool along_lines = transposed == (layout == wmma::mem_col_major);
-    return along_lines ? line(i) * stride + across(i) : across(i) * stride + line(i);
+  __ANYWARP_DEVICE void to_runs(Runs& runs, const T* held) {
+    for (int i = 0; i < turns * eighths; i++)
+      __builtin_memcpy(runs[i / eighths][i % eighths], held + run_at(i % eighths, i / eighths),
+                       run * sizeof(T));
+  }
+  __ANYWARP_DEVICE void from_runs(T* held, const Runs& runs) {
+    for (int i = 0; i < count / run; i++) {
+      const int turn = i / eighths % turns, copy = i / eighths / turns;
+      __builtin_memcpy((void*)(held + copy * distinct + run_at(i % eighths, turn)),
+                       runs[turn][i % eighths], run * sizeof(T));
+    }
   }
 };
 
-template <class Use, int m, int n, int k, class T> struct Layout : Same<Sums<m, n>> {};
+// Each group has every eighth line of the longer side, and its lanes share that line in pairs.
+template <int rows, int columns, class T> struct Sums {
+  static constexpr bool transposed = rows < columns;
+  static constexpr int count = rows * columns / 32, lines = transposed ? columns : rows;
+
+  template <wmma::layout_t layout, bool stores>
+  using Access = StridedAccess<8 * sizeof(T), 2, lines, rows * columns / lines,
+                               transposed != (layout == wmma::mem_col_major), stores>;
+};
+
+template <class Use, int m, int n, int k, class T> struct Layout : Same<Sums<m, n, T>> {};
 template <int m, int n, int k, class T>
 struct Layout<wmma::matrix_a, m, n, k, T> : Same<Operand<m, k, T, false>> {};
 template <int m, int n, int k, class T>

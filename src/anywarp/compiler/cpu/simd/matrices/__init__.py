@@ -1,0 +1,1 @@
+"""Matrix operations on whole fragments. Each form is one routine, which vector code calls."""

@@ -1,0 +1,1 @@
+"""Matrix operations as one lane sees them: their definition, for all but the SIMD executor."""
