@@ -80,7 +80,8 @@ class LlvmApi:
     """Its attributes are the functions of `_SIGNATURES`."""
 
     def __init__(self, path: str) -> None:
-        self._path, self._library = path, ctypes.CDLL(path)
+        # These calls hold Python's lock, since threads share LLVM's options and target machines.
+        self._path, self._library = path, ctypes.PyDLL(path)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         function = self._library[f"LLVM{name}"]

@@ -180,9 +180,9 @@ class Function(Constant):
             return
         is_untouched = replacements.keys().isdisjoint
         for inst in self.instructions():
-            for position, operand in (
-                () if is_untouched(inst.operands) else enumerate(inst.operands)
-            ):
+            if is_untouched(inst.operands):
+                continue
+            for position, operand in enumerate(inst.operands):
                 if operand in replacements:
                     final = replacements[operand]
                     while final in replacements:
