@@ -12,7 +12,7 @@ from anywarp.compiler.ptx.types import TYPES
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class MatrixLine:
     """A row of A or a column of B. Floats are taken apart, and integers stay in their words."""
 
     values: list[PtxValue]
@@ -25,16 +25,18 @@ def elements(cell: PtxValue, element: Element) -> list[PtxValue]:
     return [widen(part, type) for part in cell.split(type.bits)] if type.is_float else [cell]
 
 
-def read_line(form: MatrixProduct, cells: Sequence[PtxValue], element: Element) -> Line:
+def read_line(form: MatrixProduct, cells: Sequence[PtxValue], element: Element) -> MatrixLine:
     values = [value for cell in cells for value in elements(cell, element)]
     if form.summation is not Summation.ALIGNED:
-        return Line(values, [])
+        return MatrixLine(values, [])
     width = 32 if element is Element.f16 else 64  # enough for any product
     magnitudes = [_magnitude(value, element).to(width) for value in values]
-    return Line([value.to(width) for value in values], magnitudes)
+    return MatrixLine([value.to(width) for value in values], magnitudes)
 
 
-def add_dot_product(form: MatrixProduct, left: Line, right: Line, total: PtxValue) -> PtxValue:
+def add_dot_product(
+    form: MatrixProduct, left: MatrixLine, right: MatrixLine, total: PtxValue
+) -> PtxValue:
     """Takes one of the `elements` of the sums, and gives its new bits."""
     pairs = list(zip(left.values, right.values, strict=True))
     if form.summation is Summation.ALIGNED:
@@ -65,7 +67,9 @@ def _of_integers(form: MatrixProduct, a: PtxValue, b: PtxValue) -> PtxValue:
     return sum((x * y for x, y in zip(first, second, strict=True)), a.like(0))
 
 
-def _aligned_sum(form: MatrixProduct, left: Line, right: Line, addend: PtxValue) -> PtxValue:
+def _aligned_sum(
+    form: MatrixProduct, left: MatrixLine, right: MatrixLine, addend: PtxValue
+) -> PtxValue:
     """Each term is cut to 25 bits below the largest exponent, and a double holds their sum."""
     width = left.values[0].width
     top = _magnitude(addend, form.sums).to(width)

@@ -10,7 +10,7 @@ from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder, rewrite_calls
 from anywarp.compiler.ir.types import I32, IntType
 from anywarp.compiler.ir.values import Instruction, Int, Module, Value
-from anywarp.compiler.matrices.dot_products import Line, add_dot_product, elements, read_line
+from anywarp.compiler.matrices.dot_products import MatrixLine, add_dot_product, elements, read_line
 from anywarp.compiler.middle.matrix_forms import FragmentAccess, MatrixProduct, Spread, cell_words
 from anywarp.compiler.ptx.terms import PtxValue, join
 
@@ -43,12 +43,12 @@ def multiply(form: MatrixProduct, lane: OneLane) -> list[PtxValue]:
         ]
 
     @cache
-    def left(eighth: int) -> Line:
+    def left(eighth: int) -> MatrixLine:
         number = lane.number >> 2 if nvidia else lane.number & form.left_lines - 1
         return read_line(form, line(0, form.left_lines, eighth, number), form.left)
 
     @cache
-    def right(turn: int, step: int) -> Line:
+    def right(turn: int, step: int) -> MatrixLine:
         if nvidia:
             eighth, number = turn, (lane.number & 3) * 2 + step
         else:
