@@ -10,7 +10,8 @@ template <int exponent_bits, int fraction_bits> __device__ u64 number(int values
   const int roll = mix(seed * 3 + 1) >> 8;
   u64 sign = bits >> 63, fraction = bits & fractions, exponent = bias - roll % 3;
   if (values == spread) exponent = bias - 6 + roll % 13;
-  if (values == tiny) exponent = seed >> 17 & 1 ? roll % 4 : bias / 2 - roll % 4;
+  if (values == tiny)
+    exponent = seed >> 18 & 1 ? roll % 4 : bias / 2 - roll % 4 - (seed >> 12 & 15) % (bias / 2 - 2);
   if (values == huge) exponent = min(most, bias + bias / 2 - 2 + roll % 4);
   if (values == largest_fractions) sign = 0, exponent = bias, fraction = fractions - roll % 2;
   if (values == sparse && roll % 5) fraction = 0, exponent = roll % 400 == 1 ? most + 1 : 0;

@@ -37,15 +37,20 @@ def read_line(form: MatrixProduct, cells: Sequence[PtxValue], element: Element) 
 def add_dot_product(
     form: MatrixProduct, left: MatrixLine, right: MatrixLine, total: PtxValue
 ) -> PtxValue:
-    """Takes one of the `elements` of the sums, and gives its new bits."""
+    """Takes one of the `elements` of the sums, and gives its new bits.
+
+    An aligned sum that rounds to zero has no sign.
+    """
     pairs = list(zip(left.values, right.values, strict=True))
     if form.summation is Summation.ALIGNED:
         exact = _aligned_sum(form, left, right, total)
         if form.sums is Element.f16:
-            return narrow(exact, TYPES["f16"])
+            half = narrow(exact, TYPES["f16"])
+            return half.unless(half.equals(0x8000), 0)
         nearest = exact.to(32)
         too_large = (abs(nearest.to(64)) > abs(exact)) & (abs(exact) < 2.0**128)
-        return (nearest.as_bits() - too_large.to(32)).unless(exact.is_nan(), 0x7FFFFFFF)
+        bits = nearest.as_bits() - too_large.to(32)
+        return bits.unless(bits.equals(0x80000000), 0).unless(exact.is_nan(), 0x7FFFFFFF)
     if form.summation is Summation.FUSED:
         for a, b in pairs:
             total = a.call("fma", b, total)

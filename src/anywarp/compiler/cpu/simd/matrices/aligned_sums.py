@@ -1,7 +1,8 @@
 """Add products as a Hopper GPU's tensor cores do, to the bit.
 
 Each term of a sum is cut to 25 bits below the largest exponent among them. The terms are then added
-exactly, and the total is rounded once: towards zero to a float, or to the nearest half.
+exactly, and the total is rounded once: towards zero to a float, or to the nearest half. What rounds
+to zero has no sign.
 
 A first pass finds those exponents, in 16-bit integers where the operands have 16 bits. The second
 scales each product to an integer, with floats and words unless an exponent is extreme.
@@ -47,13 +48,15 @@ class AlignedSums:
 
         def moderate() -> list[Value]:
             with builder.count(Int(I64, 0), Int(I64, form.right_lines)) as j:
-                sums.write(j, self._sum_in_words(left, j, tops.read(j), sums.read(j)))
+                total = self._sum_in_words(left, j, tops.read(j), sums.read(j))
+                sums.write(j, self._unless_vanishing(total) if form.sums is Element.f16 else total)
             return []
 
         def extreme() -> list[Value]:
             kept = Vectors(builder, left)
             with builder.count(Int(I64, 0), Int(I64, form.right_lines)) as j:
-                sums.write(j, self._sum_in_doubles(kept, j, tops.read(j), sums.read(j)))
+                total = self._sum_in_doubles(kept, j, tops.read(j), sums.read(j))
+                sums.write(j, self._unless_vanishing(total))
             return []
 
         is_moderate = builder.invert(builder.any(builder.compare("sgt", widest, _MODERATE)))
@@ -160,6 +163,12 @@ class AlignedSums:
             is_inexact = builder.compare("one", excess, nothing)
             bits = builder.binary("or", bits, builder.cast("zext", is_inexact, I32))
         return reinterpret(builder, bits, F32)
+
+    def _unless_vanishing(self, total: Value) -> Value:
+        builder, bits = self._builder, reinterpret(self._builder, total, I32)
+        largest_lost = 127 - 25 << 23 if self._form.sums is Element.f16 else 0
+        stays = builder.compare("sgt", builder.binary("and", bits, 0x7FFFFFFF), largest_lost)
+        return reinterpret(builder, builder.select(stays, bits, 0), F32)
 
     def _scale_and_unit(self, top: Value, type: Type) -> tuple[Value, Value]:
         """The power of two that a sum's last bit stands for comes second, after its reciprocal."""
