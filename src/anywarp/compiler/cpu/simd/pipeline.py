@@ -22,6 +22,7 @@ from anywarp.compiler.cpu.simd.parking import Parking
 from anywarp.compiler.cpu.simd.prefetch import add_prefetches
 from anywarp.compiler.cpu.simd.private_arrays import place_private_arrays
 from anywarp.compiler.cpu.simd.regions import split_at_barriers
+from anywarp.compiler.cpu.simd.row_prefetch import prefetch_rows
 from anywarp.compiler.cpu.simd.scalar_regions import ResumePoints
 from anywarp.compiler.cpu.simd.scratch import Scratch
 from anywarp.compiler.cpu.simd.shared_tails import share_tails
@@ -69,6 +70,8 @@ def vectorize(
         combine_loads(module, function, variant)
     if Optimization.PREFETCH in tuning.optimizations:
         add_prefetches(module, function)
+        if variant.lanes > 1:
+            prefetch_rows(module, function)
     # It adds a barrier, at which the thread that a loop waits for would be held up.
     may_interchange = variant.has_whole_vectors and variant.lanes > 1
     may_interchange &= not (waits or has_threads)
