@@ -20,7 +20,7 @@ class AccessWriter(KernelWriter):
         kinds = [self.shared_records, self.blocked_load, self.blocked_store, self.lookup] * 2
         kinds += [self.at_an_edge] * 2 + [self.gather]
         if place.depth < self.deepest:
-            kinds += [self.branch] * 3 + [self.loop, self.strided_loop]
+            kinds += [self.branch] * 3 + [self.loop, self.strided_loop, self.filter_loop]
         if place.whole_block:
             kinds.append(self.blocked_exchange)
             kinds += [self.collective] * self.collectives
@@ -52,6 +52,16 @@ class AccessWriter(KernelWriter):
         i, step = self.name("i"), self.pick("64", "threads", "7 + t % 2")
         head = f"for (int {i} = t / 2; {i} < int(n); {i} += {step}) {{"
         return Statement(head, [self.shared_records(place, i)], tail="}")
+
+    def filter_loop(self, place):
+        """Few lanes pass both tests, or most do."""
+        i, (first, second) = self.name("i"), (self.pick("% 9 == 0", "% 9") for _ in range(2))
+        head = (
+            f"for (unsigned {i} = 0; {i} < n % 7; {i}++) if (in[g + {i}] {first}) {{"
+            f" c += in[b % 3000]; if (in[g + c % 99] {second}) {{"
+        )
+        scatter = Statement(f"out[(3 + a % 4) * total + g] += {i};")
+        return Statement(head, [self.gather(place), scatter], tail="}}")
 
     def fields(self, most):
         """How many elements a record has, and those of them that are used."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.cpu.target import find_target
 from anywarp.compiler.image.unit_code import run_cpu_passes
 from anywarp.compiler.lowering import promote_locals
@@ -30,7 +31,8 @@ def test_vector_code(case):
     setting = dict(re.findall(r"; (hardware|warp|processor|nontemporal): (\S+)", text))
     options = ImageOptions(int(setting.get("hardware", 32)), int(setting.get("warp", 32)), "simd")
     target = find_target(setting.get("processor", "x86-64-v4"))
-    target = replace(target, nontemporal="nontemporal" in setting)
+    tuning = replace(target.tuning, variants=(Variant(target.register_bits // 16),))
+    target = replace(target, nontemporal="nontemporal" in setting, tuning=tuning)
     unit = DeviceFile(promote_locals(PRELUDE + text), options.warp_size).unit(0)
     code = str(run_cpu_passes(unit, replace(options, verify=True), target, "anywarp_unit").llvm)
     command = [sys.executable, "-m", "filecheck", case]

@@ -23,15 +23,16 @@ class LanePatterns:
         self._shapes, self._lanes = shapes, lanes
         self._samples: list[_Sample] = []
 
-    def __call__(self, value: Value) -> list[int] | None:
+    def __call__(self, value: Value, lanes: int) -> list[int] | None:
+        """For the first `lanes` lanes."""
         if (stride := self._shapes[value].stride) is not None:
-            return [stride * lane for lane in range(self._lanes)]
+            return [stride * lane for lane in range(lanes)]
         if not self._samples:
             origins = _origins(self._shapes)
             self._samples = [_Sample(self._shapes, self._lanes, origins, n) for n in _SAMPLES]
         first, second = self._samples
-        pattern = first.pattern(value)
-        return pattern if pattern and pattern == second.pattern(value) else None
+        pattern = first.pattern(value, lanes)
+        return pattern if pattern and pattern == second.pattern(value, lanes) else None
 
 
 class _Sample(Columns):
@@ -41,9 +42,9 @@ class _Sample(Columns):
         super().__init__(lanes)
         self._shapes, self._lanes, self._origins, self._scalar = shapes, lanes, origins, scalar
 
-    def pattern(self, value: Value) -> list[int] | None:
+    def pattern(self, value: Value, lanes: int) -> list[int] | None:
         column = self(value)
-        return column and [to_signed(number - column[0], value.type.bits) for number in column]
+        return column and [to_signed(n - column[0], value.type.bits) for n in column[:lanes]]
 
     def given(self, inst: Instruction) -> Column:
         shape, size = self._shapes[inst], 1 << inst.type.bits

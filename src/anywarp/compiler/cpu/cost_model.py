@@ -1,81 +1,95 @@
-"""Choose the vector length of a kernel that cannot observe its warp. Only speed depends on it."""
+"""Choose the variants of a kernel that cannot observe its warp. Only speed depends on them.
+
+The shape of the block is not known until the launch. So each list of variants is priced over the
+shapes that programs use, by `time_estimates.py`, and the cheapest list is taken.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from functools import cache
+from math import exp, log
 from typing import Final
 
-from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.analysis.variants import Variant
-from anywarp.compiler.cpu.simd.load_combining import row_loads
+from anywarp.compiler.cpu.simd.copies import expand_copy
+from anywarp.compiler.cpu.simd.interleaved_groups import group_interleaved_accesses
+from anywarp.compiler.cpu.simd.private_arrays import place_private_arrays
 from anywarp.compiler.cpu.target import CpuTarget
+from anywarp.compiler.cpu.time_estimates import Estimator, Execution
 from anywarp.compiler.ir import operations as ops
-from anywarp.compiler.ir.loops import Loop, loop_nest
+from anywarp.compiler.ir.builder import rewrite
 from anywarp.compiler.ir.normalize import close_loops
-from anywarp.compiler.ir.types import F64, FloatType
-from anywarp.compiler.ir.values import Function, Instruction
+from anywarp.compiler.ir.values import Function, Instruction, Int, Module
 
-_MUCH_ARITHMETIC: Final = 40
+_LENGTHS: Final = (8, 16, 32, 64)
+_MOST_REGISTERS: Final = 4  # for a vector of words. More are seldom faster, and slow to compile.
+#: How often `blockDim.x` is each of these, in kernels that read only `threadIdx.x` and in others.
+_LINE_WIDTHS: Final = {256: 0.85, 32: 0.1, 100: 0.05}
+_ROW_WIDTHS: Final = {16: 0.5, 32: 0.3, 8: 0.1, 128: 0.1}
 
 
 def choose_variants(
-    kernel: Function, has_rows: bool, size: int, target: CpuTarget
+    module: Module, kernel: Function, has_rows: bool, size: int, target: CpuTarget
 ) -> tuple[Variant, ...]:
-    # Two registers hide some latency, but the rows of a 2-D block are seldom over 16 threads long.
-    lanes = max(target.register_bits // 16, 8)
-    loops = list(loop_nest(kernel).loops())
-    shapes = _analyse(kernel, lanes) if loops else None
-    if shapes and _mostly_gathers(shapes):
-        return (Variant(1),)
-    if has_rows and _mostly_computes(loops):
-        return (Variant(lanes, flat=True),)
-    general = Variant(min(lanes, 16) if has_rows else lanes)
-    if shapes and not has_rows and _walks_rows(shapes):
-        return (Variant(max(lanes // 2, 8)),)
-    arithmetic = [inst.type for inst in kernel.instructions() if isinstance(inst.type, FloatType)]
-    busy = not has_rows and (bool(loops) or len(arithmetic) >= _MUCH_ARITHMETIC)
-    if size > target.tuning.small_kernel or not (busy or has_barrier(kernel)):
-        return (general,)
-    # Doubles take twice the registers, and in an uneven loop more lanes wait for the slowest.
-    is_uneven = shapes and shapes.divergence.loops and _mostly_computes(loops)
-    stays_short = has_rows or is_uneven or 2 * arithmetic.count(F64) > len(arithmetic)
-    return Variant.of_whole_vectors(general.lanes if stays_short else 2 * lanes), general
+    lengths = [n for n in _LENGTHS if 1 <= 32 * n / target.register_bits <= _MOST_REGISTERS]
+    estimate = cache(Estimator(_prepared(module, kernel), target, lengths[-1]).cycles)
+    widths = _likely_widths(kernel, has_rows)
+
+    def cycles(variant: Variant, width: int) -> float:
+        lanes = variant.lanes
+        if variant.flat:
+            return estimate(Execution(lanes, is_flat=True, spans_rows=width % lanes > 0))
+        is_whole = variant.has_whole_vectors and lanes > 1
+        return estimate(Execution(lanes, is_whole)) * (width + -width % lanes) / width
+
+    def price(variants: tuple[Variant, ...]) -> float:
+        """The geometric mean of the cycles, with a charge for the time to compile."""
+        total = sum(
+            share * log(cycles(next(v for v in variants if width % v.row_multiple == 0), width))
+            for width, share in widths.items()
+        )
+        return exp(total) * target.tuning.variant_gain ** len(variants)
+
+    general = [Variant(n) for n in (1, *lengths)] + [
+        Variant(n, flat=True) for n in lengths * has_rows
+    ]
+    choices: list[tuple[Variant, ...]] = [(variant,) for variant in general]
+    if size <= target.tuning.small_kernel:
+        choices += [(Variant.of_whole_vectors(n), other) for n in lengths for other in general]
+    return min(choices, key=price)
 
 
 def has_barrier(function: Function) -> bool:
     return any(ops.operation(inst) is ops.BARRIER for inst in function.instructions())
 
 
-def _body(loop: Loop) -> list[Instruction]:
-    return [inst for block in loop.blocks for inst in block.body]
-
-
-def _mostly_computes(loops: list[Loop]) -> bool:
-    """Whether the time goes into loops in which it does not matter where a lane's row lies."""
-    inside = (inst for loop in loops for inst in _body(loop))
-    return bool(loops) and all(inst.is_pure or inst.op == "br" for inst in inside)
-
-
-def _analyse(kernel: Function, lanes: int) -> Uniformity:
+def _prepared(module: Module, kernel: Function) -> Function:
+    """A copy of `kernel` whose accesses are those that would be widened."""
     function = kernel.copy()
+    rewrite(module, function, expand_copy)
+    if any(inst.op == "alloca" for inst in function.blocks[0].body):
+        place_private_arrays(module, function, _LENGTHS[-1])
+    group_interleaved_accesses(module, function)
     close_loops(function)
-    return Uniformity([function], Variant(lanes))
+    return function
 
 
-def _walks_rows(shapes: Uniformity) -> bool:
-    """Each lane is then a stream of its own, and a processor follows only so many."""
-    nest = shapes.nests[0]
-    return any(row_loads(loop, shapes) for loop in nest.loops())
+def _likely_widths(kernel: Function, has_rows: bool) -> Mapping[int, float]:
+    """A kernel that computes `blockIdx.x * 16 + threadIdx.x` has rows of at most 16 threads."""
+    widths = _ROW_WIDTHS if has_rows else _LINE_WIDTHS
+    tile = next(filter(None, map(_tile_width, kernel.instructions())), 0)
+    if not min(widths) <= tile <= _LENGTHS[-1]:
+        return widths
+    return {width: share / 10 for width, share in widths.items()} | {tile: 0.9}
 
 
-def _mostly_gathers(shapes: Uniformity) -> bool:
-    """Whether each thread walks data of its own, as far as it likes, and does little with it.
-
-    A vector then loads lane by lane anyway, from many streams at once, and waits for the longest.
-    """
-    innermost = [loop for loop in shapes.nests[0].loops() if not loop.inner]
-    if not shapes.divergence.loops.issuperset(innermost):
-        return False
-    body = [inst for loop in innermost for inst in _body(loop)]
-    gathers = sum(inst.op in ("load", "store") and shapes[inst.address].varying for inst in body)
-    work = sum(inst.op not in ("getelementptr", "sext", "zext", "br") for inst in body)
-    return 3 * gathers >= work
+def _tile_width(inst: Instruction) -> int:
+    if inst.op not in ("add", "or") or ops.THREAD_INDEX[0] not in map(ops.operation, inst.operands):
+        return 0
+    for start in inst.operands:
+        if isinstance(start, Instruction) and start.op in ("mul", "shl"):
+            block, factor = start.operands
+            if ops.operation(block) is ops.BLOCK_INDEX[0] and isinstance(factor, Int):
+                return factor.value if start.op == "mul" else 1 << factor.value % 64
+    return 0

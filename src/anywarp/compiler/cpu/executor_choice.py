@@ -167,7 +167,8 @@ def _variants(module: Module, kernel: Kernel, size: int, width: int, target: Cpu
     instructions = list(function.instructions())
     has_rows = any(ops.operation(inst) in ops.THREAD_INDEX[1:] for inst in instructions)
     if not any(map(_needs_warps, instructions)):
-        return Plan(target.tuning.variants or choose_variants(function, has_rows, size, target))
+        forced = target.tuning.variants
+        return Plan(forced or choose_variants(module, function, has_rows, size, target))
 
     warp = max([kernel.warp_size, *widths_used(function)])
     analyse = partial(find_hazards, module, function, converged=kernel.converged)

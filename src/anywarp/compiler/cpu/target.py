@@ -60,19 +60,37 @@ class Costs:
     recent Intel and AMD cores. A vector operation is one on a whole register.
     """
 
-    scalar: float = 0.3
+    scalar: float = 0.25
     scalar_load: float = 0.45
     scalar_store: float = 0.7
     vector: float = 0.4
     vector_load: float = 0.5
     vector_store: float = 1
+    blend: float = 0.8  # by a mask that is known only at run time
     permute: float = 1  # within one register
     shuffle: float = 2  # from two
     #: For each lane, active or not, of a gather or scatter, or of the scalar code in its place.
-    gathered_lane: float = 1.1
+    gathered_lane: float = 1.3
     scattered_lane: float = 1.4
     #: For each active lane of a loop over them.
     serial_lane: float = 2.5
+    serial_loop: float = 8  # to start one, and to mispredict its end now and then
+    #: The share of that which is left when a lane's loads along its row are combined.
+    combined_load: float = 0.45
+    #: Added to a vector operation whose operands have no registers.
+    spill: float = 0.3
+    call: float = 20  # of a library's function, or an atomic that takes a lock
+    barrier: float = 2  # for each vector, if its mask is constant
+    tabled_barrier: float = 9  # and if it comes from the tables of waiting lanes
+    vector_setup: float = 2  # of the work-item loop
+    flat_index: float = 3  # to work out a vector's place from its number, or test it at an access
+    misprediction: float = 15
+    load_latency: float = 5
+    gather_latency: float = 50
+    window: float = 35  # cycles' worth of instructions that can wait for their operands
+    fresh_byte: float = 0.1  # that comes from the last cache or from memory
+    streams: float = 48  # of addresses that the processor prefetches along
+    row_length: float = 256  # of a typical array whose indices are worked out by division
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +108,7 @@ class NarrowArithmetic:
 class CpuTarget:
     machine: Machine
     register_bits: int
+    registers: int = 16
     masked_bits: frozenset[int] = frozenset()  # elements that have masked loads and stores
     free_masks: bool = False  # a masked store costs what a plain one does
     gathers: Mapping[int, Gather] = field(default_factory=dict)  # by the bits of an element
@@ -130,7 +149,15 @@ _AVX512_LOOKUPS = (
 )
 _VBMI_LOOKUP = Permute("x86.avx512.vpermi2var.qi.512", lanes=64, tables=2, bits=8, cycles=1.5)
 _AVX2_GATHERS = {32: Gather("x86.avx2.gather.d.d.256", "", lanes=8, has_mask_registers=False)}
-_AVX512_COSTS = Costs(vector=0.5, vector_load=0.7, vector_store=1.2, shuffle=1)
+_AVX512_COSTS = Costs(
+    vector=0.5,
+    vector_load=0.7,
+    vector_store=1.2,
+    blend=0.5,
+    shuffle=1,
+    gathered_lane=1.1,
+    spill=0.9,
+)
 _AVX512_GATHERS = {
     32: Gather("x86.avx512.mask.gather.dpi.512", "x86.avx512.mask.scatter.dpi.512", lanes=16),
     64: Gather("x86.avx512.mask.gather.dpq.512", "x86.avx512.mask.scatter.dpq.512", lanes=8),
@@ -168,6 +195,7 @@ def _vector_unit(machine: Machine) -> CpuTarget:
         return CpuTarget(
             machine,
             512,
+            registers=32,
             masked_bits=frozenset({8, 16, 32, 64}),
             free_masks=True,
             gathers=_AVX512_GATHERS,

@@ -26,6 +26,8 @@ class Tuning:
     variants: tuple[Variant, ...] = ()
     #: In instructions. A kernel up to this size is worth a form for blocks of whole vectors.
     small_kernel: int = 600
+    #: How many times faster a kernel must be estimated to run, to be worth a second variant.
+    variant_gain: float = 1.12
     #: In instructions. Longer regions gain less from running in step, and are slow to compile.
     largest_written_twice: int = 800
     #: Code after conditional barriers becomes a region of its own if it would be copied more often

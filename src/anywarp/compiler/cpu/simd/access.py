@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Final
 
+from anywarp.compiler.analysis.frequencies import Frequencies
 from anywarp.compiler.cpu.simd.access_plans import AccessPlanner, GuessedWindow
 from anywarp.compiler.cpu.simd.gathers import index_briefly
 from anywarp.compiler.cpu.simd.nontemporal_stores import NontemporalStores
@@ -23,7 +25,16 @@ from anywarp.compiler.cpu.simd.windows import (
 )
 from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.ir.types import I8, I32, I64, PTR, VOID, ArrayType, IntType, Type, VectorType
-from anywarp.compiler.ir.values import TRUE, Instruction, Int, Value, int_vector, poison, zero
+from anywarp.compiler.ir.values import (
+    TRUE,
+    Function,
+    Instruction,
+    Int,
+    Value,
+    int_vector,
+    poison,
+    zero,
+)
 
 _CACHE_LINE: Final = 64
 #: In a region. An access that is written out lane by lane is fast to run and slow to compile.
@@ -35,7 +46,10 @@ _Emitter = Callable[[], list[Value]]
 class WideAccess:
     """Methods return the vector that a load gives in a list, which for a store is empty."""
 
-    def __init__(self, lanes: Lanes, target: CpuTarget, nontemporal: NontemporalStores) -> None:
+    def __init__(
+        self, region: Function, lanes: Lanes, target: CpuTarget, nontemporal: NontemporalStores
+    ) -> None:
+        self._region = region
         self._lanes = lanes
         self._builder = lanes.builder
         self._target = target
@@ -216,6 +230,13 @@ class WideAccess:
 
         if not transfer.packs or (transfer.fields > 1 and not often):
             return self._serial(transfer.inst, mask)
+        if often and not isinstance(mask, Int) and transfer.inst in self._sparse:
+            # A gather or scatter takes as long for one lane as for all.
+            costs, bits = self._target.costs, builder.bits(mask)
+            most = self._planner.scattered_cycles(transfer, builder.lanes) - costs.serial_loop
+            active = builder.intrinsic("ctpop", bits.type, [bits])
+            few = builder.compare("ule", active, min(int(most / costs.serial_lane), builder.lanes))
+            return builder.usually(few, lambda: self._serial(transfer.inst, mask), general)
         if not often or self._spelled_out == _MOST_SPELLED_OUT:
             return general()
         if self._planner.transposes(transfer, builder.lanes):
@@ -233,6 +254,14 @@ class WideAccess:
         return builder.usually(
             builder.all(mask), lambda: self._through_pointers(transfer, everyone), general
         )
+
+    @cached_property
+    def _sparse(self) -> set[Instruction]:
+        """The instructions that may well run for only a few lanes."""
+        shapes = self._lanes.shapes
+        nest = next(nest for nest in shapes.nests if nest.header is self._region.blocks[0])
+        blocks = Frequencies(shapes, nest).sparse_blocks() if nest.inner else ()
+        return {inst for block in blocks for inst in block.body}
 
     def _by_record(self, transfer: LaneTransfer, mask: Value) -> list[Value]:
         builder, places = self._builder, self._lanes.vector(transfer.inst.address)

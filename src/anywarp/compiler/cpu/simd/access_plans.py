@@ -52,10 +52,23 @@ class AccessPlanner:
         best = min(filter(None, plans), key=lambda plan: plan.cycles, default=None)
         return best if best and best.cycles < self.scattered_cycles(transfer, lanes) else None
 
+    def cycles(self, transfer: LaneTransfer, lanes: int) -> float:
+        """Of the way that would be taken, with a full mask."""
+        costs = self._target.costs
+        if self._shapes[transfer.inst.address].stride == 0:
+            return transfer.fields * costs.scalar_load
+        if self.is_contiguous(transfer):
+            registers = max(8 * transfer.type.size * lanes / self._target.register_bits, 1)
+            return registers * (costs.vector_load if transfer.loads else costs.vector_store)
+        plan = self.plan(transfer, lanes)
+        return plan.cycles if plan else self.scattered_cycles(transfer, lanes)
+
     def scattered_cycles(self, transfer: LaneTransfer, lanes: int) -> float:
         """With each lane's access made by itself, as gathers and scatters do too."""
         costs = self._target.costs
         each = costs.gathered_lane if transfer.loads else costs.scattered_lane
+        if not transfer.packs:
+            return lanes * costs.serial_lane
         if not self.transposes(transfer, lanes):
             return lanes * transfer.fields * each
         registers = max(8 * transfer.type.size * lanes / self._target.register_bits, 1)
@@ -80,7 +93,7 @@ class AccessPlanner:
     ) -> GuessedWindow | None:
         patterns, offsets = {}, [0] * lanes
         for index, scale in address.scales.items():
-            pattern = (self._patterns(index.value) or [])[:lanes]
+            pattern = self._patterns(index.value, lanes)
             if not pattern or max(map(abs, pattern)) >> (index.value.type.bits - 1):
                 return None
             patterns[index] = pattern

@@ -65,7 +65,7 @@ class Body:
     ) -> None:
         self._lanes, self._builder = lanes, lanes.builder
         self._scratch, self._around, self._services = scratch, around, services
-        self._access = WideAccess(lanes, target, around.nontemporal)
+        self._access = WideAccess(region, lanes, target, around.nontemporal)
         self._collectives = Collectives(region, lanes, target)
         self._math = MathCalls(lanes)
         self._watch, self._linearizer = DeadlockWatch(region, lanes, services), Linearizer(lanes)

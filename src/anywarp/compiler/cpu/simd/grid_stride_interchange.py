@@ -31,7 +31,7 @@ def interchange_grid_stride_loops(module: Module, function: Function) -> None:
     nest = loop_nest(function)
     for header in [loop.header for loop in nest.inner]:
         loop = next(loop for loop in nest.loops() if loop.header is header)
-        if _strides_over_grid(loop) and (guard := _guard(function, loop)):
+        if strides_over_grid(loop) and (guard := _guard(function, loop)):
             _rebuild(Builder(module, function, guard), loop)
             function.blocks = blocks_in_order(function)
             remove_dead_code(function)
@@ -39,7 +39,7 @@ def interchange_grid_stride_loops(module: Module, function: Function) -> None:
             nest = loop_nest(function)
 
 
-def _strides_over_grid(loop: Loop) -> bool:
+def strides_over_grid(loop: Loop) -> bool:
     body = [inst for block in loop.blocks for inst in block.body]
     calls = (inst for inst in body if inst.op == "call" and not inst.is_pure)
     if any(ops.operation(call) is not ops.PREFETCH for call in calls):

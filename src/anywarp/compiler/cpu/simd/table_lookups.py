@@ -55,7 +55,9 @@ def plan_table(
 
     def plan(permute: Permute) -> LookupTable:
         costs, parts = target.costs, -(-8 * span // (permute.reach * permute.bits))
-        steps = parts * permute.cycles + (parts + 2 * (permute.bits > 8 * size) + 1) * costs.vector
+        steps = (
+            parts * (permute.cycles + costs.blend) + 2 * (permute.bits > 8 * size) * costs.vector
+        )
         cycles = -(-lanes // permute.lanes) * steps + parts * permute.tables * costs.vector_load / 2
         return LookupTable(address, guesses, permute, parts, cycles)
 
