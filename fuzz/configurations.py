@@ -78,7 +78,7 @@ class Configuration:
             tuning = replace(tuning, nontemporal_bytes=1, patience=1, spin_patience=1)
             tuning = replace(tuning, lock_patience=1, longest_as_threads=0)
             tuning = replace(tuning, most_tail_copies=0, most_copied=0, longest_block=40)
-            return replace(target, nontemporal=True, tuning=tuning)
+            return replace(target, nontemporal_workers=1, tuning=tuning)
         if self.thresholds == "high":  # and to large kernels
             tuning = replace(tuning, small_kernel=0, largest_written_twice=0)
         return replace(target, tuning=tuning)

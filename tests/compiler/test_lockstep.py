@@ -32,7 +32,7 @@ def test_vector_code(case):
     options = ImageOptions(int(setting.get("hardware", 32)), int(setting.get("warp", 32)), "simd")
     target = find_target(setting.get("processor", "x86-64-v4"))
     tuning = replace(target.tuning, variants=(Variant(target.register_bits // 16),))
-    target = replace(target, nontemporal="nontemporal" in setting, tuning=tuning)
+    target = replace(target, nontemporal_workers=int("nontemporal" in setting), tuning=tuning)
     unit = DeviceFile(promote_locals(PRELUDE + text), options.warp_size).unit(0)
     code = str(run_cpu_passes(unit, replace(options, verify=True), target, "anywarp_unit").llvm)
     command = [sys.executable, "-m", "filecheck", case]

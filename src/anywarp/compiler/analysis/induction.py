@@ -12,10 +12,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Final, Literal
 
+from anywarp.compiler.analysis.shapes import CLAMPS
 from anywarp.compiler.ir.addresses import offset_terms
 from anywarp.compiler.ir.loops import Loop
+from anywarp.compiler.ir.operations import BLOCK_INDEX, operation
+from anywarp.compiler.ir.ssa import dependents
 from anywarp.compiler.ir.types import I64, IntType
-from anywarp.compiler.ir.values import Instruction, Int, Value
+from anywarp.compiler.ir.values import Function, Instruction, Int, Value
 
 _MOST_TERMS: Final = 4
 _NEGATED: Final = {"eq": "ne", "sge": "slt", "uge": "ult"}
@@ -148,6 +151,23 @@ class Induction:
                 return None
             steps.append(step.times(scale))
         return _total(steps, linear.is_exact)
+
+
+class BlockInduction(Induction):
+    """Steps from one block of the grid to the next along `x`. A clamp is taken to do nothing."""
+
+    def __init__(self, kernel: Function, nest: Loop) -> None:
+        moving = dependents(kernel, lambda inst: operation(inst) is BLOCK_INDEX[0])
+        super().__init__(nest, lambda value: value not in moving)
+
+    def _derive(self, inst: Instruction, flag: _NoWrap) -> InductionStep | None:
+        if operation(inst) is BLOCK_INDEX[0]:
+            return _ONE
+        if inst.callee.startswith(CLAMPS):
+            clamped = next(value for value in inst.arguments if not self._is_invariant(value))
+            step = self._step(clamped, flag)
+            return step and InductionStep(step.terms, is_exact=False)
+        return super()._derive(inst, flag)
 
 
 _ONE: Final = InductionStep(((1, ()),))

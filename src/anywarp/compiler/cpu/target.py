@@ -81,7 +81,7 @@ class Costs:
     spill: float = 0.3
     call: float = 20  # of a library's function, or an atomic that takes a lock
     barrier: float = 2  # for each vector, if its mask is constant
-    tabled_barrier: float = 9  # and if it comes from the tables of waiting lanes
+    tabled_barrier: float = 8  # and if it comes from the tables of waiting lanes
     vector_setup: float = 2  # of the work-item loop
     flat_index: float = 3  # to work out a vector's place from its number, or test it at an access
     misprediction: float = 15
@@ -89,6 +89,7 @@ class Costs:
     gather_latency: float = 50
     window: float = 35  # cycles' worth of instructions that can wait for their operands
     fresh_byte: float = 0.1  # that comes from the last cache or from memory
+    leap: float = 40  # for a vector that goes to a new page in each iteration
     streams: float = 48  # of addresses that the processor prefetches along
     row_length: float = 256  # of a typical array whose indices are worked out by division
 
@@ -117,7 +118,8 @@ class CpuTarget:
     costs: Costs = field(default_factory=Costs)
     #: All that `float_instructions.py` asks for, by its names for them, or none.
     float_instructions: Mapping[str, FloatInstruction] = field(default_factory=dict)
-    nontemporal: bool = False  # one core is known to write faster with non-temporal stores
+    #: The fewest workers that write faster with non-temporal stores, or 0 for none.
+    nontemporal_workers: int = 0
     tuning: Tuning = field(default_factory=Tuning)
 
     def shuffle_bytes(self, element_bytes: int) -> int:
@@ -138,6 +140,7 @@ class CpuTarget:
         }
 
 
+_CORES_TO_FILL_THE_BUS = 8
 _AVX2_PERMUTE = Permute("x86.avx2.permd", lanes=8, tables=1)
 _AVX512_PERMUTE = Permute("x86.avx512.vpermi2var.d.512", lanes=16, tables=2)
 _AVX2_LOOKUPS = (_AVX2_PERMUTE, Permute("x86.avx2.pshuf.b", 32, 1, bits=8, group=16, cycles=0.6))
@@ -186,7 +189,17 @@ def find_target(processor: str | None) -> CpuTarget:
                 help=f"give `--processor native`, or on x86-64 one of {', '.join(BASELINES)}",
             )
         machine = Machine(machine.triple, processor)
-    return replace(_vector_unit(machine), nontemporal=machine.processor.startswith("znver"))
+    return replace(_vector_unit(machine), nontemporal_workers=_nontemporal_workers(machine))
+
+
+def _nontemporal_workers(machine: Machine) -> int:
+    """Such stores save traffic, which helps any processor once enough cores fill its memory bus.
+
+    One core gains too where whole lines can be written without being read, as `clzero` does.
+    """
+    if not machine.triple.startswith("x86_64"):
+        return 0
+    return 1 if "+clzero" in machine.features.split(",") else _CORES_TO_FILL_THE_BUS
 
 
 def _vector_unit(machine: Machine) -> CpuTarget:

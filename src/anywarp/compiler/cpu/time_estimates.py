@@ -98,7 +98,7 @@ class Estimator:
         work, costs, lanes = self._work[block], self._costs, execution.lanes
         barriers = work.barriers * (costs.barrier if execution.is_whole else costs.tabled_barrier)
         if lanes == 1:
-            return work.alone + barriers
+            return work.alone + barriers / 2  # one lane has no mask to unpack
         counts = [*work.wide.items(), *(work.by_row.items() if execution.spans_rows else ())]
         operations = sum(count * self._registers(bits, lanes) for bits, count in counts)
         if block in self._shapes.divergence.splits:
@@ -125,8 +125,9 @@ class Estimator:
             elif transfer.inst.address in self._divided:  # whose guess fails at the end of each row
                 cycles += scattered * lanes / self._costs.row_length
             self._access_cycles[key] = cycles
-        tests_mask = not (execution.is_whole or self._target.free_masks)
-        tests = tests_mask * 3 * self._costs.scalar + execution.is_flat * self._costs.flat_index
+        tests = (
+            not execution.is_whole
+        ) * 3 * self._costs.scalar + execution.is_flat * self._costs.flat_index
         return self._access_cycles[key] + tests
 
     def _memory(self, work: BlockWork, loop: Loop, execution: Execution) -> float:
@@ -136,8 +137,9 @@ class Estimator:
             if transfer.inst in self._rows:  # each lane is a stream, and few can be prefetched
                 total += costs.fresh_byte * transfer.type.size * execution.lanes / costs.streams
             elif not transfer.has_slack and (loop is self._nest or loop in self._over_grid):
-                leaps = loop is not self._nest and not execution.is_whole
-                total += costs.fresh_byte * transfer.type.size * (1 + leaps)
+                total += costs.fresh_byte * transfer.type.size
+                if loop is not self._nest and not execution.is_whole:  # so not interchanged
+                    total += costs.leap / execution.lanes
         return total
 
     def _registers(self, bits: int, lanes: int) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import Final
 
 from anywarp.compiler.analysis.alias import is_shared
 from anywarp.compiler.analysis.uniformity import Uniformity
@@ -17,6 +18,8 @@ from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.loops import Loop
 from anywarp.compiler.ir.opcodes import ATOMICS
 from anywarp.compiler.ir.values import Block, Instruction, Value
+
+_TEST: Final = 3  # scalar instructions that confirm a speculative shape
 
 
 @dataclass(slots=True)
@@ -65,7 +68,8 @@ def block_work(block: Block, shapes: Uniformity, by_row: set[Value], costs: Cost
             if shapes[inst].varying:
                 work.wide[lane_bits(inst)] += vector
             else:
-                work.scalar += scalar * costs.scalar
+                is_tested = shapes[inst].speculative and inst.op not in ("add", "getelementptr")
+                work.scalar += (scalar + _TEST * is_tested) * costs.scalar
                 work.by_row[lane_bits(inst)] += vector * (inst in by_row)
         else:
             is_locked = inst.op in ATOMICS and not is_shared(inst.address)

@@ -123,7 +123,8 @@ IS_CHECKED: Final = Operation("anywarp.is.checked", I32, fixed=True)
 # Services.
 PROCESSOR: Final = Operation("anywarp.processor", I32, fixed=True)  # that runs this block
 PROCESSOR_COUNT: Final = Operation("anywarp.processor.count", I32, fixed=True)
-PREFETCH: Final = Operation("anywarp.prefetch", VOID, (PTR,))  # only the CPU back end makes it
+#: Takes an address, and whether that will be written. Only the CPU back end makes it.
+PREFETCH: Final = Operation("anywarp.prefetch", VOID, (PTR, I32))
 PAUSE: Final = Operation("anywarp.pause")
 NANOSECONDS: Final = Operation("anywarp.nanoseconds", I64)
 CYCLES: Final = Operation("anywarp.cycles", I64)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import cached_property
 from typing import Final
 
@@ -87,14 +88,17 @@ class WideAccess:
             for vector in result:
                 lanes.define(inst, vector)
 
-    def prefetch(self, address: Value) -> None:
-        stride = self._lanes.shapes[address].stride
-        span = (stride or 0) * self._builder.lanes
-        if stride is not None and 0 <= span <= 8 * _CACHE_LINE:
+    def prefetch(self, address: Value, writes: Value) -> None:
+        builder, stride = self._builder, self._lanes.shapes[address].stride
+        span = (stride or 0) * builder.lanes
+        if stride is None or not 0 <= span <= 16 * _CACHE_LINE:
+            return
+        may_bypass = writes != Int(I32, 0) and self._nontemporal.stores
+        with builder.when(builder.invert(self._nontemporal.is_on)) if may_bypass else nullcontext():
             for distance in range(0, max(span, 1), _CACHE_LINE):
-                line = self._builder.offset(self._lanes.base(address), distance)
+                line = builder.offset(self._lanes.base(address), distance)
                 arguments = [line, Int(I32, 0), Int(I32, 2), Int(I32, 1)]
-                self._builder.intrinsic("prefetch", VOID, arguments, pure=False)
+                builder.intrinsic("prefetch", VOID, arguments, pure=False)
 
     def _store_once(self, inst: Instruction, mask: Value) -> list[Value]:
         lanes, builder, value = self._lanes, self._builder, inst.operands[0]
@@ -130,7 +134,8 @@ class WideAccess:
                 safe = can_read(builder, start, type.size, mask) if transfer.loads else None
                 is_plain = safe or builder.all(mask)
                 return builder.usually(is_plain, plain, lambda: self._serial(inst, mask))
-            if self._target.free_masks:
+            # Some processors prefetch nothing ahead of masked loads.
+            if self._target.free_masks and not transfer.loads:
                 return masked()
             return builder.usually(builder.all(mask), plain, masked)
 
@@ -232,10 +237,8 @@ class WideAccess:
             return self._serial(transfer.inst, mask)
         if often and not isinstance(mask, Int) and transfer.inst in self._sparse:
             # A gather or scatter takes as long for one lane as for all.
-            costs, bits = self._target.costs, builder.bits(mask)
-            most = self._planner.scattered_cycles(transfer, builder.lanes) - costs.serial_loop
-            active = builder.intrinsic("ctpop", bits.type, [bits])
-            few = builder.compare("ule", active, min(int(most / costs.serial_lane), builder.lanes))
+            bits, most = builder.bits(mask), self._planner.most_in_a_loop(transfer, builder.lanes)
+            few = builder.compare("ule", builder.intrinsic("ctpop", bits.type, [bits]), most)
             return builder.usually(few, lambda: self._serial(transfer.inst, mask), general)
         if not often or self._spelled_out == _MOST_SPELLED_OUT:
             return general()

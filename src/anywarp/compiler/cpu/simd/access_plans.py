@@ -40,7 +40,7 @@ class AccessPlanner:
 
     def plan(self, transfer: LaneTransfer, lanes: int) -> Plan | None:
         """The cheapest way for lanes that are not contiguous, unless that is one by one."""
-        if not transfer.packs or transfer.element.size > 8:
+        if not transfer.packs or transfer.element.size > 8 or lanes == 1:
             return None
         plans: list[Plan | None]
         if stride := self._shapes[transfer.inst.address].stride:
@@ -74,6 +74,12 @@ class AccessPlanner:
         registers = max(8 * transfer.type.size * lanes / self._target.register_bits, 1)
         stages = transfer.fields.bit_length() - 1
         return (lanes + registers) * each + registers * stages * costs.shuffle
+
+    def most_in_a_loop(self, transfer: LaneTransfer, lanes: int) -> int:
+        """Up to how many active lanes a loop over them beats a gather or scatter."""
+        costs = self._target.costs
+        spare = self.scattered_cycles(transfer, lanes) - costs.serial_loop
+        return min(max(int(spare / costs.serial_lane), 1), lanes)
 
     def transposes(self, transfer: LaneTransfer, lanes: int) -> bool:
         """Whether one access for each lane beats one gather for each field."""

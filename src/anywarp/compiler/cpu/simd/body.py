@@ -120,7 +120,7 @@ class Body:
         elif operation in (GUARD, SIDE_EXIT):
             self._side_exit(inst, mask)
         elif operation is ops.PREFETCH:
-            self._access.prefetch(inst.arguments[0])
+            self._access.prefetch(*inst.arguments)
         elif operation in (PASS, ACCESS):
             count_warp(lanes, inst, mask, self._around.answers)
         elif operation is ops.ACTIVE:

@@ -14,6 +14,7 @@ from anywarp.compiler.analysis.alias import parameter_behind
 from anywarp.compiler.cpu.services import Services
 from anywarp.compiler.cpu.simd.interleaving import is_latency_bound
 from anywarp.compiler.cpu.simd.vectors import VectorBuilder
+from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.opcodes import ATOMICS
 from anywarp.compiler.ir.types import I1, I32, I64
@@ -43,7 +44,7 @@ def find_nontemporal_stores(regions: list[Function]) -> list[Instruction]:
 
 
 class NontemporalStores:
-    """Decides once for a block whether the launch writes enough."""
+    """Decides once for a block whether the launch writes enough, with enough workers."""
 
     def __init__(
         self,
@@ -51,23 +52,26 @@ class NontemporalStores:
         builder: VectorBuilder,
         launch: list[Value],
         services: Services,
-        bytes_per_worker: int,
+        target: CpuTarget,
     ) -> None:
         """The product of `launch` is the number of threads."""
         self.stores, self._builder = set(stores), builder
-        self._is_large: Value = Int(I1, 0)
+        self.is_on: Value = Int(I1, 0)
         if not stores:
             return
         written: Value = Int(I64, sum(store.operands[0].type.size for store in stores))
         for factor in launch:
             written = builder.mul(builder.resize(factor, I64), written)
-        shares = builder.binary("udiv", written, bytes_per_worker)
+        shares = builder.binary("udiv", written, target.tuning.nontemporal_bytes)
         (workers,) = builder.usually(
             builder.compare("eq", shares, 0),
             lambda: [Int(I32, 1)],
             lambda: [services.call(builder, "processor_count", [], I32)],
         )
-        self._is_large = builder.compare("uge", shares, builder.resize(workers, I64))
+        is_large = builder.compare("uge", shares, builder.resize(workers, I64))
+        self.is_on = builder.both(
+            is_large, builder.compare("uge", workers, target.nontemporal_workers)
+        )
 
     def store(
         self, chunks: list[Value], start: Value, mask: Value, plainly: Callable[[], list[Value]]
@@ -85,7 +89,7 @@ class NontemporalStores:
 
         within = builder.binary("and", builder.cast("ptrtoint", start, I64), _CACHE_LINE - 1)
         whole = builder.binary("and", builder.compare("eq", within, 0), builder.all(mask))
-        return builder.usually(builder.binary("and", self._is_large, whole), around_caches, plainly)
+        return builder.usually(builder.binary("and", self.is_on, whole), around_caches, plainly)
 
 
 def _synchronises(inst: Instruction) -> bool:

@@ -19,7 +19,8 @@ from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.loops import loop_nest
 from anywarp.compiler.ir.operations import BLOCK_INDEX, PREFETCH, operation
 from anywarp.compiler.ir.ssa import dependents
-from anywarp.compiler.ir.values import Function, Instruction, Module
+from anywarp.compiler.ir.types import I32
+from anywarp.compiler.ir.values import Function, Instruction, Int, Module
 
 #: In bytes. Anything from 2 to 16 KiB does as well.
 _DISTANCE: Final = 4096
@@ -45,6 +46,6 @@ def prefetch_rows(module: Module, function: Function) -> None:
 
     def rule(builder: Builder, inst: Instruction) -> None:
         if inst in wanted:
-            PREFETCH(builder, builder.offset(inst.address, _DISTANCE))
+            PREFETCH(builder, builder.offset(inst.address, _DISTANCE), Int(I32, 0))
 
     rewrite(module, function, rule)

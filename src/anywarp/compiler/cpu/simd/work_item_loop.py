@@ -68,11 +68,9 @@ class WorkItemLoop:
         instructions = (inst for region in regions for inst in region.instructions())
         self._has_rows = any(ops.operation(inst) is ops.THREAD_INDEX[1] for inst in instructions)
         launch = [self._answers[size] for size in (*ops.GRID_SIZE, *ops.BLOCK_SIZE)]
-        stores = find_nontemporal_stores(regions) if target.nontemporal else []
+        stores = find_nontemporal_stores(regions) if target.nontemporal_workers else []
         stores = [store for store in stores if lanes.shapes[store.address].stride]
-        self._nontemporal = NontemporalStores(
-            stores, builder, launch, services, target.tuning.nontemporal_bytes
-        )
+        self._nontemporal = NontemporalStores(stores, builder, launch, services, target)
 
     def each_vector(self, region: int, build: Callable[[WorkItemVector], None]) -> None:
         """Run what `build` makes for each vector: in the order of the threads, if that can show.
