@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from anywarp.compiler.middle.matrix_forms import Element, MatrixProduct, Summation, bits_of
+from anywarp.compiler.middle.matrix_forms import (
+    KEPT_BITS,
+    LEAST_ALIGNMENT,
+    Element,
+    MatrixProduct,
+    Summation,
+    bits_of,
+)
 from anywarp.compiler.ptx.formats import narrow, widen
 from anywarp.compiler.ptx.terms import PtxValue
 from anywarp.compiler.ptx.types import TYPES
@@ -81,7 +88,8 @@ def _aligned_sum(
     for a, b in zip(left.magnitudes, right.magnitudes, strict=True):
         product = a * b
         top = top.unless(product > top, product)
-    unit = (top.to(64) * 2.0**-25).unless(top.equals(0), 1)
+    top = top.to(64)
+    unit = top.unless(top < 2.0**LEAST_ALIGNMENT, 2.0**LEAST_ALIGNMENT) * 2.0**-KEPT_BITS
     scale = unit.like(1) / unit
     # Only zeros meet a scale that is too large for a float.
     near_scale = scale if width == 64 else scale.unless(scale > 2.0**100, 2.0**100).to(32)

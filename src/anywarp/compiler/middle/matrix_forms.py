@@ -38,6 +38,11 @@ class Spread(IntEnum):
     RDNA4 = 3
 
 
+#: An aligned sum keeps so many bits below its largest exponent, or below the least one here.
+KEPT_BITS: Final = 25
+LEAST_ALIGNMENT: Final = -133
+
+
 class Summation(IntEnum):
     """How the products are added to a sum."""
 

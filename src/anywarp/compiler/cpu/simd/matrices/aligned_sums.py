@@ -20,10 +20,15 @@ from anywarp.compiler.cpu.simd.matrices.staging import Broadcasts, Vectors
 from anywarp.compiler.cpu.simd.vectors import VectorBuilder
 from anywarp.compiler.ir.types import F32, F64, I32, I64, Type
 from anywarp.compiler.ir.values import FALSE, Int, Value, poison, zero
-from anywarp.compiler.middle.matrix_forms import Element, MatrixProduct, bits_of
+from anywarp.compiler.middle.matrix_forms import (
+    KEPT_BITS,
+    LEAST_ALIGNMENT,
+    Element,
+    MatrixProduct,
+    bits_of,
+)
 from anywarp.compiler.middle.packed import as_fields
 
-_KEPT_BITS: Final = 25
 #: Up to this exponent, either way, a sum's unit and its reciprocal are normal floats.
 _MODERATE: Final = 100
 #: The exponents of zero, which no sum with another brings near a real one, and of what is not
@@ -128,6 +133,7 @@ class AlignedSums:
         builder, line = self._builder, self._factors.line(j)
         times, wide = partial(builder.binary, "fmul"), partial(builder.cast, "fpext", type=F64)
         top = builder.intrinsic("smin", top.type, [top, Int(top.type, 256)])
+        top = self._larger(top, Int(top.type, LEAST_ALIGNMENT))
         scale, unit = self._scale_and_unit(builder.resize(top, I64, "sext"), F64)
 
         def add(total: Value, term: Value) -> Value:
@@ -173,7 +179,7 @@ class AlignedSums:
     def _scale_and_unit(self, top: Value, type: Type) -> tuple[Value, Value]:
         """The power of two that a sum's last bit stands for comes second, after its reciprocal."""
         builder, (fraction, bias) = self._builder, (23, 127) if type == F32 else (52, 1023)
-        unit = builder.binary("shl", builder.add(top, bias - _KEPT_BITS), fraction)
+        unit = builder.binary("shl", builder.add(top, bias - KEPT_BITS), fraction)
         scale = builder.binary("sub", Int(top.type, 2 * bias << fraction), unit)
         return reinterpret(builder, scale, type), reinterpret(builder, unit, type)
 
