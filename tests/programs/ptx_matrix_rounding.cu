@@ -98,8 +98,21 @@ __global__ void doubles(Rows* rows) {
   DOUBLES("m16n8k8.row.col.f64.f64.f64.f64" D4 AB4 C4)
 }
 
+// A tie at half the least half, and a product of 2^-44 to 2^-48 that may or may not break it.
+__global__ void least_alignment(Rows* rows) {
+  Writer out{rows};
+  for (u32 small = 16; small; small /= 2) {
+    const u32 a = threadIdx.x % 4 ? 0 : 0x00010400, b = threadIdx.x % 4 ? 0 : small << 16 | 0x1000;
+    u32 d[2] = {};
+    asm volatile("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16" D2 "{%2, %2}, {%3}, " C2
+                 : "+r"(d[0]), "+r"(d[1]) : "r"(a), "r"(b));
+    out.put(d[0]);
+  }
+}
+
 int main() {
   run("halves", halves);
   run("wide exponents", wide_exponents);
   run("doubles", doubles);
+  run("least alignment", least_alignment);
 }

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from anywarp.compiler.middle.matrix_forms import (
     KEPT_BITS,
-    LEAST_ALIGNMENT,
     Element,
     MatrixProduct,
     Summation,
@@ -88,8 +87,8 @@ def _aligned_sum(
     for a, b in zip(left.magnitudes, right.magnitudes, strict=True):
         product = a * b
         top = top.unless(product > top, product)
-    top = top.to(64)
-    unit = top.unless(top < 2.0**LEAST_ALIGNMENT, 2.0**LEAST_ALIGNMENT) * 2.0**-KEPT_BITS
+    top, least = top.to(64), 2.0**form.least_alignment
+    unit = top.unless(top < least, least) * 2.0**-KEPT_BITS
     scale = unit.like(1) / unit
     # Only zeros meet a scale that is too large for a float.
     near_scale = scale if width == 64 else scale.unless(scale > 2.0**100, 2.0**100).to(32)

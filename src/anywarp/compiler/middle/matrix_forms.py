@@ -38,9 +38,8 @@ class Spread(IntEnum):
     RDNA4 = 3
 
 
-#: An aligned sum keeps so many bits below its largest exponent, or below the least one here.
+#: An aligned sum keeps so many bits below its largest exponent.
 KEPT_BITS: Final = 25
-LEAST_ALIGNMENT: Final = -133
 
 
 class Summation(IntEnum):
@@ -98,6 +97,11 @@ class MatrixProduct:
             self.right_lines * line // lane,
             self.left_lines * sums // lane,
         )
+
+    @property
+    def least_alignment(self) -> int:
+        """What an aligned sum takes for its largest exponent, if all of them are smaller."""
+        return -21 if self.sums is Element.f16 else -133
 
     @property
     def neighbours(self) -> int:

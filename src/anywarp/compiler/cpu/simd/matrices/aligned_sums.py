@@ -22,7 +22,6 @@ from anywarp.compiler.ir.types import F32, F64, I32, I64, Type
 from anywarp.compiler.ir.values import FALSE, Int, Value, poison, zero
 from anywarp.compiler.middle.matrix_forms import (
     KEPT_BITS,
-    LEAST_ALIGNMENT,
     Element,
     MatrixProduct,
     bits_of,
@@ -96,7 +95,9 @@ class AlignedSums:
                 top = builder.cast("bitcast", self._larger(*halves), top.type)
                 top = builder.binary("ashr", top, 16)
             top = self._larger(top, self._exponent_of_sum(sums.read(j)))
-            top = builder.select(builder.compare("sgt", top, _OF_ZERO // 2), top, 0)
+            if form.least_alignment < -_MODERATE:  # but a sum of zeros is not extreme
+                top = builder.select(builder.compare("sgt", top, _OF_ZERO // 2), top, 0)
+            top = self._larger(top, Int(top.type, form.least_alignment))
             tops.write(j, top)
             distance = builder.intrinsic("abs", top.type, [top, FALSE])
             widest.operands.append(self._larger(widest, distance))
@@ -133,7 +134,6 @@ class AlignedSums:
         builder, line = self._builder, self._factors.line(j)
         times, wide = partial(builder.binary, "fmul"), partial(builder.cast, "fpext", type=F64)
         top = builder.intrinsic("smin", top.type, [top, Int(top.type, 256)])
-        top = self._larger(top, Int(top.type, LEAST_ALIGNMENT))
         scale, unit = self._scale_and_unit(builder.resize(top, I64, "sext"), F64)
 
         def add(total: Value, term: Value) -> Value:
