@@ -92,7 +92,10 @@ class WaitWriter(KernelWriter):
         )
 
     def poll(self, cell):
-        return self.pick(f"atomicAdd({cell}, 0)", f"*(volatile unsigned*)({cell})")
+        return self.pick(
+            f"atomicAdd({cell}, 0)", f"atomicAdd({cell}, n % 2 - 1)", f"atomicCAS({cell}, 0, 0)",
+            f"*(volatile unsigned*)({cell})", f"*(volatile unsigned*)({cell})",
+        )  # fmt: skip
 
     def chain(self, place):
         """Each thread waits for a later or an earlier one, which may be in another block."""

@@ -12,6 +12,7 @@ from typing import Final
 
 from anywarp.compiler import lowering
 from anywarp.compiler.cpu import steps as cpu
+from anywarp.compiler.cpu.atomic_reads import load_if_unchanged
 from anywarp.compiler.cpu.clean_up import clean_up
 from anywarp.compiler.cpu.compilation import CpuCompilation
 from anywarp.compiler.cpu.shared_memory import widen_fence
@@ -139,6 +140,7 @@ CPU: Final[list[Pass[CpuCompilation]]] = [
     Pass("choose-float-instructions", cpu.choose_float_instructions),
     Pass("matrix-results", on_module(take_results_at_once)),
     Pass("implicit-barriers", cpu.add_implicit_barriers, lambda s: not _checked(s)),
+    Pass("atomic-reads", on_instructions(load_if_unchanged), _plain),
     Pass("recursive-waits", on_module(pause_in_recursion)),
     Pass("choose-executor", cpu.choose_executors),
     Pass("guards", cpu.guard_lockstep),

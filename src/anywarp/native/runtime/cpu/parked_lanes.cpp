@@ -23,6 +23,12 @@ bool are_whole_warps(uint64_t lanes, uint64_t live, unsigned warp_size) {
   return true;
 }
 
+char* first_set_byte(char* start, char* end) {
+  constexpr char kClear[8] = {};
+  while (end - start >= 8 && !memcmp(start, kClear, 8)) start += 8;
+  return std::find_if(start, end, [](char byte) { return byte; });
+}
+
 }  // namespace
 
 void ParkedLanes::reset(const abi::Entry& entry, unsigned warp_size) {
@@ -120,21 +126,19 @@ void ParkedLanes::make_threads(Warp& warp, uint64_t lanes, uint32_t point) {
 // Finds out where the lanes are that vector code has just run. Those that are nowhere have exited.
 void ParkedLanes::collect() {
   std::vector<Warp>& warps = threads_.warps();
-  char* mask = record(warps.size());
-  uint32_t votes = threads_.block.votes;
-  for (int table = 0; table < 2; ++table) {
-    for (uint32_t vector = 0; vector < warps.size(); ++vector) {
-      for (uint32_t region = 1; region < entry_->region_count; ++region, mask += mask_bytes()) {
-        Parking parking = {vector, 0, region};
-        for (size_t byte = 0; byte < mask_bytes(); ++byte)
-          parking.lanes |= uint64_t(uint8_t(mask[byte])) << 8 * byte;
-        if (!(parking.lanes &= warps[vector].launched)) continue;
-        if (entry_->points[region].stop == abi::Stop::Barrier) std::swap(parking.votes, votes);
-        stop(parking);
-      }
-    }
+  uint32_t votes = threads_.block.votes, columns = entry_->region_count - 1;
+  char* tables = record(warps.size());
+  char* end = tables + 2 * warps.size() * columns * mask_bytes();
+  for (char* next = tables; (next = first_set_byte(next, end)) != end;) {
+    size_t cell = (next - tables) / mask_bytes();
+    Parking parking = {uint32_t(cell / columns % warps.size()), 0, uint32_t(cell % columns + 1)};
+    next = tables + cell * mask_bytes();
+    memcpy(&parking.lanes, next, mask_bytes());
+    memset(next, 0, mask_bytes());
+    parking.lanes &= warps[parking.vector].launched;
+    if (entry_->points[parking.point].stop == abi::Stop::Barrier) std::swap(parking.votes, votes);
+    if (parking.lanes) stop(parking);
   }
-  std::fill(record(warps.size()), mask, 0);
   for (const Parking& parking : parkings_) stop(parking);
   parkings_.clear();
   for (size_t vector = 0; vector < warps.size(); ++vector) {

@@ -14,7 +14,7 @@ constexpr unsigned kPollsPerVector = 8;
 
 // A polling lane is often about to leave its loop, and then the warp should reconverge with it.
 // But it may be waiting for a converging lane, so those go on alone after this many rounds. The
-// polling lane's own volatile reads converge too, and must not start the count again.
+// count starts again only when nobody polls, or each lane that won a lock would wait that long.
 constexpr unsigned kConvergencePatience = 32;
 
 void release(Warp& warp, uint64_t& waiting, uint64_t group) {
@@ -127,6 +127,7 @@ void ThreadBlock::start() {
 void ThreadBlock::retire(Warp& warp, uint64_t lanes) {
   warp.live &= ~lanes;
   live_ -= count_bits(lanes);
+  polls_in_turn_ = 0;
   for (unsigned id : Bits{barriers_in_use_}) open_if_complete(id, 0);
 }
 
@@ -232,12 +233,17 @@ Lane* ThreadBlock::search() {
       if (break_stall()) continue;
       return stop(Pause::Stuck);
     }
+    bool is_patient = false;
     for (Warp& warp : warps_) {
+      if (!warp.polling) warp.rounds_waited = 0;
+      is_patient |= warp.converging && warp.rounds_waited < kConvergencePatience;
       release(warp, warp.polling, warp.polling);
-      if (!warp.converging) warp.rounds_waited = 0;
     }
     unsigned most_polls = pollers_ == 1 ? kLonePollsPerTurn : kPollsPerTurn;
+    // Converging lanes may hold the lock that the pollers want, so their patience is sat out.
+    bool goes_on = is_patient && pollers_ > 1;
     pollers_ = 0;
+    if (goes_on) continue;
     // In a cooperative launch the wait is most likely for another block.
     if (polls_in_turn_ >= most_polls || block.grid_arrivals) return stop(Pause::Polling);
   }
