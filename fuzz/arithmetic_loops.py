@@ -1,11 +1,22 @@
-"""Kernels with loops that only compute, and that lanes leave at different times."""
+"""Kernels with loops that only compute or count, and that lanes leave at different times."""
 
 from kernels import KernelWriter, Statement
 
 
 class LoopWriter(KernelWriter):
     def statement(self, place):
-        return self.iteration(place) if self.random.random() < 0.3 else super().statement(place)
+        kinds = [self.iteration] * 2 + [self.counted] + [super().statement] * 5
+        return self.pick(*kinds)(place)
+
+    def counted(self, place):
+        """The counters of a vector's lanes form a series, which may wrap or pass zero."""
+        i, type = self.name("i"), self.pick("unsigned", "int", "long long", "unsigned short")
+        step, bound = self.pick("32", "50", "blockDim.x + 9"), self.pick("n", "u * 9", "70")
+        start = self.pick("t", "t * 3", "t % warpSize", "90 - t", "t - 20", "t - 60")
+        ahead = self.pick(f"{i} < ({type})({bound})", f"!(({type})({bound}) <= {i})")
+        head = f"{{ {type} {i} = int({start}); do {{"
+        body = [Statement(f"{self.variable()} += unsigned({i}) * 7;")]
+        return Statement(head, body, tail=f"{i} += int({step}); }} while ({ahead}); c ^= {i}; }}")
 
     def iteration(self, place):
         """The values stay below 2^24, so every type computes them exactly."""

@@ -16,6 +16,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
 
+from anywarp.compiler.cpu.simd.bound_tests import surely_unanimous
 from anywarp.compiler.cpu.simd.widening import Lanes, is_widenable
 from anywarp.compiler.ir.loops import Loop, Node, edges, entry_block
 from anywarp.compiler.ir.opcodes import DIVISIONS
@@ -170,11 +171,7 @@ class Linearizer:
         if len(block.successors) == 1:
             self._take(block, block.successors[0], mask)
         elif block in self._divergence.splits:
-            condition = lanes.vector(block.terminator.operands[0])
-            for target, wanted in zip(
-                block.successors, (condition, builder.invert(condition)), strict=True
-            ):
-                self._take(block, target, builder.both(mask, wanted))
+            self._diverge(block, mask)
         elif block.successors:
             condition = lanes.base(block.terminator.operands[0])
             sides, after = [Block(), Block()], Block()
@@ -185,6 +182,27 @@ class Linearizer:
                     self._take(block, target, mask)
                 builder.jump(after)
             builder.start(after)
+
+    def _diverge(self, block: Block, mask: Value) -> None:
+        """Take both edges. At the end of a loop, first see if all lanes simply go round again."""
+        builder, lanes, (test,) = self._builder, self._lanes, block.terminator.operands
+        header = next((s for s in block.successors if (block, s) in self._repeats), None)
+
+        def repeat() -> list[Value]:
+            assert header is not None
+            self._take(block, header, mask)
+            return []
+
+        def split() -> list[Value]:
+            condition = lanes.vector(test)
+            for target, wanted in zip(
+                block.successors, (condition, builder.invert(condition)), strict=True
+            ):
+                self._take(block, target, builder.both(mask, wanted))
+            return []
+
+        together = surely_unanimous(lanes, test, header is block.successors[0]) if header else FALSE
+        builder.usually(together, repeat, split)
 
     def _take(self, source: Block, target: Block, mask: Value) -> None:
         builder, lanes = self._builder, self._lanes
