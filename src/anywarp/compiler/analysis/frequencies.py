@@ -11,11 +11,13 @@ from typing import Final
 from anywarp.compiler.analysis.induction import Induction
 from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.ir.loops import Loop, Node, edges
+from anywarp.compiler.ir.operations import BLOCK_SIZE, operation
 from anywarp.compiler.ir.values import Block, Instruction, Int, Value
 
 #: Iterations of a loop whose count is not known, and of one that data of the thread's own ends.
 _TRIPS: Final = 32
 _UNEVEN_TRIPS: Final = 12
+_BLOCK_WIDTH: Final = 256
 #: How much longer than the mean the slowest lane of such a loop takes, for each doubling of lanes.
 _UNEVENNESS: Final = 0.1
 #: How often a guard on the thread's place, such as a bounds check, is passed.
@@ -134,10 +136,16 @@ def _merge(
     return Frequency(together, min(threads / together, 1) if together else 1)
 
 
-def _known_trips(loop: Loop) -> int:
-    """The count of a loop between two constants, or else 0."""
-    count = Induction(loop).trip_count
-    starts = [value for value in count.counter.operands if isinstance(value, Int)] if count else []
-    if not count or not starts or not isinstance(count.end, Int):
+def _known_trips(loop: Loop) -> float:
+    """The count of a loop that steps up to a constant, as if from zero. Otherwise 0."""
+    test = next(iter(loop.latches[0].terminator.operands), None)
+    if not isinstance(test, Instruction) or test.op != "icmp":
         return 0
-    return max(count.end.signed - starts[0].signed, 1)
+    counter, end = test.operands
+    step = Induction(loop).step(counter)
+    if not isinstance(end, Int) or not step or len(step.terms) != 1:
+        return 0
+    ((scale, factors),) = step.terms
+    if scale <= 0 or end.signed <= 0 or any(operation(f) is not BLOCK_SIZE[0] for f in factors):
+        return 0
+    return max(end.signed / (scale * _BLOCK_WIDTH ** len(factors)), 1)

@@ -97,7 +97,7 @@ class WideAccess:
         with builder.when(builder.invert(self._nontemporal.is_on)) if may_bypass else nullcontext():
             for distance in range(0, max(span, 1), _CACHE_LINE):
                 line = builder.offset(self._lanes.base(address), distance)
-                arguments = [line, Int(I32, 0), Int(I32, 2), Int(I32, 1)]
+                arguments = [line, Int(I32, 0), Int(I32, 3), Int(I32, 1)]  # data, into L1
                 builder.intrinsic("prefetch", VOID, arguments, pure=False)
 
     def _store_once(self, inst: Instruction, mask: Value) -> list[Value]:

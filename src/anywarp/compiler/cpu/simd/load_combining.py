@@ -27,7 +27,7 @@ _LONGEST_COPY: Final = 300  # instructions
 
 
 def combine_loads(module: Module, function: Function, variant: Variant) -> None:
-    headers = [loop.header for loop in loop_nest(function).loops() if _sequential_loads(loop)]
+    headers = [loop.header for loop in loop_nest(function).loops() if sequential_loads(loop)]
     if not headers or variant.lanes < _MOST_UNROLLED:
         return
     close_loops(function)
@@ -47,11 +47,11 @@ def combine_loads(module: Module, function: Function, variant: Variant) -> None:
 
 def row_loads(loop: Loop, shapes: Uniformity) -> list[Instruction]:
     """The sequential loads whose lanes lie too far apart for one access to serve them all."""
-    strides = {load: shapes[load.address].stride for load in _sequential_loads(loop)}
+    strides = {load: shapes[load.address].stride for load in sequential_loads(loop)}
     return [load for load, step in strides.items() if step is None or abs(step) > _RECORD_BYTES]
 
 
-def _sequential_loads(loop: Loop) -> list[Instruction]:
+def sequential_loads(loop: Loop) -> list[Instruction]:
     """The loads that take the next element in every iteration of a loop that writes nothing."""
     body = [inst for block in loop.blocks for inst in block]
     effects = (inst for inst in body if not inst.is_pure and inst.op not in ("br", "phi"))

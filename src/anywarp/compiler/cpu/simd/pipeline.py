@@ -19,7 +19,7 @@ from anywarp.compiler.cpu.simd.interleaved_groups import group_interleaved_acces
 from anywarp.compiler.cpu.simd.load_combining import combine_loads
 from anywarp.compiler.cpu.simd.loop_masks import has_arithmetic_loop
 from anywarp.compiler.cpu.simd.parking import Parking
-from anywarp.compiler.cpu.simd.prefetch import add_prefetches
+from anywarp.compiler.cpu.simd.prefetch import add_prefetches, prefetch_for_later_threads
 from anywarp.compiler.cpu.simd.private_arrays import place_private_arrays
 from anywarp.compiler.cpu.simd.regions import split_at_barriers
 from anywarp.compiler.cpu.simd.row_prefetch import prefetch_rows
@@ -70,6 +70,8 @@ def vectorize(
         combine_loads(module, function, variant)
     if Optimization.PREFETCH in tuning.optimizations:
         add_prefetches(module, function)
+        if variant.lanes == 1:
+            prefetch_for_later_threads(module, function)
         if variant.lanes > 1:
             prefetch_rows(module, function)
     # It adds a barrier, at which the thread that a loop waits for would be held up.

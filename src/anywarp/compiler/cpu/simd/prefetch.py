@@ -11,6 +11,7 @@ from typing import Final
 
 from anywarp.compiler.analysis.alias import is_shared, parameter_behind
 from anywarp.compiler.analysis.induction import BlockInduction, Induction, InductionStep
+from anywarp.compiler.cpu.simd.load_combining import sequential_loads
 from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.loops import Loop, loop_nest
 from anywarp.compiler.ir.operations import BARRIER, PREFETCH, THREAD_INDEX, operation
@@ -19,8 +20,9 @@ from anywarp.compiler.ir.types import I32, I64, PTR
 from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Module, Value
 
 _SHORT_STEP: Final = 1024  # bytes
-_ITERATIONS_AHEAD: Final = 4  # unless the loop has a barrier: then one is the whole block's work
+_ITERATIONS_AHEAD: Final = 8  # unless the loop has a barrier: then one is the whole block's work
 _BLOCKS_AHEAD: Final = 2
+_ROWS_AHEAD: Final = (1024, 1088)  # in bytes, two lines
 #: In instructions. A shorter kernel runs far enough ahead of its own loads.
 _STREAMING: Final = 60
 _MOST_ACCESSES: Final = 8  # beyond that they keep the memory system busy themselves
@@ -43,6 +45,40 @@ def add_prefetches(module: Module, function: Function) -> None:
             PREFETCH(builder, ahead, Int(I32, inst.op == "store"))
 
     rewrite(module, function, rule)
+
+
+def prefetch_for_later_threads(module: Module, function: Function) -> None:
+    """For a vector of one lane: before a loop along the thread's own row, fetch further on.
+
+    The rows of the next threads mostly follow, as in a sparse matrix. Each short row ends in a
+    mispredicted branch, which keeps the processor from running ahead.
+    """
+    by_thread = dependents(function, lambda inst: operation(inst) is THREAD_INDEX[0])
+    for loop in loop_nest(function).loops():
+        loads = [load for load in sequential_loads(loop) if load.address in by_thread]
+        if not 0 < len(loads) <= _MOST_ACCESSES:
+            continue
+        (before,) = (block for block in loop.header.phis[0].blocks if block not in loop)
+        builder, ending = Builder(module, function, before), before.body.pop()
+        first: dict[Value, Value] = {phi: phi.incoming(before) for phi in loop.header.phis}
+        inside: set[Value] = set(_own_code(loop))
+        for load in loads:
+            start = _in_first_iteration(builder, load.address, inside, first)
+            for distance in _ROWS_AHEAD:
+                PREFETCH(builder, builder.offset(start, distance), Int(I32, 0))
+        before.body.append(ending)
+
+
+def _in_first_iteration(
+    builder: Builder, value: Value, inside: set[Value], first: dict[Value, Value]
+) -> Value:
+    """Compute a linear function of a loop's induction variables ahead of the loop."""
+    if value in inside and value not in first:
+        assert isinstance(value, Instruction)
+        copy = value.copy()
+        copy.operands = [_in_first_iteration(builder, o, inside, first) for o in value.operands]
+        first[value] = builder.emit(copy)
+    return first.get(value, value)
 
 
 def _for_later_iterations(loop: Loop) -> dict[Instruction, InductionStep]:
