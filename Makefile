@@ -38,9 +38,10 @@ fuzz: $(VENV)/dev.stamp
 	$(BIN)/python fuzz/differential.py --first $(FIRST) --batches $(BATCHES) --jobs $$(nproc) \
 		--trace 10 $(OPTIONS)
 
-# `make bench ONLY="triad matmul"` runs some of them.
+# `make bench ONLY="triad matmul"` runs some of the twelve kernels, and none of the cliffs.
 bench: $(VENV)/anywarp.stamp
 	$(BIN)/python benchmarks/bench.py $(ONLY)
+	$(if $(ONLY),,$(BIN)/python benchmarks/cliffs.py)
 
 clean:
 	rm -rf .venv build dist .mypy_cache .ruff_cache .pytest_cache .hypothesis

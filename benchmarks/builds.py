@@ -28,7 +28,7 @@ PR_SET_CHILD_SUBREAPER = 36
 def seconds(*commands, cores=None):
     """The CPU time and the wall time of the commands, with nothing of theirs in the cache."""
     cache = directories.user_root() / "builds-1"
-    known, before, start = set(cache.iterdir()), _children_seconds(), time.perf_counter()
+    known, before, start = set(cache.iterdir()), children_seconds(), time.perf_counter()
     pin = (lambda: os.sched_setaffinity(0, cores)) if cores else None
     for command in commands:
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL, preexec_fn=pin)
@@ -38,10 +38,10 @@ def seconds(*commands, cores=None):
             pass
     for entry in set(cache.iterdir()) - known:
         entry.unlink()
-    return _children_seconds() - before, wall
+    return children_seconds() - before, wall
 
 
-def _children_seconds():
+def children_seconds():
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
 
