@@ -98,8 +98,9 @@ def vectorize(
     parks = bool(exits or waits)
     phases = BarrierPhases(work_items, regions, parks=parks)
     size = sum(len(block.body) for region in regions.functions for block in region.blocks)
-    uniform = UniformPhases(phases, variant) if variant.has_whole_vectors else None
-    if uniform and (uniform.is_certain or size <= tuning.largest_written_twice):
+    uniform = UniformPhases(phases, variant) if regions.causes else None
+    is_worth_twice = variant.has_whole_vectors and size <= tuning.largest_written_twice
+    if uniform and (uniform.is_certain or is_worth_twice):
         uniform.emit()
     else:
         phases.first_phase()

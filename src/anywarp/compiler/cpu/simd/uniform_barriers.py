@@ -1,8 +1,8 @@
-"""Run a block of whole vectors, for as long as all of its threads wait at the same barrier.
+"""Run a block for as long as all of its threads wait at the same barrier.
 
-That is nearly always so. Such a phase has a constant mask and keeps no tables. If it can be proved
-of every phase, what all threads have in common stays in registers. Otherwise the lanes that arrive
-are counted, and a block whose threads diverge goes on in the general phases.
+That is nearly always so. Such a phase keeps no tables, and whole vectors have a constant mask. If
+it can be proved of every phase, what all threads have in common stays in registers. Otherwise the
+whole vectors that arrive are counted, and any other block goes on in the general phases.
 """
 
 from __future__ import annotations
@@ -97,10 +97,9 @@ class UniformPhases:
         common = {
             n: (builder.load(type, place), place) for n, (type, place) in self._common.items()
         }
-        everyone = Int(builder.mask_type, 1)
         work_items.each_vector(
             region,
-            lambda v: work_items.run(region, v, everyone, votes, partial(suspend, v), common),
+            lambda v: work_items.run(region, v, work_items.present(v), votes, partial(suspend, v), common),
         )
         if not sure:
             first, last = builder.load(I32, phases.first), builder.load(I32, phases.last)

@@ -48,6 +48,7 @@ class WorkItemLoop:
     ) -> None:
         self.regions, self.lanes, self.scratch, self.parking = regions, lanes, scratch, parking
         self._target, self._services = target, services
+        self._is_whole = variant.has_whole_vectors
         builder = self.builder = lanes.builder
         self.block, self.memory = builder.function.arguments
         self._answers = {
@@ -165,6 +166,8 @@ class WorkItemLoop:
 
     def present(self, vector: WorkItemVector) -> Value:
         """The lanes that have a thread."""
+        if self._is_whole:
+            return Int(self.builder.mask_type, 1)
         threads_left = self.builder.binary("sub", self.width, vector.index[0])
         lane = self.builder.series(_ZERO, 1)
         return self.builder.compare("slt", lane, self.builder.broadcast(threads_left))
