@@ -52,6 +52,21 @@ FAULTS = {
         "slicer.slice(self._loop, self._writers, counted)",
         "slicer.slice(self._loop, lambda _: [], counted)",
     ),
+    "a guard never fails": (
+        "compiler/cpu/simd/parking.py",
+        "self._fails(inst, groups) if operation(inst) is GUARD else TRUE",
+        "FALSE if operation(inst) is GUARD else TRUE",
+    ),
+    "a side exit forgets the lanes that wait at a join": (
+        "compiler/cpu/simd/linearize.py",
+        'builder.binary("and", self._masks[node], builder.invert(accounted))',
+        "nobody",
+    ),
+    "part of a warp is resumed as a vector that needs all of it": (
+        "compiler/cpu/simd/scalar_regions.py",
+        "needs_whole_warp=any(",
+        "needs_whole_warp=False and any(",
+    ),
     "a thread that backs off yields only at the end of its loop": (
         "compiler/cpu/threads/lowering.py",
         "for write in wait.attempts} | ends",
