@@ -11,7 +11,7 @@ from typing import Final
 from anywarp.compiler.analysis.induction import Induction
 from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.ir.loops import Loop, Node, edges
-from anywarp.compiler.ir.operations import BLOCK_SIZE, operation
+from anywarp.compiler.ir.operations import BLOCK_SIZE, MATH_PREFIX, operation
 from anywarp.compiler.ir.values import Block, Instruction, Int, Value
 
 #: Iterations of a loop whose count is not known, and of one that data of the thread's own ends.
@@ -115,6 +115,7 @@ class Frequencies:
                 is_erratic = node in self.erratic and len(onward) > 1
                 chance = _RARE if is_erratic and skewed and loop is not nest else 0.5
                 chance = chance if is_erratic or loop is not nest else _GUARD
+                chance = _RARE if skipped and _is_slow_path(skipped) else chance
                 for target in onward:
                     share = chance if target is skipped else 1 - chance
                     share = share if skipped else 1 / len(onward)
@@ -123,6 +124,11 @@ class Frequencies:
                         Frequency(frequency.together * together, frequency.alone * alone)
                     )
         return found
+
+
+def _is_slow_path(block: Block) -> bool:
+    """The inline sine and cosine call the C library's only for a huge angle."""
+    return any(inst.callee in (f"{MATH_PREFIX}sin", f"{MATH_PREFIX}cos") for inst in block.body)
 
 
 def _merge(
