@@ -67,10 +67,12 @@ __shared__ unsigned areas[8][512];
 """
 _AREA = 512  # words of `areas` for each warp of 32
 _INFINITIES = {Element.f16: 0x7C007C00, Element.f32: 0x7F800000, Element.f64: 0x7FF00000}
-#: The bits to keep and to set in each word: any, moderate numbers, small ones, and mostly zeros.
+#: The bits to keep and to set in each word: any, moderate numbers, small ones, mostly zeros, the
+#: largest fractions, and integers, some of which are just too large to be added exactly.
 _RANGES = (
     *((0xFFFFFFFF, 0), (0x83FF83FF, 0x3C003C00), (0x81FF81FF, 0x3E003E00)),
     *((0xBFFFBFFF, 0), (0x84018401, 0), (0x00010001, 0x3FFE3FFE)),
+    *((0x81008300, 0x48004800), (0x80700000, 0x43000000), (0x007F03FF, 0x43805C00)),
 )
 _WMMA_SHAPES = ((16, 16), (32, 8), (16, 8))
 

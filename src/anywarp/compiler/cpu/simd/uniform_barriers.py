@@ -99,7 +99,9 @@ class UniformPhases:
         }
         work_items.each_vector(
             region,
-            lambda v: work_items.run(region, v, work_items.present(v), votes, partial(suspend, v), common),
+            lambda v: work_items.run(
+                region, v, work_items.present(v), votes, partial(suspend, v), common
+            ),
         )
         if not sure:
             first, last = builder.load(I32, phases.first), builder.load(I32, phases.last)

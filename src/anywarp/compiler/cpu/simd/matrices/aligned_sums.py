@@ -5,7 +5,8 @@ exactly, and the total is rounded once: towards zero to a float, or to the neare
 to zero has no sign.
 
 A first pass finds those exponents, in 16-bit integers where the operands have 16 bits. The second
-scales each product to an integer, with floats and words unless an exponent is extreme.
+scales each product to an integer, in floats and words. Where an exponent or a total is extreme, it
+is done again in doubles.
 """
 
 from __future__ import annotations
@@ -14,12 +15,17 @@ from collections.abc import Sequence
 from functools import partial, reduce
 from typing import Final
 
-from anywarp.compiler.cpu.simd.matrices.operands import reinterpret, unpack
-from anywarp.compiler.cpu.simd.matrices.routines import Words
+from anywarp.compiler.cpu.simd.matrices.operands import (
+    TOGETHER,
+    Addition,
+    reinterpret,
+    unpack,
+    unpack_in_order,
+)
+from anywarp.compiler.cpu.simd.matrices.routines import Words, accumulate
 from anywarp.compiler.cpu.simd.matrices.staging import Broadcasts, Vectors
-from anywarp.compiler.cpu.simd.vectors import VectorBuilder
 from anywarp.compiler.ir.types import F32, F64, I32, I64, Type
-from anywarp.compiler.ir.values import FALSE, Int, Value, poison, zero
+from anywarp.compiler.ir.values import FALSE, Int, Value, zero
 from anywarp.compiler.middle.matrix_forms import (
     KEPT_BITS,
     Element,
@@ -30,6 +36,8 @@ from anywarp.compiler.middle.packed import as_fields
 
 #: Up to this exponent, either way, a sum's unit and its reciprocal are normal floats.
 _MODERATE: Final = 100
+#: Sixteen products fit in a word, and an addend is below 2^26. So a smaller total has not wrapped.
+_MAY_WRAP: Final = 2**31 - 2**26
 #: The exponents of zero, which no sum with another brings near a real one, and of what is not
 #: finite, which even zero's leaves extreme.
 _OF_ZERO, _OF_INFINITY = -1000, 2000
@@ -38,33 +46,35 @@ _FORMATS: Final = {Element.f16: (10, 15), Element.bf16: (7, 127), Element.tf32: 
 
 
 class AlignedSums:
-    def __init__(
-        self, builder: VectorBuilder, form: MatrixProduct, right: Words, factors: Broadcasts
-    ) -> None:
-        self._builder, self._form, self._factors = builder, form, factors
+    def __init__(self, form: MatrixProduct, right: Words) -> None:
+        builder = self._builder = right.builder
+        self._form = form
+        self._factors = Broadcasts(form, right, lambda c: unpack_in_order(builder, c, form.right))
         self._exponents = Broadcasts(form, right, lambda cell: [self._exponents_in(cell[0])])
 
-    def add(self, cells: list[list[Value]], sums: Vectors) -> None:
-        """`cells` are those of the left operand."""
-        builder, form = self._builder, self._form
-        tops, widest = self._find_tops([self._exponents_in(cell[0]) for cell in cells], sums)
-        left = [factor for cell in cells for factor in unpack(builder, cell, form.left)]
+    def with_left(self, cells: Sequence[Sequence[Value]]) -> Addition:
+        builder = self._builder
+        exponents = Vectors(builder, [self._exponents_in(cell[0]) for cell in cells])
+        left = Vectors(
+            builder, [v for cell in cells for v in unpack(builder, cell, self._form.left)]
+        )
 
-        def moderate() -> list[Value]:
-            with builder.count(Int(I64, 0), Int(I64, form.right_lines)) as j:
-                total = self._sum_in_words(left, j, tops.read(j), sums.read(j))
-                sums.write(j, self._unless_vanishing(total) if form.sums is Element.f16 else total)
-            return []
+        def add(first: Value, sums: list[Value]) -> list[Value]:
+            tops = list(map(self._top, self._tops_of_products(exponents, first), sums))
+            totals = self._sums_in_words(left, first, tops, sums)
+            sizes = [self._size(builder.freeze(total)) for total in totals]
+            is_extreme = builder.binary(
+                "or",
+                builder.compare("sgt", reduce(self._larger, map(self._size, tops)), _MODERATE),
+                builder.compare("uge", reduce(self._larger_unsigned, sizes), _MAY_WRAP),
+            )
+            return builder.usually(
+                builder.invert(builder.any(is_extreme)),
+                lambda: list(map(self._round_word, totals, sizes, tops)),
+                lambda: self._sums_in_doubles(left, first, tops, sums),
+            )
 
-        def extreme() -> list[Value]:
-            kept = Vectors(builder, left)
-            with builder.count(Int(I64, 0), Int(I64, form.right_lines)) as j:
-                total = self._sum_in_doubles(kept, j, tops.read(j), sums.read(j))
-                sums.write(j, self._unless_vanishing(total))
-            return []
-
-        is_moderate = builder.invert(builder.any(builder.compare("sgt", widest, _MODERATE)))
-        builder.usually(is_moderate, moderate, extreme)
+        return add
 
     def _exponents_in(self, word: Value) -> Value:
         """A word with the exponent of each element in its place."""
@@ -78,57 +88,72 @@ class AlignedSums:
         is_finite = builder.compare("slt", field, 2 * bias + 1)
         return builder.cast("bitcast", builder.select(is_finite, exponent, _OF_INFINITY), word.type)
 
-    def _find_tops(self, left: Sequence[Value], sums: Vectors) -> tuple[Vectors, Value]:
-        """The largest exponent in each sum, and in each lane how far any of those is from zero."""
-        builder, form, bits = self._builder, self._form, bits_of(self._form.left)
-        tops, before = Vectors(builder, [poison(left[0].type)] * form.right_lines), builder.block
-        with builder.count(Int(I64, 0), Int(I64, form.right_lines)) as j:
-            widest, line = builder.phi([(Int(left[0].type, 0), before)]), self._exponents.line(j)
-            right = (self._exponents.factor(line, k) for k in range(len(left)))
-            products = [
-                builder.add(as_fields(builder, a, bits), as_fields(builder, b, bits))
-                for a, b in zip(left, right, strict=True)
+    def _tops_of_products(self, left: Vectors, first: Value) -> list[Value]:
+        """The largest exponent of a product. That of 16-bit elements is in either half."""
+        builder, line = self._builder, self._exponents.line(first)
+        fields = partial(as_fields, builder, bits=bits_of(self._form.left))
+
+        def step(k: Value, tops: list[Value]) -> list[Value]:
+            a, right = fields(left.read(k)), self._exponents.factors(line, k)
+            return [
+                self._larger(top, builder.add(a, fields(b)))
+                for top, b in zip(tops, right, strict=True)
             ]
-            top = builder.cast("bitcast", reduce(self._larger, products), left[0].type)
-            if bits == 16:
-                halves = (as_fields(builder, v, 16) for v in (top, builder.binary("shl", top, 16)))
-                top = builder.cast("bitcast", self._larger(*halves), top.type)
-                top = builder.binary("ashr", top, 16)
-            top = self._larger(top, self._exponent_of_sum(sums.read(j)))
-            if form.least_alignment < -_MODERATE:  # but a sum of zeros is not extreme
-                top = builder.select(builder.compare("sgt", top, _OF_ZERO // 2), top, 0)
-            top = self._larger(top, Int(top.type, form.least_alignment))
-            tops.write(j, top)
-            distance = builder.intrinsic("abs", top.type, [top, FALSE])
-            widest.operands.append(self._larger(widest, distance))
-            widest.blocks.append(builder.block)
-        return tops, widest.operands[1]
 
-    def _exponent_of_sum(self, value: Value) -> Value:
-        builder = self._builder
-        size = builder.binary("and", reinterpret(builder, value, I32), 0x7FFFFFFF)
-        least = Int(size.type, -14 if self._form.sums is Element.f16 else -126)
+        least = Int(fields(Int(builder.wide(I32), 0)).type, 2 * _OF_ZERO)
+        tops = accumulate(builder, self._form.cells, [least] * TOGETHER, step)
+        return [reinterpret(builder, top, I32) for top in tops]
+
+    def _top(self, top: Value, addend: Value) -> Value:
+        """The exponent to which a sum is aligned, from that of its products."""
+        builder, form = self._builder, self._form
+        if bits_of(form.left) == 16:
+            halves = (as_fields(builder, v, 16) for v in (top, builder.binary("shl", top, 16)))
+            top = builder.binary("ashr", reinterpret(builder, self._larger(*halves), I32), 16)
+        size = builder.binary("and", reinterpret(builder, addend, I32), 0x7FFFFFFF)
+        least = Int(size.type, -14 if form.sums is Element.f16 else -126)
         exponent = self._larger(builder.add(builder.binary("lshr", size, 23), -127), least)
-        return builder.select(builder.compare("ne", size, 0), exponent, _OF_ZERO)
+        top = builder.select(builder.compare("ne", size, 0), self._larger(top, exponent), top)
+        floored = self._larger(top, Int(top.type, form.least_alignment))
+        if form.least_alignment >= -_MODERATE:
+            return floored
+        return builder.select(builder.compare("sgt", top, _OF_ZERO // 2), floored, 0)  # all zeros
 
-    def _sum_in_words(self, left: Sequence[Value], j: Value, top: Value, addend: Value) -> Value:
-        """Sixteen products fit in a word, but with the addend the total may need another bit."""
-        builder, line = self._builder, self._factors.line(j)
-        times, plus, minus = (partial(builder.binary, op) for op in ("fmul", "fadd", "fsub"))
-        scale, unit = self._scale_and_unit(top, F32)
+    def _sums_in_words(
+        self, left: Vectors, first: Value, tops: list[Value], addends: list[Value]
+    ) -> list[Value]:
+        """The totals in units, modulo 2^32. They mean nothing if a top is extreme."""
+        builder, line = self._builder, self._factors.line(first)
+        scales = [self._scale_and_unit(top, F32)[0] for top in tops]
 
-        def cut(term: Value) -> Value:
-            return builder.cast("fptosi", times(term, scale), I32)
+        def cut(term: Value, scale: Value) -> Value:
+            return builder.cast("fptosi", builder.binary("fmul", term, scale), I32)
 
-        def part(total: Value, bits: int) -> Value:
-            return builder.cast("sitofp", builder.binary("and", total, bits), F32)
+        def step(k: Value, totals: list[Value]) -> list[Value]:
+            a = left.read(k)
+            products = (builder.binary("fmul", a, b) for b in self._factors.factors(line, k))
+            return list(map(builder.add, totals, map(cut, products, scales)))
 
-        terms = (cut(times(a, self._factors.factor(line, k))) for k, a in enumerate(left))
-        products = reduce(builder.add, terms)
-        rest = builder.add(builder.binary("and", products, 0xFF), cut(addend))
-        high, low = plus(part(products, ~0xFF), part(rest, ~0xFF)), part(rest, 0xFF)
-        nearest = plus(high, low)
-        return times(self._round(nearest, minus(low, minus(nearest, high))), unit)
+        return accumulate(builder, self._form.depth, list(map(cut, addends, scales)), step)
+
+    def _round_word(self, total: Value, size: Value, top: Value) -> Value:
+        builder = self._builder
+        nearest = builder.cast("sitofp", total, F32)
+        kept = self._size(builder.cast("fptosi", nearest, I32))
+        tests = (builder.compare(predicate, kept, size) for predicate in ("sgt", "ne"))
+        _, unit = self._scale_and_unit(top, F32)
+        result = builder.binary("fmul", self._round(nearest, *tests), unit)
+        return self._unless_vanishing(result) if self._form.sums is Element.f16 else result
+
+    def _sums_in_doubles(
+        self, left: Vectors, first: Value, tops: list[Value], addends: list[Value]
+    ) -> list[Value]:
+        builder = self._builder
+        of_lines, sums = Vectors(builder, tops), Vectors(builder, addends)
+        with builder.count(Int(I64, 0), Int(I64, TOGETHER)) as n:
+            j = builder.add(first, n)
+            sums.write(n, self._sum_in_doubles(left, j, of_lines.read(n), sums.read(n)))
+        return [sums.read(Int(I64, n)) for n in range(TOGETHER)]
 
     def _sum_in_doubles(self, left: Vectors, j: Value, top: Value, addend: Value) -> Value:
         builder, line = self._builder, self._factors.line(j)
@@ -140,33 +165,35 @@ class AlignedSums:
             cut = builder.intrinsic("trunc", term.type, [times(term, scale)])
             return builder.binary("fadd", total, cut)
 
-        first, before = add(zero(scale.type), wide(addend)), builder.block
-        with builder.count(Int(I64, 0), Int(I64, self._form.depth)) as k:
-            total = builder.phi([(first, before)])
-            product = times(wide(left.read(k)), wide(self._factors.factor(line, k)))
-            total.operands.append(add(total, product))
-            total.blocks.append(builder.block)
-        exact = times(total.operands[1], unit)
+        def step(k: Value, totals: list[Value]) -> list[Value]:
+            return [
+                add(
+                    totals[0], times(wide(left.read(k)), wide(self._factors.factors(line, k, 1)[0]))
+                )
+            ]
+
+        (total,) = accumulate(
+            builder, self._form.depth, [add(zero(scale.type), wide(addend))], step
+        )
+        exact = times(total, unit)
         nearest = builder.cast("fptrunc", exact, F32)
-        excess = builder.binary("fsub", exact, wide(nearest))
+        size, kept = (builder.intrinsic("fabs", exact.type, [v]) for v in (exact, wide(nearest)))
+        tests = (builder.compare(predicate, kept, size) for predicate in ("ogt", "one"))
         # An overflow stays infinite, unless only the rounding made it one.
         limit = reinterpret(builder, Int(builder.wide(I64), 1023 + 128 << 52), F64)
-        fits = builder.compare("olt", builder.intrinsic("fabs", exact.type, [exact]), limit)
-        rounded = builder.select(fits, self._round(nearest, excess, exact), nearest)
+        fits = builder.compare("olt", size, limit)
+        rounded = self._unless_vanishing(
+            builder.select(fits, self._round(nearest, *tests), nearest)
+        )
         quiet = reinterpret(builder, Int(builder.wide(I32), 0x7FFFFFFF), F32)
         return builder.select(builder.compare("uno", exact, exact), quiet, rounded)
 
-    def _round(self, nearest: Value, excess: Value, exact: Value | None = None) -> Value:
-        """Turn the float nearest to a sum into the next towards zero, or for halves the odd one.
-
-        `excess` is the sum less `nearest`. If that may be zero, the sum's sign comes from `exact`.
-        """
-        builder, nothing = self._builder, zero(excess.type)
-        outwards = builder.binary("fmul", excess, exact or nearest)
-        step = builder.cast("sext", builder.compare("olt", outwards, nothing), I32)
+    def _round(self, nearest: Value, is_too_large: Value, is_inexact: Value) -> Value:
+        """Turn the float nearest to a sum into the next towards zero, or for halves the odd one."""
+        builder = self._builder
+        step = builder.cast("sext", is_too_large, I32)
         bits = builder.add(reinterpret(builder, nearest, I32), step)
         if self._form.sums is Element.f16:
-            is_inexact = builder.compare("one", excess, nothing)
             bits = builder.binary("or", bits, builder.cast("zext", is_inexact, I32))
         return reinterpret(builder, bits, F32)
 
@@ -185,3 +212,9 @@ class AlignedSums:
 
     def _larger(self, one: Value, other: Value) -> Value:
         return self._builder.intrinsic("smax", one.type, [one, other])
+
+    def _larger_unsigned(self, one: Value, other: Value) -> Value:
+        return self._builder.intrinsic("umax", one.type, [one, other])
+
+    def _size(self, value: Value) -> Value:
+        return self._builder.intrinsic("abs", value.type, [value, FALSE])

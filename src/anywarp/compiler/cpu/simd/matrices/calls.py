@@ -53,11 +53,11 @@ class MatrixCalls:
             product = MatrixProduct.of(call)
             count, routine = product.words[2], product_routine(builder, self._target, product)
         else:
-            access, pointer = FragmentAccess.of(call), call.arguments[2]
-            is_shared = self._lanes.shapes[pointer].uniform
+            access, places = FragmentAccess.of(call), call.arguments[2:4]
+            varies = [not self._lanes.shapes[value].uniform for value in places]
             count = 0 if access.stores else access.words
-            routine = fragment_routine(builder, access, one_pointer=is_shared)
-            operands.insert(0, self._lanes.base(pointer) if is_shared else self._table(pointer))
+            routine = fragment_routine(builder, access, varies)
+            operands[:0] = map(self._table, places)
         results = [self._buffer(count)] if count else []
         builder.call(routine, [builder.resize(builder.bits(mask), I64), *operands, *results])
         words = [builder.load(self._word, self._at(results[0], n)) for n in range(count)]
@@ -93,10 +93,13 @@ class MatrixCalls:
             self._builder.store(self._lanes.vector(word), self._at(place, number))
         return place
 
-    def _table(self, pointers: Value) -> Value:
-        table = self._builder.buffer(I64, "fragment")
-        table.write(self._lanes.vector(pointers))
-        return table.address
+    def _table(self, value: Value) -> Value:
+        """Put each lane's value in memory, or one for all."""
+        lanes = self._lanes
+        stored = lanes.base(value) if lanes.shapes[value].uniform else lanes.vector(value)
+        table = self._builder.slot(stored.type, "fragment")
+        self._builder.store(stored, table)
+        return table
 
     def _buffer(self, words: int) -> Value:
         """Stack that no operand or pending result is using."""
@@ -111,12 +114,12 @@ class MatrixCalls:
 
 
 def _operands(call: Instruction) -> list[list[Value]]:
-    """The words of each matrix that an operation takes. An access's first has its stride."""
+    """The words of each matrix that an operation takes."""
     if ops.operation(call) is ops.MULTIPLY:
         sizes, rest = MatrixProduct.of(call).words, iter(call.arguments[2:])
         return [[next(rest) for _ in range(size)] for size in sizes]
-    access, (distance, *words) = FragmentAccess.of(call), call.arguments[3:]
-    return [[distance], words[: access.words]] if access.stores else [[distance]]
+    access = FragmentAccess.of(call)
+    return [call.arguments[4 : 4 + access.words]] if access.stores else []
 
 
 def _giver(word: Value) -> Instruction | None:

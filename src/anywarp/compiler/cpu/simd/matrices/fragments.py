@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 
 from anywarp.compiler.cpu.simd.matrices.routines import Words, each_warp, routine
 from anywarp.compiler.cpu.simd.vectors import VectorBuilder
-from anywarp.compiler.ir.types import I32, I64, PTR, IntType, VectorType
-from anywarp.compiler.ir.values import Function, Int, Value
+from anywarp.compiler.ir.types import I32, I64, PTR, IntType, Type, VectorType
+from anywarp.compiler.ir.values import TRUE, Function, Int, Value
 from anywarp.compiler.matrices.lanewise import OneLane, access
 from anywarp.compiler.middle.matrix_forms import FragmentAccess
 from anywarp.compiler.middle.packed import as_fields
@@ -17,45 +18,64 @@ from anywarp.compiler.ptx.terms import PtxValue
 _LANES = 32
 
 
-def fragment_routine(caller: VectorBuilder, form: FragmentAccess, *, one_pointer: bool) -> Function:
-    """It takes the active lanes, the pointer, the strides or offsets, and the fragment's words.
+def fragment_routine(
+    caller: VectorBuilder, form: FragmentAccess, varies: Sequence[bool]
+) -> Function:
+    """It takes the active lanes, the pointers, the strides or offsets, and the fragment's words.
 
-    Unless all lanes have `one_pointer`, it takes a table of theirs.
+    The pointers and the distances are in memory: each lane's if that one `varies`, or else one.
     """
 
     def write(builder: VectorBuilder, arguments: Sequence[Value]) -> None:
-        active, pointer, *others = arguments
+        active, *places, start = arguments
         with each_warp(builder, active, _LANES, caller.lanes) as (first, present):
-            distances, words = (Words(builder, p, caller.lanes).moved(first) for p in others)
-            table = None if one_pointer else builder.offset(pointer, first, I64)
-
-            def pointer_of(lane: Value) -> Value:
-                return builder.load(PTR, builder.offset(table, lane, I64)) if table else pointer
-
+            pointers, distances = (
+                _OfLanes(builder, type, builder.offset(place, first, type) if each else place, each)
+                for type, place, each in zip((PTR, I32), places, varies, strict=True)
+            )
+            words = Words(builder, start, caller.lanes).moved(first)
             # A program must give a whole warp, and one pointer and stride, but a GPU runs on.
-            is_regular = builder.compare("eq", present, 2**_LANES - 1)
-            for type, start in ((I64, table), (I32, distances.start if form.strided else None)):
-                if start:
-                    each = builder.load(builder.wide(type), start, 4)
-                    same = builder.compare("eq", each, builder.broadcast(builder.load(type, start)))
-                    is_regular = builder.both(is_regular, builder.all(same))
+            is_regular = builder.both(
+                builder.compare("eq", present, 2**_LANES - 1), pointers.agree()
+            )
             builder.usually(
-                is_regular,
-                lambda: _by_rows(form, pointer_of(Int(I64, 0)), distances, words),
-                lambda: _by_lanes(form, present, pointer_of, distances, words),
+                builder.both(is_regular, distances.agree() if form.strided else TRUE),
+                lambda: _by_rows(form, pointers.of(Int(I32, 0)), distances, words),
+                lambda: _by_lanes(form, present, pointers, distances, words),
             )
 
-    name = f"anywarp.fragment.{form.kind:x}.{'one' if one_pointer else 'each'}"
+    name = f"anywarp.fragment.{form.kind:x}.{''.join('v' if each else 'u' for each in varies)}"
     return routine(caller, name, 3, _LANES, write)
 
 
-def _by_rows(form: FragmentAccess, pointer: Value, distances: Words, words: Words) -> list[Value]:
+@dataclass(frozen=True, slots=True)
+class _OfLanes:
+    builder: VectorBuilder
+    type: Type
+    start: Value
+    varies: bool
+
+    def of(self, lane: Value) -> Value:
+        place = self.builder.offset(self.start, lane, self.type) if self.varies else self.start
+        return self.builder.load(self.type, place)
+
+    def agree(self) -> Value:
+        if not self.varies:
+            return TRUE
+        builder = self.builder
+        each = builder.load(builder.wide(self.type), self.start, 4)
+        return builder.all(builder.compare("eq", each, builder.broadcast(self.of(Int(I32, 0)))))
+
+
+def _by_rows(
+    form: FragmentAccess, pointer: Value, distances: _OfLanes, words: Words
+) -> list[Value]:
     builder, size = words.builder, form.bits // 8
     own = form.run * size // 4  # a lane's words of one tile
 
     @cache
     def distance(number: int) -> Value:
-        return builder.resize(builder.load(I32, distances.address(0, number)), I64)
+        return builder.resize(distances.of(Int(I32, number)), I64)
 
     def place(row: int, column: int) -> Value:
         start = builder.mul(distance(0), row * size) if form.strided else distance(row)
@@ -117,26 +137,19 @@ def _split(builder: VectorBuilder, vector: Value, count: int) -> list[Value]:
 
 
 def _by_lanes(
-    form: FragmentAccess,
-    present: Value,
-    pointer_of: Callable[[Value], Value],
-    distances: Words,
-    words: Words,
+    form: FragmentAccess, present: Value, pointers: _OfLanes, distances: _OfLanes, words: Words
 ) -> list[Value]:
     builder = words.builder
 
     def fetch(_: int, source: PtxValue) -> PtxValue:
         is_there = (PtxValue(builder, present) >> source).to(1)
-        return is_there.choose(read(distances.moved(source.value), 0), 0)
-
-    def read(place: Words, word: int) -> PtxValue:
-        return PtxValue(builder, builder.load(I32, place.address(word)))
+        return is_there.choose(PtxValue(builder, distances.of(source.value)), 0)
 
     with builder.each_lane(builder.mask(present)) as lane:
         own = words.moved(lane)
-        given = [read(distances.moved(lane), 0)]
-        given += [read(own, word) for word in range(form.words)] if form.stores else []
-        loaded = access(form, OneLane(PtxValue(builder, lane), given, fetch), pointer_of(lane))
+        stored = (builder.load(I32, own.address(n)) for n in range(form.words * form.stores))
+        given = [PtxValue(builder, word) for word in (distances.of(lane), *stored)]
+        loaded = access(form, OneLane(PtxValue(builder, lane), given, fetch), pointers.of(lane))
         for word, value in enumerate(loaded):
             own.store(value.value, word)
     return []

@@ -10,12 +10,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Final
 
-from anywarp.compiler.cpu.packed import split_bytes
 from anywarp.compiler.cpu.simd.matrices.routines import Words
 from anywarp.compiler.cpu.simd.transposes import transpose
 from anywarp.compiler.cpu.simd.vectors import VectorBuilder
-from anywarp.compiler.ir.types import F16, F32, F64, I16, I32, I64, ArrayType, Type
+from anywarp.compiler.ir.types import F16, F32, F64, I16, I32, I64, ArrayType, Type, VectorType
 from anywarp.compiler.ir.values import Aggregate, Int, Value
 from anywarp.compiler.middle.matrix_forms import (
     Element,
@@ -24,7 +24,11 @@ from anywarp.compiler.middle.matrix_forms import (
     cell_words,
     per_cell,
 )
-from anywarp.compiler.middle.packed import as_fields, field
+
+#: So many lines of the right operand are worked on at once, which hides a multiply-add's latency.
+TOGETHER: Final = 8
+#: Takes the number of the first of those lines, and a vector of sums for each. Gives the new sums.
+Addition = Callable[[Value, list[Value]], list[Value]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +48,8 @@ class Layout:
 
     @staticmethod
     def of_sums(form: MatrixProduct) -> Layout:
-        cells, run = (n // per_cell(form.sums) for n in (form.right_lines, form.neighbours))
+        """For the first `TOGETHER` lines of the right operand."""
+        cells, run = (n // per_cell(form.sums) for n in (TOGETHER, form.neighbours))
         return _layout(form, form.left_lines, cells, form.sums, run)
 
     def distance(self, line: int, cell: int, pitch: int) -> int:
@@ -132,6 +137,14 @@ def unpack(builder: VectorBuilder, cell: Sequence[Value], element: Element) -> l
     return [reinterpret(builder, bits, F32) for bits in floats]
 
 
+def unpack_in_order(builder: VectorBuilder, cell: Sequence[Value], element: Element) -> list[Value]:
+    """As `unpack`, but halves come as one vector in their own order, which takes no shuffles."""
+    if element is not Element.f16:
+        return unpack(builder, cell, element)
+    halves = builder.cast("bitcast", cell[0], VectorType(F16, 2 * builder.lanes))
+    return [builder.cast("fpext", halves, F32)]
+
+
 def pack(builder: VectorBuilder, values: Sequence[Value], element: Element) -> list[Value]:
     """The words of a cell of sums. Floats are rounded to halves."""
     if element is Element.f64:
@@ -142,15 +155,6 @@ def pack(builder: VectorBuilder, values: Sequence[Value], element: Element) -> l
         low, high = (builder.resize(reinterpret(builder, half, I16), I32) for half in halves)
         return [builder.binary("or", builder.binary("shl", high, 16), low)]
     return [reinterpret(builder, values[0], I32)]
-
-
-def widen_integers(builder: VectorBuilder, word: Value, element: Element, bits: int) -> list[Value]:
-    """Words whose fields have `bits`, which is 8 or 16, and that hold the word's between them."""
-    sign, words = element.name[0], [word]
-    if element in (Element.s4, Element.u4):
-        nibbles = (field(builder, as_fields(builder, word, 8), start, 4, sign) for start in (0, 4))
-        words = [builder.cast("bitcast", part, word.type) for part in nibbles]
-    return words if bits == 8 else [part for w in words for part in split_bytes(builder, w, sign)]
 
 
 def reinterpret(builder: VectorBuilder, vector: Value, element: Type) -> Value:

@@ -68,3 +68,20 @@ def each_warp(
         present = builder.binary("and", builder.binary("lshr", active, first), (1 << width) - 1)
         with builder.when(builder.compare("ne", present, 0)):
             yield first, present
+
+
+def accumulate(
+    builder: VectorBuilder,
+    count: int,
+    initial: Sequence[Value],
+    step: Callable[[Value, list[Value]], list[Value]],
+) -> list[Value]:
+    """A loop in which `step` makes new values from a counter and the old ones. Gives the last."""
+    before = builder.block
+    with builder.count(Int(I64, 0), Int(I64, count)) as number:
+        phis = [builder.phi([(value, before)]) for value in initial]
+        results = step(number, list(phis))
+        for phi, result in zip(phis, results, strict=True):
+            phi.operands.append(result)
+            phi.blocks.append(builder.block)
+    return results
