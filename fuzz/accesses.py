@@ -18,7 +18,7 @@ class AccessWriter(KernelWriter):
 
     def statement(self, place):
         kinds = [self.shared_records, self.blocked_load, self.blocked_store, self.lookup] * 2
-        kinds += [self.at_an_edge] * 2 + [self.gather]
+        kinds += [self.at_an_edge] * 2 + [self.gather, self.private_array, self.far_records]
         if place.depth < self.deepest:
             kinds += [self.branch] * 3 + [self.loop, self.strided_loop, self.filter_loop]
         if place.whole_block:
@@ -115,6 +115,23 @@ class AccessWriter(KernelWriter):
         index = self.pick(f"{x} % (n * 7)", f"int({x} % (n * 3)) * 2", f"{x} % 1000 + b % 900")
         start = self.pick("0", "u", "1", f"{INPUT_BYTES // size} - 2048")
         return Statement(self.add_up([f"((const {element}*)in + {start})[{index}]"]))
+
+    def far_records(self, place):
+        """Neighbouring elements from a place that data decides."""
+        (element, _), start = self.element(), self.name("start")
+        terms = (f"(({element}*)in)[{start} + {k}]" for k in range(self.pick(2, 4, 6, 8, 16)))
+        index = f"in[{self.value(place, 1)} % {INPUT_SIZE}] % 200 * {self.pick(1, 8)}"
+        return Statement(f"{{ size_t {start} = {index}; {self.add_up(terms)} }}")
+
+    def private_array(self, place):
+        (element, _), length, own = self.element(), self.pick(2, 3, 7, 12, 20), self.name("own")
+        x, y = self.value(place, 1), self.value(place, 1)
+        reads = (f"{own}[{index}]" for index in (f"a % {length}", length, f"u % {length}"))
+        return Statement(
+            f"{{ {element} {own}[{length} + 1] = {{1, 2}}; {own}[{x} % {length} + 1] = b;"
+            f" if ({self.condition(place)}) {own}[{length} - int({y} % {length})] += a;"
+            f" {self.add_up(reads)} }}"
+        )
 
     def at_an_edge(self, place):
         """Only the idle lanes, or the table's unused entries, lie outside the input."""

@@ -19,7 +19,7 @@ _TRIPS: Final = 32
 _UNEVEN_TRIPS: Final = 12
 _BLOCK_WIDTH: Final = 256
 #: How much longer than the mean the slowest lane of such a loop takes, for each doubling of lanes.
-_UNEVENNESS: Final = 0.1
+_UNEVENNESS: Final = 0.15
 #: How often a guard on the thread's place, such as a bounds check, is passed.
 _GUARD: Final = 0.85
 #: How often a thread takes a branch that is rare, as one to update the best result so far is.

@@ -11,6 +11,7 @@ from anywarp.compiler.analysis.frequencies import Frequencies
 from anywarp.compiler.cpu.simd.access_plans import AccessPlanner, GuessedWindow
 from anywarp.compiler.cpu.simd.gathers import index_briefly
 from anywarp.compiler.cpu.simd.nontemporal_stores import NontemporalStores
+from anywarp.compiler.cpu.simd.private_columns import PrivateColumns, access_columns
 from anywarp.compiler.cpu.simd.segmented_access import Segments, find_segments
 from anywarp.compiler.cpu.simd.table_lookups import Lookup, LookupTable
 from anywarp.compiler.cpu.simd.transfers import LaneTransfer
@@ -152,6 +153,8 @@ class WideAccess:
         if isinstance(plan, GuessedWindow):
             found = self._tests.first_lane(plan.address, plan.patterns)
             return self._windowed(transfer, plan.window, found, mask, rare)
+        if isinstance(plan, PrivateColumns):
+            return access_columns(lanes, transfer, plan, mask, self._target)
         if groups := self._groups(transfer, mask):
             return builder.usually(
                 groups.holds, lambda: self._grouped(transfer, groups, mask), rare

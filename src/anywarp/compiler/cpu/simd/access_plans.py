@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from anywarp.compiler.analysis.lane_patterns import LanePatterns
 from anywarp.compiler.analysis.linear_addresses import WideIndex
 from anywarp.compiler.analysis.uniformity import Uniformity
+from anywarp.compiler.cpu.simd.private_columns import PrivateColumns, plan_columns
 from anywarp.compiler.cpu.simd.table_lookups import LookupTable, plan_table
 from anywarp.compiler.cpu.simd.transfers import LaneAddress, LaneTransfer
 from anywarp.compiler.cpu.simd.windows import Window, plan_window
@@ -26,7 +27,7 @@ class GuessedWindow:
         return self.window.cycles + len(self.patterns)
 
 
-Plan = Window | GuessedWindow | LookupTable
+Plan = Window | GuessedWindow | LookupTable | PrivateColumns
 
 
 class AccessPlanner:
@@ -48,7 +49,8 @@ class AccessPlanner:
         else:
             address = LaneAddress.of(transfer.inst.address, self._shapes)
             table = plan_table(transfer, address, lanes, self._target)
-            plans = [self._guess(transfer, address, lanes), table]
+            columns = plan_columns(transfer, self._shapes, lanes, self._target)
+            plans = [self._guess(transfer, address, lanes), columns or table]
         best = min(filter(None, plans), key=lambda plan: plan.cycles, default=None)
         return best if best and best.cycles < self.scattered_cycles(transfer, lanes) else None
 
@@ -69,6 +71,8 @@ class AccessPlanner:
         each = costs.gathered_lane if transfer.loads else costs.scattered_lane
         if not transfer.packs:
             return lanes * costs.serial_lane
+        if not transfer.loads and transfer.element.size < 4 and transfer.fields == 1:
+            return lanes * costs.serial_lane  # no processor scatters these
         if not self.transposes(transfer, lanes):
             return lanes * transfer.fields * each
         registers = max(8 * transfer.type.size * lanes / self._target.register_bits, 1)

@@ -14,7 +14,7 @@ from anywarp.compiler.analysis.linear_addresses import linear_address
 from anywarp.compiler.ir.addresses import offset_terms
 from anywarp.compiler.ir.builder import DELETED, Builder, rewrite
 from anywarp.compiler.ir.operations import LANE, THREAD_INDEX, operation
-from anywarp.compiler.ir.types import ArrayType, FloatType, IntType
+from anywarp.compiler.ir.types import I32, ArrayType, FloatType, IntType
 from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Module, Value
 
 _MOST_FIELDS: Final = 32
@@ -33,6 +33,7 @@ class _Key(NamedTuple):
     base: object  # the address, but for a multiple of the size
     size: int
     most_fields: int
+    fewest_fields: int
 
     def conflicts_with(self, other: _Key) -> bool:
         return (self.writes or other.writes) and not self.storages.isdisjoint(other.storages)
@@ -43,7 +44,7 @@ def group_interleaved_accesses(module: Module, function: Function) -> None:
     spacings = _spacings(function)
     found = (run for block in function.blocks for run in _runs(block, function, spacings))
     runs = {inst: run for run in found for inst in run}
-    loaded: dict[Instruction, Value] = {}
+    loaded: dict[Instruction, list[Value]] = {}
     stored: dict[Instruction, Value] = {}
 
     def rule(builder: Builder, inst: Instruction) -> Value | None:
@@ -54,14 +55,27 @@ def group_interleaved_accesses(module: Module, function: Function) -> None:
         start = builder.offset(inst.address, -position * field.size)
         if inst.op == "load":
             if run[0] not in loaded:
-                loaded[run[0]] = builder.load(type, start, align=1)
-            return builder.cast("bitcast", builder.field(loaded[run[0]], position), inst.type)
+                loaded[run[0]] = _load_fields(builder, type, start)
+            return builder.cast("bitcast", loaded[run[0]][position], inst.type)
         stored[inst] = builder.cast("bitcast", inst.operands[0], field)
         if all(member in stored for member in run):
             builder.store(builder.aggregate(type, [stored[member] for member in run]), start, 1)
         return DELETED
 
     rewrite(module, function, rule)
+
+
+def _load_fields(builder: Builder, record: ArrayType, start: Value) -> list[Value]:
+    """Narrow fields are cut from words, which take fewer shuffles, and are often joined again."""
+    field = record.element
+    unit = I32 if field.size < 4 and record.size % 4 == 0 else field
+    if record.size == unit.size:
+        units: list[Value] = [builder.load(unit, start, align=1)]
+    else:
+        whole = builder.load(ArrayType(unit, record.size // unit.size), start, align=1)
+        units = [builder.field(whole, number) for number in range(record.size // unit.size)]
+    shifts = range(0, unit.bits, field.bits)
+    return [builder.resize(builder.binary("lshr", one, n), field) for one in units for n in shifts]
 
 
 def _runs(block: Block, function: Function, spacings: dict[Value, float]) -> Iterator[_Run]:
@@ -93,6 +107,7 @@ def _place(inst: Instruction, function: Function, spacings: dict[Value, float]) 
         (address.root, frozenset(address.scales.items()), address.constant % size),
         size,
         0 if spacing == inf else min(int(spacing) // size, _MOST_FIELDS),
+        2 if spacing < _FAR else 4,  # two gathers or lookups are as fast as a pair's transpose
     )
     return key, address.constant
 
@@ -102,7 +117,7 @@ def _neighbours(key: _Key, members: dict[int, Instruction]) -> Iterator[_Run]:
         run: _Run = []
         while len(run) < key.most_fields and offset + len(run) * key.size in members:
             run.append(members.pop(offset + len(run) * key.size))
-        if len(run) > 1:
+        if len(run) >= key.fewest_fields:
             yield run
 
 
@@ -132,7 +147,7 @@ def _spacing(inst: Instruction, least: float, found: dict[Value, float]) -> floa
             return max(least, other.value & -other.value)
         factor = abs(other.signed) if inst.op == "mul" else 1 << other.value % 64
         return min(least * factor, _FAR)
-    return _FAR if inst.op == "mul" else 1  # as in `row * length`
+    return _FAR if inst.op in ("mul", "load") else 1  # as in `row * length`, and `index[i]`
 
 
 def plain_size(inst: Instruction) -> int:

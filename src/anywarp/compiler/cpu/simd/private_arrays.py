@@ -13,7 +13,7 @@ from anywarp.compiler.ir.addresses import offset_terms, origins
 from anywarp.compiler.ir.builder import DELETED, Builder, rewrite
 from anywarp.compiler.ir.operations import LANE, Operation, operation
 from anywarp.compiler.ir.ssa import remove_dead_code
-from anywarp.compiler.ir.types import I64, PTR, IntType, PointerType, align_up
+from anywarp.compiler.ir.types import I8, I64, PTR, ArrayType, IntType, PointerType, align_up
 from anywarp.compiler.ir.values import Function, Instruction, Int, Module, Value
 
 PRIVATE: Final = Operation("anywarp.private", PTR, fixed=True)
@@ -22,6 +22,15 @@ PRIVATE: Final = Operation("anywarp.private", PTR, fixed=True)
 def is_in_private_array(pointer: Value) -> bool:
     """Whether `pointer` surely points into one of the arrays that were placed here."""
     return all(operation(origin) is PRIVATE for origin in origins(pointer))
+
+
+def rows_at(pointer: Value) -> ArrayType | None:
+    """If `pointer` is the start of an array that is laid out as [element][lane], its rows."""
+    if not isinstance(pointer, Instruction) or pointer.op != "getelementptr":
+        return None
+    rows, is_marker = pointer.subject, pointer.operands[1:] == [Int(I64, 0)]
+    is_rows = is_marker and isinstance(rows, ArrayType) and is_in_private_array(pointer)
+    return rows if is_rows and isinstance(rows, ArrayType) else None
 
 
 def place_private_arrays(module: Module, function: Function, lanes: int) -> int:
@@ -42,7 +51,11 @@ def place_private_arrays(module: Module, function: Function, lanes: int) -> int:
             start = align_up(end, max(inst.align, 64))
             end = start + size * lanes
             lane = builder.mul(builder.resize(LANE(builder), I64), granules.get(inst, size))
-            return carry(inst, builder.offset(builder.offset(PRIVATE(builder), start), lane))
+            first = builder.offset(builder.offset(PRIVATE(builder), start), lane)
+            if granule := granules.get(inst):  # this adds nothing, but is what `rows_at` reads
+                rows = ArrayType(ArrayType(I8, granule * lanes), size // granule)
+                first = builder.offset(first, Int(I64, 0), rows)
+            return carry(inst, first)
         if inst.op == "getelementptr" and inst in granules:
             constant, terms = offset_terms(inst)
             address = builder.offset(inst.operands[0], constant * lanes)

@@ -5,6 +5,7 @@ The indices' range gives the table's length, or else the size of its array does,
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -14,6 +15,7 @@ from anywarp.compiler.cpu.simd.shuffles import resized
 from anywarp.compiler.cpu.simd.transfers import PAGE, LaneAddress, LaneTransfer, room_in_page
 from anywarp.compiler.cpu.simd.widening import Lanes
 from anywarp.compiler.cpu.target import CpuTarget, Permute
+from anywarp.compiler.ir.builder import Builder
 from anywarp.compiler.ir.types import IntType, VectorType
 from anywarp.compiler.ir.values import TRUE, Value
 
@@ -65,6 +67,25 @@ def plan_table(
     return min(map(plan, fitting), key=lambda table: table.cycles, default=None)
 
 
+def select_by_bits(
+    builder: Builder, numbers: Value, unit: int, count: int, choice: Callable[[int], Value]
+) -> Value:
+    """In each lane `choice(numbers / unit)`, by a tree of blends. `unit` is a power of two."""
+    tests = [
+        builder.compare("ne", builder.binary("and", numbers, unit << level), 0)
+        for level in range((count - 1).bit_length())
+    ]
+
+    def among(choices: range) -> Value:
+        if len(choices) == 1:
+            return choice(choices[0])
+        level = (len(choices) - 1).bit_length() - 1
+        low, high = among(choices[: 1 << level]), among(choices[1 << level :])
+        return builder.select(tests[level], high, low)
+
+    return among(range(count))
+
+
 class Lookup:
     """Emits the tests when it is made. `load` is right where `holds` is true."""
 
@@ -110,19 +131,9 @@ class Lookup:
         indices = resized(builder, indices, max(builder.lanes, permute.lanes))
         firsts = range(0, builder.lanes, permute.lanes)
         pieces = [builder.shuffle(indices, range(n, n + permute.lanes)) for n in firsts]
-        tests = [
-            builder.compare("ne", builder.binary("and", numbers, permute.reach << level), 0)
-            for level in range((self._table.parts - 1).bit_length())
-        ]
-
-        def among(parts: range) -> Value:
-            if len(parts) == 1:
-                return self._permuted(parts[0], pieces)
-            level = (len(parts) - 1).bit_length() - 1
-            low, high = among(parts[: 1 << level]), among(parts[1 << level :])
-            return builder.select(tests[level], high, low)
-
-        found = among(range(self._table.parts))
+        found = select_by_bits(
+            builder, numbers, permute.reach, self._table.parts, lambda n: self._permuted(n, pieces)
+        )
         if packed > 1:
             within = builder.resize(builder.binary("and", self._entries, packed - 1), word)
             found = builder.binary("lshr", found, builder.mul(within, element.bits))
