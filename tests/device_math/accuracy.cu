@@ -69,6 +69,8 @@ static Wide bessel_i_wide(int order, Wide x) {
   X(normcdfinv, (x), 0 - sqrtl(2) * erfcinv_wide(2 * x), 0, 1) X(tgamma, (x), tgammal(x), -9, 36)  \
   X(lgamma, (fabs(x)), lgammal(fabsl(x)), 0, 10) X(fmod, (x, y), fmodl(x, y), -9, 9)               \
   X(remainder, (x, y), remainderl(x, y), -9, 9)                                                    \
+  X(pow, (x, 1024 * y), powl(x, 1024 * y), 0.6, 1.6)                                               \
+  X(pow, (x, rint(y)), powl(x, rintl(y)), -30, 30) X(tan, (x), tanl(x), -1e9, 1e9)                 \
   X(cyl_bessel_i0, (x), bessel_i_wide(0, x), -40, 40)                                              \
   X(cyl_bessel_i1, (x), bessel_i_wide(1, x), -40, 40)
 

@@ -35,7 +35,7 @@ ANYWARP_INLINE double expm1(double x) {
 }
 
 ANYWARP_INLINE double log1p(double x) {
-  return only_if((x > -1) & (x < infinity), copysign(log_of_pair(exact_sum(1.0, x)), x));
+  return only_if((x > -1) & (x < 0x1p1000), copysign(log_of_pair(exact_sum(1.0, x)), x));
 }
 
 ANYWARP_INLINE double sinh(double x) {

@@ -85,7 +85,7 @@ ANYWARP_INLINE double log_of_pair(Pair x) {
   const Magnitude parts = math::normal_magnitude(x.high);
   const double n = parts.exponent, f = parts.mantissa - 1;
   const double high = fma(n, octave.high, f), low = fma(n, octave.high, -high) + f;
-  return high + (low + (math::log_tail(f) + fma(n, octave.low, x.low / x.high)));
+  return high + (low + (math::log_tail(f) + fma(n, octave.low, x.low * (1 / x.high))));
 }
 
 // The logarithm to 63 bits, for a caller that will multiply its error by up to 700.

@@ -110,9 +110,11 @@ ANYWARP_INLINE double stirling_rest(double x) {
 // Left of zero it has roots, near which only the C library keeps its precision.
 ANYWARP_INLINE double lgamma(double x) {
   const bool small = x < stirling_from;
-  const Pair gamma = normalized(small_gamma(at_most<double>(x, stirling_from)));
-  const double log = log_of_pair({select(small, gamma.high, x), select(small, gamma.low, 0.0)});
-  const double usual = select(small, log, fma(x - 0.5, log - 1, stirling_rest(x)));
+  const Pair gamma = normalized(small_gamma(x));
+  // With one argument, the logarithm and Stirling's series share a division.
+  const double argument = select(small, gamma.high, x);
+  const double log = log_of_pair({argument, select(small, gamma.low, 0.0)});
+  const double usual = select(small, log, fma(x - 0.5, log - 1, stirling_rest(argument)));
   return only_if((x > 0x1p-900) & (x < 0x1p900), usual);
 }
 

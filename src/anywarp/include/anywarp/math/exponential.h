@@ -175,14 +175,18 @@ __ANYWARP_HOST_DEVICE double log2_for_power(float x) {
                            0.9617966731040145, 2.8853900817902742), double(parts.exponent));
 }
 
-__ANYWARP_HOST_DEVICE float pow(float x, float y) {
-  const float size = exp2_to_float(y * log2_for_power(fabs(x)));
+// x^y from |x|^y, which is a NaN where its logarithm was zero times infinity.
+__ANYWARP_HOST_DEVICE float with_power_limits(float x, float y, float size) {
   const bool whole = trunc(y) == y, odd = whole & (trunc(y / 2) != y / 2);
   const bool imaginary = (x < 0) & (x > -infinity) & !whole;
   const bool one = (y == 0) | (x == 1) | ((x == -1) & (fabs(y) == infinity));
-  const float power = select(imaginary, not_a_number, select(odd, copysign(size, x), size));
+  return select(one, 1.0f, select(imaginary, not_a_number, select(odd, copysign(size, x), size)));
+}
+__ANYWARP_HOST_DEVICE float pow(float x, float y) {
+  float power = exp2_to_float(y * log2_for_power(fabs(x)));
+  if (signbit(x) | (power != power)) power = with_power_limits(x, y, power);
   // Squares are common, and with a constant exponent the rest folds away.
-  return select(y == 2, x * x, select(one, 1.0f, power));
+  return select(y == 2, x * x, power);
 }
 __ANYWARP_HOST_DEVICE double pow(double x, double y) { return y == 2 ? x * x : libm::pow(x, y); }
 
