@@ -79,10 +79,10 @@ __host__ __device__ __attribute__((const, nothrow)) float rsqrt(float)
 // The host builds these from the C library's functions, but the vector library has them whole.
 #define __ANYWARP_UNARY(name)                                          \
   __ANYWARP_HOST_DEVICE float name(float x) { return math::name(x); } \
-  __ANYWARP_VECTOR(name, double)
+  __ANYWARP_VECTOR_MATH(name, double)
 
 __ANYWARP_UNARY(cbrt) __ANYWARP_UNARY(erfcinv) __ANYWARP_UNARY(erfinv) __ANYWARP_UNARY(normcdf)
-__ANYWARP_UNARY(normcdfinv) __ANYWARP_UNARY(rcbrt) __ANYWARP_VECTOR(erfcx, double)
+__ANYWARP_UNARY(normcdfinv) __ANYWARP_UNARY(rcbrt) __ANYWARP_VECTOR_MATH(erfcx, double)
 
 #undef __ANYWARP_UNARY
 
