@@ -28,6 +28,7 @@ _RARE: Final = 0.002
 _SKEWED: Final = 2 / 3
 #: The share of the threads up to which a block counts as sparse.
 _SPARSE: Final = 1 / 4
+_DEEPEST: Final = 6  # logical operations that are looked through in a condition
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,14 +90,18 @@ class Frequencies:
 
         return set(within(self._nest, 1))
 
-    def _is_by_place(self, condition: Value) -> bool:
+    def _is_by_place(self, condition: Value, depth: int = _DEEPEST) -> bool:
         """Whether a condition compares indices that count along the vector, as `i < n` does."""
         if not isinstance(condition, Instruction) or not self._shapes[condition].varying:
             return True
         if condition.op == "icmp":
             return not any(self._shapes[operand].varying for operand in condition.operands)
         is_logic = condition.op in ("and", "or", "xor", "select", "freeze")
-        return is_logic and all(map(self._is_by_place, condition.operands))
+        return (
+            is_logic
+            and depth > 0
+            and all(self._is_by_place(o, depth - 1) for o in condition.operands)
+        )
 
     def _skipped(self, loop: Loop, block: Block) -> Block | None:
         """The side of a branch that the other side goes around, as in an `if` without `else`."""

@@ -33,8 +33,18 @@ def choose_variants(
     module: Module, kernel: Function, has_rows: bool, size: int, target: CpuTarget
 ) -> tuple[Variant, ...]:
     lengths = [n for n in _LENGTHS if 1 <= 32 * n / target.register_bits <= _MOST_REGISTERS]
-    estimate = cache(Estimator(_prepared(module, kernel), target, lengths[-1]).cycles)
-    widths = _likely_widths(kernel, has_rows)
+    function, widths = _prepared(module, kernel), _likely_widths(kernel, has_rows)
+
+    @cache
+    def estimator(lanes: int) -> Estimator:
+        longer = estimator(2 * lanes) if lanes < lengths[-1] else None
+        if longer and not (longer.depends_on_length and lanes in lengths):
+            return longer
+        return Estimator(function, target, lanes)
+
+    @cache
+    def estimate(execution: Execution) -> float:
+        return estimator(execution.lanes).cycles(execution)
 
     def cycles(variant: Variant, width: int) -> float:
         lanes = variant.lanes

@@ -75,8 +75,11 @@ class Costs:
     #: For each active lane of a loop over them.
     serial_lane: float = 2.5
     serial_loop: float = 8  # to start one, and to mispredict its end now and then
-    #: The share of that which is left when a lane's loads along its row are combined.
+    #: Factors on a gather along each lane's own row. Its iterations are combined, but short and
+    #: uneven rows then run both that loop and the remainder loop.
     combined_load: float = 0.45
+    uneven_row_load: float = 1.5
+    mask_test: float = 0.75  # at an access, for whether all lanes are on
     #: Added to a vector operation whose operands have no registers.
     spill: float = 0.3
     call: float = 20  # of a library's function, or an atomic that takes a lock

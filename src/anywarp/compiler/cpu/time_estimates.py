@@ -33,7 +33,9 @@ class Estimator:
     """Needs closed loops, and private arrays in their places."""
 
     def __init__(self, function: Function, target: CpuTarget, most_lanes: int) -> None:
-        shapes = self._shapes = Uniformity([function], Variant(most_lanes // 2))
+        shapes = self._shapes = Uniformity([function], Variant(most_lanes))
+        #: Whether a shorter vector may see strides that this length does not, as in `i % 16`.
+        self.depends_on_length = bool(shapes.periodic)
         self._target, costs = target, target.costs
         self._costs, self._nest = costs, shapes.nests[0]
         self._planner = AccessPlanner(shapes, target, most_lanes)
@@ -50,7 +52,15 @@ class Estimator:
             if not loop.inner and not any(self._work[block].barriers for block in loop.blocks)
         }
         self._rows = {load: loop for loop in loops[1:] for load in row_loads(loop, shapes)}
-        self._over_grid = set(filter(strides_over_grid, self._nest.inner))
+        #: The accesses to global memory that come to each address only once.
+        self._fresh = {
+            transfer.inst
+            for loop in (self._nest, *filter(strides_over_grid, self._nest.inner))
+            for node in loop.order
+            if isinstance(node, Block)
+            for transfer in self._work[node].accesses
+            if not transfer.has_slack
+        }
         self._access_cycles: dict[tuple[Instruction, int], float] = {}
 
     def cycles(self, execution: Execution) -> float:
@@ -61,13 +71,11 @@ class Estimator:
         costs, lanes = self._costs, execution.lanes
         setup = costs.vector_setup * (2 - execution.is_whole) + costs.flat_index * execution.is_flat
         setup = setup if lanes > 1 else 2 * costs.scalar
-        return (
-            prod(
-                (setup + self._iteration(self._nest, execution, lanes, case)) ** weight
-                for case, weight in self._frequencies.cases
-            )
-            / lanes
+        weighted = (
+            (setup + self._iteration(self._nest, execution, lanes, case)) ** weight
+            for case, weight in self._frequencies.cases
         )
+        return float(prod(weighted)) / lanes
 
     def _iteration(
         self, loop: Loop, execution: Execution, active: float, case: Mapping[Node, Frequency]
@@ -113,22 +121,20 @@ class Estimator:
         return work.scalar + barriers + arithmetic + accesses + active * work.serial
 
     def _access(self, transfer: LaneTransfer, execution: Execution) -> float:
-        lanes, key = execution.lanes, (transfer.inst, execution.lanes)
+        costs, lanes, key = self._costs, execution.lanes, (transfer.inst, execution.lanes)
         scattered = self._planner.scattered_cycles(transfer, lanes)
         if execution.spans_rows:
             return scattered
         if key not in self._access_cycles:
             cycles = self._planner.cycles(transfer, lanes)
             if (loop := self._rows.get(transfer.inst)) and cycles == scattered:
-                # Short and uneven rows are mostly left to the remainder loop.
-                cycles *= 1.5 if self._frequencies.is_uneven(loop) else self._costs.combined_load
+                is_uneven = self._frequencies.is_uneven(loop)
+                cycles *= costs.uneven_row_load if is_uneven else costs.combined_load
             elif transfer.inst.address in self._divided:  # whose guess fails at the end of each row
-                cycles += scattered * lanes / self._costs.row_length
+                cycles += scattered * lanes / costs.row_length
             self._access_cycles[key] = cycles
-        tests = (
-            not execution.is_whole
-        ) * 3 * self._costs.scalar + execution.is_flat * self._costs.flat_index
-        return self._access_cycles[key] + tests
+        tests = 0 if execution.is_whole else costs.mask_test
+        return self._access_cycles[key] + tests + execution.is_flat * costs.flat_index
 
     def _memory(self, work: BlockWork, loop: Loop, execution: Execution) -> float:
         """For each active lane, the wait for data that is not in the nearest cache."""
@@ -136,7 +142,7 @@ class Estimator:
         for transfer in work.accesses:
             if transfer.inst in self._rows:  # each lane is a stream, and few can be prefetched
                 total += costs.fresh_byte * transfer.type.size * execution.lanes / costs.streams
-            elif not transfer.has_slack and (loop is self._nest or loop in self._over_grid):
+            elif transfer.inst in self._fresh:
                 total += costs.fresh_byte * transfer.type.size
                 if loop is not self._nest and not execution.is_whole:  # so not interchanged
                     total += costs.leap / execution.lanes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache, partial
 
 from anywarp.compiler.analysis.lane_patterns import LanePatterns
 from anywarp.compiler.analysis.linear_addresses import WideIndex
@@ -34,6 +35,7 @@ class AccessPlanner:
     def __init__(self, shapes: Uniformity, target: CpuTarget, most_lanes: int) -> None:
         self._shapes, self._target = shapes, target
         self._patterns = LanePatterns(shapes, most_lanes)
+        self._address = cache(partial(LaneAddress.of, shapes=shapes))
 
     def is_contiguous(self, transfer: LaneTransfer) -> bool:
         stride = self._shapes[transfer.inst.address].stride
@@ -47,7 +49,7 @@ class AccessPlanner:
         if stride := self._shapes[transfer.inst.address].stride:
             plans = [plan_window(transfer, [stride * n for n in range(lanes)], self._target)]
         else:
-            address = LaneAddress.of(transfer.inst.address, self._shapes)
+            address = self._address(transfer.inst.address)
             table = plan_table(transfer, address, lanes, self._target)
             columns = plan_columns(transfer, self._shapes, lanes, self._target)
             plans = [self._guess(transfer, address, lanes), columns or table]

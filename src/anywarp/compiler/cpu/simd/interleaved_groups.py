@@ -1,6 +1,8 @@
 """Join the accesses to the fields of one array element, as in `float4`, into one access.
 
-Alone, each field of such an array is strided. Together they are contiguous across the lanes.
+Alone, each field of such an array is strided. Together they are contiguous across the lanes. The
+same goes for the consecutive items of one thread. At scattered places, a record is one access for
+each lane in place of a gather for each field.
 """
 
 from __future__ import annotations
@@ -82,7 +84,7 @@ def _runs(block: Block, function: Function, spacings: dict[Value, float]) -> Ite
     """Yield the runs that may be joined. No access passes one with which it may conflict."""
     pending: dict[_Key, dict[int, Instruction]] = {}
     for inst in block.body:
-        if inst.is_pure:
+        if inst.is_pure or not (pending or any(value in spacings for value in inst.operands)):
             continue
         key, offset = None, 0
         if inst.op in ("load", "store") and not inst.flags and plain_size(inst):

@@ -25,12 +25,11 @@ def is_in_private_array(pointer: Value) -> bool:
 
 
 def rows_at(pointer: Value) -> ArrayType | None:
-    """If `pointer` is the start of an array that is laid out as [element][lane], its rows."""
+    """The rows of a private array that is laid out as [element][lane], given its start."""
     if not isinstance(pointer, Instruction) or pointer.op != "getelementptr":
         return None
     rows, is_marker = pointer.subject, pointer.operands[1:] == [Int(I64, 0)]
-    is_rows = is_marker and isinstance(rows, ArrayType) and is_in_private_array(pointer)
-    return rows if is_rows and isinstance(rows, ArrayType) else None
+    return rows if is_marker and isinstance(rows, ArrayType) else None
 
 
 def place_private_arrays(module: Module, function: Function, lanes: int) -> int:

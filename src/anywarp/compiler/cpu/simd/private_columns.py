@@ -11,7 +11,7 @@ from functools import reduce
 
 from anywarp.compiler.analysis.linear_addresses import LinearAddress, linear_address
 from anywarp.compiler.analysis.uniformity import Uniformity
-from anywarp.compiler.cpu.simd.private_arrays import rows_at
+from anywarp.compiler.cpu.simd.private_arrays import is_in_private_array, rows_at
 from anywarp.compiler.cpu.simd.table_lookups import select_by_bits
 from anywarp.compiler.cpu.simd.transfers import LaneTransfer
 from anywarp.compiler.cpu.simd.widening import Lanes
@@ -33,6 +33,8 @@ class PrivateColumns:
 def plan_columns(
     transfer: LaneTransfer, shapes: Uniformity, lanes: int, target: CpuTarget
 ) -> PrivateColumns | None:
+    if not is_in_private_array(transfer.inst.address):
+        return None
     address = linear_address(transfer.inst.address, lambda value: bool(rows_at(value)))
     array, shape, costs = rows_at(address.root), shapes[address.root], target.costs
     if not array or array.count > _MOST_ROWS or transfer.fields > 1:
