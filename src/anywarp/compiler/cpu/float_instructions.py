@@ -17,7 +17,7 @@ from anywarp.compiler.ir.builder import Builder, rewrite_calls
 from anywarp.compiler.ir.operations import MATH_PREFIX
 from anywarp.compiler.ir.ssa import remove_dead_code
 from anywarp.compiler.ir.types import F32, I32, IntType, Type, VectorType
-from anywarp.compiler.ir.values import Instruction, Int, Literal, Module, Value, poison
+from anywarp.compiler.ir.values import FALSE, Instruction, Int, Literal, Module, Value, poison
 
 #: Of intrinsics of our own, which have any number of lanes until `spell_instructions` has run.
 _PREFIX: Final = "anywarp.float."
@@ -27,6 +27,8 @@ _SHORTCUT: Final = f"{MATH_PREFIX}shortcut."
 def choose_instructions(module: Module, target: CpuTarget) -> None:
     """Runs before vectorizing, so that both executors take the same steps."""
     rewrite_calls(module, f"{MATH_PREFIX}rsqrt.f32", partial(_reciprocal_root, target))
+    # A shortcut asks whether its result is known. Only an unoptimised build has yet to answer.
+    rewrite_calls(module, "llvm.is.constant.", lambda *_: FALSE)
     rewrite_calls(module, _SHORTCUT, partial(_shortcut, target))
     if target.float_instructions and any(name.startswith(_SHORTCUT) for name in module.functions):
         for function in module.definitions:

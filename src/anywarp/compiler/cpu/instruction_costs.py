@@ -22,7 +22,7 @@ _FREE: Final = Price(0, 0, 0)
 _SIMPLE: Final = Price(1, 1, 1.8)
 _FLOAT: Final = Price(1.7, 1.1, 4)
 _FLOAT_DIVISION: Final = Price(12, 12, 15)
-_LIBRARY: Final = Price(120, 120, 100)  # a long math function
+_LIBRARY: Final = Price(200, 100, 100)  # a long math function
 _CONSTANT_DIVISION: Final = Price(4, 8, 8)
 #: By the operation, and whether it is on 64 bits. A vector divides 64-bit integers lane by lane.
 _INTEGER: Final = {

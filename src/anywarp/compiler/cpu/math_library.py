@@ -12,6 +12,8 @@ from anywarp.compiler.ir.values import Instruction, Module
 
 _SYMBOL_PREFIX: Final = "anywarp_math_"
 VECTOR_SUFFIX: Final = "_lanes"
+#: The form for a vector computes whole groups of this many lanes.
+GROUP: Final = 16
 
 
 def is_library_call(inst: Instruction) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from anywarp.compiler.analysis.frequencies import Frequencies, Frequency
 from anywarp.compiler.analysis.uniformity import Uniformity
 from anywarp.compiler.analysis.variants import Variant
+from anywarp.compiler.cpu.math_library import GROUP
 from anywarp.compiler.cpu.simd.access_plans import AccessPlanner
 from anywarp.compiler.cpu.simd.grid_stride_interchange import strides_over_grid
 from anywarp.compiler.cpu.simd.load_combining import row_loads
@@ -116,6 +117,7 @@ class Estimator:
         needed = self._live_bits[loop] * lanes / self._target.register_bits
         spilled = max(1 - self._target.registers / (needed + 2), 0)
         arithmetic = operations * (costs.vector + spilled * costs.spill)
+        arithmetic += work.library * self._registers(64, max(lanes, GROUP)) * costs.vector
         few = costs.serial_loop + active * costs.serial_lane if block in self._sparse else inf
         accesses = sum(min(self._access(transfer, execution), few) for transfer in work.accesses)
         return work.scalar + barriers + arithmetic + accesses + active * work.serial

@@ -32,6 +32,7 @@ class BlockWork:
     by_row: defaultdict[int, float] = field(default_factory=lambda: defaultdict(float))
     accesses: list[LaneTransfer] = field(default_factory=list)  # that differ among threads
     barriers: int = 0
+    library: float = 0  # operations on doubles, in the math library
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +66,9 @@ def block_work(block: Block, shapes: Uniformity, by_row: set[Value], costs: Cost
         elif is_widenable(inst) or is_library_call(inst):
             scalar, vector, _ = price(inst)
             work.alone += scalar * costs.scalar
-            if shapes[inst].varying:
+            if shapes[inst].varying and is_library_call(inst):
+                work.library += vector
+            elif shapes[inst].varying:
                 work.wide[lane_bits(inst)] += vector
             else:
                 is_tested = shapes[inst].speculative and inst.op not in ("add", "getelementptr")

@@ -1,8 +1,8 @@
 """Keep the mask of a divergent loop in the form that comparisons give and selects take.
 
 LLVM holds a `<32 x i1>` in one register. So each iteration packs the comparisons of several data
-registers into that one, and unpacks it again for the selects. In a short loop that takes as long as
-the arithmetic, and lies on its critical path. This gives each data register a mask of its own:
+registers into that one, and unpacks it again for the selects. In a short loop that is a good part of
+the work, and lies on its critical path. This gives each data register a mask of its own:
 
     %mask = phi <32 x i1> ...            %low = phi <16 x i1> ...   %high = phi <16 x i1> ...
     %next = and %mask, %test             %next.low = and %low, (the low half of %test) ...
@@ -29,6 +29,7 @@ from anywarp.compiler.ir.types import I1, IntType, VectorType
 from anywarp.compiler.ir.values import Block, Function, Instruction, Int, Module, Value, zero
 
 _LOGIC = ("phi", "and", "or", "xor", "select", "freeze")
+_MASK_REGISTERS = 7  # that can mask an instruction
 
 
 def has_arithmetic_loop(shapes: Uniformity) -> bool:
@@ -45,7 +46,8 @@ def split_loop_masks(target: CpuTarget, module: Module, function: Function) -> b
         if masks and _only_computes(loop, lambda value: value.type == value.type.scalar):
             builder = Builder(module, function, loop.latches[0])
             _test_scalar_last(builder, masks[0])
-            _Splitter(builder, loop, masks[0], target).run()
+            if (splitter := _Splitter(builder, loop, masks[0], target)).fits:
+                splitter.run()
             is_changed = True
     remove_dead_code(function)
     return is_changed
@@ -108,13 +110,17 @@ class _Splitter:
         assert isinstance(mask.type, VectorType)
         self._builder, self._loop = builder, loop
         code = [inst for block in loop.blocks for inst in block]
-        tests = (inst for inst in code if inst.op in COMPARISONS and inst.type == mask.type)
+        tests = [inst for inst in code if inst.op in COMPARISONS and inst.type == mask.type]
         bits = max([32, *(min(8 * inst.operands[0].type.scalar.size, 64) for inst in tests)])
         lanes = min(target.register_bits // bits, mask.type.count)
         self._part = VectorType(I1 if target.free_masks else IntType(bits), lanes)
         self._starts = range(0, mask.type.count, lanes)
+        #: A mask that is spilled costs more than one that is packed.
+        self.fits = not target.free_masks or len(self._starts) * len(tests) <= _MASK_REGISTERS
         self._logic = {inst for inst in code if inst.op in _LOGIC and inst.type == mask.type}
         self._parts: dict[Value, list[Value]] = {}
+        self._replacements: dict[Value, Value] = {}
+        self._register_bits = target.register_bits
 
     def run(self) -> None:
         """Leaves the old masks for dead, unless code outside the loop uses them."""
@@ -136,6 +142,7 @@ class _Splitter:
             }
             for number, part in enumerate(parts):
                 part.operands = [incoming[source][number] for source in phi.blocks]
+        builder.function.replace_uses(self._replacements)
 
     def _rewrite(self, inst: Instruction) -> None:
         builder = self._builder
@@ -145,6 +152,8 @@ class _Splitter:
             merged = reduce(lambda a, b: builder.binary("or", a, b), self._parts[mask])
             bits = builder.cast("bitcast", self._as_bits(merged), IntType(self._part.count))
             inst.operands = [bits, Int(bits.type, 0)]
+        elif inst.op == "select" and inst.operands[0] in self._parts:
+            self._replacements[inst] = self._select(*inst.operands)
         elif inst.op != "bitcast" or inst.operands[0] not in self._parts:
             inst.operands = [self._join(v) if v in self._parts else v for v in inst.operands]
         builder.emit(inst)
@@ -161,6 +170,17 @@ class _Splitter:
         if op != "select":
             return [builder.binary(op, left, right) for left, right in operands]
         return [builder.select(self._as_bits(test), yes, no) for test, yes, no in operands]
+
+    def _select(self, mask: Value, yes: Value, no: Value) -> Value:
+        """One select for each register of data. LLVM would not always see through a joined mask."""
+        builder, parts = self._builder, self._parts[mask]
+        per_register = self._register_bits // (8 * yes.type.scalar.size * self._part.count)
+        group, chosen = min(max(per_register, 1), len(parts)), []
+        for first in range(0, len(parts), group):
+            lanes = range(first * self._part.count, (first + group) * self._part.count)
+            test = self._as_bits(builder.concatenate(parts[first : first + group]))
+            chosen.append(builder.select(test, *(builder.shuffle(v, lanes) for v in (yes, no))))
+        return builder.concatenate(chosen)
 
     def _split(self, mask: Value) -> list[Value]:
         if mask in self._parts:

@@ -5,15 +5,10 @@ The lanes go through memory, so one function serves every vector length.
 
 from __future__ import annotations
 
-from typing import Final
-
-from anywarp.compiler.cpu.math_library import VECTOR_SUFFIX
+from anywarp.compiler.cpu.math_library import GROUP, VECTOR_SUFFIX
 from anywarp.compiler.cpu.simd.widening import Lanes
 from anywarp.compiler.ir.types import F64, I64, PTR, VOID, VectorType
 from anywarp.compiler.ir.values import Instruction, Value
-
-#: The library reads and writes whole groups of this many lanes.
-_GROUP: Final = 16
 
 
 class MathCalls:
@@ -23,7 +18,7 @@ class MathCalls:
 
     def emit(self, inst: Instruction, mask: Value) -> None:
         builder, count = self._builder, 1 + len(inst.arguments)
-        length = max(builder.lanes, _GROUP)
+        length = max(builder.lanes, GROUP)
         while len(self._arrays) < count:
             self._arrays.append(builder.alloca(VectorType(F64, length)))
         results, *arrays = self._arrays[:count]

@@ -77,7 +77,7 @@ __host__ __device__ __attribute__((const, nothrow)) float rsqrt(float)
     __asm__("anywarp.libm.rsqrt.f32");
 
 // The host builds these from the C library's functions, but the vector library has them whole.
-#define __ANYWARP_UNARY(name)                                          \
+#define __ANYWARP_UNARY(name)                                         \
   __ANYWARP_HOST_DEVICE float name(float x) { return math::name(x); } \
   __ANYWARP_VECTOR_MATH(name, double)
 
