@@ -24,8 +24,23 @@ FAULTS = {
     ),
     "a contiguous store ignores the mask": (
         "compiler/cpu/simd/access.py",
-        'self._masked("store", VOID, [stored(), start, wanted], [type, PTR])',
-        "builder.store(stored(), start, align=1)",
+        'self._masked("store", VOID, [values[0], start, mask], [type, PTR])',
+        "builder.store(values[0], start, align=1)",
+    ),
+    "a window is read across the end of a page": (
+        "compiler/cpu/simd/windows.py",
+        "whole = builder.all(mask)",
+        "whole = TRUE",
+    ),
+    "a guessed pattern of lanes is not tested": (
+        "compiler/cpu/simd/windows.py",
+        'holds = builder.all(builder.compare("eq", actual, expected))',
+        "holds = TRUE",
+    ),
+    "a table is read across the end of a page": (
+        "compiler/cpu/simd/table_lookups.py",
+        "if not transfer.has_slack:",
+        "if False:",
     ),
     "idle lanes vote in a ballot": (
         "compiler/cpu/simd/collectives.py",
