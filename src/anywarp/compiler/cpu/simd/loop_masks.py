@@ -1,8 +1,8 @@
 """Keep the mask of a divergent loop in the form that comparisons give and selects take.
 
 LLVM holds a `<32 x i1>` in one register. So each iteration packs the comparisons of several data
-registers into that one, and unpacks it again for the selects. In a short loop that is a good part of
-the work, and lies on its critical path. This gives each data register a mask of its own:
+registers into that one, and unpacks it again for the selects. In a short loop that is a good part
+of the work, and lies on its critical path. This gives each data register a mask of its own:
 
     %mask = phi <32 x i1> ...            %low = phi <16 x i1> ...   %high = phi <16 x i1> ...
     %next = and %mask, %test             %next.low = and %low, (the low half of %test) ...
