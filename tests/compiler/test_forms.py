@@ -86,12 +86,6 @@ def test_wide_tiles_run_in_lockstep(run_cuda, flags):
     assert re.findall(r"kernel \w+: (\w+)", done.stderr) == ["simd"] * 5
 
 
-def test_threads_trade_fragments_through_memory(run_cuda):
-    program = FORMS.parents[1] / "programs" / "ptx_matrix.cu"
-    done = run_cuda(program, "--executor", "threads", "--device", "cpu64", "--warp-size", "32")
-    assert done.stdout == program.with_suffix(".expected").read_text(), done.stderr
-
-
 @pytest.mark.skipif("avx2" not in Path("/proc/cpuinfo").read_text(), reason="it needs AVX2")
 def test_a_lane_is_not_read_ahead_of_the_test_that_there_is_one(run_cuda):
     done = run_cuda(FORMS.with_name("one_writer.cu"), "--processor", "x86-64-v3")

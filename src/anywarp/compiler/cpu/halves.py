@@ -6,14 +6,12 @@ import re
 from functools import partial
 
 from anywarp.compiler.cpu.packed import by_registers, fits
-from anywarp.compiler.cpu.target import CpuTarget
+from anywarp.compiler.cpu.target import DOWNWARDS, UPWARDS, CpuTarget
 from anywarp.compiler.ir.builder import Builder, rewrite_calls
 from anywarp.compiler.ir.types import F32, I1, I32, VectorType, like
 from anywarp.compiler.ir.values import Instruction, Int, Module, Value, zero
 
 _HALF_FMA = re.compile(r"llvm\.fma\.(v\d+)?f16")
-#: The roundings of `NarrowArithmetic.directed_fmas`.
-_DOWNWARDS, _UPWARDS = Int(I32, 9), Int(I32, 10)
 
 
 def expand_half_fmas(module: Module, target: CpuTarget) -> None:
@@ -35,12 +33,14 @@ def _expand(target: CpuTarget, builder: Builder, inst: Instruction) -> Value | N
 
 
 def _odd_neighbour(builder: Builder, target: CpuTarget, terms: list[Value]) -> Value:
-    def rounded(direction: Value) -> Value:
-        return by_registers(builder, target.narrow.directed_fmas, terms[0].type, terms, direction)
+    def rounded(direction: int) -> Value:
+        return by_registers(
+            builder, target.narrow.directed_fmas, terms[0].type, terms, Int(I32, direction)
+        )
 
-    below = rounded(_DOWNWARDS)
+    below = rounded(DOWNWARDS)
     is_odd = builder.cast("trunc", _bits(builder, below), I1)
-    return builder.select(is_odd, below, rounded(_UPWARDS))
+    return builder.select(is_odd, below, rounded(UPWARDS))
 
 
 def _odd_by_residual(builder: Builder, left: Value, right: Value, addend: Value) -> Value:

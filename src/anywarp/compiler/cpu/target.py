@@ -97,6 +97,10 @@ class Costs:
     row_length: float = 256  # of a typical array whose indices are worked out by division
 
 
+#: The roundings that a directed intrinsic takes.
+DOWNWARDS, UPWARDS, TOWARDS_ZERO = 9, 10, 11
+
+
 @dataclass(frozen=True, slots=True)
 class NarrowArithmetic:
     """The intrinsics for numbers narrower than a word, each by how many words it takes."""
@@ -105,6 +109,7 @@ class NarrowArithmetic:
     pair_dots: Mapping[int, str]  # gives the sum of two products of signed 16-bit integers
     byte_shuffles: Mapping[int, str]  # picks bytes within each 16
     directed_fmas: Mapping[int, str]  # on floats, with the rounding as its last argument
+    directed_conversions: Mapping[int, str]  # of integers to floats, likewise
     half_fma: bool  # one instruction does it
 
 
@@ -255,5 +260,6 @@ def _narrow_arithmetic(machine: Machine) -> NarrowArithmetic:
             ("avx512bw", 16, "avx512.pshuf.b.512"),
         ),
         given(("avx512bw", 16, "avx512.vfmadd.ps.512")),
+        given(("avx512bw", 16, "avx512.sitofp.round.v16f32.v16i32")),
         "avx512fp16" in features,
     )

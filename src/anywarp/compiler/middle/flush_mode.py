@@ -15,8 +15,8 @@ from typing import Final
 from anywarp.compiler.ir.interface import FAST_MATH, FLUSHES, Interface
 from anywarp.compiler.ir.locations import source_name
 from anywarp.compiler.ir.operations import LOGICAL, MATH_PREFIX, MULTIPLY, operation
-from anywarp.compiler.ir.types import F32, F64, FloatType
-from anywarp.compiler.ir.values import Function, Instruction, Literal, Module
+from anywarp.compiler.ir.types import F16, F32, F64, FloatType
+from anywarp.compiler.ir.values import Function, Instruction, Literal, Module, Value
 from anywarp.compiler.middle.matrix_forms import Element, MatrixProduct
 from anywarp.compiler.middle.subnormals import is_arithmetic, is_ordinary
 
@@ -93,10 +93,30 @@ def _can_tell(module: Module, inst: Instruction) -> bool:
     types = {value.type.scalar for value in [*inst.operands, inst]}
     if F64 in types and inst.op != "store":  # even a load, since `printf` may get it
         return True
-    is_half = inst.op in ("fpext", "fptrunc") and FloatType("half", 16) in types
+    is_half = (inst.op in ("fpext", "fptrunc") and F16 in types) or _is_blind(inst)
     is_wide = F32 in types or FloatType("bfloat", 16) in types
     return (
         is_wide
         and not is_half
         and (is_arithmetic(module, inst) or inst.callee.startswith(MATH_PREFIX))
     )
+
+
+def _is_blind(inst: Instruction) -> bool:
+    """Whether this is a test for a NaN, or a step that the headers take with halves as floats."""
+    if inst.op == "fcmp":
+        first, second = inst.operands
+        if first is second or inst.predicate in ("ord", "uno"):
+            return True
+        return _is_half(first) and (_is_half(second) or second == Literal(F32, "0.000000e+00"))
+    return inst.op in ("fadd", "fsub", "fmul", "fdiv") and all(map(_is_half, inst.operands))
+
+
+def _is_half(value: Value, depth: int = 4) -> bool:
+    """Whether a float is a half that was widened, here or in the function that returned it."""
+    if not isinstance(value, Instruction) or not depth:
+        return False
+    if not value.callee or not isinstance(callee := value.operands[0], Function):
+        return value.op == "fpext" and value.operands[0].type == F16
+    results = [inst.operands[0] for inst in callee.instructions() if inst.op == "ret"]
+    return bool(results) and all(_is_half(result, depth - 1) for result in results)

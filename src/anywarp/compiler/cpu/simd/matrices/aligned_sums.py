@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from functools import partial, reduce
 from typing import Final
 
+from anywarp.compiler.cpu.packed import by_registers, fits
 from anywarp.compiler.cpu.simd.matrices.operands import (
     TOGETHER,
     Addition,
@@ -24,6 +25,7 @@ from anywarp.compiler.cpu.simd.matrices.operands import (
 )
 from anywarp.compiler.cpu.simd.matrices.routines import Words, accumulate
 from anywarp.compiler.cpu.simd.matrices.staging import Broadcasts, Vectors
+from anywarp.compiler.cpu.target import TOWARDS_ZERO, CpuTarget
 from anywarp.compiler.ir.types import F32, F64, I32, I64, Type
 from anywarp.compiler.ir.values import FALSE, Int, Value, zero
 from anywarp.compiler.middle.matrix_forms import (
@@ -46,9 +48,9 @@ _FORMATS: Final = {Element.f16: (10, 15), Element.bf16: (7, 127), Element.tf32: 
 
 
 class AlignedSums:
-    def __init__(self, form: MatrixProduct, right: Words) -> None:
+    def __init__(self, target: CpuTarget, form: MatrixProduct, right: Words) -> None:
         builder = self._builder = right.builder
-        self._form = form
+        self._target, self._form = target, form
         self._factors = Broadcasts(form, right, lambda c: unpack_in_order(builder, c, form.right))
         self._exponents = Broadcasts(form, right, lambda cell: [self._exponents_in(cell[0])])
 
@@ -138,11 +140,16 @@ class AlignedSums:
 
     def _round_word(self, total: Value, size: Value, top: Value) -> Value:
         builder = self._builder
-        nearest = builder.cast("sitofp", total, F32)
-        kept = self._size(builder.cast("fptosi", nearest, I32))
-        tests = (builder.compare(predicate, kept, size) for predicate in ("sgt", "ne"))
-        _, unit = self._scale_and_unit(top, F32)
-        result = builder.binary("fmul", self._round(nearest, *tests), unit)
+        conversions, floats = self._target.narrow.directed_conversions, builder.wide(F32)
+        if is_directed := fits(conversions, floats):
+            near = by_registers(builder, conversions, floats, [total], Int(I32, TOWARDS_ZERO))
+        else:
+            near = builder.cast("sitofp", total, F32)
+        kept = builder.cast("fptosi", near, I32)
+        is_too_large = builder.compare("sgt", self._size(kept), size)
+        step = Int(builder.mask_type, 0) if is_directed else is_too_large
+        rounded = self._round(near, step, builder.compare("ne", kept, total))
+        result = builder.binary("fmul", rounded, self._scale_and_unit(top, F32)[1])
         return self._unless_vanishing(result) if self._form.sums is Element.f16 else result
 
     def _sums_in_doubles(
@@ -181,18 +188,18 @@ class AlignedSums:
         tests = (builder.compare(predicate, kept, size) for predicate in ("ogt", "one"))
         # An overflow stays infinite, unless only the rounding made it one.
         limit = reinterpret(builder, Int(builder.wide(I64), 1023 + 128 << 52), F64)
-        fits = builder.compare("olt", size, limit)
+        is_finite = builder.compare("olt", size, limit)
         rounded = self._unless_vanishing(
-            builder.select(fits, self._round(nearest, *tests), nearest)
+            builder.select(is_finite, self._round(nearest, *tests), nearest)
         )
         quiet = reinterpret(builder, Int(builder.wide(I32), 0x7FFFFFFF), F32)
         return builder.select(builder.compare("uno", exact, exact), quiet, rounded)
 
-    def _round(self, nearest: Value, is_too_large: Value, is_inexact: Value) -> Value:
-        """Turn the float nearest to a sum into the next towards zero, or for halves the odd one."""
+    def _round(self, near: Value, is_too_large: Value, is_inexact: Value) -> Value:
+        """Of the two floats around a sum, the one towards zero, or for halves the odd one."""
         builder = self._builder
         step = builder.cast("sext", is_too_large, I32)
-        bits = builder.add(reinterpret(builder, nearest, I32), step)
+        bits = builder.add(reinterpret(builder, near, I32), step)
         if self._form.sums is Element.f16:
             bits = builder.binary("or", bits, builder.cast("zext", is_inexact, I32))
         return reinterpret(builder, bits, F32)

@@ -71,7 +71,7 @@ def _multiply(
     builder, pitch, size = left.builder, left.pitch, per_cell(form.sums)
     of_left, of_sums = Layout.of_operand(form, form.left_lines), Layout.of_sums(form)
     is_aligned = form.summation is Summation.ALIGNED
-    arithmetic = AlignedSums(form, right) if is_aligned else ChainedSums(target, form, right)
+    arithmetic = (AlignedSums if is_aligned else ChainedSums)(target, form, right)
     rows, columns = range(0, form.left_lines, builder.lanes), range(0, form.right_lines, TOGETHER)
     with builder.count(Int(I64, 0), Int(I64, len(rows))) as row:
         lines, line_of_sums = (
