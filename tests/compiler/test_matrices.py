@@ -91,3 +91,29 @@ def test_halves_leave_flushing_to_the_processor_and_keep_their_subnormals(run_cu
     assert done.stdout == "0x1p-21 0"
     assert "fmul float" in done.stderr
     assert str(0x7F800000) not in done.stderr  # the mask with which arithmetic would flush
+
+
+@pytest.mark.parametrize("executor", ["simd", "threads"])
+def test_a_warp_may_wait_for_another_by_loading_a_fragment(run_cuda, executor):
+    source = """
+        #include <mma.h>
+        using namespace nvcuda::wmma;
+        __global__ void hand_over(int* tile) {
+          fragment<accumulator, 16, 16, 16, int> part;
+          fill_fragment(part, 7);
+          if (blockIdx.x == 0) {
+            do __threadfence(), load_matrix_sync(part, tile, 16, mem_row_major);
+            while (__any_sync(~0u, part.x[7] == 0));
+          }
+          store_matrix_sync(blockIdx.x ? tile : tile + 256, part, 16, mem_row_major);
+        }
+        int main() {
+          int* tile;
+          cudaMallocManaged(&tile, 2048), cudaMemset(tile, 0, 2048);
+          hand_over<<<2, 32>>>(tile);
+          cudaDeviceSynchronize();
+          printf("%d", tile[511]);
+        }
+    """
+    done = run_cuda(source, "--executor", executor, env={"ANYWARP_WORKERS": "1"}, timeout=60)
+    assert done.stdout == "7", done.stderr

@@ -23,6 +23,7 @@ from anywarp.compiler.ir.operations import ALLOCATE, BARRIER, BLOCK_SIZE, CLOCKS
 from anywarp.compiler.ir.references import address_taken
 from anywarp.compiler.ir.types import I1, FloatType
 from anywarp.compiler.ir.values import TRUE, Function, Instruction, Int, Module, Value
+from anywarp.compiler.middle.matrix_forms import moves_fragment
 
 _DIRECTIONS: Final = {"max": 1, "umax": 1, "or": 1, "min": -1, "umin": -1, "and": -1}
 
@@ -162,7 +163,8 @@ class _LoopBody:
         """The writes whose values `reader` may get. Past a barrier another thread may copy them."""
         if reader.op not in ("load", "call") and reader.op not in ATOMICS:
             return []
-        if reader.is_pure or operation(reader) or self._is_invariant(reader):
+        reads_nothing = operation(reader) and not moves_fragment(reader, stores=False)
+        if reader.is_pure or reads_nothing or self._is_invariant(reader):
             return []
         if self._has_barrier:
             return self._writes
@@ -279,7 +281,7 @@ def _on_the_way_out(loop: Loop) -> set[Instruction]:
 
 def _may_write(inst: Instruction) -> bool:
     if inst.op == "call":
-        return not inst.is_pure and operation(inst) is None
+        return (not inst.is_pure and operation(inst) is None) or moves_fragment(inst, stores=True)
     return inst.op == "store" or inst.op in ATOMICS
 
 
@@ -289,7 +291,7 @@ def _publishes(inst: Instruction) -> bool:
 
 
 def _reads_afresh(inst: Instruction, is_fenced: bool) -> bool:
-    if inst.op == "load":
+    if inst.op == "load" or moves_fragment(inst, stores=False):
         return is_fenced or bool(inst.flags)
     return inst.op in ATOMICS or operation(inst) in (*CLOCKS, ALLOCATE)
 

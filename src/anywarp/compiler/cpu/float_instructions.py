@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Final
 
+from anywarp.compiler.cpu.halves import odd_fma
 from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.ir.builder import Builder, rewrite_calls
 from anywarp.compiler.ir.operations import MATH_PREFIX
@@ -86,6 +87,7 @@ _STEPS: Final[Mapping[str, Callable[..., Value]]] = {
     "scale": _scale,
     "mantissa": _mantissa,
     "exponent": _exponent,
+    "odd_fma": odd_fma,
 }
 
 

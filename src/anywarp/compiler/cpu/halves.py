@@ -1,4 +1,7 @@
-"""Compute a fused multiply-add of halves in floats. LLVM would round twice, or go lane by lane."""
+"""Compute a fused multiply-add of 16-bit floats as one of floats, rounded to odd.
+
+The last rounding then undoes that one. LLVM would round twice, or go lane by lane.
+"""
 
 from __future__ import annotations
 
@@ -10,18 +13,25 @@ from anywarp.compiler.cpu.target import DOWNWARDS, UPWARDS, CpuTarget
 from anywarp.compiler.ir.builder import Builder, rewrite_calls
 from anywarp.compiler.ir.types import F32, I1, I32, VectorType, like
 from anywarp.compiler.ir.values import Instruction, Int, Module, Value, zero
+from anywarp.compiler.middle.packed import PREFIX, call_packed
 
+_ODD_FMA = "odd_fma"
 _HALF_FMA = re.compile(r"llvm\.fma\.(v\d+)?f16")
+
+
+def odd_fma(builder: Builder, *terms: Value) -> Value:
+    """For floats of any size, on a processor that has directed rounding."""
+    return call_packed(builder, _ODD_FMA, *terms)
 
 
 def expand_half_fmas(module: Module, target: CpuTarget) -> None:
     """Runs after the vectorizer, on scalars and on vectors."""
     for name in [name for name in module.functions if _HALF_FMA.fullmatch(name)]:
         rewrite_calls(module, name, partial(_expand, target))
+    rewrite_calls(module, f"{PREFIX}{_ODD_FMA}.", partial(_spell_odd_fma, target))
 
 
 def _expand(target: CpuTarget, builder: Builder, inst: Instruction) -> Value | None:
-    """The result is rounded to odd as a float, which the last rounding then undoes."""
     if target.narrow.half_fma and isinstance(inst.type, VectorType):
         return None
     terms = [builder.cast("fpext", value, F32) for value in inst.arguments]
@@ -30,6 +40,15 @@ def _expand(target: CpuTarget, builder: Builder, inst: Instruction) -> Value | N
     else:
         rounded = _odd_by_residual(builder, *terms)
     return builder.cast("fptrunc", rounded, inst.type)
+
+
+def _spell_odd_fma(target: CpuTarget, builder: Builder, inst: Instruction) -> Value:
+    """Fewer lanes than a register has are repeated to fill it."""
+    count, is_vector = inst.type.size // F32.size, isinstance(inst.type, VectorType)
+    lanes = [lane % count for lane in range(max(count, *target.narrow.directed_fmas))]
+    vectors = (term if is_vector else builder.splat(term, 1) for term in inst.arguments)
+    result = _odd_neighbour(builder, target, [builder.shuffle(v, lanes) for v in vectors])
+    return builder.shuffle(result, range(count)) if is_vector else builder.lane(result, Int(I32, 0))
 
 
 def _odd_neighbour(builder: Builder, target: CpuTarget, terms: list[Value]) -> Value:

@@ -148,8 +148,8 @@ def spell_float_instructions(state: CpuCompilation) -> None:
 
 
 def spell_narrow_arithmetic(state: CpuCompilation) -> None:
-    rewrite_calls(state.module, packed.PREFIX, partial(spell_packed, state.target))
     expand_half_fmas(state.module, state.target)
+    rewrite_calls(state.module, packed.PREFIX, partial(spell_packed, state.target))
 
 
 def describe(state: CpuCompilation) -> None:

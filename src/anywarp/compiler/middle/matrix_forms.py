@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Final
 
+from anywarp.compiler.ir.operations import FRAGMENT, LOGICAL, operation
 from anywarp.compiler.ir.values import Instruction, Int
 
 Element = IntEnum("Element", "f16 bf16 tf32 f32 f64 s32 s8 u8 s4 u4 b1", start=0)
@@ -147,6 +148,12 @@ class FragmentAccess:
         """The first line and the first element of each part of which a lane has one run."""
         turns = range(0, self.depth, 4 * self.run)
         return [(line, start) for start in turns for line in range(0, self.lines, 8)]
+
+
+def moves_fragment(inst: Instruction, *, stores: bool) -> bool:
+    """Whether this is a store of a fragment, or else whether it is a load of one."""
+    is_access = operation(inst) in (FRAGMENT, LOGICAL[FRAGMENT])
+    return is_access and FragmentAccess.of(inst).stores == stores
 
 
 def _log(power: int) -> int:

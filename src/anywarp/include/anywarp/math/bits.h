@@ -93,6 +93,7 @@ __ANYWARP_SHORTCUT_FOR(float, mantissa, float, float, float)
 __ANYWARP_SHORTCUT_FOR(double, mantissa, double, double, double)
 __ANYWARP_SHORTCUT_FOR(float, exponent, float, float, float)
 __ANYWARP_SHORTCUT_FOR(double, exponent, double, double, double)
+__ANYWARP_SHORTCUT_FOR(float, odd_fma, float, float, float, float)
 #undef __ANYWARP_SHORTCUT_FOR
 #define __ANYWARP_SHORTCUT(name, plain, ...) \
   select(__builtin_constant_p(plain), plain, name##_shortcut(plain, __VA_ARGS__))

@@ -7,7 +7,9 @@ __ANYWARP_DEVICE __ONE __hfma(__ONE a, __ONE b, __ONE c) {
     return pun<__ONE>(
         __builtin_elementwise_fma(pun<_Float16>(a), pun<_Float16>(b), pun<_Float16>(c)));
 #endif
-  return __NAME(float2, )(fused_to_odd(widen(a), widen(b), widen(c)));
+  using namespace __anywarp::math;
+  const float x = widen(a), y = widen(b), z = widen(c), odd = fused_to_odd(x, y, z);
+  return __NAME(float2, )(__ANYWARP_SHORTCUT(odd_fma, odd, x, y, z));
 }
 __ANYWARP_DEVICE __ONE __hfma_sat(__ONE a, __ONE b, __ONE c) {
   return __anywarp::narrow::saturate(__hfma(a, b, c));
