@@ -1,7 +1,7 @@
 """Time the patterns in cliffs/, each beside a twin that does the same work in a plainer way.
 
 A cliff is a way of writing a kernel that is natural on a GPU and could cost many times as much
-here. A time is the least CPU time of a few runs, on one worker. Only a wrong result is a failure.
+here. A time is the least wall time of a few runs, on one worker. Only a wrong result is a failure.
 """
 
 import argparse

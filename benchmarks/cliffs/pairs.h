@@ -2,8 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
-#include <ctime>
 
 #include "../cuda/harness.h"
 
@@ -15,13 +15,15 @@ T* managed(size_t count) {
     return data;
 }
 
+// By the wall clock: a process's CPU clock lags by up to a tick for a thread that is still running.
 template <class Work>
-double cpu_ms(Work work) {
-    const std::clock_t start = std::clock();
+double elapsed_ms(Work work) {
+    using std::chrono::steady_clock;
+    const auto start = steady_clock::now();
     work();
     check(cudaDeviceSynchronize());
     check(cudaGetLastError());
-    return 1e3 * (std::clock() - start) / CLOCKS_PER_SEC;
+    return std::chrono::duration<double, std::milli>(steady_clock::now() - start).count();
 }
 
 // The pattern should take at most `goal` times as long as its twin. The two take turns, so that
@@ -32,7 +34,7 @@ void compare(const char* name, const char* twin_name, double goal, Pattern patte
     constexpr double kEnoughMs = 300;
     double least = 1e30, twin_least = 1e30, spent = 0;
     for (int run = 0; run < 2 || (run < 20 && spent < kEnoughMs); ++run) {
-        const double ms = cpu_ms(pattern), twin_ms = cpu_ms(twin);
+        const double ms = elapsed_ms(pattern), twin_ms = elapsed_ms(twin);
         least = std::min(least, ms);
         twin_least = std::min(twin_least, twin_ms);
         spent += ms + twin_ms;

@@ -34,15 +34,53 @@ char* first_set_byte(char* start, char* end) {
 void ParkedLanes::reset(const abi::Entry& entry, unsigned warp_size) {
   entry_ = &entry;
   warp_size_ = warp_size;
+  abi::Dim3 size = threads_.block.size;
+  row_ = entry.flat ? volume(size) : size.x;
+  vectors_ = divide_up(row_, entry.lanes) * (volume(size) / row_);
   is_shaped_ = false;
   groups_.clear();
 }
 
-void ParkedLanes::adopt() {
-  if (!std::exchange(is_shaped_, true)) {
-    abi::Dim3 size = threads_.block.size;
-    threads_.shape(entry_->flat ? volume(size) : size.x, entry_->lanes, warp_size_, false);
+// Whether each vector is at one named barrier, and together they are just what each one counts.
+bool ParkedLanes::all_barriers_open() const {
+  unsigned arrived[kBarriers] = {}, everyone = 0, vectors = 0;
+  const Parking* last = nullptr;
+  for (const Parking& parking : parkings_) {
+    const abi::ResumePoint& point = entry_->points[parking.point];
+    if (point.stop != abi::Stop::NamedBarrier || point.takes_votes) return false;
+    if (!parking.wait || parking.id >= kBarriers) return false;
+    arrived[parking.id] += count_bits(parking.lanes);
+    everyone += count_bits(parking.lanes);
+    vectors += !last || last->vector != parking.vector || last->point != parking.point;
+    last = &parking;
   }
+  auto opens = [&](const Parking& parking) { return arrived[parking.id] == parking.count; };
+  return everyone == volume(threads_.block.size) && vectors == vectors_ &&
+         std::all_of(parkings_.begin(), parkings_.end(), opens);
+}
+
+void ParkedLanes::pass_barriers() {
+  for (const Parking& parking : parkings_) offer(parking.vector, parking.lanes, parking.point);
+  parkings_.clear();
+  run_vectors(abi::Resumption::UntilParked, 0);
+}
+
+// Adds lanes to the first table of masks.
+void ParkedLanes::offer(uint32_t vector, uint64_t lanes, uint32_t region) {
+  char* mask = record(vectors_) + (vector * (entry_->region_count - 1) + region - 1) * mask_bytes();
+  for (; lanes; lanes >>= 8) *mask++ |= char(lanes);
+}
+
+void ParkedLanes::run_vectors(abi::Resumption resumption, uint32_t votes) {
+  abi::Block& block = threads_.block;
+  block.resumption = resumption;
+  block.votes = votes;
+  entry_->run(&block);
+  block.resumption = abi::Resumption::Start;
+}
+
+void ParkedLanes::adopt() {
+  if (!std::exchange(is_shaped_, true)) threads_.shape(row_, entry_->lanes, warp_size_, false);
   threads_.start();
   in_vector_code_.clear();
   for (Warp& warp : threads_.warps()) {
@@ -66,8 +104,7 @@ void ParkedLanes::resume() {
         if (votes.value_or(given) != given) continue;
         votes = given;
       }
-      size_t cell = group.vector * (entry_->region_count - 1) + group.point - 1;
-      memcpy(record(threads_.warps().size()) + cell * mask_bytes(), &lanes, mask_bytes());
+      offer(group.vector, lanes, group.point);
       in_vector_code_[group.vector] = lanes;
       warp.runnable &= ~lanes;
       resumed += count_bits(lanes);
@@ -80,13 +117,9 @@ void ParkedLanes::resume() {
   auto is_empty = [](const Group& group) { return !group.lanes; };
   groups_.erase(std::remove_if(groups_.begin(), groups_.end(), is_empty), groups_.end());
   if (!resumed) return;
-
-  abi::Block& block = threads_.block;
   bool has_everyone = resumed == threads_.live_count();
-  block.resumption = has_everyone ? abi::Resumption::UntilParked : abi::Resumption::OnePhase;
-  block.votes = votes.value_or(0);
-  entry_->run(&block);
-  block.resumption = abi::Resumption::Start;
+  run_vectors(has_everyone ? abi::Resumption::UntilParked : abi::Resumption::OnePhase,
+              votes.value_or(0));
   collect();
 }
 
@@ -127,11 +160,11 @@ void ParkedLanes::make_threads(Warp& warp, uint64_t lanes, uint32_t point) {
 void ParkedLanes::collect() {
   std::vector<Warp>& warps = threads_.warps();
   uint32_t votes = threads_.block.votes, columns = entry_->region_count - 1;
-  char* tables = record(warps.size());
-  char* end = tables + 2 * warps.size() * columns * mask_bytes();
+  char* tables = record(vectors_);
+  char* end = tables + 2 * vectors_ * columns * mask_bytes();
   for (char* next = tables; (next = first_set_byte(next, end)) != end;) {
     size_t cell = (next - tables) / mask_bytes();
-    Parking parking = {uint32_t(cell / columns % warps.size()), 0, uint32_t(cell % columns + 1)};
+    Parking parking = {uint32_t(cell / columns % vectors_), 0, uint32_t(cell % columns + 1)};
     next = tables + cell * mask_bytes();
     memcpy(&parking.lanes, next, mask_bytes());
     memset(next, 0, mask_bytes());

@@ -29,7 +29,13 @@ class ParkedLanes {
 
   // Gets ready for the blocks of another launch.
   void reset(const abi::Entry& entry, unsigned warp_size);
-  // Takes over a block whose code has parked lanes for the first time.
+  // Runs a new block for as long as it needs no scheduler. Returns whether it has finished.
+  bool start() {
+    entry_->run(&threads_.block);
+    while (!parkings_.empty() && all_barriers_open()) pass_barriers();
+    return parkings_.empty();
+  }
+  // Takes over a block that `start` has not finished.
   void adopt();
   // Runs parked lanes that can run as vectors, and turns those that must be threads into threads.
   void resume();
@@ -45,6 +51,10 @@ class ParkedLanes {
     bool came_together;  // from one run of vector code, so that its affine slots are sure to hold
   };
 
+  bool all_barriers_open() const;
+  void pass_barriers();
+  void offer(uint32_t vector, uint64_t lanes, uint32_t region);
+  void run_vectors(abi::Resumption resumption, uint32_t votes);
   bool can_be_vector(const Group& group, uint64_t lanes) const;
   bool is_affine(const abi::AffineSlot& slot, uint32_t vector, uint64_t lanes) const;
   void make_threads(Warp& warp, uint64_t lanes, uint32_t point);
@@ -57,7 +67,7 @@ class ParkedLanes {
   ThreadBlock& threads_;
   std::vector<Parking>& parkings_;
   const abi::Entry* entry_ = nullptr;
-  unsigned warp_size_ = 0;
+  unsigned warp_size_ = 0, row_ = 0, vectors_ = 0;
   bool is_shaped_ = false;  // most launches never park a lane, and need not pay for that
   std::vector<Group> groups_;
   std::vector<uint64_t> in_vector_code_;  // the lanes of each vector

@@ -144,7 +144,7 @@ bool ThreadsExecutor::admit_block() {
   block.index = index;
   if (entry_->points) {
     select(*slot);
-    for (entry_->run(&block); parkings.empty(); entry_->run(&block))
+    while (slot->parked.start())
       if (resident_count_ > 0 || !claims_->next(block.index)) return true;
     slot->parked.adopt();
   } else {
@@ -262,7 +262,8 @@ void provide_thread_services(abi::Services& services) {
   };
   services.park_at_barrier = [](uint32_t vector, uint64_t lanes, uint32_t point, uint32_t id,
                                 uint32_t count, uint32_t votes, uint32_t wait) {
-    Worker::current()->threads.parkings.push_back({vector, lanes, point, id, count, votes, wait});
+    Parking& parking = Worker::current()->threads.parkings.emplace_back();
+    parking = {vector, lanes, point, id, count, votes, wait};
   };
   services.ballot = [](Thread* thread, const Site* site, uint32_t kind, uint64_t members,
                        uint32_t vote) {
