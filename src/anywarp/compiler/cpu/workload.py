@@ -17,7 +17,7 @@ from anywarp.compiler.cpu.target import Costs
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.loops import Loop
 from anywarp.compiler.ir.opcodes import ATOMICS
-from anywarp.compiler.ir.values import Block, Instruction, Value
+from anywarp.compiler.ir.values import Block, Instruction, Int, Value
 
 _TEST: Final = 3  # scalar instructions that confirm a speculative shape
 
@@ -49,7 +49,8 @@ def block_work(block: Block, shapes: Uniformity, by_row: set[Value], costs: Cost
     if block in shapes.divergence.joins:  # where each phi is a blend
         for phi in block.phis:
             work.wide[lane_bits(phi)] += costs.blend / costs.vector
-    for inst in block.body[:-1]:
+    pieces = _pieces_of_records(block)
+    for inst in (inst for inst in block.body[:-1] if inst not in pieces):
         operation = ops.operation(inst)
         if inst.op in ("load", "store"):
             transfer = LaneTransfer.of(inst)
@@ -84,6 +85,17 @@ def block_work(block: Block, shapes: Uniformity, by_row: set[Value], costs: Cost
             else:
                 work.serial += cycles + costs.scalar_load
     return work
+
+
+def _pieces_of_records(block: Block) -> set[Value]:
+    """What only cuts a joined load's words into fields, or joins those again. LLVM folds most."""
+    found: set[Value] = set()
+    for inst in block.body:
+        moves_bits = inst.op in ("lshr", "trunc", "zext", "shl") or "disjoint" in inst.flags
+        is_piece = moves_bits and all(o in found or isinstance(o, Int) for o in inst.operands)
+        if is_piece or inst.op == "extractvalue":
+            found.add(inst)
+    return found
 
 
 def latencies(loop: Loop, shapes: Uniformity | None, costs: Costs) -> Latencies:
