@@ -14,8 +14,8 @@ PACKAGE = Path(__file__).parent.parent / "src" / "anywarp"
 FAULTS = {
     "a join overwrites the lanes that came earlier": (
         "compiler/cpu/simd/linearize.py",
-        "joins = target in self._divergence.joins",
-        "joins = False",
+        "builder.store(builder.blend(written, part, old), place)",
+        "builder.store(part, place)",
     ),
     "a narrow index is taken never to wrap": (
         "compiler/cpu/simd/widening.py",

@@ -3,10 +3,10 @@
 import pytest
 
 from anywarp.compiler.analysis.variants import Variant
+from anywarp.compiler.cpu.abi import Stop
 from anywarp.compiler.cpu.simd.regions import split_at_barriers
 from anywarp.compiler.cpu.simd.shared_tails import share_tails
 from anywarp.compiler.cpu.tuning import Tuning
-from anywarp.compiler.cpu.yields import IMPLICIT_BARRIER
 from anywarp.compiler.ir import operations as ops
 from anywarp.compiler.ir.builder import Builder
 from anywarp.compiler.ir.long_blocks import split_long_blocks
@@ -56,10 +56,14 @@ def test_regions_grow_in_proportion_to_conditional_barriers():
     assert size(400) < 11 * size(40)
 
 
+def shared_tails(regions):
+    return sum(cause.stop is Stop.IMPLICIT_BARRIER for cause in regions.causes.values())
+
+
 def test_a_short_tail_is_copied(builder):
     for bound in range(5):
         barrier_if_above(builder, bound)
-    assert not cut(builder, Tuning()).following(IMPLICIT_BARRIER)
+    assert shared_tails(cut(builder, Tuning())) == 0
 
 
 @pytest.mark.parametrize(("observes", "tails"), [(False, 2), (True, 1)])
@@ -67,7 +71,7 @@ def test_lanes_are_separated_only_if_the_program_cannot_tell(builder, observes, 
     with builder.when(builder.compare("ult", ops.THREAD_INDEX[0](builder), 5)):
         barrier_if_above(builder, 0)
     builder.store(ops.ACTIVE(builder) if observes else Int(I64, 0), builder.function.arguments[0])
-    assert len(cut(builder, EAGER).following(IMPLICIT_BARRIER)) == tails
+    assert shared_tails(cut(builder, EAGER)) == tails
 
 
 def test_a_collective_that_lacks_lanes_stays_in_the_region_of_the_next_barrier(builder):
@@ -75,7 +79,7 @@ def test_a_collective_that_lacks_lanes_stays_in_the_region_of_the_next_barrier(b
     with builder.when(builder.compare("ult", ops.THREAD_INDEX[0](builder), 5)):
         ops.BALLOT(builder, Int(I32, 0), Int(I64, -1), Int(I32, 1))
     barrier_if_above(builder, 1)
-    assert len(cut(builder, EAGER).following(IMPLICIT_BARRIER)) == 1
+    assert shared_tails(cut(builder, EAGER)) == 1
 
 
 def test_long_blocks_are_split_and_keep_their_stack_slots(builder):
