@@ -37,6 +37,7 @@ template <int count> struct Held {
   }
 };
 // The sums take two products, and the second's right operand may come straight from a load.
+// Otherwise the second is on either side of a branch, so that its results join.
 template <unsigned kind, int lanes, int left, int right, int sums, unsigned load>
 __device__ unsigned product(unsigned x, unsigned y, unsigned keep, unsigned set, unsigned infinity,
                             const unsigned* in) {
@@ -47,7 +48,8 @@ __device__ unsigned product(unsigned x, unsigned y, unsigned keep, unsigned set,
     Held<sums> c(x + y, keep, set);
     __anywarp::matrix::multiply<Form<kind>>(a, b, c);
     if constexpr (load != 0) __anywarp::matrix::load<Form<load>>(b, in, 16);
-    __anywarp::matrix::multiply<Form<kind>>(a, b, c);
+    if (load != 0 || blockIdx.x) __anywarp::matrix::multiply<Form<kind>>(a, b, c);
+    else __anywarp::matrix::multiply<Form<kind>>(Held<left>(~x, keep, set), b, c);
     return c.fold(infinity);
   }
 }

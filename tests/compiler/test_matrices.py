@@ -117,3 +117,28 @@ def test_a_warp_may_wait_for_another_by_loading_a_fragment(run_cuda, executor):
     """
     done = run_cuda(source, "--executor", executor, env={"ANYWARP_WORKERS": "1"}, timeout=60)
     assert done.stdout == "7", done.stderr
+
+
+def test_the_layout_may_be_chosen_at_run_time(run_cuda):
+    source = """
+        #include <mma.h>
+        using namespace nvcuda::wmma;
+        __global__ void copy(int* tile, layout_t layout) {
+          fragment<accumulator, 16, 16, 16, int> part;
+          load_matrix_sync(part, tile, 16, layout);
+          __syncthreads();
+          store_matrix_sync(tile, part, 16, mem_row_major);
+        }
+        int main() {
+          int* tile;
+          cudaMallocManaged(&tile, 1024);
+          for (int i = 0; i < 256; i++) tile[i] = i;
+          for (layout_t layout : {mem_row_major, mem_col_major}) {
+            copy<<<1, 32>>>(tile, layout);
+            cudaDeviceSynchronize();
+            printf("%d ", tile[0x2b]);
+          }
+        }
+    """
+    done = run_cuda(source)
+    assert done.stdout == f"{0x2B} {0xB2} ", done.stderr

@@ -37,7 +37,8 @@ using e5m2 = Format<5, 2>;
 // A NaN's payload is not promised.
 template <class Sums> __device__ u32 plain(u32 word) {
   if (Sums::bits == 32) return word << 1 > 0xff000000 ? 1 : word;
-  return ((word & 0x7fff) > 0x7c00 ? 1 : word & 0xffff) | (word << 1 >> 17 > 0x7c00 ? 1 : word >> 16) << 16;
+  const u32 low = word & 0xffff, high = word >> 16;
+  return ((low & 0x7fff) > 0x7c00 ? 1 : low) | ((high & 0x7fff) > 0x7c00 ? 1 : high) << 16;
 }
 
 #define D2 " {%0, %1}, "
@@ -56,14 +57,15 @@ template <class Sums> __device__ u32 plain(u32 word) {
     out.put(hash);                                                \
   }
 // The sums are of the same kind as the factors, or zero, or of the next kind.
-#define MMA(A, B, Sums, text)                                                                       \
-  EACH_KIND(                                                                                        \
-    u32 d[4];                                                                                       \
-    for (int i = 0; i < 4; i++)                                                                     \
-      d[i] = round % 4 == 1 ? 0 : Sums::word((v + (round % 4 == 2)) % kinds_of_values, s + 32 * i); \
-    asm volatile("mma.sync.aligned." text : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])          \
-                 : "r"(A::word(v, s + 128)), "r"(A::word(v, s + 160)), "r"(A::word(v, s + 192)),    \
-                   "r"(A::word(v, s + 224)), "r"(B::word(v, s + 256)), "r"(B::word(v, s + 288)));   \
+#define MMA(A, B, Sums, text)                                                                     \
+  EACH_KIND(                                                                                      \
+    u32 d[4];                                                                                     \
+    const int of_sums = (v + (round % 4 == 2)) % kinds_of_values;                                 \
+    for (int i = 0; i < 4; i++)                                                                   \
+      d[i] = round % 4 == 1 ? 0 : Sums::word(of_sums, s + 32 * i);                                \
+    asm volatile("mma.sync.aligned." text : "+r"(d[0]), "+r"(d[1]), "+r"(d[2]), "+r"(d[3])        \
+                 : "r"(A::word(v, s + 128)), "r"(A::word(v, s + 160)), "r"(A::word(v, s + 192)),  \
+                   "r"(A::word(v, s + 224)), "r"(B::word(v, s + 256)), "r"(B::word(v, s + 288))); \
     for (u32 word : d) hash = (hash ^ plain<Sums>(word)) * 0x9e3779b97f4a7c15 + 1;)
 
 __global__ void halves(Rows* rows) {
@@ -90,7 +92,8 @@ __global__ void wide_exponents(Rows* rows) {
     asm volatile("mma.sync.aligned." text : "+d"(d[0]), "+d"(d[1]), "+d"(d[2]), "+d"(d[3]) \
                  : "d"(DOUBLE(4)), "d"(DOUBLE(5)), "d"(DOUBLE(6)), "d"(DOUBLE(7)),         \
                    "d"(DOUBLE(8)), "d"(DOUBLE(9)));                                        \
-    for (double x : d) hash = (hash ^ (x == x ? __double_as_longlong(x) : 1)) * 0x9e3779b97f4a7c15 + 1;)
+    for (double x : d)                                                                     \
+      hash = (hash ^ (x == x ? __double_as_longlong(x) : 1)) * 0x9e3779b97f4a7c15 + 1;)
 
 __global__ void doubles(Rows* rows) {
   Writer out{rows};

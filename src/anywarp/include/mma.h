@@ -17,32 +17,34 @@ template <class Use, int m, int n, int k, class T, class Order>
 __ANYWARP_DEVICE void load_matrix_sync(fragment<Use, m, n, k, T, Order>& f,
                                        const typename __anywarp::matrix::Stored<T>::Type* from,
                                        unsigned stride) {
-  using namespace __anywarp::matrix;
+  namespace matrix = __anywarp::matrix;
   using Layout = typename fragment<Use, m, n, k, T, Order>::__layout;
   constexpr bool is_a = __is_same(Use, matrix_a), along_lines = is_a == __is_same(Order, row_major);
   typename Layout::Runs runs;
-  load<typename Layout::template Load<!along_lines>>(runs, from, stride);
+  matrix::load<typename Layout::template Load<!along_lines>>(runs, from, stride);
   Layout::from_runs(f.x, runs);
 }
 
 template <int m, int n, int k, class T>
 __ANYWARP_DEVICE void load_matrix_sync(fragment<accumulator, m, n, k, T>& f, const T* from,
                                        unsigned stride, layout_t layout) {
-  using namespace __anywarp::matrix;
+  namespace matrix = __anywarp::matrix;
+  using Layout = matrix::Sums<m, n, T>;
   if (layout == mem_row_major)
-    load<typename Sums<m, n, T>::template Access<mem_row_major, false>>(f.x, from, stride);
+    matrix::load<typename Layout::template Access<mem_row_major, false>>(f.x, from, stride);
   else
-    load<typename Sums<m, n, T>::template Access<mem_col_major, false>>(f.x, from, stride);
+    matrix::load<typename Layout::template Access<mem_col_major, false>>(f.x, from, stride);
 }
 
 template <int m, int n, int k, class T>
 __ANYWARP_DEVICE void store_matrix_sync(T* to, const fragment<accumulator, m, n, k, T>& f,
                                         unsigned stride, layout_t layout) {
-  using namespace __anywarp::matrix;
+  namespace matrix = __anywarp::matrix;
+  using Layout = matrix::Sums<m, n, T>;
   if (layout == mem_row_major)
-    store<typename Sums<m, n, T>::template Access<mem_row_major, true>>(f.x, to, stride);
+    matrix::store<typename Layout::template Access<mem_row_major, true>>(f.x, to, stride);
   else
-    store<typename Sums<m, n, T>::template Access<mem_col_major, true>>(f.x, to, stride);
+    matrix::store<typename Layout::template Access<mem_col_major, true>>(f.x, to, stride);
 }
 
 // d = a * b + c. `saturate` applies to integers.
@@ -51,17 +53,17 @@ __ANYWARP_DEVICE void mma_sync(fragment<accumulator, m, n, k, D>& d,
                                const fragment<matrix_a, m, n, k, T, OrderOfA>& a,
                                const fragment<matrix_b, m, n, k, T, OrderOfB>& b,
                                const fragment<accumulator, m, n, k, C>& c, bool saturate = false) {
-  using namespace __anywarp::matrix;
+  namespace matrix = __anywarp::matrix;
   using A = typename fragment<matrix_a, m, n, k, T, OrderOfA>::__layout;
   using B = typename fragment<matrix_b, m, n, k, T, OrderOfB>::__layout;
   constexpr bool is_whole = sizeof a.x[0] == 1;
   static_assert(__is_same(D, int) == is_whole && __is_same(C, int) == is_whole &&
                     (__is_same(T, __half) || (sizeof(D) > 2 && sizeof(C) > 2)),
                 "wmma cannot add these products to this type");
-  if constexpr (Sums<m, n, D>::transposed)
-    multiply_add(d.x, Operands<T, k, B, A>(b.x, a.x), c.x, saturate);
+  if constexpr (matrix::Sums<m, n, D>::transposed)
+    matrix::multiply_add(d.x, matrix::Operands<T, k, B, A>(b.x, a.x), c.x, saturate);
   else
-    multiply_add(d.x, Operands<T, k, A, B>(a.x, b.x), c.x, saturate);
+    matrix::multiply_add(d.x, matrix::Operands<T, k, A, B>(a.x, b.x), c.x, saturate);
 }
 
 // To nearest, with ties away from zero.

@@ -105,7 +105,7 @@ WARP_COLLECTIVES: Final = {
     for hardware in (BALLOT, PERMUTE, MATCH, REDUCE, MULTIPLY, FRAGMENT)
 }
 LOGICAL: Final = {hardware: logical for logical, hardware in WARP_COLLECTIVES.items()}
-#: The kind of a matrix instruction's permutes, which the whole warp makes from one place.
+#: The kind of the permutes that stand for a matrix instruction, which meet no program's shuffles.
 FRAGMENT_KIND: Final = 4
 
 # Memory spaces. A shared address is an offset from the start of the block's window.

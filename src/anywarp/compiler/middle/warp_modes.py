@@ -64,6 +64,10 @@ class _Warp:
         _, kind, members, *rest = inst.arguments
         if hardware is ops.PERMUTE and self._emulated:
             rest[1] = builder.add(rest[1], self._first_lane())
+        if hardware in ops.MATRICES:  # whose result may be a struct that the headers have named
+            builder.module.declare(
+                hardware.name, inst.type, hardware.parameters, hardware.attributes
+            )
         result = hardware(builder, kind, _EVERYONE if joint else self.mask_in(members), *rest)
         return self._mask_out(result) if hardware in (ops.BALLOT, ops.MATCH) else result
 

@@ -37,10 +37,9 @@ def call_as_thread(
     name, functions = f"{inst.callee}.{form.kind:x}.thread", builder.module.functions
     if name not in functions:
         parameters = [Argument(argument.type) for argument in arguments]
-        functions[name] = Function(name, StructType((I32,) * given), parameters, [Block()])
-        _Thread(Builder(builder.module, functions[name], functions[name].blocks[0]), services).run(
-            form
-        )
+        function = Function(name, StructType((I32,) * given), parameters, [Block()])
+        functions[name] = function
+        _Thread(Builder(builder.module, function, function.blocks[0]), services).write(form)
     results = builder.call(functions[name], arguments)
     return builder.aggregate(inst.type, [builder.field(results, n) for n in range(given)])
 
@@ -54,7 +53,7 @@ class _Thread:
         self._lane = PtxValue(builder, abi.THREAD.read(builder, self._thread, "lane"))
         self._words = [PtxValue(builder, word) for word in self._operands if word.type == I32]
 
-    def run(self, form: MatrixProduct | FragmentAccess) -> None:
+    def write(self, form: MatrixProduct | FragmentAccess) -> None:
         results = self._multiply(form) if isinstance(form, MatrixProduct) else self._access(form)
         self._sync()  # after which the table's owner may return, and memory may change
         builder = self._builder

@@ -70,9 +70,9 @@ __ANYWARP_DEVICE void multiply_add(D (&d)[count], const Factors& factors, const 
     factors.add_product_to(d, saturate);
   } else {
     float sums[count];
-    for (int i = 0; i < count; i++) sums[i] = as_float(c[i]);
+    for (int i = 0; i < count; i++) sums[i] = matrix::as_float(c[i]);
     factors.add_product_to(sums, saturate);
-    for (int i = 0; i < count; i++) set(d[i], sums[i]);
+    for (int i = 0; i < count; i++) matrix::set(d[i], sums[i]);
   }
 }
 

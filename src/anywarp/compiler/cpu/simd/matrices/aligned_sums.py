@@ -26,14 +26,9 @@ from anywarp.compiler.cpu.simd.matrices.operands import (
 from anywarp.compiler.cpu.simd.matrices.routines import Words, accumulate
 from anywarp.compiler.cpu.simd.matrices.staging import Broadcasts, Vectors
 from anywarp.compiler.cpu.target import TOWARDS_ZERO, CpuTarget
-from anywarp.compiler.ir.types import F32, F64, I32, I64, Type
+from anywarp.compiler.ir.types import F32, F64, I32, I64, IntType, Type, VectorType
 from anywarp.compiler.ir.values import FALSE, Int, Value, zero
-from anywarp.compiler.middle.matrix_forms import (
-    KEPT_BITS,
-    Element,
-    MatrixProduct,
-    bits_of,
-)
+from anywarp.compiler.middle.matrix_forms import KEPT_BITS, Element, MatrixProduct, bits_of
 from anywarp.compiler.middle.packed import as_fields
 
 #: Up to this exponent, either way, a sum's unit and its reciprocal are normal floats.
@@ -57,9 +52,8 @@ class AlignedSums:
     def with_left(self, cells: Sequence[Sequence[Value]]) -> Addition:
         builder = self._builder
         exponents = Vectors(builder, [self._exponents_in(cell[0]) for cell in cells])
-        left = Vectors(
-            builder, [v for cell in cells for v in unpack(builder, cell, self._form.left)]
-        )
+        factors = [factor for cell in cells for factor in unpack(builder, cell, self._form.left)]
+        left = Vectors(builder, factors)
 
         def add(first: Value, sums: list[Value]) -> list[Value]:
             tops = list(map(self._top, self._tops_of_products(exponents, first), sums))
@@ -92,8 +86,8 @@ class AlignedSums:
 
     def _tops_of_products(self, left: Vectors, first: Value) -> list[Value]:
         """The largest exponent of a product. That of 16-bit elements is in either half."""
-        builder, line = self._builder, self._exponents.line(first)
-        fields = partial(as_fields, builder, bits=bits_of(self._form.left))
+        builder, line, bits = self._builder, self._exponents.line(first), bits_of(self._form.left)
+        fields = partial(as_fields, builder, bits=bits)
 
         def step(k: Value, tops: list[Value]) -> list[Value]:
             a, right = fields(left.read(k)), self._exponents.factors(line, k)
@@ -102,7 +96,7 @@ class AlignedSums:
                 for top, b in zip(tops, right, strict=True)
             ]
 
-        least = Int(fields(Int(builder.wide(I32), 0)).type, 2 * _OF_ZERO)
+        least = Int(VectorType(IntType(bits), 32 // bits * builder.lanes), 2 * _OF_ZERO)
         tops = accumulate(builder, self._form.cells, [least] * TOGETHER, step)
         return [reinterpret(builder, top, I32) for top in tops]
 
@@ -173,15 +167,11 @@ class AlignedSums:
             return builder.binary("fadd", total, cut)
 
         def step(k: Value, totals: list[Value]) -> list[Value]:
-            return [
-                add(
-                    totals[0], times(wide(left.read(k)), wide(self._factors.factors(line, k, 1)[0]))
-                )
-            ]
+            (right,) = self._factors.factors(line, k, 1)
+            return [add(totals[0], times(wide(left.read(k)), wide(right)))]
 
-        (total,) = accumulate(
-            builder, self._form.depth, [add(zero(scale.type), wide(addend))], step
-        )
+        first = add(zero(scale.type), wide(addend))
+        (total,) = accumulate(builder, self._form.depth, [first], step)
         exact = times(total, unit)
         nearest = builder.cast("fptrunc", exact, F32)
         size, kept = (builder.intrinsic("fabs", exact.type, [v]) for v in (exact, wide(nearest)))
@@ -189,11 +179,11 @@ class AlignedSums:
         # An overflow stays infinite, unless only the rounding made it one.
         limit = reinterpret(builder, Int(builder.wide(I64), 1023 + 128 << 52), F64)
         is_finite = builder.compare("olt", size, limit)
-        rounded = self._unless_vanishing(
-            builder.select(is_finite, self._round(nearest, *tests), nearest)
-        )
+        rounded = builder.select(is_finite, self._round(nearest, *tests), nearest)
         quiet = reinterpret(builder, Int(builder.wide(I32), 0x7FFFFFFF), F32)
-        return builder.select(builder.compare("uno", exact, exact), quiet, rounded)
+        return builder.select(
+            builder.compare("uno", exact, exact), quiet, self._unless_vanishing(rounded)
+        )
 
     def _round(self, near: Value, is_too_large: Value, is_inexact: Value) -> Value:
         """Of the two floats around a sum, the one towards zero, or for halves the odd one."""
@@ -205,13 +195,14 @@ class AlignedSums:
         return reinterpret(builder, bits, F32)
 
     def _unless_vanishing(self, total: Value) -> Value:
+        """A positive zero for what will be a zero in the type of the sums."""
         builder, bits = self._builder, reinterpret(self._builder, total, I32)
         largest_lost = 127 - 25 << 23 if self._form.sums is Element.f16 else 0
         stays = builder.compare("sgt", builder.binary("and", bits, 0x7FFFFFFF), largest_lost)
         return reinterpret(builder, builder.select(stays, bits, 0), F32)
 
     def _scale_and_unit(self, top: Value, type: Type) -> tuple[Value, Value]:
-        """The power of two that a sum's last bit stands for comes second, after its reciprocal."""
+        """The unit is what a sum's last bit stands for, and the scale is its reciprocal."""
         builder, (fraction, bias) = self._builder, (23, 127) if type == F32 else (52, 1023)
         unit = builder.binary("shl", builder.add(top, bias - KEPT_BITS), fraction)
         scale = builder.binary("sub", Int(top.type, 2 * bias << fraction), unit)

@@ -36,12 +36,8 @@ def take_results_at_once(module: Module) -> None:
 
 class MatrixCalls:
     def __init__(self, region: Function, lanes: Lanes, target: CpuTarget) -> None:
-        self._region, self._lanes, self._builder, self._target = (
-            region,
-            lanes,
-            lanes.builder,
-            target,
-        )
+        self._region, self._target = region, target
+        self._lanes, self._builder = lanes, lanes.builder
         self._word = lanes.builder.wide(I32)
         self._results: dict[Instruction, Value] = {}
         self._busy: set[Value] = set()
