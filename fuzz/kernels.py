@@ -152,6 +152,8 @@ class KernelWriter:
             f"({y} ? {x} % {y} : 9u)", f"unsigned(int({x}) / (int({y} & 255) + 1))",
             f"unsigned(__popc({x}) + __clz({y}))", f"__umulhi({x}, {y})",
             f"unsigned(((unsigned long long){x} << 20) / ({y} | 1))",
+            f"fold((((long long){x} << {self.pick(0, 20, 21)}) - {self.pick(0, 0, 99)})"
+            f" {self.pick('/', '%')} {self.pick('7', f'(({y} | 1ll) << {self.pick(0, 20)})')})",
             f"unsigned(__fmaf_rn({x} & 1023, 0.37f, {y} & 255))",
             f"({self.condition(place, depth - 1)} ? {x} : {y})",
             f"unsigned(rsqrtf(1 << {x} % 8 * 2) * 1024)",

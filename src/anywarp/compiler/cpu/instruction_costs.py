@@ -24,12 +24,12 @@ _FLOAT: Final = Price(1.7, 1.1, 4)
 _FLOAT_DIVISION: Final = Price(12, 12, 15)
 _LIBRARY: Final = Price(200, 100, 100)  # a long math function
 _CONSTANT_DIVISION: Final = Price(4, 8, 8)
-#: By the operation, and whether it is on 64 bits. A vector divides 64-bit integers lane by lane.
+#: By the operation, and whether it is on 64 bits. A vector divides as doubles.
 _INTEGER: Final = {
     ("mul", False): Price(2, 2, 5),
     ("mul", True): Price(2, 4, 10),
     ("divide", False): Price(20, 35, 40),
-    ("divide", True): Price(35, 150, 25),
+    ("divide", True): Price(35, 22, 35),
 }
 #: These mostly become part of an address, or of another instruction.
 _FOLDED: Final = {"getelementptr", "addrspacecast", "bitcast", "ptrtoint", "inttoptr", "freeze"}

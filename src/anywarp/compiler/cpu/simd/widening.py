@@ -13,10 +13,11 @@ from functools import partial
 
 from anywarp.compiler.analysis.shapes import Shape, own_shape
 from anywarp.compiler.analysis.uniformity import Uniformity
+from anywarp.compiler.cpu.simd.division import divide
 from anywarp.compiler.cpu.simd.vectors import VectorBuilder, as_integer
 from anywarp.compiler.ir.addresses import offset_terms
 from anywarp.compiler.ir.opcodes import DIVISIONS, SHIFTS
-from anywarp.compiler.ir.types import F64, I1, I32, I64, VOID, Type
+from anywarp.compiler.ir.types import I1, I32, I64, VOID, Type
 from anywarp.compiler.ir.values import FALSE, TRUE, Instruction, Int, Value, is_undefined, poison
 
 #: Intrinsics that work lane by lane on vectors.
@@ -247,19 +248,11 @@ class Lanes:
         return builder.advance(base, Int(I64, distance)), varying
 
     def _divide(self, inst: Instruction, mask: Value) -> Value:
-        builder, (dividend, divisor) = self.builder, map(self.vector, inst.operands)
-        if isinstance(divisor, Int) and divisor.signed not in (0, -1):
-            return builder.binary(inst.op, dividend, divisor)
-        divisor = builder.select(mask, divisor, 1)
-        if inst.type.bits > 32:
-            return builder.binary(inst.op, builder.freeze(dividend), divisor)
-        # Vector units have no integer division, and a double holds every such quotient exactly.
-        there, back = ("sitofp", "fptosi") if inst.op[0] == "s" else ("uitofp", "fptoui")
-        ratio = builder.binary("fdiv", *(builder.cast(there, v, F64) for v in (dividend, divisor)))
-        quotient = builder.cast(back, ratio, inst.type)
-        if inst.op.endswith("div"):
-            return quotient
-        return builder.binary("sub", dividend, builder.mul(quotient, divisor))
+        def serially() -> Value:
+            return self.serially(mask, inst.operands, inst.type, lambda o, _: self.scalar(inst, o))
+
+        dividend, divisor = map(self.vector, inst.operands)
+        return divide(self.builder, inst.op, (dividend, divisor), mask, serially)
 
     # One lane at a time
 
