@@ -26,7 +26,7 @@ int main() {
 
 def images_of(path):
     data = path.read_bytes()
-    return container.unpack(data[data.index(container.MAGIC + b"\2\0\0\0") :])
+    return container.unpack(data[data.index(container.MAGIC + b"\3\0\0\0") :])
 
 
 @pytest.fixture
@@ -56,6 +56,14 @@ def ptx(build, tmp_path):
 
 def kernel(text, name):
     return re.search(rf"(?s)\.entry _Z\d+{name}\w*\(.*?\n}}", text)[0]
+
+
+def test_shorts_are_negated_in_a_way_that_the_assembler_wraps(ptx):
+    text = ptx("""
+        __global__ void k(short* p, unsigned* q) { p[0] = abs(p[1]); q[0] = __vnegss2(q[1]); }
+    """)
+    assert "mul.lo.s16" in text
+    assert not re.search(r"(neg|abs)\.s16\s", text)
 
 
 def test_kernels_get_the_code_that_makes_them_fast(ptx):

@@ -151,10 +151,18 @@ class Nvidia(GpuTarget):
         rewrite(module, function, _spell_system_update)
 
     def emit(self, unit: LlvmModule) -> bytes:
-        text = unit.assembly()
+        text = _with_wrapping_shorts(unit.assembly())
         for opcode, operator in (("ld", self.options.load_cache), ("st", self.options.store_cache)):
             text = _with_cache_operator(text, opcode, operator) if operator else text
         return text.encode()
+
+
+def _with_wrapping_shorts(ptx: str) -> str:
+    """Avoid `neg.s16` and `abs.s16`. NVIDIA's assembler lets them make 32768 of -32768."""
+    operands = r"\.s16\s+(\S+), (\S+);"
+    magnitude = r"{ .reg .b16 %minus; neg.s16 %minus, \2; max.s16 \1, \2, %minus; }"
+    ptx = re.sub(rf"(?m)^\s*abs{operands}", magnitude, ptx)
+    return re.sub(rf"\bneg{operands}", r"mul.lo.s16 \1, \2, -1;", ptx)
 
 
 def _with_cache_operator(ptx: str, opcode: str, operator: str) -> str:
