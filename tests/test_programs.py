@@ -18,6 +18,7 @@ SETTINGS = {
 EVERY_TIME = {"native", "emulated-threads"}
 # Where lanes must be kept apart inside one vector, emulation is checked on SIMD every time too.
 WARP_HEAVY = {"core_shuffle", "core_partial_masks", "core_barrier_exit", "app_radix_sort"}
+WARP_HEAVY |= {"its_rejoining"}
 
 # PTX is translated before modes and executors part, so one way is enough, for most of its programs.
 PTX_IN_SWEEP = {"ptx_approximate", "ptx_blocks", "ptx_carry", "ptx_cvt", "ptx_sweep_video"}

@@ -96,7 +96,7 @@ def test_a_kept_program_stands_alone(run_cuda, tmp_path):
     alone = subprocess.run(tmp_path / "kept", env={}, capture_output=True, text=True, check=True)
     assert alone.stdout == built.stdout
     binary = (tmp_path / "kept").read_bytes()
-    (image,) = container.unpack(binary[binary.index(container.MAGIC + b"\2\0\0\0\1\0\0\0") :])
+    (image,) = container.unpack(binary[binary.index(container.MAGIC + b"\3\0\0\0\1\0\0\0") :])
     assert (image.device, image.warp_size, image.kernels[0].name) == ("cpu64", 32, "sum")
 
 

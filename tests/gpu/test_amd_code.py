@@ -66,7 +66,7 @@ def test_kernels_compile_and_only_those_that_must_take_turns(build, tmp_path, de
     result = build(KERNELS, "-c", "--warp-size", mode, *quiet, device=device)
     assert (result.returncode, result.stderr) == (0, "")
     data = (tmp_path / "out").read_bytes()
-    (image,) = container.unpack(data[data.index(container.MAGIC + b"\2\0\0\0") :])
+    (image,) = container.unpack(data[data.index(container.MAGIC + b"\3\0\0\0") :])
     start, size = struct.unpack_from("<II", image.code, 16)
     code = image.code[start : start + size]
     assert code.startswith(b"\x7fELF")

@@ -143,7 +143,7 @@ def test_a_module_that_does_not_load_is_reported(run, call, why):
 @pytest.mark.parametrize(("offset", "why"), [(0, "image version 999"), (8, "damaged")])
 def test_a_newer_or_damaged_image_is_refused(run, folder, tmp_path, offset, why):
     data = bytearray((folder / "client").read_bytes())
-    images = container.unpack(bytes(data[data.index(container.MAGIC + b"\2\0\0\0") :]))
+    images = container.unpack(bytes(data[data.index(container.MAGIC + b"\3\0\0\0") :]))
     struct.pack_into("<I", data, data.index(images[0].code) + offset, 999)
     (program := tmp_path / "changed").write_bytes(data)
     program.chmod(0o755)
