@@ -142,6 +142,7 @@ CPU: Final[list[Pass[CpuCompilation]]] = [
     Pass("implicit-barriers", cpu.add_implicit_barriers, lambda s: not _checked(s)),
     Pass("atomic-reads", on_instructions(load_if_unchanged), _plain),
     Pass("recursive-waits", on_module(pause_in_recursion)),
+    Pass("branch-fusion", cpu.merge_collectives, _plain),
     Pass("choose-executor", cpu.choose_executors),
     Pass("guards", cpu.guard_lockstep),
     Pass("warp-modes", cpu.lower_warp_operations),

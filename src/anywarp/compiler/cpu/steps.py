@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from anywarp.compiler.cpu import abi, descriptor, float_instructions
+from anywarp.compiler.cpu.branch_fusion import fuse_branches
 from anywarp.compiler.cpu.compilation import CpuCompilation
 from anywarp.compiler.cpu.descriptor import EntryPoint
 from anywarp.compiler.cpu.executor_choice import Plan, join_tiles, plan_kernel
@@ -38,7 +39,7 @@ from anywarp.compiler.ir.types import VOID
 from anywarp.compiler.ir.values import Block, Function, Instruction, Module
 from anywarp.compiler.middle import packed, subnormals
 from anywarp.compiler.middle.managed import slot_name
-from anywarp.compiler.middle.warp_modes import lower_warps
+from anywarp.compiler.middle.warp_modes import lower_warps, widths_used
 from anywarp.compiler.options import KernelReport
 
 
@@ -71,6 +72,13 @@ def add_implicit_barriers(state: CpuCompilation) -> None:
     found = [w for function in module.definitions for w in add_block_barriers(module, function)]
     found += [w for kernel in module.kernels for w in add_warp_barriers(module, kernel)]
     state.warnings += reversed({warning.location: warning for warning in reversed(found)}.values())
+
+
+def merge_collectives(state: CpuCompilation) -> None:
+    for kernel in state.interface.kernels if state.options.executor != "threads" else ():
+        if not kernel.converged:
+            function = state.module.functions[kernel.symbol]
+            fuse_branches(state.module, function, max([kernel.warp_size, *widths_used(function)]))
 
 
 def choose_executors(state: CpuCompilation) -> None:
