@@ -105,6 +105,13 @@ class WaitWriter(KernelWriter):
             f"while (!(got = {read})) {{}}",
             f"unsigned box[2] = {{}}; while (!(got = box[1])) box[n % 2] = {read};",  # n is odd
         )
+        if self.random.random() < 0.3:  # it tells the next from inside its loop
+            return (
+                f"{self.words()} for (unsigned got = 0; !got;) {{"
+                f" got = {other} < total ? {read} : 1; if (got) {{ {self.variable()} += got;"
+                f" *(volatile unsigned*)&out[3 * total + g] = got; __threadfence();"
+                f" *(volatile unsigned*)(w + g) = (got * 3 + {self.value(place, 1)}) | 1; }} }}"
+            )
         return (
             f"{self.words()} unsigned got = 1; if ({other} < total) {{ {loop} }}"
             f" atomicExch(w + g, (got * 3 + {self.value(place, 1)}) | 1); {self.variable()} += got;"

@@ -274,6 +274,19 @@ __global__ void simd_warp_draws_work(int* head, int* count) {
   while (__shfl_sync(kAll, threadIdx.x % 32 ? 0 : atomicAdd(head, 1), 0) < 1000) atomicAdd(count, 1);
 }
 
+// Each thread needs the next one's result, and hands on its own from inside the loop.
+__global__ void simd_triangular_solve(volatile int* done, volatile int* results, int n, int one) {
+  const int i = blockIdx.x * blockDim.x + threadIdx.x, needed = i + 1 < n ? one : 0;
+  for (int k = 0, sum = 1; k <= needed;) {
+    for (; k < needed && done[i + 1 + k]; ++k) sum += results[i + 1 + k];
+    if (k == needed) {
+      results[i] = sum;
+      __threadfence();
+      done[i] = ++k;
+    }
+  }
+}
+
 constexpr int kCells = 4096, kBlocks = 8, kThreads = 96, kTotal = kBlocks * kThreads;
 int *a, *b;
 
@@ -324,6 +337,7 @@ int main() {
   CHECK(simd_tile_waits_for_a_tile, 1, 128, (a, b, 1), *b == 128);
   for (int row = 0; row <= 32; ++row) a[2 * row] = row * row;
   CHECK(simd_rows_with_wide_bounds, 1, 32, (reinterpret_cast<long*>(a), b), *b == 1024);
+  CHECK(simd_triangular_solve, 2, 128, (a, b, 256, 1), *b == 256);
   CHECK_COUNT(simd_poll_that_lacks_volatile, a, b, b + 1);
   CHECK(simd_warp_draws_work, kBlocks, kThreads, (a, b), *b == 32000);
   CHECK_COUNT(simd_semaphore, a, b);

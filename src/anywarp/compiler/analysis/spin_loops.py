@@ -67,6 +67,10 @@ class SpinLoop:
     attempts: tuple[Instruction, ...]
 
     @property
+    def sleeps(self) -> bool:
+        return any(operation(inst) is PAUSE for block in self.loop.blocks for inst in block.body)
+
+    @property
     def is_eager(self) -> bool:
         """Whether a thread should let others run in every iteration, and not only when overdue."""
         return self.spins or bool(self.attempts)

@@ -42,7 +42,7 @@ class Tuning:
     patience: int = 256
     #: The same on SIMD for a loop that polls one cell: about the time that parking it would take.
     spin_patience: int = 32
-    #: And for one that polls with atomics, which a vector does lane by lane.
+    #: And for one that sleeps, or polls with atomics, which a vector may do lane by lane.
     lock_patience: int = 2
     #: In instructions. Threads that have waited become a vector again before more code than this.
     longest_as_threads: int = 24

@@ -40,6 +40,7 @@ def bound_waits(
 
     leaving = list(filter(leaves, waits))
     whole = {block for block in may_start_regions(function, copy, shapes) if not idle[block]}
+    whole.difference_update(*(wait.loop.blocks for wait in leaving))
     rejoins = {_reconvergence(function, wait.loop, whole) for wait in leaving}
     for block in function.blocks:
         if block in rejoins and is_longer(block, tuning.longest_as_threads):
@@ -51,12 +52,12 @@ def bound_waits(
             with when_overdue(module, function, wait, patience, period=patience) as builder:
                 POLL(builder)
             continue
-        if wait.attempts or (wait.spins and wait.read.op != "load"):
+        if wait.attempts or wait.sleeps or (wait.spins and wait.read.op != "load"):
             patience = min(patience, tuning.lock_patience)
         with when_overdue(module, function, wait, patience, period=1) as builder:
             SIDE_EXIT(builder)
-            if not wait.is_eager:
-                YIELD(builder, Int(I32, 1))
+            # Past a barrier in the loop the lanes are a vector again, which skips the other yields.
+            YIELD(builder, Int(I32, len(wait.attempts) + 1))
 
 
 def _reconvergence(function: Function, loop: Loop, whole: set[Block]) -> Block | None:
@@ -64,7 +65,7 @@ def _reconvergence(function: Function, loop: Loop, whole: set[Block]) -> Block |
     after, block = postdominators(function).parent, loop.header
     while block in after and after[block] is not block:
         block = after[block]
-        if block in whole and block not in loop:
+        if block in whole:
             return block
     return None
 

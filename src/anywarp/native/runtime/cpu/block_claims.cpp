@@ -10,10 +10,18 @@ constexpr uint64_t kShortestChunkTime = 2 * kMicrosecond;
 
 }  // namespace
 
-bool BlockClaims::claim() {
+void BlockClaims::report(size_t held) {
+  uint64_t finished = unreported_ - left_ - held;
+  if (finished) grid_.finished.fetch_add(finished, std::memory_order_relaxed);
+  unreported_ -= finished;
+}
+
+bool BlockClaims::claim(size_t held) {
   if (grid_.device().has_failed()) return false;
+  report(held);
   last_ = grid_.claim(chunk_size());
   left_ = last_.count;
+  unreported_ += left_;
   if (left_) next_ = grid_.block_index(last_.first);
   return left_;
 }

@@ -33,6 +33,7 @@ Grid::Grid(const Launch& launch, DeviceState& device, unsigned workers)
   prototype_.dynamic_shared_bytes = launch.dynamic_shared_bytes;
   prototype_.params = parameters;
   prototype_.grid_arrivals = launch.cooperative ? &arrivals_ : nullptr;
+  waits_for_later_blocks = launch.cooperative;
   if (observer) ticket_ = observer->launch_submitted();
 }
 

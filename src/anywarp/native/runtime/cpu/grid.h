@@ -42,6 +42,10 @@ class Grid final : public ParallelTask {
 
   // How often a worker has given all its blocks a turn in which no thread finished.
   std::atomic<uint64_t> stalls{0};
+  // How many blocks are known to have finished. Workers add theirs when they claim or stall.
+  std::atomic<uint64_t> finished{0};
+  // Whether a block has stalled with all earlier ones finished, and so may need later ones.
+  std::atomic<bool> waits_for_later_blocks{false};
 
  private:
   void explain_fault(const Worker& worker, int signal, const void* address) const;

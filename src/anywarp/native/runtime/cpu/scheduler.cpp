@@ -22,7 +22,7 @@ bool ParallelTask::holds_up_others() const { return scheduler_->starves_beside(*
 
 bool ParallelTask::wants_a_worker() const {
   return !paused_workers_.empty() ||
-         (participants_ < pieces_ && next_.load(std::memory_order_relaxed) < pieces_);
+         (participants_ < pieces_ && has_unclaimed());
 }
 
 bool Scheduler::starves_beside(const ParallelTask& task) {

@@ -64,6 +64,7 @@ class ParallelTask : public Task {
     uint64_t first = next_.fetch_add(most, std::memory_order_relaxed);
     return {first, first < pieces_ ? smaller(most, pieces_ - first) : 0};
   }
+  bool has_unclaimed() const { return next_.load(std::memory_order_relaxed) < pieces_; }
   uint64_t pieces() const { return pieces_; }
 
  private:

@@ -239,13 +239,13 @@ Lane* ThreadBlock::search() {
       is_patient |= warp.converging && warp.rounds_waited < kConvergencePatience;
       release(warp, warp.polling, warp.polling);
     }
-    unsigned most_polls = pollers_ == 1 ? kLonePollsPerTurn : kPollsPerTurn;
-    // Converging lanes may hold the lock that the pollers want, so their patience is sat out.
-    bool goes_on = is_patient && pollers_ > 1;
-    pollers_ = 0;
-    if (goes_on) continue;
     // In a cooperative launch the wait is most likely for another block.
-    if (polls_in_turn_ >= most_polls || block.grid_arrivals) return stop(Pause::Polling);
+    unsigned most_polls = block.grid_arrivals ? 0 : kPollsPerTurn;
+    // Converging lanes may hold the lock that the pollers want, so their patience is sat out.
+    if (is_patient) most_polls = larger(most_polls, 2 * kConvergencePatience * pollers_);
+    if (pollers_ == 1) most_polls = smaller(most_polls, kLonePollsPerTurn);
+    pollers_ = 0;
+    if (polls_in_turn_ >= most_polls) return stop(Pause::Polling);
   }
 }
 

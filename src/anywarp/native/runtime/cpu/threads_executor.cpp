@@ -1,9 +1,11 @@
 #include "threads_executor.h"
 
 #include <sched.h>
+#include <time.h>
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "../observer.h"
 #include "block_claims.h"
@@ -25,6 +27,9 @@ constexpr size_t kProcessorsOfGpu = 132;
 constexpr uint64_t kLongStall = 1000 * kMillisecond;
 // After this long, a launch is taken to be waiting for the work of another stream.
 constexpr uint64_t kStallForOthers = 50 * kMillisecond;
+// After this long, the worker that it waits for may have no processor, so this one offers its own.
+constexpr uint64_t kStallOffProcessor = 30 * kMicrosecond;
+constexpr uint64_t kShortestAbsence = 100 * kMicrosecond, kLongestAbsence = 10 * kMillisecond;
 
 // SplitMix64's finaliser.
 uint64_t scramble(uint64_t bits) {
@@ -70,28 +75,59 @@ void ThreadsExecutor::run(Worker& worker) {
   BlockClaims claims(grid);
   claims_ = &claims;
   parkings.clear();
+  was_oldest_ = false;
   resident_count_ = shaped_count_ = 0;
   size_t call_stack = larger(kLeastCallStack, kFrameGrowth * grid.device().settings.stack_bytes);
   stacks_.reset(grid.kernel().private_bytes + call_stack);
 
-  uint64_t stalled_since = 0;
+  uint64_t stalled_since = 0, stalled_for = 0;
   while (!grid.device().has_failed() && (resident_count_ > 0 || admit_block())) {
     if (give_turns()) {
+      if (resident_count_ == 0) stand_back(std::exchange(stalled_for, 0));
       stalled_since = 0;
+      was_oldest_ = false;
       continue;
     }
     grid.stalls.fetch_add(1, std::memory_order_relaxed);
     uint64_t now = now_nanoseconds();
     if (!stalled_since) stalled_since = now;
-    if (widen(now - stalled_since)) continue;
-    if (now - stalled_since > kStallForOthers && grid.holds_up_others())
-      worker.pause();
-    else
-      sched_yield();
+    stalled_for = now - stalled_since;
+    if (!may_widen(stalled_for) || !widen(stalled_for)) sit_out(stalled_for);
   }
   worker.block = nullptr;
   running_ = nullptr;
   if (slots_.size() > limits::kBlocksPerProcessor) slots_.resize(1);
+}
+
+void ThreadsExecutor::sit_out(uint64_t stalled_for) {
+  if (stalled_for > kStallForOthers && worker_->grid->holds_up_others())
+    worker_->pause();
+  else if (stalled_for > kStallOffProcessor)
+    sched_yield();
+  else
+    relax_processor();
+}
+
+// Workers that share processors would lose a time slice at each link of a chain of blocks. So one
+// that has waited that long stays away as long again, and the others go on without it.
+void ThreadsExecutor::stand_back(uint64_t stalled_for) {
+  const Grid& grid = *worker_->grid;
+  if (stalled_for < kShortestAbsence || grid.waits_for_later_blocks || claims_->left()) return;
+  claims_->report(0);
+  uint64_t until = now_nanoseconds() + smaller(stalled_for, kLongestAbsence);
+  const timespec nap = {0, kShortestAbsence};
+  while (grid.has_unclaimed() && now_nanoseconds() < until) nanosleep(&nap, nullptr);
+}
+
+// More blocks do not help one that waits for another worker's earlier block, as in a scan.
+bool ThreadsExecutor::may_widen(uint64_t stalled_for) {
+  Grid& grid = *worker_->grid;
+  claims_->report(resident_count_);
+  if (grid.waits_for_later_blocks || stalled_for > kStallForOthers) return true;
+  // The block may have stalled just before the earlier ones finished, so it gets another turn.
+  if (grid.finished < slots_[0]->number) return was_oldest_ = false;
+  if (std::exchange(was_oldest_, true)) grid.waits_for_later_blocks = true;
+  return grid.waits_for_later_blocks;
 }
 
 // Every resident block is polling, perhaps for one that has not started. Starts some more.
@@ -137,7 +173,7 @@ ResidentBlock* ThreadsExecutor::free_slot() {
 // is resident, the next follows at once.
 bool ThreadsExecutor::admit_block() {
   abi::Dim3 index;
-  if (!claims_->next(index)) return false;
+  if (!claims_->next(index, resident_count_)) return false;
   ResidentBlock* slot = free_slot();
   if (!slot) return false;
   abi::Block& block = slot->threads.block;
@@ -150,6 +186,7 @@ bool ThreadsExecutor::admit_block() {
   } else {
     slot->threads.start();
   }
+  slot->number = claims_->last_given();
   ++resident_count_;
   return true;
 }
@@ -174,7 +211,7 @@ bool ThreadsExecutor::give_turns() {
         slot.parked.resume();
         break;
       case ThreadBlock::Pause::Polling:
-        ++i;
+        i += block.live_count() == live_before;  // one that gets on goes on
         break;
       case ThreadBlock::Pause::Finished:
         std::rotate(&slots_[i], &slots_[i] + 1, slots_.data() + resident_count_--);

@@ -26,6 +26,7 @@ struct ResidentBlock {
   ThreadBlock threads;  // first, so that a service can get from its abi::Block to the rest
   ThreadsExecutor* executor;
   ParkedLanes parked;
+  uint64_t number;  // its place in the grid
   Workspace shared, scratch;
 };
 
@@ -47,6 +48,9 @@ class ThreadsExecutor {
   std::vector<Parking> parkings;  // of the SIMD code that is running
 
  private:
+  void sit_out(uint64_t stalled_for);
+  void stand_back(uint64_t stalled_for);
+  bool may_widen(uint64_t stalled_for);
   bool widen(uint64_t stalled_for);
   ResidentBlock* free_slot();
   bool admit_block();
@@ -63,6 +67,7 @@ class ThreadsExecutor {
   // the shape of this launch's blocks.
   std::vector<std::unique_ptr<ResidentBlock>> slots_;
   size_t resident_count_ = 0, shaped_count_ = 0;
+  bool was_oldest_ = false;  // at the last stall, all blocks before the first of those had finished
   ThreadBlock* running_ = nullptr;
   Continuation between_turns_;
   StackPool stacks_;
