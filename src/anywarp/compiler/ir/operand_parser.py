@@ -129,7 +129,7 @@ class OperandParser:
             return Int(types.I1, token == "true")
         if isinstance(type, IntType) and token.removeprefix("-").isdecimal():
             return Int(type, int(token))
-        if token.startswith("0xK"):
+        if token.startswith("0xK") and isinstance(type, IntType):
             return Int(type, int(token[3:], 16))
         if token in _CLOSERS:
             packed = token == "<" and tokens.accept("{")
