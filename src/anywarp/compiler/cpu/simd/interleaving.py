@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Final
 
+from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.ir.types import FloatType
 from anywarp.compiler.ir.values import Block, Instruction, Value
 
-#: So many independent chains of registers keep a processor's multipliers nearly busy.
-CHAINS: Final = 4
 _LONG_CHAIN: Final = 8
 _LONGEST_CODE: Final = 400
 
@@ -38,3 +37,8 @@ def interleave(block: Block, copies: list[list[Instruction]]) -> None:
     moved = {inst for copy in copies for inst in copy}
     block.body = [inst for inst in block.body if inst not in moved]
     block.body += [inst for group in zip(*copies, strict=True) for inst in group]
+
+
+def vectors_in_flight(lanes: int, target: CpuTarget) -> int:
+    """Two units with a latency of four need eight chains. Each chain takes a few registers."""
+    return target.registers // 4 // -(-32 * lanes // target.register_bits)

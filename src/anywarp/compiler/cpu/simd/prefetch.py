@@ -26,6 +26,8 @@ _ROWS_AHEAD: Final = (1024, 1088)  # in bytes, two lines
 #: In instructions. A shorter kernel runs far enough ahead of its own loads.
 _STREAMING: Final = 60
 _MOST_ACCESSES: Final = 8  # beyond that they keep the memory system busy themselves
+#: But not if barriers make loading, computing and storing take turns, as in CUB's tiles.
+_MOST_IN_PHASES: Final = 128
 
 
 def add_prefetches(module: Module, function: Function) -> None:
@@ -108,7 +110,8 @@ def _for_later_blocks(function: Function, nest: Loop) -> dict[Instruction, Induc
             array = parameter_behind(inst.address, function)
             if array is not None and (step := induction.step(inst.address)) and step.terms:
                 found[inst], last[inst.op, array] = step.times(_BLOCKS_AHEAD), inst
-    if len(found) <= _MOST_ACCESSES:
+    has_phases = any(operation(inst) is BARRIER for inst in code)
+    if len(found) <= (_MOST_IN_PHASES if has_phases else _MOST_ACCESSES):
         return found
     # The many loads of a stencil share their lines.
     return {inst: found[inst] for inst in last.values()} if len(last) <= _MOST_ACCESSES else {}

@@ -16,8 +16,8 @@ from typing import Final
 from anywarp.compiler.analysis.alias import parameter_behind
 from anywarp.compiler.analysis.induction import Induction
 from anywarp.compiler.ir.builder import Builder, rewrite
-from anywarp.compiler.ir.loops import loop_nest
-from anywarp.compiler.ir.operations import BLOCK_INDEX, PREFETCH, operation
+from anywarp.compiler.ir.loops import Loop, loop_nest
+from anywarp.compiler.ir.operations import BARRIER, BLOCK_INDEX, PREFETCH, operation
 from anywarp.compiler.ir.ssa import dependents
 from anywarp.compiler.ir.types import I32
 from anywarp.compiler.ir.values import Function, Instruction, Int, Module
@@ -28,8 +28,14 @@ _DISTANCE: Final = 4096
 _STEPS: Final = frozenset(range(32, 1025))
 
 
+def _is_along_a_row(loop: Loop) -> bool:
+    """With a barrier it goes through the tiles of many rows, which `prefetch.py` fetches."""
+    code = (inst for block in loop.blocks for inst in block.body)
+    return not loop.inner and BARRIER not in map(operation, code)
+
+
 def prefetch_rows(module: Module, function: Function) -> None:
-    loops = [loop for loop in loop_nest(function).loops() if not loop.inner]
+    loops = [loop for loop in loop_nest(function).loops() if _is_along_a_row(loop)]
     by_array: dict[object, Instruction] = {}
     for loop in sorted(loops, key=lambda loop: sum(len(block.body) for block in loop.blocks)):
         induction = Induction(loop)

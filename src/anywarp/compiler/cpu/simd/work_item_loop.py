@@ -10,7 +10,7 @@ from anywarp.compiler.analysis.variants import Variant
 from anywarp.compiler.cpu import abi
 from anywarp.compiler.cpu.services import BLOCK_FIELDS, Services
 from anywarp.compiler.cpu.simd.body import Body, Surroundings
-from anywarp.compiler.cpu.simd.interleaving import CHAINS, interleave, is_latency_bound
+from anywarp.compiler.cpu.simd.interleaving import interleave, is_latency_bound, vectors_in_flight
 from anywarp.compiler.cpu.simd.nontemporal_stores import NontemporalStores, find_nontemporal_stores
 from anywarp.compiler.cpu.simd.parking import Parking, VectorRun
 from anywarp.compiler.cpu.simd.private_arrays import PRIVATE
@@ -134,7 +134,7 @@ class WorkItemLoop:
         code = build_at(number)
         is_straight = builder.block is loop
         self._repeat(number, 1, count, loop, after)
-        group = CHAINS // -(-32 * builder.lanes // self._target.register_bits)
+        group = vectors_in_flight(builder.lanes, self._target)
         may_mix = independent and is_straight and not self.scratch.fixed_bytes
         is_wanted = Optimization.INTERLEAVE_VECTORS in self._target.tuning.optimizations
         if may_mix and is_wanted and group > 1 and is_latency_bound(code):
