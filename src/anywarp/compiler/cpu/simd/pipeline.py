@@ -34,7 +34,7 @@ from anywarp.compiler.cpu.simd.widening import Lanes
 from anywarp.compiler.cpu.simd.work_item_loop import WorkItemLoop
 from anywarp.compiler.cpu.target import CpuTarget
 from anywarp.compiler.cpu.threads.lowering import mark_convergence, rank_sites
-from anywarp.compiler.cpu.tuning import Optimization
+from anywarp.compiler.cpu.tuning import Optimization, Tuning
 from anywarp.compiler.cpu.yields import SIDE_EXIT
 from anywarp.compiler.ir.builder import Builder, rewrite
 from anywarp.compiler.ir.long_blocks import split_long_blocks
@@ -53,37 +53,8 @@ def vectorize(
 ) -> EntryPoint:
     """Needs hardware primitives, and a kernel that `plan_kernel` passed. Leaves it unchanged."""
     function, tuning = kernel.copy(), target.tuning
-    waits = list(find_spin_loops(function, calls))
-    keep_guards(module, function, variant)
-    rewrite(module, function, expand_copy)
-    _prefer_sign_extension(function)
-    rewrite(module, function, pass_thread_index)
-    if variant.flat:
-        flatten_block(module, function)
-    if waits:
-        bound_waits(module, function, waits, variant, tuning)
+    private_bytes = _prepare(module, function, variant, tuning, calls)
     has_threads = any(map(_may_need_threads, function.instructions()))
-    private_bytes = place_private_arrays(module, function, variant.lanes)
-    if Optimization.JOIN_FIELDS in tuning.optimizations:
-        group_interleaved_accesses(module, function)
-    if Optimization.JOIN_ITERATIONS in tuning.optimizations:
-        combine_loads(module, function, variant)
-    if Optimization.PREFETCH in tuning.optimizations:
-        add_prefetches(module, function)
-        if variant.lanes == 1:
-            prefetch_for_later_threads(module, function)
-        if variant.lanes > 1:
-            prefetch_rows(module, function)
-    # It adds a barrier, at which the thread that a loop waits for would be held up.
-    may_interchange = variant.has_whole_vectors and variant.lanes > 1
-    may_interchange &= not (waits or has_threads)
-    if may_interchange and Optimization.INTERCHANGE_GRID_STRIDE in tuning.optimizations:
-        interchange_grid_stride_loops(module, function)
-    share_tails(module, function, variant, tuning)
-    if has_threads:
-        add_warp_barriers_for_threads(module, function)
-        mark_convergence(module, function, calls)
-        rank_sites(function)
     regions = split_at_barriers(function)
     shapes = Uniformity(regions.functions, variant)
     exits = find_side_exits(regions, shapes) if has_threads else []
@@ -95,7 +66,7 @@ def vectorize(
     scratch = Scratch(lanes, regions, private_bytes, exits)
     parking = Parking(lanes, scratch, exits, services)
     work_items = WorkItemLoop(regions.functions, lanes, scratch, parking, variant, target, services)
-    parks = bool(exits or waits)
+    parks = bool(exits) or any(cause.parks for cause in regions.causes.values())
     phases = BarrierPhases(work_items, regions, parks=parks)
     size = sum(len(block.body) for region in regions.functions for block in region.blocks)
     uniform = UniformPhases(phases, variant) if regions.causes else None
@@ -122,6 +93,44 @@ def vectorize(
         points.describe(name, exits) if parks else zero(PTR),
         has_arithmetic_loop=has_arithmetic_loop(shapes),
     )
+
+
+def _prepare(
+    module: Module, function: Function, variant: Variant, tuning: Tuning, calls: CallGraph
+) -> int:
+    """The steps on the code of one thread. Returns a vector's bytes of private arrays."""
+    waits = list(find_spin_loops(function, calls))
+    keep_guards(module, function, variant)
+    rewrite(module, function, expand_copy)
+    _prefer_sign_extension(function)
+    rewrite(module, function, pass_thread_index)
+    if variant.flat:
+        flatten_block(module, function)
+    if waits:
+        bound_waits(module, function, waits, variant, tuning)
+    has_threads = any(map(_may_need_threads, function.instructions()))
+    private_bytes = place_private_arrays(module, function, variant.lanes)
+    if Optimization.JOIN_FIELDS in tuning.optimizations:
+        group_interleaved_accesses(module, function)
+    if Optimization.JOIN_ITERATIONS in tuning.optimizations:
+        combine_loads(module, function, variant)
+    if Optimization.PREFETCH in tuning.optimizations:
+        add_prefetches(module, function)
+        if variant.lanes == 1:
+            prefetch_for_later_threads(module, function)
+        else:
+            prefetch_rows(module, function)
+    # It adds a barrier, at which the thread that a loop waits for would be held up.
+    may_interchange = variant.has_whole_vectors and variant.lanes > 1
+    may_interchange &= not (waits or has_threads)
+    if may_interchange and Optimization.INTERCHANGE_GRID_STRIDE in tuning.optimizations:
+        interchange_grid_stride_loops(module, function)
+    share_tails(module, function, variant, tuning)
+    if has_threads:
+        add_warp_barriers_for_threads(module, function)
+        mark_convergence(module, function, calls)
+        rank_sites(function)
+    return private_bytes
 
 
 def _may_need_threads(inst: Instruction) -> bool:

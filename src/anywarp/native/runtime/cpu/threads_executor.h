@@ -30,6 +30,10 @@ struct ResidentBlock {
   Workspace shared, scratch;
 };
 
+inline ResidentBlock& resident_block(abi::Thread* thread) {
+  return *reinterpret_cast<ResidentBlock*>(thread->block);
+}
+
 class ThreadsExecutor {
  public:
   // Runs blocks of the worker's grid until none is left to claim.
