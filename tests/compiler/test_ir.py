@@ -90,6 +90,19 @@ def test_damaged_text_gives_a_module_or_a_parse_error(data):
 
 
 @pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("%a = getelementptr i32", "has no address"),
+        ("%a = extractvalue { i32 } poison, 1", "has no field 1"),
+        ("store <2 x void> splat (i16 7), ptr null", "has no element of i16"),
+    ],
+)
+def test_parser_names_the_fault(line, complaint):
+    with pytest.raises(ParseError, match=complaint):
+        parse_module(f"define void @f() {{\n{line}\nret void\n}}\n")
+
+
+@pytest.mark.parametrize(
     ("body", "complaint"),
     [
         ("%a = add i32 %b, 1\n%b = add i32 %n, 1\nret void", "comes after its use"),

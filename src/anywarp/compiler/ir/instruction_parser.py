@@ -61,6 +61,8 @@ class InstructionParser:
     def _memory(self, tokens: Tokens, inst: Instruction) -> None:
         subject = self._operands.type(tokens)
         inst.operands = self._further_operands(tokens)
+        if inst.op != "alloca" and not inst.operands:
+            raise ParseError(f"'{inst.op}' has no address")
         if inst.op == "load":
             inst.type = subject
         else:
@@ -78,6 +80,8 @@ class InstructionParser:
         if inst.op == "extractvalue":
             inst.type = first
             for index in inst.indices:
+                if index >= len(inst.type.fields):
+                    raise ParseError(f"{inst.type} has no field {index}")
                 inst.type = inst.type.fields[index]
         elif inst.op in ("select", "atomicrmw"):
             inst.type = last

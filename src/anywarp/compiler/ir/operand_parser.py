@@ -141,6 +141,8 @@ class OperandParser:
             tokens.expect("(")
             element = self.typed(tokens)
             tokens.expect(")")
+            if element.type != type.scalar:
+                raise ParseError(f"{type} has no element of {element.type}")
             if isinstance(element, Int):
                 return Int(type, element.value)
             return Aggregate(type, (element,) * type.count)
